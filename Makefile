@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint pictures benchmark
+
+demo: .venv/has-base
+	@mkdir -p build
+	@$(BIN)/nandnet compile examples/full_adder.bool -o build/full_adder.npz
+	@echo
+	@$(BIN)/nandnet table build/full_adder.npz
+	@echo
+	@echo "Open build/full_adder.svg to see the network."
+
+test: .venv/has-test
+	$(BIN)/python -m pytest -n auto --dist worksteal
+
+lint: .venv/has-test .venv/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+pictures: .venv/has-test
+	for script in docs/pictures/*.py; do $(BIN)/python $$script || exit; done
+
+# Needs NANDNET_CIRCUITS. `make benchmark ONLY=size` runs one.
+ONLY ?= size threshold formats speed scaling
+benchmark: .venv/has-benchmark
+	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name || exit; done
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter base,$*),,[$*])"
+	@touch $@

@@ -1,0 +1,37 @@
+"""A compiler from logic circuits to perceptron networks.
+
+>>> import nandnet
+>>> nandnet.compile("y = a ^ b")(a=1, b=0)
+{'y': 1}
+"""
+
+from nandnet.api.circuits import Netlist, Network
+from nandnet.api.compiling import compile, compile_file, load, parse, read
+from nandnet.api.proving import verify
+from nandnet.api.smooth import Approximation, Training, approximate, train
+from nandnet.errors import NandnetError
+from nandnet.network import Layer
+from nandnet.ports import Port, Register
+from nandnet.proof import Counterexample, Proved, Unknown
+
+__all__ = [
+    "Approximation",
+    "Counterexample",
+    "Layer",
+    "NandnetError",
+    "Netlist",
+    "Network",
+    "Port",
+    "Proved",
+    "Register",
+    "Training",
+    "Unknown",
+    "approximate",
+    "compile",
+    "compile_file",
+    "load",
+    "parse",
+    "read",
+    "train",
+    "verify",
+]

@@ -1,0 +1,3 @@
+from nandnet.cli import main
+
+main()

@@ -1,0 +1,146 @@
+"""The two public types: the compiler's plain data, with a method for each thing done to it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from numpy.typing import ArrayLike
+
+from nandnet import netlist
+from nandnet.arrays import Words
+from nandnet.files import PathLike
+from nandnet.lowering import recover_logic
+from nandnet.network import Model, labels, storage
+from nandnet.network.forward import Values
+from nandnet.runtime import Evaluator, Stepper
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import torch
+
+View = Literal["netlist", "network", "weights"]
+
+
+class _Circuit:
+    @classmethod
+    def of(cls, data: netlist.Netlist | Model) -> Self:
+        """The public form of what a stage of the compiler returned."""
+        return cls(**{each.name: getattr(data, each.name) for each in fields(data)})
+
+    def draw(
+        self,
+        path: PathLike,
+        *,
+        view: View | None = None,
+        values: Mapping[str, float] | None = None,
+        cone: str | None = None,
+    ) -> list[str]:
+        """Write an SVG, PNG, PDF, DOT or HTML file, and return any notes on what it shows.
+
+        `values` for the inputs colour what fires. `cone` keeps only what one output depends on.
+        """
+        from nandnet.draw import draw
+
+        assert isinstance(self, netlist.Netlist | Model)
+        return draw(self, path, view=view, values=values, cone=cone)
+
+    def _repr_svg_(self) -> str:
+        from nandnet.draw import to_svg
+
+        assert isinstance(self, netlist.Netlist | Model)
+        return to_svg(self)
+
+
+class Netlist(_Circuit, netlist.Netlist):
+    """A circuit of two-input NAND gates."""
+
+    @property
+    def graph(self) -> nx.DiGraph[int]:
+        """A new networkx graph of the gates, to read or to edit for `from_graph`."""
+        from nandnet.netlist.graph import to_graph
+
+        return to_graph(self)
+
+    @classmethod
+    def from_graph(cls, graph: nx.DiGraph[Any]) -> Self:
+        from nandnet.netlist.graph import from_graph
+
+        return cls.of(from_graph(graph))
+
+
+class Network(_Circuit, Model):
+    """A perceptron network. It is immutable: `with_layers` makes a copy with other weights."""
+
+    def __call__(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> dict[str, Any]:
+        """Outputs by name from inputs by name: ints of any width, or arrays of them."""
+        return self._evaluator.call({**(values or {}), **named})
+
+    def evaluate(self, bits: ArrayLike, *, threads: int | None = None) -> Values:
+        """(batch, input bits) to (batch, output bits)."""
+        return self._evaluator.evaluate(bits, threads=threads)
+
+    def evaluate_packed(self, words: Words, *, threads: int | None = None) -> Words:
+        """uint64 (input bits, words) to (output bits, words), 64 vectors a word."""
+        return self._evaluator.evaluate_packed(words, threads=threads)
+
+    def activations(self, bits: ArrayLike) -> list[Values]:
+        """Each layer's values as (batch, neurons), by the plain forward pass."""
+        return self._evaluator.activations(bits)
+
+    def simulate(self, bits: ArrayLike, *, threads: int | None = None) -> Values:
+        """(cycles, batch, input bits) to (cycles, batch, output bits), from the initial state."""
+        return self._evaluator.simulate(bits, threads=threads)
+
+    def stepper(self) -> Stepper:
+        """One run of a clocked network, to be driven a cycle at a time."""
+        return Stepper(self._evaluator)
+
+    @cached_property
+    def labels(self) -> list[list[str]]:
+        """`labels[k][i]` names neuron i of layer k."""
+        flat, starts = labels.unit_labels(self), self.layer_starts.tolist()
+        return [flat[start:stop] for start, stop in zip(starts, starts[1:], strict=False)]
+
+    def find(self, name: str) -> tuple[int, int]:
+        """The layer and the index of the neuron that computes a wire of the source."""
+        return labels.find_neuron(self, name)
+
+    def save(self, path: PathLike) -> None:
+        storage.save(self, path)
+
+    def export(self, path: PathLike) -> None:
+        """Write ONNX, safetensors, BLIF, AIGER or Verilog, as the extension says."""
+        from nandnet.export import export
+
+        export(self, path)
+
+    def to_torch(self) -> torch.nn.Module:
+        from nandnet.export import to_torch
+
+        return to_torch(self)
+
+    def to_netlist(self) -> Netlist:
+        """The logic that the weights compute."""
+        return Netlist.of(recover_logic(self).netlist)
+
+    def to_sigmoid(self, *, gain: float | None = None, tolerance: float | None = None) -> Self:
+        """The same weights times a gain that keeps every activation near its bit."""
+        from nandnet.sigmoid import to_sigmoid
+
+        return self.of(to_sigmoid(self, gain=gain, tolerance=tolerance))
+
+    def to_step(self) -> Self:
+        from nandnet.sigmoid import to_step
+
+        return self.of(to_step(self))
+
+    def __repr__(self) -> str:
+        size = f"{self.neuron_count:,} neurons in {len(self.layer_sizes):,} layers"
+        return f"<Network {self.name}: {size}>"
+
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(self)

@@ -1,0 +1,93 @@
+"""The ways to get a netlist or a network."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from nandnet import netlist
+from nandnet.api.circuits import Netlist, Network
+from nandnet.errors import NandnetError
+from nandnet.files import PathLike
+from nandnet.network import storage
+from nandnet.options import Options
+
+Params = Mapping[str, int]
+
+
+def parse(text: str, *, top: str | None = None, params: Params | None = None) -> Netlist:
+    """The netlist of `.bool` text, as written."""
+    return Netlist.of(next(_text_forms(text, top, params)))
+
+
+def read(
+    path: PathLike | Sequence[PathLike],
+    *,
+    top: str | None = None,
+    params: Params | None = None,
+    output_columns: Sequence[str] | None = None,
+) -> Netlist:
+    """The netlist of a circuit file, or of several Verilog files, as written."""
+    return Netlist.of(next(_file_forms(path, top, params, output_columns)))
+
+
+def compile(
+    source: str | Netlist, *, top: str | None = None, params: Params | None = None, **options: Any
+) -> Network:
+    """Compile `.bool` text or a netlist.
+
+    The options are `opt` (0 to 3), `layout` ("layered" or "skip"), `neurons` ("nand" or
+    "threshold"), `goal` ("size", "depth" or "flat"), `max_fan_in`, `max_weight`, `sigmoid`, `gain`
+    and `tolerance`.
+    """
+    if isinstance(source, str):
+        return _build(_text_forms(source, top, params), options)
+    if not isinstance(source, netlist.Netlist):
+        raise NandnetError(
+            f"compile takes text or a Netlist, not a {type(source).__name__}",
+            hint="compile_file takes a path, and Netlist.from_graph a graph",
+        )
+    if top or params:
+        raise NandnetError("`top` and `params` apply to text, not to a Netlist")
+    return _build(iter([source]), options)
+
+
+def compile_file(
+    path: PathLike | Sequence[PathLike],
+    *,
+    top: str | None = None,
+    params: Params | None = None,
+    output_columns: Sequence[str] | None = None,
+    **options: Any,
+) -> Network:
+    """Compile what `read` reads, with the options of `compile`."""
+    return _build(_file_forms(path, top, params, output_columns), options)
+
+
+def load(path: PathLike) -> Network:
+    """Open a network that `save` or `nandnet compile` wrote."""
+    return Network.of(storage.load(path))
+
+
+def _text_forms(text: str, top: str | None, params: Params | None) -> Iterator[netlist.Netlist]:
+    from nandnet import language
+
+    return language.parse(text, top=top, params=params or {})
+
+
+def _file_forms(
+    path: PathLike | Sequence[PathLike],
+    top: str | None,
+    params: Params | None,
+    output_columns: Sequence[str] | None,
+) -> Iterator[netlist.Netlist]:
+    from nandnet import pipeline
+
+    paths = [Path(path)] if isinstance(path, str | os.PathLike) else list(map(Path, path))
+    return pipeline.read(paths, top, params or {}, output_columns)
+
+
+def _build(forms: Iterator[netlist.Netlist], options: dict[str, Any]) -> Network:
+    from nandnet import pipeline
+
+    return Network.of(pipeline.build(forms, Options(**options)))

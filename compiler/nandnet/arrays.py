@@ -1,0 +1,29 @@
+"""Names for the array types that the parts hand to each other."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.signedinteger[Any]]
+Mask = NDArray[np.bool_]
+Reals = NDArray[np.float64]
+Bits = NDArray[np.uint8]
+"""One bit a byte, as (batch, bits)."""
+Words = NDArray[np.uint64]
+"""Packed bits, as (bits, words): bit j of word k belongs to vector 64 k + j."""
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def frozen(array: _Array) -> _Array:
+    """The same array, read-only, so that nothing derived from it can go stale."""
+    array.flags.writeable = False
+    return array
+
+
+def follow(parents: Indices) -> Indices:
+    """The root that each item leads to, in a forest whose roots are their own parents."""
+    while not np.array_equal(grandparents := parents[parents], parents):
+        parents = grandparents
+    return parents

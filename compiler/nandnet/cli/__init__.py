@@ -1,0 +1,62 @@
+"""The command line: one module for each command, each a thin layer over the public API.
+
+Results go to stdout, and progress and notes to stderr. The exit status is 0 when done, 1 when
+circuits differ, 2 on bad input or usage, and 3 when a proof is undecided.
+"""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from nandnet import progress
+from nandnet.cli.terminal import progress_bars, show_error
+from nandnet.errors import NandnetError
+
+COMMANDS = ("compile", "run", "table", "info", "draw", "verify", "export", "approximate", "train")
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_nandnet)
+    # Loading only the command that was asked for keeps start-up short.
+    for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
+        app.command(name)(import_module(f"nandnet.cli.{name}").command)
+    try:
+        with progress.watched_by(progress_bars()):
+            app(arguments, prog_name="nandnet")
+    except NandnetError as error:
+        show_error(error)
+        sys.exit(2)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"nandnet {version('nandnet')}")
+        raise typer.Exit
+
+
+def _nandnet(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Compile logic circuits to perceptron networks.
+
+    \b
+    Examples:
+      nandnet table -e "AB' + A'B"
+      nandnet compile adder.bool
+      nandnet run adder.npz a=3 b=5
+    """

@@ -1,0 +1,16 @@
+"""`nandnet info`."""
+
+from nandnet.cli.report import print_report
+from nandnet.cli.sources import AsJson, Files, Sources, takes_sources
+
+
+@takes_sources
+def command(sources: Sources, files: Files = None, as_json: AsJson = False) -> None:
+    """Report a network's ports, neurons and layers.
+
+    \b
+    Examples:
+      nandnet info adder.npz
+      nandnet info adder.bool -p N=32 --layout skip --json
+    """
+    print_report(sources.network(files), as_json=as_json)

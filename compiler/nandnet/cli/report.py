@@ -1,0 +1,65 @@
+"""The report that `compile` and `info` print."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from nandnet import Network
+from nandnet.errors import counted, printable
+from nandnet.ports import summarise
+
+
+def describe(net: Network) -> dict[str, Any]:
+    fan_in = np.diff(net.weights.indptr)
+    relays, constants = int(net.relays.sum()), int((fan_in == 0).sum())
+    return {
+        "name": net.name,
+        "inputs": [{"name": port.name, "width": port.width} for port in net.inputs],
+        "outputs": [{"name": port.name, "width": port.width} for port in net.outputs],
+        "registers": [
+            {"name": register.name, "width": register.width, "initial": register.initial}
+            for register in net.registers
+        ],
+        "layout": net.layout,
+        "activation": net.activation,
+        "neurons": net.neuron_count,
+        "gates": net.neuron_count - relays - constants,
+        "relays": relays,
+        "constants": constants,
+        "layers": len(net.layer_sizes),
+        "layer_sizes": net.layer_sizes.tolist(),
+        "weights": int(net.weights.nnz),
+        "max_fan_in": int(fan_in.max(initial=0)),
+        "max_weight": float(np.abs(net.weights.data).max(initial=0)),
+        "check": net.check,
+        "notes": list(net.notes),
+    }
+
+
+def print_report(net: Network, *, as_json: bool, files: dict[str, str] | None = None) -> None:
+    facts = describe(net)
+    if as_json:
+        print(json.dumps(facts | (files or {}), indent=2))
+        return
+    kinds = [counted(facts["gates"], "gate"), counted(facts["relays"], "relay")]
+    if facts["constants"]:
+        kinds.append(counted(facts["constants"], "constant"))
+    sizes = facts["layer_sizes"]
+    widths = ", ".join(map(str, sizes)) if len(sizes) <= 16 else f"the widest has {max(sizes):,}"
+    rows = {
+        "circuit": net.name,
+        "inputs": summarise(net.inputs) or "none",
+        "outputs": summarise(net.outputs),
+        "registers": summarise(net.registers),
+        "neurons": f"{net.neuron_count:,}"
+        + ("" if net.linear_output else f" = {' + '.join(kinds)}"),
+        "layers": f"{len(sizes):,} ({widths})" if sizes else "0",
+        "layout": f"{net.layout}, {net.activation} activation",
+        "weights": f"{facts['weights']:,}, with up to {facts['max_fan_in']:,} a neuron"
+        f" and none beyond ±{facts['max_weight']:.6g}",
+        "checked": net.check,
+    }
+    for label, text in [*rows.items(), *(("note", n) for n in net.notes), *(files or {}).items()]:
+        if text:
+            print(f"{label:<10} {printable(text)}")

@@ -1,0 +1,199 @@
+"""The arguments that commands share: where a circuit comes from, and how to compile it."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import nandnet
+from nandnet.cli.terminal import note
+from nandnet.errors import NandnetError
+from nandnet.network import Layout
+from nandnet.options import Goal, NeuronKind, Options
+
+Files = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="NET", help="A saved network or a circuit file.", show_default=False),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def _option(*flags: str, metavar: str | None = None, help: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=help, show_default=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sources:
+    """Each field is a command-line option. One that was not given is None."""
+
+    expressions: Annotated[
+        list[str] | None,
+        _option("-e", "--expression", metavar="TEXT", help="A circuit, in place of a file."),
+    ] = None
+    top: Annotated[
+        str | None, _option("--top", metavar="MODULE", help="The module to compile.")
+    ] = None
+    params: Annotated[
+        list[str] | None, _option("-p", "--param", metavar="N=16", help="Set a parameter.")
+    ] = None
+    output_columns: Annotated[
+        str | None,
+        _option("--output-columns", metavar="X,Y", help="The outputs of a CSV truth table."),
+    ] = None
+    opt: Annotated[
+        int | None,
+        _option("-O", metavar="0|1|2|3", help="As written, quick, the default, or search hard."),
+    ] = None
+    layout: Annotated[
+        Layout | None, _option(help="Read the layer before (the default), or any earlier one.")
+    ] = None
+    neurons: Annotated[
+        NeuronKind | None, _option(help="NAND perceptrons (the default), or any whole weights.")
+    ] = None
+    goal: Annotated[
+        Goal | None, _option(help="Fewest neurons (the default), fewest layers, or one hidden.")
+    ] = None
+    max_fan_in: Annotated[
+        int | None, _option(metavar="N", help="The most inputs of a threshold neuron.")
+    ] = None
+    max_weight: Annotated[
+        int | None, _option(metavar="N", help="The largest weight of a threshold neuron.")
+    ] = None
+    sigmoid: Annotated[
+        bool | None, _option("--sigmoid", help="Smooth neurons in place of steps.")
+    ] = None
+    gain: Annotated[
+        float | None, _option(metavar="K", help="What --sigmoid multiplies the weights by.")
+    ] = None
+    tolerance: Annotated[
+        float | None,
+        _option(metavar="E", help="How far --sigmoid may leave a neuron from its bit (0.01)."),
+    ] = None
+
+    def network(
+        self,
+        files: Sequence[str] | None,
+        accept: Callable[[nandnet.Network | nandnet.Netlist], object] | None = None,
+    ) -> nandnet.Network:
+        """The one circuit that the files or `-e` give, loaded or compiled.
+
+        `accept` sees the circuit first, so that it can refuse before any time goes on compiling.
+        """
+        source = self.only(files)
+        if is_saved(source) and (self._options or self.top or self.params):
+            raise NandnetError(
+                f"{source[0]} is already compiled, so compile options cannot apply to it",
+                hint="leave them out, or give the circuit's source",
+            )
+        if accept is None:
+            return self.compile(source)
+        accept(circuit := self._as_written(source))
+        return circuit if isinstance(circuit, nandnet.Network) else self.compile(source)
+
+    def only(self, files: Sequence[str] | None) -> str | list[Path]:
+        """The text or the files of the one circuit."""
+        given: list[str | list[Path]] = [*(self.expressions or [])]
+        if files:
+            given.append([Path(file) for file in files])
+        if len(given) != 1:
+            raise NandnetError(
+                "give one circuit, not several" if given else "no circuit was given",
+                hint='name a file, or give an expression in quotes: -e "a & b"',
+            )
+        return given[0]
+
+    def compile(self, source: str | list[Path]) -> nandnet.Network:
+        """Compile text or files. A saved network is loaded as it is."""
+        if isinstance(source, str):
+            return nandnet.compile(source, **self._choices, **self._options)
+        if is_saved(source):
+            return nandnet.load(source[0])
+        return nandnet.compile_file(
+            source, output_columns=self._columns, **self._choices, **self._options
+        )
+
+    def read(self, source: str | list[Path]) -> nandnet.Network | nandnet.Netlist:
+        """Like `compile`, but with no compile option given, a source stays a netlist."""
+        return self.compile(source) if self._options else self._as_written(source)
+
+    def _as_written(self, source: str | list[Path]) -> nandnet.Network | nandnet.Netlist:
+        if isinstance(source, str):
+            return nandnet.parse(source, **self._choices)
+        if is_saved(source):
+            return nandnet.load(source[0])
+        return nandnet.read(source, output_columns=self._columns, **self._choices)
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        values = {each.name: getattr(self, each.name) for each in fields(Options)}
+        return {name: value for name, value in values.items() if value is not None}
+
+    @property
+    def _choices(self) -> dict[str, Any]:
+        params = {}
+        for name, text in assignments(self.params or []).items():
+            try:
+                params[name] = int(text, 0)
+            except ValueError:
+                raise NandnetError(f"-p {name}={text}: a parameter is a whole number") from None
+        return {"top": self.top, "params": params}
+
+    @property
+    def _columns(self) -> list[str] | None:
+        if self.output_columns is None:
+            return None
+        return [name.strip() for name in self.output_columns.split(",")]
+
+
+def takes_sources(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `Sources`, gathered in its first parameter."""
+    own = list(inspect.signature(command).parameters.values())[1:]
+    shared = list(inspect.signature(Sources).parameters.values())
+
+    @wraps(command)
+    def with_options(**arguments: Any) -> None:
+        command(Sources(**{each.name: arguments.pop(each.name) for each in shared}), **arguments)
+
+    with_options.__annotations__ = {each.name: each.annotation for each in own + shared}
+    with_options.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
+    return with_options
+
+
+def is_saved(source: str | list[Path]) -> bool:
+    return not isinstance(source, str) and [path.suffix.lower() for path in source] == [".npz"]
+
+
+def split_arguments(arguments: Sequence[str] | None) -> tuple[list[str], list[str]]:
+    """The files, and the `name=value` words."""
+    words = [word for word in arguments or [] if "=" in word and not Path(word).parent.name]
+    words = [word for word in words if len(word) > 200 or not Path(word).exists()]
+    return [word for word in arguments or [] if word not in words], words
+
+
+def assignments(words: Sequence[str]) -> dict[str, str]:
+    """`a=3` as {"a": "3"}. A name may itself hold `=`; a value never does."""
+    values: dict[str, str] = {}
+    for word in words:
+        name, _, value = word.rpartition("=")
+        if not name or not value:
+            raise NandnetError(f"`{word}` is not of the form name=value")
+        if name in values:
+            raise NandnetError(f"`{name}` is given twice")
+        values[name] = value
+    return values
+
+
+def refuse_to_overwrite(output: Path, inputs: Sequence[str | Path | None]) -> None:
+    """A command's output never takes the place of a file that it reads."""
+    for path in inputs:
+        if path and output.exists() and Path(path).exists() and output.samefile(path):
+            raise NandnetError(f"{output} is also an input here", hint="choose another name")
+
+
+def show_notes(circuit: nandnet.Network | nandnet.Netlist) -> None:
+    for text in circuit.notes:
+        note(text)

@@ -1,0 +1,93 @@
+"""`nandnet table`."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from nandnet import Netlist, Network
+from nandnet.cli.sources import AsJson, Files, Sources, show_notes, takes_sources
+from nandnet.errors import NandnetError, printable
+
+MAX_INPUT_BITS = 24
+_CHUNK = 1 << 16
+
+
+@takes_sources
+def command(
+    sources: Sources,
+    files: Files = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print the truth table, as the network computes it.
+
+    The first input is the most significant, and rows count up.
+
+    \b
+    Examples:
+      nandnet table -e "AB' + A'B"
+      nandnet table full_adder.npz --csv
+    """
+    net = sources.network(files, accept=_has_a_table)
+    show_notes(net)
+    inputs, outputs = [port.name for port in net.inputs], [port.name for port in net.outputs]
+    if as_json:
+        print(f'{{"inputs": {json.dumps(inputs)}, "outputs": {json.dumps(outputs)}, "rows": [')
+        for number, row in enumerate(_rows(net), 1):
+            print(f"  {json.dumps(row)}{',' if number < 2**net.input_bits else ''}")
+        print("]}")
+    elif as_csv:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(inputs + outputs)
+        writer.writerows(_rows(net))
+    else:
+        _print_aligned(net)
+
+
+def _has_a_table(circuit: Network | Netlist) -> None:
+    if circuit.registers:
+        raise NandnetError(
+            f"`{circuit.name}` has registers, so its outputs depend on time as well as on inputs",
+            hint="use `nandnet run --cycles N`",
+        )
+    if isinstance(circuit, Network) and circuit.linear_output:
+        raise NandnetError("this network takes real numbers", hint="use `nandnet run`")
+    if circuit.input_bits > MAX_INPUT_BITS:
+        raise NandnetError(
+            f"this table would have 2^{circuit.input_bits} rows,"
+            f" and the limit is 2^{MAX_INPUT_BITS}",
+            hint="use `nandnet run` on the rows that you want",
+        )
+
+
+def _rows(net: Network) -> Iterator[tuple[float, ...]]:
+    for start in range(0, 2**net.input_bits, _CHUNK):
+        numbers = np.arange(start, min(start + _CHUNK, 2**net.input_bits))
+        inputs, shift = {}, net.input_bits
+        for port in net.inputs:
+            shift -= port.width
+            inputs[port.name] = numbers >> shift & (2**port.width - 1)
+        columns = [*inputs.values(), *net(inputs).values()]
+        yield from zip(*(np.atleast_1d(column).tolist() for column in columns), strict=True)
+
+
+def _print_aligned(net: Network) -> None:
+    ports, split = net.inputs + net.outputs, len(net.inputs)
+    names = [printable(port.name) for port in ports]
+    widths = [
+        max(len(name), len(str(2**p.width - 1))) for name, p in zip(names, ports, strict=True)
+    ]
+
+    def line(cells: list[str]) -> str:
+        cells = [cell.rjust(width) for cell, width in zip(cells, widths, strict=True)]
+        return " ".join([*cells[:split], "|", *cells[split:]])
+
+    print(line(names))
+    print("".join("+" if char == "|" else "-" for char in line([""] * len(ports))))
+    for row in _rows(net):
+        print(line([str(value) for value in row]))

@@ -1,0 +1,125 @@
+"""Choosing each neuron's layer so that a layered network needs the fewest relays.
+
+A value takes one neuron in every layer from the one that makes it until the one before its last
+reader. So with `layer[v]` and `last[v]` as variables, the network's size is the sum of
+`last[v] - layer[v]`, under constraints of the form `x[j] - x[i] >= gap`. That linear programme is
+the dual of a min-cost flow. It is solved by descent: the best set of variables to raise by one
+step is a minimum cut, and when no set helps, the layering is optimal. Long steps come first.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from nandnet.arrays import Indices, Mask
+from nandnet.lowering.perceptrons import Neurons
+
+_WORK = 12_000_000
+"""Constraints visited by all cuts together. Past it, the best layering so far is the answer."""
+
+
+def earliest_layers(neurons: Neurons) -> Indices:
+    """For each unit, the first layer that it can be in. The inputs are layer 0."""
+    layers = [0] * neurons.source_count
+    offsets, sources = neurons.weights.indptr.tolist(), neurons.weights.indices.tolist()
+    for start, stop in zip(offsets, offsets[1:], strict=False):
+        layers.append(1 + max(map(layers.__getitem__, sources[start:stop]), default=0))
+    return np.array(layers, dtype=np.int64)
+
+
+def choose_layers(neurons: Neurons, work: int = _WORK) -> Indices:
+    """For each unit, its layer in a layered network of the least depth and few relays."""
+    early = earliest_layers(neurons)
+    late = _latest_layers(neurons, depth_of(neurons, early))
+    layers = min(early, late, key=lambda layers: layered_size(neurons, layers))
+    return layers if np.array_equal(early, late) else _descend(neurons, layers, late - early, work)
+
+
+def depth_of(neurons: Neurons, layers: Indices) -> int:
+    """The number of layers. The last holds the outputs and nothing else."""
+    room = layers + 1
+    room[neurons.output_units] -= 1
+    return int(room.max(initial=1))
+
+
+def last_layers(neurons: Neurons, layers: Indices) -> Indices:
+    """For each unit, the last layer that must hold its value."""
+    last = layers.copy()
+    np.maximum.at(last, neurons.weights.indices, layers[_readers(neurons)] - 1)
+    last[neurons.output_units] = depth_of(neurons, layers)
+    return last
+
+
+def layered_size(neurons: Neurons, layers: Indices) -> int:
+    """Gates plus relays."""
+    repeated_outputs = len(neurons.output_units) - len(np.unique(neurons.output_units))
+    relays = int((last_layers(neurons, layers) - layers).sum())
+    return len(neurons.biases) + relays + repeated_outputs
+
+
+def _readers(neurons: Neurons) -> Indices:
+    """The unit that each weight belongs to."""
+    units = np.arange(neurons.source_count, neurons.weights.shape[1])
+    return np.repeat(units, np.diff(neurons.weights.indptr))
+
+
+def _latest_layers(neurons: Neurons, depth: int) -> Indices:
+    limits = np.full(neurons.weights.shape[1], depth - 1)
+    limits[neurons.output_units] = depth
+    layers = limits.tolist()
+    edges = zip(
+        _readers(neurons)[::-1].tolist(), neurons.weights.indices[::-1].tolist(), strict=True
+    )
+    for reader, source in edges:
+        if layers[source] >= layers[reader]:
+            layers[source] = layers[reader] - 1
+    layers[: neurons.source_count] = [0] * neurons.source_count
+    return np.array(layers, dtype=np.int64)
+
+
+def _descend(neurons: Neurons, layers: Indices, freedom: Indices, work: int) -> Indices:
+    """Improve a layering. The variables are each unit's layer, its last layer, and a zero."""
+    count, depth = len(layers), depth_of(neurons, layers)
+    units, zero = np.arange(count), 2 * count
+    sources, readers, outputs = neurons.weights.indices, _readers(neurons), neurons.output_units
+    ceiling = np.where(np.isin(units, outputs), depth, depth - 1)
+    ceiling[: neurons.source_count] = 0
+    constraints = [  # (i, j, gap): x[j] - x[i] >= gap
+        (sources, readers, 1),
+        (readers, count + sources, -1),
+        (units, count + units, 0),
+        (zero, count + outputs, depth),
+        (zero, units, units >= neurons.source_count),
+        (units, zero, -ceiling),
+    ]
+    lower, upper, gap = np.hstack([np.broadcast_arrays(*each) for each in constraints])
+    gain = np.concatenate([np.ones(count, np.int32), -np.ones(count, np.int32), [0]])
+    x = np.concatenate([layers, last_layers(neurons, layers), [0]])
+    step = 1 << (int(freedom.max()).bit_length() - 1)
+    cuts_left = work // len(gap)
+    while step and cuts_left:
+        tight = x[upper] - x[lower] - gap < step
+        raised = _best_closure(gain, lower[tight], upper[tight])
+        cuts_left -= 1
+        if gain[raised].sum() > 0:
+            x[raised] += step
+        if gain[raised].sum() <= 0 or cuts_left < 2 * (step.bit_length() - 1):
+            step //= 2
+    result: Indices = x[:count] - x[zero]
+    return result
+
+
+def _best_closure(gain: Indices, tails: Indices, heads: Indices) -> Mask:
+    """The set of greatest total gain that holds the head of every edge whose tail it holds."""
+    from scipy.sparse.csgraph import breadth_first_order, maximum_flow
+
+    count = len(gain)
+    source, sink = count, count + 1
+    givers, takers = np.flatnonzero(gain > 0), np.flatnonzero(gain < 0)
+    rows = np.concatenate([tails, np.full(len(givers), source), takers]).astype(np.int32)
+    columns = np.concatenate([heads, givers, np.full(len(takers), sink)]).astype(np.int32)
+    capacities = np.concatenate([np.full(len(tails), count), gain[givers], -gain[takers]])
+    graph = csr_array((capacities.astype(np.int32), (rows, columns)), shape=(count + 2, count + 2))
+    residual = graph - maximum_flow(graph, source, sink).flow
+    reached = np.zeros(count + 2, dtype=np.bool_)
+    reached[breadth_first_order(residual, source, return_predecessors=False)] = True
+    return reached[:count]

@@ -1,0 +1,56 @@
+"""A label for every unit, which leads back to the source.
+
+adder.carry[3]              the neuron computes that wire
+relay of adder.carry[3]     it carries that wire one layer on
+part of adder.sum[3]        it has no name of its own; that is the nearest wire that it feeds
+"""
+
+import numpy as np
+
+from nandnet.errors import NandnetError, did_you_mean
+from nandnet.network.model import Model
+
+
+def unit_labels(model: Model) -> list[str]:
+    origins = model.origins()
+    labels = dict(enumerate(model.source_names))
+    for name, unit in model.names.items():
+        labels.setdefault(unit, name)
+    sinks = list(zip(model.output_units.tolist(), model.sink_names, strict=True))
+    for unit, name in sinks:
+        labels.setdefault(int(origins[unit]), name)
+    _label_parts(model, origins.tolist(), labels)
+    relayed = {unit: f"relay of {label}" for unit, label in labels.items()}
+    for unit, name in sinks:
+        labels.setdefault(unit, name)
+    return [labels.get(unit) or relayed[origin] for unit, origin in enumerate(origins.tolist())]
+
+
+def find_neuron(model: Model, name: str) -> tuple[int, int]:
+    """The layer and the row of the neuron for a wire. The top module's name may be left off."""
+    units = dict(zip(model.sink_names, model.origins()[model.output_units].tolist(), strict=True))
+    units |= {label.removeprefix(f"{model.name}."): unit for label, unit in model.names.items()}
+    units |= model.names
+    units |= {label: unit for unit, label in enumerate(model.source_names)}
+    if name not in units:
+        raise NandnetError(
+            f"no neuron computes `{name}`",
+            hint=f"{did_you_mean(name, units) or ''} -O0 (opt=0) keeps every named wire".strip(),
+        )
+    if units[name] < model.source_count:
+        raise NandnetError(f"`{name}` is an input of the network, not a neuron")
+    starts = model.layer_starts
+    layer = int(np.searchsorted(starts, units[name], side="right")) - 1
+    return layer, units[name] - int(starts[layer])
+
+
+def _label_parts(model: Model, origins: list[int], labels: dict[int, str]) -> None:
+    """Hand each name back to the nameless neurons that feed it; the earliest reader wins."""
+    offsets, sources, first = model.weights.indptr, model.weights.indices, model.source_count
+    feeds: dict[int, str] = {}
+    for neuron in np.flatnonzero(~model.relays)[::-1].tolist():
+        unit = first + neuron
+        owner = labels.get(unit) or feeds.get(unit, model.name)
+        labels.setdefault(unit, f"part of {owner}")
+        for source in sources[offsets[neuron] : offsets[neuron + 1]].tolist():
+            feeds[origins[source]] = owner
