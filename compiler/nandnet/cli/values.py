@@ -1,0 +1,32 @@
+"""Values on the command line: `a=3 b=0x5`."""
+
+from collections.abc import Sequence
+
+from nandnet.cli.sources import assignments
+from nandnet.errors import NandnetError
+from nandnet.formats.numerals import parse_integer, parse_real
+from nandnet.network import Model
+from nandnet.ports import Interface, find_port, summarise
+
+
+def parse_values(
+    circuit: Interface, words: Sequence[str], *, complete: bool = True
+) -> dict[str, int | float]:
+    """A checked value for every input, or for some if not `complete`, and for any registers named.
+
+    A sigmoid network's single bits take real numbers.
+    """
+    smooth = isinstance(circuit, Model) and circuit.activation == "sigmoid"
+    ports = {port.name: port for port in circuit.registers + circuit.inputs}
+    values: dict[str, int | float] = {}
+    for name, text in assignments(words).items():
+        port = ports.get(name) or find_port(circuit.inputs, name, "input")
+        real = smooth and port.width == 1
+        values[name] = parse_real(text, name) if real else parse_integer(text, name, port.width)
+    missing = [port.name for port in circuit.inputs if port.name not in values]
+    if missing and complete:
+        raise NandnetError(
+            f"no value was given for {summarise([f'`{name}`' for name in missing])}",
+            hint=f"give each input a value, like {missing[0]}=1",
+        )
+    return values
