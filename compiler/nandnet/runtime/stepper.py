@@ -1,0 +1,101 @@
+"""One run of a clocked network, driven by name, as a test bench would."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nandnet.errors import NandnetError, counted
+from nandnet.network.forward import Values
+from nandnet.ports import Register, bit_ranges, find_port
+from nandnet.runtime.evaluator import Evaluator
+from nandnet.runtime.packing import bits_of_integers, integers_of_bits
+from nandnet.runtime.values import (
+    checked_count,
+    columns_of_rows,
+    input_columns,
+    integers,
+    rows_of_columns,
+)
+
+
+class Stepper:
+    """A cycle's outputs come from its inputs and the state before the clock edge."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._state = evaluator.initial_state(batch=1)
+        self._registers = Registers(evaluator.model.registers, self._state)
+        self.cycle = 0
+        """The cycles run since the start or the last `reset`."""
+
+    @property
+    def registers(self) -> "Registers":
+        """The state that the next cycle starts from: `registers["pc"] = 0` sets one."""
+        return self._registers
+
+    def step(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> dict[str, Any]:
+        """Run one cycle, and return its outputs."""
+        outputs = self.run({**(values or {}), **named}, cycles=1)
+        return {name: column.item() for name, column in outputs.items()}
+
+    def run(self, values: Mapping[str, Any], cycles: int) -> dict[str, NDArray[Any]]:
+        """Run many cycles. An input is a number, held throughout, or has an entry for each cycle."""
+        model, cycles = self._evaluator.model, checked_count(cycles, "cycles", least=0)
+        columns, shape = input_columns(model, values)
+        if shape not in ((), (1,), (cycles,)):
+            raise NandnetError(
+                f"the inputs have the shape {shape}, for a run of {counted(cycles, 'cycle')}",
+                hint="give each input one number, or one for each cycle",
+            )
+        rows = rows_of_columns(model, columns, cycles)
+        outputs = self._evaluator.advance(rows[:, None], self._state, threads=1)
+        self.cycle += cycles
+        return columns_of_rows(model.outputs, outputs[:, 0])
+
+    def reset(self) -> None:
+        """Go back to the initial state and cycle 0."""
+        self._state[:] = self._evaluator.initial_state(batch=1)
+        self.cycle = 0
+
+    def __repr__(self) -> str:
+        return f"<Stepper {self._evaluator.model.name}: cycle {self.cycle:,}>"
+
+
+class Registers(Mapping[str, int]):
+    """A live view of the state, by name."""
+
+    def __init__(self, registers: tuple[Register, ...], state: Values) -> None:
+        self._registers, self._ranges, self._state = registers, bit_ranges(registers), state
+
+    def __getitem__(self, name: str) -> int:
+        return int(integers_of_bits(self._bits(name) > 0.5)[0])
+
+    def __setitem__(self, name: str, value: int) -> None:
+        register = find_port(self._registers, name, "register")
+        checked = integers(value, register)
+        if checked.ndim:
+            raise NandnetError(f"the register `{name}` takes one number, not an array")
+        self._bits(name)[:] = bits_of_integers(checked.ravel(), register.width)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._ranges
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self else default
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._ranges)
+
+    def __len__(self) -> int:
+        return len(self._ranges)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def _bits(self, name: str) -> Values:
+        if name not in self:
+            find_port(self._registers, str(name), "register")
+        bits = self._ranges[name]
+        return self._state[:, bits.start : bits.stop]

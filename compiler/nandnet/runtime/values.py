@@ -1,0 +1,188 @@
+"""What users pass in, checked: nothing is wrapped, rounded or guessed."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nandnet.arrays import Reals, Words
+from nandnet.errors import NandnetError, counted
+from nandnet.network import Model
+from nandnet.network.forward import Values
+from nandnet.ports import Port, bit_ranges, find_port, summarise
+from nandnet.runtime.packing import Integers, bits_of_integers, integers_of_bits
+
+Columns = list[NDArray[Any]]
+"""An array of checked values for each input port."""
+
+
+def is_logic(model: Model) -> bool:
+    """Whether the network takes and gives bits, rather than real numbers."""
+    return model.activation == "step" and not model.linear_output
+
+
+def input_columns(model: Model, values: Mapping[str, Any]) -> tuple[Columns, tuple[int, ...]]:
+    """The values in the order of the inputs, and the shape that they broadcast to."""
+    names = dict.fromkeys(port.name for port in model.inputs)
+    for unknown in (name for name in values if name not in names):
+        find_port(model.inputs, str(unknown), "input")
+    if missing := [f"`{name}`" for name in names if name not in values]:
+        raise NandnetError(
+            f"no value was given for {summarise(missing)}",
+            hint=f"the inputs are {summarise(model.inputs)}",
+        )
+    columns = [
+        reals(values[port.name], f"`{port.name}`")
+        if port.width == 1 and not is_logic(model)
+        else integers(values[port.name], port)
+        for port in model.inputs
+    ]
+    try:
+        return columns, np.broadcast_shapes(*{column.shape for column in columns})
+    except ValueError:
+        shapes = [f"`{n}` {c.shape}" for n, c in zip(names, columns, strict=True) if c.ndim]
+        raise NandnetError(f"the shapes of the inputs do not match: {summarise(shapes)}") from None
+
+
+def rows_of_columns(model: Model, columns: Columns, batch: int) -> Values:
+    """(batch, input bits), from columns that each have `batch` entries or one."""
+    rows = np.empty((batch, model.input_bits), dtype=np.uint8 if is_logic(model) else np.float64)
+    for bits, column in zip(bit_ranges(model.inputs).values(), columns, strict=True):
+        rows[:, bits.start : bits.stop] = (
+            column.reshape(-1, 1) if len(bits) == 1 else bits_of_integers(column.ravel(), len(bits))
+        )
+    return rows
+
+
+def columns_of_rows(ports: Sequence[Port], rows: Values) -> dict[str, NDArray[Any]]:
+    """Each port's values. Activations stay real on a one-bit port, and are rounded on a bus."""
+    single = rows if rows.dtype.kind == "f" else rows.astype(np.int64)
+    return {
+        name: single[:, bits.start]
+        if len(bits) == 1
+        else integers_of_bits(rows[:, bits.start : bits.stop] > 0.5)
+        for name, bits in bit_ranges(ports).items()
+    }
+
+
+def integers(value: Any, port: Port) -> Integers:
+    """A whole number, or an array of them, that fits the port."""
+    if type(value) is int:
+        array, extremes = np.array(value, dtype=object), [value]
+    else:
+        array = _whole_numbers(value, f"`{port.name}`")
+        extremes = [int(array.min()), int(array.max())] if array.size else []
+    for extreme in extremes:
+        if extreme >> port.width:
+            largest = 2**port.width - 1 if port.width <= 64 else f"2**{port.width} - 1"
+            wrap = f"for two's complement, pass the value modulo 2**{port.width}"
+            raise NandnetError(
+                f"{_shown(extreme)} does not fit `{port.name}`,"
+                f" which has {counted(port.width, 'bit')} and holds 0 to {largest}",
+                hint=wrap if extreme < 0 and port.width > 1 else None,
+            )
+    return array
+
+
+def reals(value: ArrayLike, subject: str) -> Reals:
+    array = _array(value, subject)
+    if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
+        raise NandnetError(f"{subject} must be finite real numbers")
+    return array.astype(np.float64, copy=False)
+
+
+def shaped(value: ArrayLike, axes: Sequence[str], ports: Sequence[Port]) -> NDArray[Any]:
+    """An array with these axes, and then an axis for the bits of the ports."""
+    array, width = _array(value, "the inputs"), sum(port.width for port in ports)
+    if array.shape == (0,) and len(axes) == 1:
+        return array.reshape(0, width)
+    if array.ndim != len(axes) + 1 or array.shape[-1] != width:
+        raise NandnetError(
+            f"expected an array of shape ({', '.join(axes)}, {width}), and got {array.shape}",
+            hint=f"the last axis is the bits of {summarise(ports)}, least significant first"
+            if ports
+            else None,
+        )
+    return array
+
+
+def checked_rows(model: Model, rows: NDArray[Any]) -> Values:
+    """Zeros and ones as bytes, or for a sigmoid network any real numbers."""
+    if not is_logic(model):
+        return reals(rows, "the inputs")
+    if rows.dtype.kind not in "biufO":
+        raise NandnetError(f"input bits must be the numbers 0 and 1, not {rows.dtype.name} values")
+    if rows.dtype.kind in "biu" and rows.dtype.isnative:
+        valid = rows.view(f"u{rows.itemsize}").max(initial=0) <= 1
+    else:
+        valid = False
+    if not valid and (wrong := rows[(rows != 0) & (rows != 1)]).size:
+        raise NandnetError(
+            f"input bits must be 0 or 1, and one is {wrong.item(0)!r}",
+            hint="to pass whole numbers, call the network: net(a=..., b=...)",
+        )
+    return rows.astype(np.uint8, copy=False)
+
+
+def checked_words(value: ArrayLike, input_bits: int) -> Words:
+    words = _array(value, "the words")
+    if words.dtype != np.uint64:
+        raise NandnetError(
+            f"packed words must be uint64, not {words.dtype}",
+            hint="`evaluate` takes an array with one bit in each entry",
+        )
+    if words.ndim != 2 or len(words) != input_bits:
+        raise NandnetError(
+            f"expected an array of shape ({input_bits}, words), and got {words.shape}",
+            hint="each input bit has a row",
+        )
+    return words
+
+
+def checked_count(value: object, name: str, least: int) -> int:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise NandnetError(f"`{name}` must be a whole number from {least} up, not {value!r}")
+    return int(value)
+
+
+def _array(value: ArrayLike, subject: str) -> NDArray[Any]:
+    try:
+        return np.asarray(value)
+    except ValueError:
+        raise NandnetError(f"the rows of {subject} differ in length") from None
+
+
+def _whole_numbers(value: Any, subject: str) -> Integers:
+    array = _array(value, subject)
+    if array.dtype.kind in "biu":
+        return array
+    if array.dtype.kind == "f" and not isinstance(value, list | tuple):
+        exact = np.abs(array) <= 2.0 ** (np.finfo(array.dtype).nmant + 1)
+        for wrong in array[~exact | (array != np.rint(array))][:1]:
+            _whole_number(wrong, subject)
+        return array.astype(np.int64)
+    # NumPy rounds a list of large ints to floats, so go back to the list.
+    items = np.asarray(value, dtype=object)
+    whole = [item if type(item) is int else _whole_number(item, subject) for item in items.flat]
+    return np.array(whole, dtype=object).reshape(items.shape)
+
+
+def _whole_number(item: Any, subject: str) -> int:
+    if isinstance(item, Integral | np.bool_):
+        return int(item)
+    if not isinstance(item, float | np.floating) or not item.is_integer():
+        shown = item if isinstance(item, Real) else repr(item)
+        raise NandnetError(f"{subject} takes whole numbers, not {shown}")
+    if abs(item) > 2.0 ** (np.finfo(type(item)).nmant + 1):
+        raise NandnetError(
+            f"{subject} was given {item}, a float so large that it may have been rounded",
+            hint="pass an int",
+        )
+    return int(item)
+
+
+def _shown(number: int) -> str:
+    bits = number.bit_length()
+    return str(number) if bits <= 128 else f"a {'negative ' * (number < 0)}number of {bits:,} bits"
