@@ -1,0 +1,59 @@
+"""`nandnet draw`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from nandnet.cli.sources import (
+    Files,
+    Sources,
+    refuse_to_overwrite,
+    show_notes,
+    split_arguments,
+    takes_sources,
+)
+from nandnet.cli.terminal import note
+from nandnet.cli.values import parse_values
+from nandnet.draw import View, checked_suffix
+
+
+@takes_sources
+def command(
+    sources: Sources,
+    output: Annotated[
+        Path,
+        typer.Option("-o", "--output", metavar="FILE", help="An .svg, .png, .pdf, .dot or .html."),
+    ],
+    arguments: Files = None,
+    view: Annotated[
+        View | None,
+        typer.Option(help="NAND gates, neurons (the default), or matrices.", show_default=False),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="a=1 ...", help="Show what fires for these inputs."),
+    ] = None,
+    cone: Annotated[
+        str | None,
+        typer.Option(metavar="OUTPUT", help="Only what this output, or this bit, depends on."),
+    ] = None,
+) -> None:
+    """Draw a network, or write a page to play with it.
+
+    \b
+    Examples:
+      nandnet draw full_adder.npz -o firing.png --set a=1 b=0 cin=1
+      nandnet draw -e "AB' + A'B" --view netlist -o xor.pdf
+      nandnet draw adder.bool -p N=64 --cone "sum[2]" -o cone.svg
+      nandnet draw cpu.bool -o cpu.html
+    """
+    checked_suffix(output, view)
+    files, further_settings = split_arguments(arguments)
+    refuse_to_overwrite(output, files)
+    net = sources.network(files)
+    show_notes(net)
+    words = [*(settings or []), *further_settings]
+    values = parse_values(net, words, complete=False) if words else None
+    for text in net.draw(output, view=view, values=values, cone=cone):
+        note(text)

@@ -1,0 +1,181 @@
+"""The netlist view: a schematic of NAND symbols and square wires.
+
+It draws the netlist's perceptrons in skip layout, where each neuron is one gate or one constant.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
+
+from nandnet.draw import frame
+from nandnet.draw.channels import CLEARANCE, Net, assign_tracks, overlapped_pins
+from nandnet.draw.diagram import Diagram, Link
+from nandnet.draw.frame import NAME_LENGTH, NAME_SIZE, Firing
+from nandnet.draw.placement import place_with_pins
+from nandnet.draw.shapes import (
+    FIRING,
+    INK,
+    PAPER,
+    TINT,
+    Disc,
+    Path,
+    Picture,
+    Point,
+    Shape,
+    Text,
+    bounds,
+    numeral,
+    shortened,
+    text_width,
+)
+
+_HALF, _BUBBLE = 18, 4
+"""Half of a gate's height and of its length, and the radius of its bubble."""
+_PIN = 10
+_TIE = 9
+"""How far before a NOT its one wire forks to both pins."""
+_TRACK, _STUB = 10, 14
+_KAPPA = 0.5523
+"""Where the control points of a quarter circle lie."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Channel:
+    nets: dict[int, Net]
+    """By the cell that drives them."""
+    tracks: list[int]
+
+
+def netlist_picture(diagram: Diagram, firing: Firing) -> Picture:
+    ys = place_with_pins(diagram, [_height(diagram, cell) for cell in range(len(diagram.cells))])
+    channels = [_route(diagram, column, ys) for column in range(len(diagram.gaps))]
+    xs, wires = [0.0], list[Shape]()
+    for column, channel in enumerate(channels):
+        first_track = xs[-1] + _margin(diagram, column, firing) + _STUB
+        last_track = first_track + _TRACK * max(channel.tracks, default=0)
+        xs.append(last_track + _STUB + _lead(diagram, column + 1, firing))
+        wires += _wires(diagram, column, channel, (xs[-2], first_track, xs[-1]), ys, firing)
+    places = [(xs[cell.column], y) for cell, y in zip(diagram.cells, ys, strict=True)]
+    shapes = [*wires, *_gates(diagram, places, firing), *frame.ports(diagram, places, firing)]
+    return Picture([*frame.feedback(diagram, places, firing, bounds(shapes)), *shapes])
+
+
+def _height(diagram: Diagram, cell: int) -> float:
+    kind = diagram.cells[cell].kind
+    return {"lane": 16, "neuron": 5 * _PIN}.get(kind, frame.PORT_HEIGHT + 14)
+
+
+def _route(diagram: Diagram, column: int, ys: list[float]) -> _Channel:
+    """Wire a column to the next, whose cells move a little where two wires must be parted."""
+    links = diagram.gaps[column]
+    for _ in range(len(links)):
+        channel = _channel(diagram, links, ys)
+        if (clash := _first_clash(channel)) is None:
+            return channel
+        tail, pin = clash
+        link = next(k for k in links if k.tail == tail and _pin(diagram, k, ys) == pin)
+        ys[link.head] += CLEARANCE
+    return _channel(diagram, links, ys)
+
+
+def _pin(diagram: Diagram, link: Link, ys: Sequence[float]) -> float:
+    """Where a link ends. Of a gate's two links, the upper takes the upper pin."""
+    feeds = diagram.feeds[link.head]
+    if len(feeds) == 1:
+        return ys[link.head]
+    return ys[link.head] + (-_PIN if link.tail == min(feeds, key=ys.__getitem__) else _PIN)
+
+
+def _channel(diagram: Diagram, links: Sequence[Link], ys: Sequence[float]) -> _Channel:
+    pins: dict[int, list[float]] = {}
+    for link in links:
+        pins.setdefault(link.tail, []).append(_pin(diagram, link, ys))
+    nets = {tail: Net(ys[tail], ends) for tail, ends in pins.items()}
+    return _Channel(nets, assign_tracks(list(nets.values())))
+
+
+def _first_clash(channel: _Channel) -> tuple[int, float] | None:
+    """A net and a pin of it that no order of the tracks could keep off another net."""
+    routed = zip(channel.nets.items(), channel.tracks, strict=True)
+    for ((tail, left), left_track), ((_, right), right_track) in permutations(routed, 2):
+        if left_track <= right_track and (pins := overlapped_pins(left, right)):
+            return tail, pins[0]
+    return None
+
+
+def _margin(diagram: Diagram, column: int, firing: Firing) -> float:
+    """From the middle of a column to the end of its symbols and their names."""
+    if column == 0:
+        return frame.port_width(diagram, 0, firing) / 2
+    names = (shortened(diagram.cells[cell].name, NAME_LENGTH) for cell in diagram.columns[column])
+    return _HALF + 2 * _BUBBLE + max(text_width(name, NAME_SIZE) for name in names)
+
+
+def _lead(diagram: Diagram, column: int, firing: Firing) -> float:
+    """From the start of a column's symbols to its middle."""
+    if column == len(diagram.gaps):
+        return frame.port_width(diagram, -1, firing) / 2
+    return _HALF + _TIE * any(_is_not(diagram, cell) for cell in diagram.columns[column])
+
+
+def _is_not(diagram: Diagram, cell: int) -> bool:
+    return diagram.cells[cell].kind != "lane" and len(diagram.feeds[cell]) == 1
+
+
+def _wires(
+    diagram: Diagram,
+    column: int,
+    channel: _Channel,
+    xs: tuple[float, float, float],
+    ys: Sequence[float],
+    firing: Firing,
+) -> Iterator[Shape]:
+    """`xs` are those of the column, of its first track, and of the next column."""
+    left, first_track, right = xs
+    tracks = dict(zip(channel.nets, channel.tracks, strict=True))
+    for link in diagram.gaps[column]:
+        net, unit = channel.nets[link.tail], diagram.cells[link.tail].unit
+        x, pin = first_track + _TRACK * tracks[link.tail], _pin(diagram, link, ys)
+        tied = diagram.cells[link.head].kind != "sink" and _is_not(diagram, link.head)
+        end = right - (_HALF + _TIE) * tied
+        wire = firing.wire(Path([(left, net.source), (x, net.source), (x, pin), (end, pin)]), unit)
+        yield wire
+        forks = [(x, y) for y in (net.source, pin) if _is_fork(net, y)]
+        if tied:
+            above, below = pin - _PIN, pin + _PIN
+            yield replace(wire, points=[(right, above), (end, above), (end, below), (right, below)])
+            forks.append((end, pin))
+        yield from (
+            Disc(*fork, 1.8 + wire.width / 2, stroke=None, fill=wire.stroke) for fork in forks
+        )
+
+
+def _is_fork(net: Net, y: float) -> bool:
+    """Whether three wires or more meet on the net's track at this height."""
+    return (y == net.source) + (y in net.pins) + (y > net.top) + (y < net.bottom) >= 3
+
+
+def _gates(diagram: Diagram, places: Sequence[Point], firing: Firing) -> Iterator[Shape]:
+    model = diagram.model
+    for unit, bias in enumerate(model.biases.tolist(), model.source_count):
+        x, y = places[unit]
+        if not diagram.feeds[unit]:
+            yield firing.body(Disc(x, y, 11, fill=TINT), unit)
+            yield firing.inside(Text(x, y, str(int(bias > 0))), unit)
+            continue
+        yield firing.body(Path(_and_outline(x, y), curved=True, fill=PAPER, width=1.7), unit)
+        yield Disc(x + _HALF + _BUBBLE, y, _BUBBLE, stroke=INK, fill=PAPER, width=1.7)
+        if firing.values is not None:
+            yield firing.inside(Text(x - 2, y, numeral(firing.values[unit])), unit)
+        if name := shortened(diagram.cells[unit].name, NAME_LENGTH):
+            yield Text(x + _HALF + 2 * _BUBBLE + 3, y - 10, name, NAME_SIZE, FIRING, "start")
+
+
+def _and_outline(x: float, y: float) -> list[Point]:
+    """A flat back and a round nose."""
+    back, nose, top, bottom, pull = x - _HALF, x + _HALF, y - _HALF, y + _HALF, _KAPPA * _HALF
+    points = [(x, top), (x + pull, top), (nose, y - pull), (nose, y)]
+    points += [(nose, y + pull), (x + pull, bottom), (x, bottom)]
+    for corner in [(back, bottom), (back, top), (x, top), (x + 0.1, top)]:
+        points += [points[-1], corner, corner]
+    return points

@@ -1,0 +1,205 @@
+"""The network view: layers in columns, biases in the neurons, and weights on the links."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nandnet.draw import frame
+from nandnet.draw.diagram import Cell, Diagram, Link
+from nandnet.draw.frame import NAME_LENGTH, NAME_SIZE, Firing
+from nandnet.draw.placement import place
+from nandnet.draw.shapes import (
+    FAINT,
+    FIRING,
+    INK,
+    PAPER,
+    QUIET,
+    Disc,
+    Path,
+    Picture,
+    Point,
+    Shape,
+    Text,
+    around,
+    block,
+    bounds,
+    numeral,
+    shortened,
+    text_width,
+)
+from nandnet.draw.spots import spots_along
+
+_BIAS_SIZE, _WEIGHT_SIZE = 15, 13
+_RELAY_RADIUS = 4.5
+_STEEPEST = math.radians(42)
+"""A link meets a neuron no more steeply than this, and so clears its neighbours and its name."""
+_WIDENINGS = (1, 1.35, 1.8, 2.5, 3.5)
+_MOST_WEIGHTS_IN_A_GAP = 200
+
+
+@dataclass(frozen=True, eq=False)
+class _Layout:
+    diagram: Diagram
+    ys: Sequence[float]
+    reaches: Sequence[float]
+    """From the middle of each cell to its side."""
+    margins: Sequence[float]
+    """From the middle of each column to the side of its widest cell or name."""
+
+    def curve(self, link: Link, left: float, right: float) -> list[Point]:
+        """A straight line between two columns' middles, bent only where it is steep or carried."""
+        slope = math.atan2(self.ys[link.head] - self.ys[link.tail], right - left)
+        pull = 0.3 * (right - left)
+        start, after = self._end(link.tail, left, slope, 1, pull)
+        end, before = self._end(link.head, right, slope, -1, pull)
+        return [start, after, before, end]
+
+    def _end(self, cell: int, x: float, slope: float, way: int, pull: float) -> list[Point]:
+        is_round = self.diagram.cells[cell].kind == "neuron"
+        angle = _STEEPEST * math.tanh(slope / _STEEPEST) if is_round else 0
+        dx, dy, reach = way * math.cos(angle), way * math.sin(angle), self.reaches[cell]
+        return [(x + far * dx, self.ys[cell] + far * dy) for far in (reach, reach + pull)]
+
+
+@dataclass(frozen=True, eq=False)
+class _Gap:
+    right: float
+    """The x of the column that its links enter."""
+    curves: list[list[Point]]
+    weights: list[Text] | None
+    """None if there is no room for them."""
+
+
+def network_picture(diagram: Diagram, firing: Firing) -> Picture:
+    layout = _lay_out(diagram, firing)
+    xs, gaps = [0.0], []
+    for column in range(len(diagram.gaps)):
+        gaps.append(_bridge(layout, column, xs[-1]))
+        xs.append(gaps[-1].right)
+    places = [(xs[cell.column], y) for cell, y in zip(diagram.cells, layout.ys, strict=True)]
+    shapes = [
+        *_links(diagram, gaps, firing),
+        *(part for gap in gaps for text in gap.weights or [] for part in _on_paper(text)),
+        *_neurons(layout, places, firing),
+        *frame.ports(diagram, places, firing),
+    ]
+    inner = bounds(shapes)
+    shapes = [*frame.feedback(diagram, places, firing, inner), *shapes]
+    shapes += _headings(diagram, xs, inner.top - 22)
+    shapes += frame.legend(shapes, list(_legend(diagram, firing)))
+    crowded = any(gap.weights is None for gap in gaps)
+    return Picture(shapes, ["some weights have no room; --view weights shows them"] * crowded)
+
+
+def _lay_out(diagram: Diagram, firing: Firing) -> _Layout:
+    biases = map(numeral, diagram.model.biases.tolist())
+    radius = max([17, *(text_width(bias, _BIAS_SIZE) / 2 + 4 for bias in biases)])
+    reach = {
+        "source": frame.port_width(diagram, 0, firing) / 2,
+        "sink": frame.port_width(diagram, -1, firing) / 2,
+        "neuron": radius,
+        "relay": _RELAY_RADIUS,
+        "lane": 0,
+    }
+    port, neuron = frame.PORT_HEIGHT + 20, 2 * radius + 24
+    height = {"source": port, "sink": port, "neuron": neuron, "relay": 26, "lane": 18}
+    cells = diagram.cells
+    heights = [height[cell.kind] + 2 * NAME_SIZE * bool(_name(cell)) for cell in cells]
+    widths = [max(reach[cell.kind], text_width(_name(cell), NAME_SIZE) / 2) for cell in cells]
+    margins = [max((widths[cell] for cell in column), default=0) for column in diagram.columns]
+    return _Layout(diagram, place(diagram, heights), [reach[cell.kind] for cell in cells], margins)
+
+
+def _bridge(layout: _Layout, column: int, left: float) -> _Gap:
+    """The links out of a column, in the narrowest gap that has room for their weights."""
+    diagram, links = layout.diagram, layout.diagram.gaps[column]
+    weights = {
+        number: numeral(link.weight)
+        for number, link in enumerate(links)
+        if link.weight is not None and diagram.cells[link.head].kind == "neuron"
+    }
+    widths = {number: text_width(text, _WEIGHT_SIZE) + 3 for number, text in weights.items()}
+    rise = max((abs(layout.ys[link.head] - layout.ys[link.tail]) for link in links), default=0)
+    room = (48 + 1.4 * max(widths.values()) if widths else 36) + min(rise / 6, 160)
+    start = left + layout.margins[column]
+    for widening in _WIDENINGS:
+        stop = start + room * widening
+        right = stop + layout.margins[column + 1]
+        curves = [layout.curve(link, left, right) for link in links]
+        if len(weights) > _MOST_WEIGHTS_IN_A_GAP:
+            break
+        spots = spots_along(np.array(curves), widths, _WEIGHT_SIZE, start, stop - 8)
+        if spots and (spots.are_clear or widening > 1.5):
+            texts = [Text(*spots.points[n], text, _WEIGHT_SIZE) for n, text in weights.items()]
+            return _Gap(right, curves, texts)
+    return _Gap(right, curves, None)
+
+
+def _links(diagram: Diagram, gaps: Sequence[_Gap], firing: Firing) -> Iterator[Shape]:
+    for links, gap in zip(diagram.gaps, gaps, strict=True):
+        for link, curve in zip(links, gap.curves, strict=True):
+            stroke = FAINT if diagram.cells[link.head].kind == "relay" else QUIET
+            path = Path(curve, curved=True, stroke=stroke)
+            yield firing.wire(path, diagram.cells[link.tail].unit)
+    for links, gap in zip(diagram.gaps, gaps, strict=True):
+        for link, (_, _, before, end) in zip(links, gap.curves, strict=True):
+            if diagram.cells[link.head].kind != "lane" and _has_arrowhead(diagram, link):
+                yield frame.arrowhead(end, (end[0] - before[0], end[1] - before[1]))
+
+
+def _has_arrowhead(diagram: Diagram, link: Link) -> bool:
+    """More than a few would run together."""
+    return diagram.cells[link.head].kind != "relay" and len(diagram.feeds[link.head]) <= 4
+
+
+def _neurons(layout: _Layout, places: Sequence[Point], firing: Firing) -> Iterator[Shape]:
+    diagram, model = layout.diagram, layout.diagram.model
+    for unit, bias in enumerate(model.biases.tolist(), model.source_count):
+        cell, (x, y), radius = diagram.cells[unit], places[unit], layout.reaches[unit]
+        if cell.kind == "relay":
+            yield firing.body(Disc(x, y, radius, stroke=FAINT, fill=PAPER), unit)
+            continue
+        if model.linear_output and cell.column == len(model.layer_sizes):
+            square = around(x, y, 2 * radius, 2 * radius).corners
+            yield firing.body(Path(square, fill=PAPER, width=1.6), unit)
+        else:
+            yield firing.body(Disc(x, y, radius, fill=PAPER, width=1.6), unit)
+        yield firing.inside(Text(x, y, numeral(bias), _BIAS_SIZE), unit)
+        if name := _name(cell):
+            yield from _on_paper(Text(x, y - radius - 10, name, NAME_SIZE, FIRING))
+
+
+def _name(cell: Cell) -> str:
+    return shortened(cell.name, NAME_LENGTH) if cell.kind == "neuron" else ""
+
+
+def _on_paper(text: Text) -> Iterator[Shape]:
+    yield block(around(text.x, text.y, text_width(text.text, text.size) + 2, text.size), PAPER)
+    yield text
+
+
+def _headings(diagram: Diagram, xs: Sequence[float], y: float) -> Iterator[Text]:
+    titles = ["inputs", *(f"layer {k}" for k in range(1, len(xs) - 1)), "outputs"]
+    for x, title, column in zip(xs, titles, diagram.columns, strict=True):
+        if column:
+            yield Text(x, y, title, frame.LEGEND_SIZE, QUIET)
+
+
+def _legend(diagram: Diagram, firing: Firing) -> Iterator[tuple[Disc | None, str]]:
+    model, neuron = diagram.model, Disc(0, 0, 6.5, stroke=INK, fill=PAPER)
+    if model.activation == "sigmoid":
+        yield neuron, "neuron and its bias: gives σ(w·x + bias)"
+    else:
+        yield neuron, "neuron and its bias: fires when w·x + bias > 0"
+    if model.linear_output:
+        yield None, "square: gives w·x + bias itself"
+    if relay := next((cell for cell in diagram.cells if cell.kind == "relay"), None):
+        row = relay.unit - model.source_count
+        weight, bias = model.weights.data[model.weights.indptr[row]], model.biases[row]
+        key = Disc(0, 0, _RELAY_RADIUS, stroke=FAINT, fill=PAPER)
+        yield key, f"relay: weight {numeral(weight)}, bias {numeral(bias)}"
+    if firing.values is not None:
+        meaning = "darker is nearer 1" if model.activation == "sigmoid" else "firing"
+        yield Disc(0, 0, 6.5, fill=FIRING), meaning

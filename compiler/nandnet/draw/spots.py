@@ -1,0 +1,56 @@
+"""A spot on each link for its weight, where it covers no other weight and, if possible, no link.
+
+All curves are sampled at the same xs. Each label in turn, the most hemmed in first, takes the free
+sample that the fewest other curves pass through.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from nandnet.arrays import Indices, Reals
+from nandnet.draw.shapes import Point
+
+_SAMPLES = 25
+_BEST_SHARE = 0.68
+"""A weight belongs to the neuron that it enters, so it stands nearer to that end."""
+
+
+@dataclass(frozen=True)
+class Spots:
+    points: dict[int, Point]
+    are_clear: bool
+    """Whether each label lies on its own curve alone."""
+
+
+def spots_along(
+    curves: Reals, widths: Mapping[int, float], height: float, left: float, right: float
+) -> Spots | None:
+    """Spots for labels on some of `curves`, (links, 4, 2), or None if they cannot all fit."""
+    if not widths:
+        return Spots({}, True)
+    half = max(widths.values()) / 2
+    xs = np.linspace(left + half + 2, right - half - 2, _SAMPLES)
+    before, ys, after = (_heights_at(curves, xs + shift) for shift in (-half, 0, half))
+    tops, bottoms = np.minimum(before, after) - height / 2, np.maximum(before, after) + height / 2
+    covered: dict[int, Indices] = {
+        link: ((tops < ys[link]) & (ys[link] < bottoms)).sum(axis=0) - 1 for link in widths
+    }
+    distance = np.abs(np.linspace(0, 1, _SAMPLES) - _BEST_SHARE)
+    taken = np.zeros(ys.shape, dtype=np.bool_)
+    points, are_clear = {}, True
+    for link in sorted(widths, key=lambda link: int((covered[link] == 0).sum())):
+        if taken[link].all():
+            return None
+        best = np.where(taken[link], np.inf, covered[link] + distance).argmin()
+        x, y = points[link] = float(xs[best]), float(ys[link, best])
+        are_clear &= bool(covered[link][best] <= 0)
+        taken |= (np.abs(xs - x) < 2 * half + 1) & (np.abs(ys - y) < height + 3)
+    return Spots(points, are_clear)
+
+
+def _heights_at(curves: Reals, xs: Reals) -> Reals:
+    t = np.linspace(0, 1, 33)[:, None]
+    bernstein = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    return np.array([np.interp(xs, *(bernstein @ curve).T) for curve in curves])
