@@ -1,0 +1,146 @@
+"""Modules to plans: each module once for each choice of its parameters."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from nandnet.errors import NandnetError, did_you_mean
+from nandnet.language import statements, syntax
+from nandnet.language.expressions import known_value
+from nandnet.language.functions import FUNCTIONS
+from nandnet.language.plan import Plan, Signal
+from nandnet.language.program import Program
+from nandnet.language.scopes import Frame, Scope
+from nandnet.language.source import Span
+from nandnet.language.trampoline import Task, run
+from nandnet.language.values import Value, WidthError, show
+
+MAX_CALL_DEPTH = 1_000
+MAX_PLANS = 10_000
+
+_Key = tuple[str, tuple[tuple[str, Value], ...]]
+
+
+def elaborate(program: Program, top: syntax.Module, params: Mapping[str, int]) -> Plan:
+    design = _Design(program.modules)
+    try:
+        run(statements.run_block(program.constants, design.file))
+        return run(design.plan(top, params, None, top.name.at))
+    except NandnetError as error:
+        raise design.explain(error) from None
+
+
+@dataclass(eq=False)
+class _Design:
+    modules: Mapping[str, syntax.Module]
+    guesses: dict[Signal, syntax.Name] = field(default_factory=dict)
+    passes: int = 0
+    plans: dict[_Key, Plan] = field(default_factory=dict)
+    calls: dict[_Key, Span] = field(default_factory=dict)
+    """The plans that are being made, outermost first, each with the call that asked for it."""
+
+    def __post_init__(self) -> None:
+        self.file = Scope(Frame(self, Plan("")))
+
+    def plan(
+        self, module: syntax.Module, given: Mapping[str, Value], caller: Plan | None, at: Span
+    ) -> Task[Plan]:
+        key = module.name.text, tuple((name, _plain(value)) for name, value in given.items())
+        if key not in self.plans:
+            self._check_call(key, at)
+            self.calls[key] = at
+            self.plans[key] = yield self._make_plan(module, dict(key[1]), caller, at)
+            del self.calls[key]
+        return self.plans[key]
+
+    def explain(self, error: NandnetError) -> NandnetError:
+        """An error, with what led to it."""
+        if isinstance(error, WidthError) and self.guesses:
+            name = next(reversed(self.guesses.values()))
+            return name.at.error(
+                f"`{name.text}` depends on itself, so its width cannot be worked out",
+                f"if some of its bits feed others, declare it: `wire {name.text}[8]`\n"
+                f"to hold a value until the next cycle, write `reg {name.text}[8]`"
+                f" and `next {name.text} = …`",
+            )
+        if len(self.calls) < 2:
+            return error
+        key, at = next(reversed(self.calls.items()))
+        context = f"this is in `{_describe(key)}`, called at {at.location}"
+        hint = f"{error.hint}\n{context}" if error.hint else context
+        return NandnetError(error.message, error.location, hint)
+
+    def _check_call(self, key: _Key, at: Span) -> None:
+        name = key[0]
+        hint = "give each call a smaller parameter, and stop with `if N == 1 { … } else { … }`"
+        if name in FUNCTIONS and not key[1]:
+            hint = f"this module hides the built-in `{name}`; give it another name"
+        if key in self.calls:
+            raise at.error(f"`{_describe(key)}` calls itself forever", hint)
+        if len(self.calls) >= MAX_CALL_DEPTH:
+            raise at.error(f"calls of `{name}` pass the limit of {MAX_CALL_DEPTH:,} deep", hint)
+        if len(self.plans) >= MAX_PLANS:
+            raise at.error(
+                f"this passes the limit of {MAX_PLANS:,} modules,"
+                " counting each choice of parameters"
+            )
+
+    def _make_plan(
+        self, module: syntax.Module, given: Mapping[str, Value], caller: Plan | None, at: Span
+    ) -> Task[Plan]:
+        plan = Plan(module.name.text, caller)
+        scope = Scope(Frame(self, plan), self.file)
+        for name, default in module.parameters:
+            if name.text in given:
+                scope.bind(name, given[name.text])
+            elif default:
+                scope.bind(name, _plain((yield known_value(default, scope, "a parameter"))))
+            else:
+                fix = f"{plan.name}[{name.text} = 8](…)" if caller else f"-p {name.text}=8"
+                raise (at if caller else name.at).error(
+                    f"the parameter `{name.text}` of `{plan.name}` has no value",
+                    f"give it one with `{fix}`, or a default: `[{name.text} = 8]`",
+                )
+        for port in module.inputs + module.outputs:
+            scope.define(port.name)
+            yield statements.declare(port, scope)
+        plan.inputs += plan.signals[: len(module.inputs)]
+        plan.outputs += plan.signals[len(module.inputs) :]
+        yield statements.run_block(module.body, scope)
+        for signal in plan.signals[len(module.inputs) :]:
+            _check_driven(signal, scope.frame)
+        return plan
+
+
+def _plain(value: Value) -> Value:
+    """A parameter is only its value: `0x03` and `3` give the same plan."""
+    if isinstance(value, tuple):
+        return tuple(map(_plain, value))
+    return int(value) if isinstance(value, int) else value
+
+
+def _describe(key: _Key) -> str:
+    name, given = key
+    values = [f"{k} = {show(value) if isinstance(value, int) else '[…]'}" for k, value in given]
+    return f"{name}[{', '.join(values)}]" if values else name
+
+
+def _check_driven(signal: Signal, frame: Frame) -> None:
+    missing = [bit for bit, slot in enumerate(signal.driven) if slot not in frame.drivers]
+    if not missing:
+        return
+    is_whole = len(missing) == len(signal.slots)
+    name = signal.label if is_whole else signal.bit_names[missing[0]]
+    others = "" if is_whole or len(missing) == 1 else f", nor {len(missing) - 1:,} more of its bits"
+    if signal.role == "register":
+        raise signal.at.error(
+            f"the register `{name}` has no `next`{others}",
+            f"say what it holds in the next cycle: `next {name} = …`",
+        )
+    wires = [
+        each.label for each in frame.plan.signals if each.role == "wire" and each is not signal
+    ]
+    similar = did_you_mean(signal.label, wires) if is_whole and signal.role == "output" else None
+    hint = f"give it a value: `{name} = …`"
+    if similar:
+        hint += f"; is `{similar.split('`')[1]}` a misspelling of it?"
+    raise signal.at.error(f"nothing drives `{name}`{others}", hint)
