@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from nandnet.cli.sources import assignments
 from nandnet.errors import NandnetError
 from nandnet.formats.numerals import parse_integer, parse_real
-from nandnet.network import Model
-from nandnet.ports import Interface, find_port, summarise
+from nandnet.ports import Interface, Register, find_port, summarise
+from nandnet.vectors import takes_reals
 
 
 def parse_values(
@@ -16,12 +16,11 @@ def parse_values(
 
     A sigmoid network's single bits take real numbers.
     """
-    smooth = isinstance(circuit, Model) and circuit.activation == "sigmoid"
     ports = {port.name: port for port in circuit.registers + circuit.inputs}
     values: dict[str, int | float] = {}
     for name, text in assignments(words).items():
         port = ports.get(name) or find_port(circuit.inputs, name, "input")
-        real = smooth and port.width == 1
+        real = takes_reals(circuit, port) and not isinstance(port, Register)
         values[name] = parse_real(text, name) if real else parse_integer(text, name, port.width)
     missing = [port.name for port in circuit.inputs if port.name not in values]
     if missing and complete:

@@ -225,10 +225,11 @@ def read_reals(path: PathLike, names: Sequence[str] = ()) -> tuple[list[str], Re
 def to_bits(values: Integers, width: int) -> Bits:
     """(rows, width), least significant first."""
     if values.dtype == object:
-        data = b"".join(value.to_bytes((width + 7) // 8, "little") for value in values)
+        size = (width + 7) // 8
+        data = b"".join(value.to_bytes(size, "little") for value in values)
     else:
-        data = values.astype("<u8").tobytes()
-    rows = np.frombuffer(data, dtype=np.uint8).reshape(len(values), -1)
+        size, data = 8, values.astype("<u8").tobytes()
+    rows = np.frombuffer(data, dtype=np.uint8).reshape(len(values), size)
     return np.unpackbits(rows, axis=1, count=width, bitorder="little")
 
 

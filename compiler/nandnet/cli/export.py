@@ -1,0 +1,38 @@
+"""`nandnet export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from nandnet.cli.sources import Files, Sources, refuse_to_overwrite, show_notes, takes_sources
+from nandnet.export import checked_suffix
+
+
+@takes_sources
+def command(
+    sources: Sources,
+    output: Annotated[
+        Path,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="An .onnx, .safetensors, .blif, .aig, .aag or .v.",
+        ),
+    ],
+    files: Files = None,
+) -> None:
+    """Write a network for PyTorch, ONNX or a hardware flow.
+
+    \b
+    Examples:
+      nandnet export adder.npz -o adder.onnx
+      nandnet export adder.bool -p N=4 --sigmoid -o adder.safetensors
+      nandnet export trained.npz -o trained.v
+    """
+    checked_suffix(output)
+    refuse_to_overwrite(output, files or [])
+    net = sources.network(files)
+    show_notes(net)
+    net.export(output)

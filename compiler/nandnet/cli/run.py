@@ -1,0 +1,119 @@
+"""`nandnet run`."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import closing, nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from nandnet import progress, vectors
+from nandnet.cli.sources import (
+    AsJson,
+    Sources,
+    refuse_to_overwrite,
+    show_notes,
+    split_arguments,
+    takes_sources,
+)
+from nandnet.cli.terminal import note
+from nandnet.cli.values import parse_values
+from nandnet.errors import NandnetError, counted
+
+
+@takes_sources
+def command(
+    sources: Sources,
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="NET [NAME=VALUE]...",
+            help="A saved network or a circuit file, and values for its inputs.",
+            show_default=False,
+        ),
+    ] = None,
+    file: Annotated[
+        Path | None,
+        typer.Option("-i", "--input", metavar="FILE", help="Vectors: CSV, .npy, or - for stdin."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="FILE", help="Results: .csv, .json or .npy."),
+    ] = None,
+    radix: Annotated[vectors.Radix, typer.Option(help="How to write buses.")] = "decimal",
+    as_json: AsJson = False,
+    cycles: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Run a clocked network for N cycles.")
+    ] = None,
+    until: Annotated[
+        str | None,
+        typer.Option(
+            metavar="OUTPUT",
+            help="Stop once this output is not 0. The limit is --cycles,"
+            f" or else {vectors.DEFAULT_CYCLE_LIMIT:,}.",
+        ),
+    ] = None,
+    when: Annotated[
+        str | None, typer.Option(metavar="OUTPUT", help="Keep the rows where this is not 0.")
+    ] = None,
+    show: Annotated[
+        str | None, typer.Option(metavar="X,Y", help="Keep these columns. Registers count too.")
+    ] = None,
+    vcd: Annotated[
+        Path | None, typer.Option(metavar="FILE.vcd", help="Write a clocked run's waveforms.")
+    ] = None,
+) -> None:
+    """Run a network on one vector, on a file of them, or cycle by cycle.
+
+    \b
+    Examples:
+      nandnet run adder.npz a=3 b=0x5
+      nandnet run adder.npz --input vectors.csv -o sums.csv --radix hex
+      nandnet run counter.npz enable=1 --cycles 20 --vcd counter.vcd
+      nandnet run cpu.npz --until halted --when valid --show out
+    """
+    files, words = split_arguments(arguments)
+    _check_destination(output, (".json",) if as_json else vectors.SUFFIXES, [*files, file])
+    _check_destination(vcd, (".vcd",), [*files, file])
+    net = sources.network(files)
+    show_notes(net)
+    run = vectors.Run(
+        model=net,
+        constants=parse_values(net, words, complete=file is None),
+        file=file,
+        cycles=cycles,
+        until=until,
+        when=when,
+        show=None if show is None else [name.strip() for name in show.split(",")],
+        vcd=vcd,
+    )
+    # Rows that scroll by in a terminal would tear a progress bar, and need none.
+    scrolling = output is None and sys.stdout.isatty()
+    with progress.watched_by(None) if scrolling else nullcontext(), closing(run.results()) as rows:
+        if output:
+            vectors.save(rows, output, radix)
+        elif file or net.registers:
+            (vectors.write_json if as_json else vectors.write_csv)(rows, sys.stdout, radix)
+        else:
+            vectors.write_one(rows, sys.stdout, radix, as_json=as_json)
+    _report_an_early_end(run)
+
+
+def _check_destination(
+    path: Path | None, suffixes: Sequence[str], inputs: Sequence[str | Path | None]
+) -> None:
+    if path is None:
+        return
+    if path.suffix.lower() not in suffixes:
+        raise NandnetError(f"cannot write {path}: its name must end in {' or '.join(suffixes)}")
+    refuse_to_overwrite(path, inputs)
+
+
+def _report_an_early_end(run: vectors.Run) -> None:
+    if run.until and not run.reached:
+        remedy = "" if run.file else "; --cycles sets the limit"
+        note(f"`{run.until}` was still 0 after {counted(run.rows, 'cycle')}{remedy}")
+        raise typer.Exit(3)
+    if run.cycles and run.rows < run.cycles and not run.reached:
+        note(f"the input ran out after {counted(run.rows, 'cycle')}")

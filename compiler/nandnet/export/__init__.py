@@ -1,0 +1,59 @@
+"""A network for other tools: ONNX, safetensors, PyTorch, and netlists made from its weights."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nandnet import formats, progress
+from nandnet.errors import NandnetError
+from nandnet.files import PathLike
+from nandnet.lowering import recover_logic
+from nandnet.network import Model
+
+if TYPE_CHECKING:
+    import torch
+
+_INSTALL_EXTRA = 'pip install onnx safetensors, or in a clone of nandnet: pip install ".[export]"'
+
+
+def export(model: Model, path: PathLike) -> None:
+    suffix = checked_suffix(path)
+    with progress.task("exporting"):
+        if suffix == ".onnx":
+            with _needing("onnx", _INSTALL_EXTRA):
+                from nandnet.export.onnx_file import write_onnx
+            write_onnx(model, path)
+        elif suffix == ".safetensors":
+            with _needing("safetensors", _INSTALL_EXTRA):
+                from nandnet.export.safetensors_file import write_safetensors
+            write_safetensors(model, path)
+        else:
+            formats.write(recover_logic(model).netlist, Path(path))
+
+
+def to_torch(model: Model) -> torch.nn.Sequential:
+    with _needing("torch", "pip install torch"):
+        from nandnet.export.pytorch import to_module
+    return to_module(model)
+
+
+def checked_suffix(path: PathLike) -> str:
+    """The extension that says what to write."""
+    known = (".onnx", ".safetensors", *formats.WRITTEN_SUFFIXES)
+    if (suffix := Path(path).suffix.lower()) not in known:
+        raise NandnetError(
+            f"the extension of {path} does not name a format to export",
+            hint=f"use {', '.join(known)}",
+        )
+    return suffix
+
+
+@contextmanager
+def _needing(library: str, command: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError:
+        raise NandnetError(f"this needs {library}, which is not installed", hint=command) from None

@@ -1,0 +1,77 @@
+"""A proof that a step network gives the same bits in float32, whatever the order of its sums.
+
+A neuron is safe if its sums never round, as with all small whole weights, or if on every pattern
+of its inputs the sum is further from 0 than rounding could move it.
+"""
+
+import numpy as np
+
+from nandnet.arrays import Indices, Mask, Reals
+from nandnet.errors import NandnetError
+from nandnet.network import Model
+
+MAX_ENUMERATED_FAN_IN = 16
+_FLOAT32 = np.finfo(np.float32)
+_SIGNIFICANT_BITS = 24
+_SUMS_AT_ONCE = 1 << 20
+
+
+def check_float32(model: Model) -> None:
+    """Refuse a network that float32 could change."""
+    reach = _reach(model)
+    _refuse(model, np.flatnonzero(reach > _FLOAT32.max / 2), "has weights too large for float32")
+    if model.activation != "step" or model.linear_output:
+        return
+    rounding = np.flatnonzero(~_never_rounds(model, reach))
+    fan_in = np.diff(model.weights.indptr)[rounding]
+    _refuse(
+        model,
+        rounding[fan_in > MAX_ENUMERATED_FAN_IN],
+        f"has sums that float32 rounds, and more than {MAX_ENUMERATED_FAN_IN} inputs:"
+        " too many to prove that it still fires on the same ones",
+    )
+    for count in np.unique(fan_in).tolist():
+        alike, size = rounding[fan_in == count], _SUMS_AT_ONCE >> count
+        for neurons in np.split(alike, range(size, len(alike), size)):
+            _refuse(
+                model,
+                neurons[_has_a_close_call(model, neurons, count)],
+                "can have a sum so near 0 that float32 may round it to the other side",
+            )
+
+
+def _reach(model: Model) -> Reals:
+    """For each neuron, how far from 0 a sum of some of its weights and its bias can be."""
+    magnitude = abs(model.weights).sum(axis=1) + np.abs(model.biases)
+    return np.asarray(magnitude + np.abs(model.weights.sum(axis=1) + model.biases)) / 2
+
+
+def _never_rounds(model: Model, reach: Reals) -> Mask:
+    """Whether all terms are multiples of a step so coarse that float32 holds every sum."""
+    steps = np.maximum(np.ldexp(1.0, np.frexp(reach)[1] - _SIGNIFICANT_BITS), _FLOAT32.tiny)
+    owners = np.repeat(np.arange(model.neuron_count), np.diff(model.weights.indptr))
+    exact = np.fmod(model.biases, steps) == 0
+    exact[owners[np.fmod(model.weights.data, steps[owners]) != 0]] = False
+    return np.asarray(exact)
+
+
+def _has_a_close_call(model: Model, neurons: Indices, fan_in: int) -> Mask:
+    weights = model.weights[neurons].data.reshape(len(neurons), fan_in)
+    biases = model.biases[neurons, None]
+    patterns = np.arange(1 << fan_in) >> np.arange(fan_in)[:, None] & 1
+    magnitudes = np.abs(weights) @ patterns + np.abs(biases)
+    # Each term is rounded once to be stored, and at most once in each addition.
+    doubt = (fan_in + 1) * (magnitudes * _FLOAT32.eps + _FLOAT32.tiny)
+    return np.asarray(((np.abs(weights @ patterns + biases) <= doubt) & (magnitudes > 0)).any(1))
+
+
+def _refuse(model: Model, neurons: Indices, fault: str) -> None:
+    if len(neurons):
+        starts = model.layer_starts - model.source_count
+        layer = int(np.searchsorted(starts, neurons[0], side="right")) - 1
+        raise NandnetError(
+            f"neuron {neurons[0] - starts[layer]} of layer {layer} {fault}",
+            hint="export it as .aig and compile that: the same function, with small whole weights"
+            if model.activation == "step"
+            else None,
+        )

@@ -1,0 +1,86 @@
+"""A network as a `torch.nn.Sequential`: child 2k sums layer k, and child 2k + 1 activates it."""
+
+import warnings
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from nandnet.export.metadata import dense_size
+from nandnet.export.precision import check_float32
+from nandnet.network import Layer, Model
+
+MAX_DENSE_WEIGHTS = 1 << 26
+
+
+class Step(nn.Module):
+    def forward(self, sums: Tensor) -> Tensor:
+        return (sums > 0).to(sums.dtype)
+
+
+class SparseLinear(nn.Module):
+    """A Linear that holds only its wires: `weight[i]` leads from `sources[i]` to `neurons[i]`."""
+
+    neurons: Tensor
+    sources: Tensor
+
+    def __init__(self, layer: Layer) -> None:
+        super().__init__()
+        wires = layer.weights.tocoo()
+        self.out_features, self.in_features = wires.shape
+        self.weight = nn.Parameter(torch.tensor(wires.data, dtype=torch.float32))
+        self.bias = nn.Parameter(torch.tensor(layer.biases, dtype=torch.float32))
+        self.register_buffer("neurons", torch.tensor(wires.row, dtype=torch.int64))
+        self.register_buffer("sources", torch.tensor(wires.col, dtype=torch.int64))
+
+    def forward(self, values: Tensor) -> Tensor:
+        if values.shape[-1] != self.in_features:
+            raise ValueError(f"expected {self.in_features} columns, and got {values.shape[-1]}")
+        biases = self.bias.expand(*values.shape[:-1], -1)
+        return biases.index_add(-1, self.neurons, values[..., self.sources] * self.weight)
+
+    def extra_repr(self) -> str:
+        return f"in_features={self.in_features}, out_features={self.out_features}"
+
+
+class SkipSequential(nn.Sequential):
+    """Each layer reads the inputs and all earlier layers, side by side."""
+
+    output_units: Tensor
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        children = list(self)
+        count = inputs.shape[-1]
+        units = nn.functional.pad(inputs, (0, sum(each.out_features for each in children[::2])))
+        for linear, activation in zip(children[::2], children[1::2], strict=True):
+            # Linear keeps its input for the backward pass, so it must not see later writes.
+            earlier = units[..., :count]
+            values = activation(linear(earlier.clone() if type(linear) is nn.Linear else earlier))
+            units[..., count : count + linear.out_features] = values
+            count += linear.out_features
+        return units[..., self.output_units]
+
+
+def to_module(model: Model) -> nn.Sequential:
+    check_float32(model)
+    linear = _dense if dense_size(model) <= MAX_DENSE_WEIGHTS else SparseLinear
+    activation = Step if model.activation == "step" else nn.Sigmoid
+    children = [child for layer in model.layers for child in (linear(layer), activation())]
+    if model.linear_output:
+        children[-1] = nn.Identity()
+    if model.layout == "layered":
+        return nn.Sequential(*children)
+    module = SkipSequential(*children)
+    outputs = torch.tensor(model.output_units, dtype=torch.int64)
+    module.register_buffer("output_units", outputs, persistent=False)
+    return module
+
+
+def _dense(layer: Layer) -> nn.Module:
+    neurons, sources = layer.weights.shape
+    # On the meta device no random numbers are drawn. A layer of constants has no weights to draw.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        linear = nn.Linear(sources, neurons, device="meta")
+    linear.weight = nn.Parameter(torch.from_numpy(layer.weights.astype(np.float32).toarray()))
+    linear.bias = nn.Parameter(torch.tensor(layer.biases, dtype=torch.float32))
+    return linear

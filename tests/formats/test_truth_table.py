@@ -1,0 +1,103 @@
+import itertools
+import random
+
+import pytest
+
+import nandnet
+from nandnet import NandnetError
+
+HALF_ADDER = "a,b,sum,carry\n0,0,0,0\n0,1,1,0\n1,0,1,0\n1,1,0,1\n"
+
+
+@pytest.fixture
+def table(tmp_path):
+    def compile_text(text, *outputs):
+        (tmp_path / "table.csv").write_text(text, encoding="utf-8")
+        return nandnet.compile_file(tmp_path / "table.csv", output_columns=outputs or None, opt=0)
+
+    return compile_text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HALF_ADDER,
+        "Half adder;;;\nInputs;;Outputs;\n" + HALF_ADDER.replace(",", ";"),
+        "a,b,sum,carry\nT,T,F,T\nT,F,T,F\nF,T,T,F\nF,F,F,F\n",
+        HALF_ADDER + "0,1,1,0\n" * 9,
+        ",a,b,sum,carry\n0,0,0,0,0\n1,0,1,1,0\n2,1,0,1,0\n3,1,1,0,1\n",
+        "a,b,sum,carry,why\n0,0,0,0,\n0,1,1,0,one\n1,0,1,0,one\n1,1,0,1,both\n",
+    ],
+)
+def test_the_leading_columns_of_a_full_table_are_its_inputs(table, text):
+    net = table(text)
+    for a, b in itertools.product(range(2), repeat=2):
+        assert net(a=a, b=b) == {"sum": a ^ b, "carry": a & b}
+
+
+def test_a_shuffled_table_of_random_buses_is_reproduced(table):
+    generator = random.Random(1)
+    rows = [(a, b, generator.getrandbits(70)) for a in range(8) for b in range(4)]
+    generator.shuffle(rows)
+    net = table("a,b,y\n" + "".join(f"{a},{b},{y}\n" for a, b, y in rows))
+    assert [str(port) for port in net.inputs] == ["a[3]", "b[2]"]
+    assert [net(a=a, b=b)["y"] for a, b, _ in rows] == [y for *_, y in rows]
+
+
+def test_bit_columns_make_a_bus_by_index(table):
+    net = table("a[1],a[0],y[0],y[1]\n0,0,1,0\n0,1,0,1\n1,0,1,1\n1,1,0,0\n")
+    assert [net(a=a)["y"] for a in range(4)] == [1, 2, 3, 0]
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["module m(a[3], b[2], c) -> (y[5], z) {\n y = a * b\n z = c\n}", "F(T, x) = T ^ x"],
+)
+def test_the_table_of_a_network_reads_back(cli, tmp_path, source):
+    printed = cli("table", "-e", source, "-O0", "--csv").out
+    (tmp_path / "t.csv").write_text(printed)
+    assert cli("table", "t.csv", "-O0", "--csv").out == printed
+
+
+def test_with_named_outputs_missing_rows_give_0(table):
+    net = table("Y,key\n1,0xFFFFFFFFFFFFFFFFFF\n2,5\n", "y")
+    assert [net(key=key)["Y"] for key in (2**72 - 1, 5, 4, 2**71)] == [1, 2, 0, 0]
+    assert "give 0" in net.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "outputs", "cause"),
+    [
+        (HALF_ADDER + "0,1,1,1\n", (), "lines 3 and 6 have the same `a`, `b`, but disagree"),
+        (HALF_ADDER + "0,1,1,1\n", ("sum", "carry"), "disagree on `carry`"),
+        (HALF_ADDER.removesuffix("1,1,0,1\n"), (), "take 3 of their 4 combinations"),
+        (HALF_ADDER.replace("1,0,1,0", "1,,1,0"), (), "`b` is empty"),
+        (HALF_ADDER.replace("0,0,0,0", "0,,,0"), (), "`b` is empty"),
+        (HALF_ADDER.partition("\n")[2], (), "no header"),
+        (HALF_ADDER.replace("b,", "a,"), (), "two columns are called `a`"),
+        (HALF_ADDER, ("cary",), "did you mean `carry`"),
+        ("a\n0\n1\n", (), "needs an input and an output"),
+        ("a,y\n0,0\n1,0\n10,1\n11,1\n", ("y",), "may be binary"),
+        ("a,y\n00,0\n01,0\n10,1\n11,1\n", (), "may be binary"),
+    ],
+)
+def test_a_faulty_table_is_refused_with_the_cause(table, text, outputs, cause):
+    with pytest.raises(NandnetError) as error:
+        table(text, *outputs)
+    assert cause in str(error.value)
+    assert "table.csv" in str(error.value)
+
+
+def test_a_cut_or_changed_table_gives_a_circuit_or_a_located_error(tmp_path):
+    generator, path, unlocated = random.Random(2), tmp_path / "t.csv", []
+    for _ in range(400):
+        text = list(HALF_ADDER[: generator.choice([None, generator.randrange(50)])])
+        for _ in range(generator.randrange(4)):
+            at = generator.randrange(len(text) + 1)
+            text[at : at + generator.randrange(2)] = generator.choice(',;\t\n"0129xe.-[] \0')
+        path.write_text("".join(text))
+        try:
+            nandnet.read(path, output_columns=generator.choice([None, ["sum"]]))
+        except NandnetError as error:
+            unlocated += [] if error.location else [error]
+    assert unlocated == []
