@@ -1,23 +1,72 @@
+"""A netlist on packed words, by whichever way ends sooner.
+
+Python starts at once, and machine code is hundreds of times faster once it is made. So an engine
+interprets until the time spent on that, with the job in hand, would have paid for compiling. A
+small job never waits for the compiler, and many small jobs are not slow for ever.
+"""
+
+import threading
+from typing import Protocol
+
 import numpy as np
 
 from nandnet.arrays import Indices, Words
 from nandnet.netlist import Netlist
+from nandnet.runtime.chunks import in_chunks
 from nandnet.runtime.interpreter import Interpreter
+
+_SECONDS_TO_LOAD_LLVM, _SECONDS_TO_COMPILE_A_GATE = 0.08, 8e-6
+# Work is counted in gates times words: a thread does some 30 billion a second.
+_LEAST_WORK, _MOST_WORK = 1 << 24, 1 << 31
+_WORDS_IN_A_RUN = 32
+
+
+class Runner(Protocol):
+    def run(self, inputs: Words, state: Words, outputs: Words) -> None:
+        """Fill `outputs` from `inputs`, both (cycles, bits, words), and advance `state` in place.
+
+        The netlist's sources are the inputs and then the state, and its sinks the outputs and
+        then the next state. A combinational run is one cycle with no state.
+        """
 
 
 class Engine:
     def __init__(self, netlist: Netlist, sinks: Indices) -> None:
+        self._netlist, self._sinks = netlist, sinks
+        self._size = netlist.wire_count + len(sinks)
         self._interpreter = Interpreter(netlist, sinks)
+        self._kernel: Runner | None = None
+        self._seconds_left = _SECONDS_TO_LOAD_LLVM + _SECONDS_TO_COMPILE_A_GATE * self._size
+        self._choosing = threading.Lock()
 
-    def runner(self, cycles: int, words: int) -> Interpreter:
-        return self._interpreter
+    def plan(self, cycles: int, words: int, threads: int) -> tuple[Runner, int]:
+        """What should run a job of this size, and how many of the threads it can keep busy."""
+        with self._choosing:
+            if self._kernel is None:
+                self._seconds_left -= self._interpreter.seconds(cycles, words)
+                if self._seconds_left > 0:
+                    return self._interpreter, 1
+                from nandnet.runtime.native import Kernel
+
+                self._kernel = Kernel(self._netlist, self._sinks)
+        return self._kernel, min(threads, 1 + cycles * words * self._size // _LEAST_WORK)
+
+    def evaluate(self, words: Words, threads: int) -> Words:
+        """The sinks from the sources, as (bits, words)."""
+        count = words.shape[1]
+        runner, threads = self.plan(1, count, threads)
+        outputs = np.empty((len(self._sinks), count), dtype=np.uint64)
+
+        def run(part: slice) -> None:
+            runner.run(words[None, :, part], outputs[:0, part], outputs[None, :, part])
+
+        in_chunks(run, count, _MOST_WORK // self._size, threads, multiple=_WORDS_IN_A_RUN)
+        return outputs
 
 
 def run_netlist(netlist: Netlist, words: Words, wires: Indices | None = None) -> Words:
     """The rows of `wires`, by default the outputs and next state, from the inputs and state."""
+    assert words.dtype == np.uint64
+    assert len(words) == netlist.input_bits + netlist.state_bits
     sinks = netlist.output_wires if wires is None else np.asarray(wires, dtype=np.int64)
-    count = words.shape[1]
-    outputs = np.empty((len(sinks), count), dtype=np.uint64)
-    runner = Engine(netlist, sinks).runner(1, count)
-    runner.run(words[None], np.empty((0, count), dtype=np.uint64), outputs[None])
-    return outputs
+    return Engine(netlist, sinks).evaluate(words, threads=1)

@@ -6,6 +6,7 @@ has bits is transposed by swapping its corner quarters, then the corners of each
 on down. Each swap is a few array operations on all the squares at once.
 """
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ WORD_BITS = 64
 Integers = NDArray[Any]
 """Whole numbers that are not negative: of a NumPy type, or Python ints in an object array."""
 Limbs = NDArray[np.unsignedinteger[Any]]
-"""(batch, limbs)."""
+"""(..., batch, limbs)."""
 
 
 def word_count(batch: int) -> int:
@@ -26,22 +27,31 @@ def word_count(batch: int) -> int:
 
 
 def pack_bits(bits: Bits) -> Words:
-    """(batch, bits) to (bits, words). The spare vectors of the last word are zeros."""
-    return _pack(_limbs_of_bits(bits))[: bits.shape[1]]
+    """(..., batch, bits) to (..., bits, words). The spare vectors of the last word are zeros."""
+    if bits.shape[-2] == 1:
+        return bits.astype(np.uint64).swapaxes(-1, -2)
+    return _pack(_limbs_of_bits(bits))[..., : bits.shape[-1], :]
 
 
 def unpack_bits(words: Words, batch: int) -> Bits:
-    """(bits, words) to (batch, bits)."""
-    return _bits_of_limbs(_unpack(words)[:batch], len(words))
+    """(..., bits, words) to (..., batch, bits)."""
+    if batch == 1:
+        return (words[..., :1] & 1).astype(np.uint8).swapaxes(-1, -2)
+    return _bits_of_limbs(_unpack(words)[..., :batch, :], words.shape[-2])
 
 
 def pack_integers(values: Integers, width: int) -> Words:
     """(batch,) to (width, words)."""
+    if width == 1:
+        row = _padded(values.astype(np.uint8)[None], 1, WORD_BITS * word_count(len(values)))
+        return np.packbits(row, bitorder="little").view(np.uint64)[None]
     return _pack(_limbs_of_integers(values, width))[:width]
 
 
 def unpack_integers(words: Words, batch: int) -> Integers:
     """(width, words) to (batch,)."""
+    if len(words) == 1:
+        return _bits_of_limbs(words, batch)[0].astype(np.int64)
     return _integers_of_limbs(_unpack(words)[:batch], len(words))
 
 
@@ -67,23 +77,22 @@ def _limb_layout(width: int) -> tuple[int, int]:
 
 
 def _limbs_of_bits(bits: Bits) -> Limbs:
-    batch, width = bits.shape
+    *leading, batch, width = bits.shape
     size, count = _limb_layout(width)
     # One long row packs many times faster than many short ones.
-    padded = _padded(bits, (batch, 8 * size * count))
-    return np.packbits(padded, bitorder="little").view(f"<u{size}").reshape(batch, count)
+    packed = np.packbits(_padded(bits, batch, 8 * size * count), bitorder="little")
+    return packed.view(f"<u{size}").reshape(*leading, batch, count)
 
 
 def _bits_of_limbs(limbs: Limbs, width: int) -> Bits:
-    batch, count = limbs.shape
     bits = np.unpackbits(limbs.ravel().view(np.uint8), bitorder="little")
-    return bits.reshape(batch, 8 * limbs.itemsize * count)[:, :width]
+    return bits.reshape(*limbs.shape[:-1], 8 * limbs.itemsize * limbs.shape[-1])[..., :width]
 
 
 def _limbs_of_integers(values: Integers, width: int) -> Limbs:
     size, count = _limb_layout(width)
     if count == 1 or values.dtype != object:
-        return _padded(values.astype(f"<u{size}")[:, None], (len(values), count))
+        return _padded(values.astype(f"<u{size}")[:, None], len(values), count)
     data = b"".join([value.to_bytes(size * count, "little") for value in values.tolist()])
     return np.frombuffer(data, f"<u{size}").reshape(len(values), count)
 
@@ -96,21 +105,22 @@ def _integers_of_limbs(limbs: Limbs, width: int) -> Integers:
 
 
 def _pack(limbs: Limbs) -> Words:
-    (batch, count), side = limbs.shape, 8 * limbs.itemsize
-    words = word_count(batch)
-    padded = _padded(limbs, (WORD_BITS * words, count))
-    squares = padded.reshape(len(padded) // side, side, count).T.copy()
+    *leading, batch, count = limbs.shape
+    side, words = 8 * limbs.itemsize, word_count(batch)
+    padded = _padded(limbs, WORD_BITS * words, count)
+    squares = padded.reshape(prod(leading) * words * WORD_BITS // side, side, count).T.copy()
     _transpose(squares)
-    return squares.view(np.uint64).reshape(count * side, words)
+    return np.moveaxis(squares.view(np.uint64).reshape(count * side, *leading, words), 0, -2)
 
 
 def _unpack(words: Words) -> Limbs:
-    size, count = _limb_layout(len(words))
-    squares = np.zeros((count * 8 * size, words.shape[1]), dtype=np.uint64)
-    squares[: len(words)] = words
-    squares = squares.reshape(count, 8 * size, words.shape[1]).view(f"<u{size}")
+    *leading, width, length = words.shape
+    size, count = _limb_layout(width)
+    rows = np.zeros((count * 8 * size, *leading, length), dtype=np.uint64)
+    rows[:width] = np.moveaxis(words, -2, 0)
+    squares = rows.reshape(count, 8 * size, prod(leading) * length).view(f"<u{size}")
     _transpose(squares)
-    return squares.T.reshape(WORD_BITS * words.shape[1], count)
+    return squares.T.reshape(*leading, WORD_BITS * length, count)
 
 
 def _transpose(squares: Limbs) -> None:
@@ -128,9 +138,10 @@ def _transpose(squares: Limbs) -> None:
         upper ^= difference
 
 
-def _padded(matrix: NDArray[Any], shape: tuple[int, int]) -> NDArray[Any]:
-    if matrix.shape == shape:
-        return matrix
-    padded = np.zeros(shape, dtype=matrix.dtype)
-    padded[: matrix.shape[0], : matrix.shape[1]] = matrix
+def _padded(matrices: NDArray[Any], rows: int, columns: int) -> NDArray[Any]:
+    *leading, old_rows, old_columns = matrices.shape
+    if (old_rows, old_columns) == (rows, columns):
+        return matrices
+    padded = np.zeros((*leading, rows, columns), dtype=matrices.dtype)
+    padded[..., :old_rows, :old_columns] = matrices
     return padded

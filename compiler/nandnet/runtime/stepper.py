@@ -25,7 +25,7 @@ class Stepper:
 
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
-        self._state = evaluator.initial_state(batch=1)
+        self._state = evaluator.initial_state.copy()
         self._registers = Registers(evaluator.model.registers, self._state)
         self.cycle = 0
         """The cycles run since the start or the last `reset`."""
@@ -41,7 +41,7 @@ class Stepper:
         return {name: column.item() for name, column in outputs.items()}
 
     def run(self, values: Mapping[str, Any], cycles: int) -> dict[str, NDArray[Any]]:
-        """Run many cycles. An input is a number, held throughout, or has an entry for each cycle."""
+        """Run many cycles. An input is one number throughout, or has one for each cycle."""
         model, cycles = self._evaluator.model, checked_count(cycles, "cycles", least=0)
         columns, shape = input_columns(model, values)
         if shape not in ((), (1,), (cycles,)):
@@ -50,13 +50,13 @@ class Stepper:
                 hint="give each input one number, or one for each cycle",
             )
         rows = rows_of_columns(model, columns, cycles)
-        outputs = self._evaluator.advance(rows[:, None], self._state, threads=1)
+        outputs = self._evaluator.advance(rows, self._state)
         self.cycle += cycles
-        return columns_of_rows(model.outputs, outputs[:, 0])
+        return columns_of_rows(model.outputs, outputs)
 
     def reset(self) -> None:
         """Go back to the initial state and cycle 0."""
-        self._state[:] = self._evaluator.initial_state(batch=1)
+        self._state[:] = self._evaluator.initial_state
         self.cycle = 0
 
     def __repr__(self) -> str:

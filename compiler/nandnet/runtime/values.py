@@ -70,7 +70,7 @@ def columns_of_rows(ports: Sequence[Port], rows: Values) -> dict[str, NDArray[An
 def integers(value: Any, port: Port) -> Integers:
     """A whole number, or an array of them, that fits the port."""
     if type(value) is int:
-        array, extremes = np.array(value, dtype=object), [value]
+        array, extremes = np.array(value), [value]
     else:
         array = _whole_numbers(value, f"`{port.name}`")
         extremes = [int(array.min()), int(array.max())] if array.size else []

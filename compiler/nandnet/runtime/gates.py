@@ -1,0 +1,98 @@
+"""A step network, run as the gates that its weights stand for.
+
+Vectors are checked, packed, run and unpacked a chunk at a time, while the chunk is in the cache.
+"""
+
+import numpy as np
+
+from nandnet.arrays import Bits, Words
+from nandnet.lowering import recover_logic
+from nandnet.network import Model
+from nandnet.network.forward import Values
+from nandnet.ports import bit_ranges
+from nandnet.runtime.chunks import in_chunks
+from nandnet.runtime.engine import Engine, Runner
+from nandnet.runtime.packing import (
+    integer_type,
+    pack_bits,
+    pack_integers,
+    unpack_bits,
+    unpack_integers,
+    word_count,
+)
+from nandnet.runtime.values import Columns, checked_rows, is_logic
+
+_CHUNK_BITS = 1 << 22
+_CHUNK_INTEGERS = 1 << 15
+_CHUNK_MULTIPLE = 1 << 11
+_CHUNK_GATE_CYCLES = 1 << 28
+_WIDE_FAN_IN, _MOST_WEIGHT_BITS = 8, 50_000
+
+
+def suits_gates(model: Model) -> bool:
+    """Not if wide neurons have long weights, as after training: each bit would become an adder."""
+    wide = np.flatnonzero(np.diff(model.weights.indptr) > _WIDE_FAN_IN)
+    mantissas = model.weights[wide].data.astype(np.float64).view(np.uint64) & (2**52 - 1)
+    return is_logic(model) and int(np.bitwise_count(mantissas).sum()) <= _MOST_WEIGHT_BITS
+
+
+class Gates:
+    def __init__(self, model: Model) -> None:
+        netlist = recover_logic(model).netlist
+        self._model, self._engine = model, Engine(netlist, netlist.output_wires)
+        self._chunk_vectors = _CHUNK_BITS // (model.input_bits + model.output_bits + 1)
+        self._chunk_cycles = _CHUNK_GATE_CYCLES // netlist.wire_count
+
+    def evaluate_packed(self, words: Words, threads: int) -> Words:
+        return self._engine.evaluate(words, threads)
+
+    def call(self, columns: Columns, batch: int, threads: int) -> Columns:
+        """Integers go straight to words and back, and are never spread out to a byte a bit."""
+        model = self._model
+        runner, threads = self._engine.plan(1, word_count(batch), threads)
+        results: Columns = [np.empty(batch, integer_type(port.width)) for port in model.outputs]
+
+        def run(part: slice) -> None:
+            count = part.stop - part.start
+            inputs = np.empty((model.input_bits, word_count(count)), dtype=np.uint64)
+            outputs = np.empty((model.output_bits, word_count(count)), dtype=np.uint64)
+            for bits, column in zip(bit_ranges(model.inputs).values(), columns, strict=True):
+                inputs[bits.start : bits.stop] = pack_integers(column[part], len(bits))
+            runner.run(inputs[None], outputs[:0], outputs[None])
+            for bits, result in zip(bit_ranges(model.outputs).values(), results, strict=True):
+                result[part] = unpack_integers(outputs[bits.start : bits.stop], count)
+
+        in_chunks(run, batch, _CHUNK_INTEGERS, threads, _CHUNK_MULTIPLE)
+        return results
+
+    def simulate(self, rows: Values, start: Values, threads: int) -> Bits:
+        cycles, batch, _ = rows.shape
+        runner, threads = self._engine.plan(cycles, word_count(batch), threads)
+        outputs = np.empty((cycles, batch, self._model.output_bits), dtype=np.uint8)
+
+        def run(part: slice) -> None:
+            self._run(runner, rows[:, part], start, outputs[:, part])
+
+        in_chunks(run, batch, self._chunk_vectors, threads, _CHUNK_MULTIPLE)
+        return outputs
+
+    def advance(self, rows: Values, state: Values) -> Bits:
+        runner, _ = self._engine.plan(len(rows), words=1, threads=1)
+        outputs = np.empty((len(rows), 1, self._model.output_bits), dtype=np.uint8)
+        state[:] = unpack_bits(self._run(runner, rows[:, None], state, outputs), batch=1)
+        return outputs[:, 0]
+
+    def _run(self, runner: Runner, rows: Values, start: Values, outputs: Bits) -> Words:
+        """Fill `outputs`, and return the state at the end."""
+        cycles, batch, output_bits = outputs.shape
+        words = word_count(batch)
+        state = np.repeat(start.T * np.uint64(2**64 - 1), words, axis=1)
+
+        def run(part: slice) -> None:
+            inputs = pack_bits(checked_rows(self._model, rows[part]))
+            results = np.empty((len(inputs), output_bits, words), dtype=np.uint64)
+            runner.run(inputs, state, results)
+            outputs[part] = unpack_bits(results, batch)
+
+        in_chunks(run, cycles, min(self._chunk_vectors // (64 * words), self._chunk_cycles))
+        return state

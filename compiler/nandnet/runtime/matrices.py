@@ -1,0 +1,53 @@
+"""A network run by the plain forward pass, a chunk of the batch at a time."""
+
+import numpy as np
+
+from nandnet.arrays import Words
+from nandnet.network import Model, forward
+from nandnet.network.forward import Values
+from nandnet.runtime.chunks import in_chunks
+from nandnet.runtime.packing import WORD_BITS, pack_bits, unpack_bits
+from nandnet.runtime.values import checked_rows
+
+_CHUNK_ACTIVATIONS = 1 << 21
+
+
+class Matrices:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        widest = int(model.layer_sizes.max(initial=model.source_count))
+        held = model.unit_count if model.layout == "skip" else widest
+        self._chunk_vectors = _CHUNK_ACTIVATIONS // max(held, 1)
+
+    def evaluate_packed(self, words: Words, threads: int) -> Words:
+        outputs = np.empty((self._model.output_bits, words.shape[1]), dtype=np.uint64)
+
+        def run(part: slice) -> None:
+            bits = unpack_bits(words[:, part], WORD_BITS * (part.stop - part.start))
+            outputs[:, part] = pack_bits(forward.outputs(self._model, bits))
+
+        count, most = words.shape[1], self._chunk_vectors // WORD_BITS
+        in_chunks(run, count, most, threads if count > most else 1)
+        return outputs
+
+    def simulate(self, rows: Values, start: Values, threads: int) -> Values:
+        cycles, batch, _ = rows.shape
+        outputs = np.empty((cycles, batch, self._model.output_bits), dtype=start.dtype)
+
+        def run(part: slice) -> None:
+            state = np.repeat(start, part.stop - part.start, axis=0)
+            self._run(rows[:, part], state, outputs[:, part])
+
+        in_chunks(run, batch, self._chunk_vectors, threads if batch > self._chunk_vectors else 1)
+        return outputs
+
+    def advance(self, rows: Values, state: Values) -> Values:
+        outputs = np.empty((len(rows), 1, self._model.output_bits), dtype=state.dtype)
+        self._run(rows[:, None], state, outputs)
+        return outputs[:, 0]
+
+    def _run(self, rows: Values, state: Values, outputs: Values) -> None:
+        model = self._model
+        for cycle, inputs in enumerate(rows):
+            sinks = forward.outputs(model, np.hstack([checked_rows(model, inputs), state]))
+            outputs[cycle], state[:] = np.hsplit(sinks, [model.output_bits])

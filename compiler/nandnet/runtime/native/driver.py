@@ -1,0 +1,158 @@
+"""The loops around the straight-line code, built once for every circuit to share.
+
+A tile is as many vectors as a register has bits, and has a frame of its own. Tiles go through in
+blocks, so that each row of the caller's arrays is read and written in runs, and so that a piece of
+code serves many frames while the processor still has it decoded:
+
+    for each block of tiles:
+        copy the state into the frames
+        for each cycle:
+            copy the inputs in
+            for each piece, for each frame: call the piece
+            copy the outputs out, and the next state over the state
+        copy the state out
+
+Every argument is a 64-bit integer. Addresses and strides are in bytes.
+"""
+
+import ctypes
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+
+from nandnet.netlist import FIRST_INPUT
+from nandnet.runtime.native.llvm import Library, Processor
+
+Integer = Any
+"""An int when the driver is called, and LLVM's stand-in for one while it is being built."""
+
+_INTEGER = ir.IntType(64)
+_PIECE = ir.FunctionType(ir.VoidType(), [_INTEGER])
+
+
+class Job(NamedTuple):
+    pieces: Integer
+    piece_count: Integer
+    frames: Integer
+    frame_stride: Integer
+    frame_count: Integer
+    tiles: Integer
+    cycles: Integer
+
+
+class Array(NamedTuple):
+    """Words as (cycles, rows, tiles), with the tiles side by side."""
+
+    address: Integer
+    rows: Integer
+    cycle_stride: Integer
+    row_stride: Integer
+
+
+class _Grid(NamedTuple):
+    """A block's part of an array or of the frames."""
+
+    address: Integer
+    row_stride: Integer
+    tile_stride: Integer
+
+
+_ARGUMENTS = len(Job._fields) + 3 * len(Array._fields)
+
+
+class Driver:
+    def __init__(self, processor: Processor) -> None:
+        self._library = Library(processor, optimize=True)
+        address = self._library.add("drive", _Builder(processor.lanes).assembly())
+        self._drive: Callable[..., None] = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * _ARGUMENTS)(
+            address
+        )
+
+    def __call__(self, job: Job, inputs: Array, state: Array, outputs: Array) -> None:
+        """ctypes lets go of the GIL for the call."""
+        self._drive(*job, *inputs, *state, *outputs)
+
+
+driver_for = cache(Driver)
+
+
+class _Builder:
+    def __init__(self, lanes: int) -> None:
+        signature = ir.FunctionType(ir.VoidType(), [_INTEGER] * _ARGUMENTS)
+        self._function = ir.Function(ir.Module(), signature, "drive")
+        self._code = ir.IRBuilder(self._function.append_basic_block())
+        self._vector, self._tile_bytes = ir.VectorType(_INTEGER, lanes), _INTEGER(8 * lanes)
+
+    def assembly(self) -> str:
+        arguments = iter(self._function.args)
+        job = Job(*(next(arguments) for _ in Job._fields))
+        arrays = [Array(*(next(arguments) for _ in Array._fields)) for _ in range(3)]
+        with self._loop(job.tiles, step=job.frame_count) as first:
+            left = self._code.sub(job.tiles, first)
+            is_last = self._code.icmp_signed("<", left, job.frame_count)
+            self._block(job, first, self._code.select(is_last, left, job.frame_count), *arrays)
+        self._code.ret_void()
+        return str(self._function.module)
+
+    def _block(
+        self, job: Job, first: Integer, tiles: Integer, inputs: Array, state: Array, outputs: Array
+    ) -> None:
+        def part(array: Array, cycle: Integer) -> _Grid:
+            start = self._offset(array.address, first, self._tile_bytes)
+            start = self._offset(start, cycle, array.cycle_stride)
+            return _Grid(start, array.row_stride, self._tile_bytes)
+
+        def after(slots: _Grid, rows: Integer) -> _Grid:
+            return slots._replace(address=self._offset(slots.address, rows, slots.row_stride))
+
+        frames = _Grid(job.frames, self._tile_bytes, job.frame_stride)
+        input_slots = after(frames, _INTEGER(FIRST_INPUT))
+        state_slots = after(input_slots, inputs.rows)
+        output_slots = after(state_slots, state.rows)
+        next_slots = after(output_slots, outputs.rows)
+
+        self._copy(part(state, _INTEGER(0)), state_slots, state.rows, tiles)
+        with self._loop(job.cycles) as cycle:
+            self._copy(part(inputs, cycle), input_slots, inputs.rows, tiles)
+            self._call_pieces(job, tiles)
+            self._copy(output_slots, part(outputs, cycle), outputs.rows, tiles)
+            self._copy(next_slots, state_slots, state.rows, tiles)
+        self._copy(state_slots, part(state, _INTEGER(0)), state.rows, tiles)
+
+    def _call_pieces(self, job: Job, tiles: Integer) -> None:
+        with self._loop(job.piece_count) as number, self._loop(tiles) as tile:
+            entry = self._offset(job.pieces, number, _INTEGER(8))
+            piece = self._code.load(self._code.inttoptr(entry, _PIECE.as_pointer().as_pointer()))
+            self._code.call(piece, [self._offset(job.frames, tile, job.frame_stride)])
+
+    def _copy(self, source: _Grid, target: _Grid, rows: Integer, tiles: Integer) -> None:
+        with self._loop(rows) as row, self._loop(tiles) as tile:
+            vector = self._code.load(self._pointer(source, row, tile), align=1)
+            self._code.store(vector, self._pointer(target, row, tile), align=1)
+
+    def _pointer(self, grid: _Grid, row: Integer, tile: Integer) -> ir.Value:
+        start = self._offset(grid.address, row, grid.row_stride)
+        address = self._offset(start, tile, grid.tile_stride)
+        return self._code.inttoptr(address, self._vector.as_pointer())
+
+    def _offset(self, address: Integer, index: Integer, stride: Integer) -> Integer:
+        return self._code.add(address, self._code.mul(index, stride))
+
+    @contextmanager
+    def _loop(self, stop: Integer, step: Integer = None) -> Iterator[Integer]:
+        """`for index in range(0, stop, step)` around the code that is built inside."""
+        code, before = self._code, self._code.block
+        test, body, after = (code.append_basic_block() for _ in range(3))
+        code.branch(test)
+        code.position_at_end(test)
+        index = code.phi(_INTEGER)
+        index.add_incoming(_INTEGER(0), before)
+        code.cbranch(code.icmp_signed("<", index, stop), body, after)
+        code.position_at_end(body)
+        yield index
+        index.add_incoming(code.add(index, step or _INTEGER(1)), code.block)
+        code.branch(test)
+        code.position_at_end(after)

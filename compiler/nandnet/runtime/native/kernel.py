@@ -1,0 +1,95 @@
+"""A netlist compiled to machine code, and run on arrays of words."""
+
+from math import prod
+
+import numpy as np
+
+from nandnet import progress
+from nandnet.arrays import Indices, Words
+from nandnet.netlist import FALSE, TRUE, Netlist
+from nandnet.runtime.native import pieces
+from nandnet.runtime.native.driver import Array, Job, driver_for
+from nandnet.runtime.native.fusing import fuse
+from nandnet.runtime.native.llvm import Library, Processor, host
+from nandnet.runtime.native.ordering import order
+from nandnet.runtime.native.spilling import Spiller
+
+_PIECE_LENGTH = 1500
+"""Operations whose instructions fit a processor's cache of decoded instructions."""
+_BLOCK_BYTES = 1 << 18
+"""Frames that fit its second-level cache."""
+_FEWEST_FRAMES, _MOST_FRAMES = 8, 64
+_CACHE_LINE = 64
+
+
+class Kernel:
+    def __init__(
+        self, netlist: Netlist, sinks: Indices, processor: Processor | None = None
+    ) -> None:
+        processor = processor or host()
+        self._lanes, self._drive = processor.lanes, driver_for(processor)
+        self._library = Library(processor, optimize=False)
+        program = fuse(netlist, sinks)
+        ordered, spiller = order(program), Spiller(program, processor.registers)
+        addresses: list[int] = []
+        with progress.task("making machine code", len(ordered)) as advance:
+            for steps in spiller.pieces(ordered, _PIECE_LENGTH):
+                name = f"piece{len(addresses)}"
+                addresses.append(self._library.add(name, pieces.assembly(name, steps, self._lanes)))
+                advance(_PIECE_LENGTH)
+        self._pieces = np.array(addresses, dtype=np.uint64)
+        # Frames of an odd size do not compete for the same few lines of the cache.
+        self._slots = spiller.slot_count | 1
+
+    def run(self, inputs: Words, state: Words, outputs: Words) -> None:
+        words = state.shape[1]
+        whole = words - words % self._lanes
+        if whole:
+            self._run_tiles(inputs[..., :whole], state[..., :whole], outputs[..., :whole])
+        if whole < words:
+            self._run_part_of_a_tile(inputs[..., whole:], state[..., whole:], outputs[..., whole:])
+
+    def _run_part_of_a_tile(self, inputs: Words, state: Words, outputs: Words) -> None:
+        part = np.s_[..., : state.shape[1]]
+        tile_inputs, tile_state, tile_outputs = (
+            np.zeros((*array.shape[:-1], self._lanes), dtype=np.uint64)
+            for array in (inputs, state, outputs)
+        )
+        tile_inputs[part], tile_state[part] = inputs, state
+        self._run_tiles(tile_inputs, tile_state, tile_outputs)
+        outputs[:], state[:] = tile_outputs[part], tile_state[part]
+
+    def _run_tiles(self, inputs: Words, state: Words, outputs: Words) -> None:
+        if inputs.strides[-1] != inputs.itemsize:
+            inputs = inputs.copy()
+        tiles = state.shape[1] // self._lanes
+        frames = self._frames(tiles)
+        job = Job(
+            pieces=self._pieces.ctypes.data,
+            piece_count=len(self._pieces),
+            frames=frames.ctypes.data,
+            frame_stride=frames.strides[0],
+            frame_count=len(frames),
+            tiles=tiles,
+            cycles=len(inputs),
+        )
+        self._drive(job, _described(inputs), _described(state[None]), _described(outputs))
+
+    def _frames(self, tiles: int) -> Words:
+        """New frames for each run, so that any number of threads may run at once."""
+        fitting = _BLOCK_BYTES // (8 * self._lanes * self._slots)
+        count = min(max(fitting, _FEWEST_FRAMES), _MOST_FRAMES, tiles)
+        frames = _aligned((count, self._slots, self._lanes))
+        frames[:, FALSE], frames[:, TRUE] = 0, 2**64 - 1
+        return frames
+
+
+def _described(words: Words) -> Array:
+    return Array(words.ctypes.data, words.shape[1], *words.strides[:2])
+
+
+def _aligned(shape: tuple[int, ...]) -> Words:
+    size = 8 * prod(shape)
+    memory = np.empty(size + _CACHE_LINE, dtype=np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(np.uint64).reshape(shape)

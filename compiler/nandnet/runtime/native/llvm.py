@@ -1,0 +1,48 @@
+"""The processor, and machine code for it from LLVM's portable assembly language."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from llvmlite import binding
+
+
+@dataclass(frozen=True)
+class Processor:
+    features: str
+    lanes: int
+    """The words in a vector register."""
+    registers: int
+    """How many values may stay in registers: all but the few that one operation needs."""
+
+
+AVX2 = Processor("+avx2", lanes=4, registers=14)
+SSE2 = Processor("", lanes=2, registers=13)
+NEON = Processor("", lanes=2, registers=29)
+
+
+@cache
+def host() -> Processor:
+    if not binding.get_process_triple().startswith("x86_64"):
+        return NEON
+    return AVX2 if binding.get_host_cpu_features().get("avx2") else SSE2
+
+
+class Library:
+    """Functions in executable memory, which lasts as long as this object does."""
+
+    def __init__(self, processor: Processor, *, optimize: bool) -> None:
+        binding.initialize_native_target()
+        binding.initialize_native_asmprinter()
+        self._machine = binding.Target.from_triple(
+            binding.get_process_triple()
+        ).create_target_machine(features=processor.features, opt=2 if optimize else 0, jit=True)
+        self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), self._machine)
+
+    def add(self, name: str, assembly: str) -> int:
+        """Compile a function, and return its address."""
+        with binding.parse_assembly(assembly) as module:
+            module.data_layout = str(self._machine.target_data)
+            code = self._machine.emit_object(module)
+        self._engine.add_object_file(binding.ObjectFileRef.from_data(code))
+        self._engine.finalize_object()
+        return int(self._engine.get_function_address(name))

@@ -1,0 +1,104 @@
+"""Which values are in the processor's registers, and where the others wait.
+
+Memory is a frame of slots, each a vector register wide: the two constants, the sources, the sinks,
+and then scratch slots, which are used again once their value is dead. When the registers are full,
+the value whose next use is furthest off leaves them. That is Belady's rule, and for straight-line
+code it makes the fewest loads.
+"""
+
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nandnet.runtime.native.fusing import Program
+
+_NEVER = sys.maxsize
+
+
+class Load(NamedTuple):
+    value: int
+    slot: int
+
+
+class Store(NamedTuple):
+    value: int
+    slot: int
+
+
+class Compute(NamedTuple):
+    value: int
+    table: int
+    a: int
+    b: int
+
+
+Step = Load | Store | Compute
+
+
+class Spiller:
+    def __init__(self, program: Program, registers: int) -> None:
+        self._operations, self._registers = program.operations, registers
+        self._sink_slots = {v: slot for slot, v in enumerate(program.sinks, program.first_result)}
+        self._slots = {value: value for value in range(program.first_result)}
+        self._held: dict[int, int] = {}
+        """The values in registers, each with the time of its next use."""
+        self._free_slots: list[int] = []
+        self._first_scratch = program.first_result + len(program.sinks)
+        self.slot_count = self._first_scratch
+        """The size of the frame for the pieces made so far."""
+
+    def pieces(self, order: list[int], length: int) -> Iterator[list[Step]]:
+        """The steps for `length` operations at a time. No register is held between pieces."""
+        next_uses = self._next_uses(order)
+        for start in range(0, len(order), length):
+            steps: list[Step] = []
+            for value in order[start : start + length]:
+                self._compute(steps, value, *next_uses.pop())
+            self._evict(steps, keep=0)
+            yield steps
+
+    def _next_uses(self, order: list[int]) -> list[tuple[int, int, int]]:
+        """For each operation, last first: when its result and each operand are next read."""
+        upcoming, next_uses = [_NEVER] * len(self._operations), []
+        for time in reversed(range(len(order))):
+            _, a, b = self._operations[order[time]]
+            next_uses.append((upcoming[order[time]], upcoming[a], upcoming[b]))
+            upcoming[a] = upcoming[b] = time
+        return next_uses
+
+    def _compute(self, steps: list[Step], value: int, use: int, a_use: int, b_use: int) -> None:
+        table, a, b = self._operations[value]
+        for operand, next_use in (a, a_use), (b, b_use):
+            if operand not in self._held:
+                steps.append(Load(operand, self._slots[operand]))
+            self._hold(operand, next_use)
+        steps.append(Compute(value, table, a, b))
+        if value in self._sink_slots:
+            self._store(steps, value, self._sink_slots[value])
+        self._hold(value, use)
+        self._evict(steps, keep=self._registers)
+
+    def _hold(self, value: int, next_use: int) -> None:
+        if next_use != _NEVER:
+            self._held[value] = next_use
+            return
+        self._held.pop(value, None)
+        if (slot := self._slots.pop(value, 0)) >= self._first_scratch:
+            self._free_slots.append(slot)
+
+    def _evict(self, steps: list[Step], keep: int) -> None:
+        while len(self._held) > keep:
+            value = max(self._held, key=self._held.__getitem__)
+            del self._held[value]
+            if value not in self._slots:
+                self._store(steps, value, self._scratch_slot())
+
+    def _store(self, steps: list[Step], value: int, slot: int) -> None:
+        self._slots[value] = slot
+        steps.append(Store(value, slot))
+
+    def _scratch_slot(self) -> int:
+        if self._free_slots:
+            return self._free_slots.pop()
+        self.slot_count += 1
+        return self.slot_count - 1
