@@ -1,0 +1,64 @@
+"""Cuts: a few signals that a gate is a function of, with that function's truth table."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from nandnet.threshold.functions import Table, cofactors, everywhere, rows_of, table_of
+
+Leaves = tuple[int, ...]
+
+
+class Cut(NamedTuple):
+    leaves: Leaves
+    table: Table
+
+    def __invert__(self) -> "Cut":
+        return Cut(self.leaves, self.table ^ everywhere(len(self.leaves)))
+
+
+def conjunctions(
+    left: Sequence[Cut],
+    right: Sequence[Cut],
+    most_leaves: int,
+    choose: Callable[[list[Leaves]], list[Leaves]],
+) -> Iterator[Cut]:
+    """The chosen cuts of an AND, from the cuts of its operands."""
+    pairs: dict[Leaves, tuple[Cut, Cut]] = {}
+    for a in left:
+        joined_with = set(a.leaves).union
+        for b in right:
+            if len(union := joined_with(b.leaves)) <= most_leaves:
+                pairs.setdefault(tuple(sorted(union)), (a, b))
+    for leaves in choose(list(pairs)):
+        a, b = pairs[leaves]
+        count, place = len(leaves), leaves.index
+        table = _spread(a.table, tuple(map(place, a.leaves)), count)
+        table &= _spread(b.table, tuple(map(place, b.leaves)), count)
+        table, places = without_unused(table, count)
+        yield Cut(leaves if len(places) == count else tuple(leaves[k] for k in places), table)
+
+
+@lru_cache(maxsize=1 << 16)
+def without_unused(table: Table, count: int) -> tuple[Table, tuple[int, ...]]:
+    """The table over only the variables that matter, and those variables."""
+    places = tuple(k for k in range(count) if len(set(cofactors(table, count, k))) == 2)
+    if len(places) < count:
+        index = tuple(slice(None) if k in places else 0 for k in reversed(range(count)))
+        table = table_of(rows_of(table, count).reshape((2,) * count)[index].ravel())
+    return table, places
+
+
+@lru_cache(maxsize=1 << 17)
+def _spread(table: Table, places: tuple[int, ...], count: int) -> Table:
+    """The table over `count` variables, with its own at `places`."""
+    return sum([rows for row, rows in enumerate(_rows(places, count)) if table >> row & 1])
+
+
+@cache
+def _rows(places: tuple[int, ...], count: int) -> list[Table]:
+    """For each row of the variables at `places`, the rows of all variables that agree with it."""
+    own = sum((np.arange(1 << count) >> place & 1) << k for k, place in enumerate(places))
+    return [table_of(own == row) for row in range(1 << len(places))]

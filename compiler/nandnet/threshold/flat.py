@@ -1,0 +1,148 @@
+"""One hidden layer, from each output's truth table.
+
+A threshold function takes one hidden neuron. A symmetric function takes one for each count of true
+inputs at which its value changes. Any other takes one for each product of a sum of products.
+"""
+
+from collections.abc import Sequence
+
+from nandnet import progress
+from nandnet.errors import NandnetError
+from nandnet.lowering import Neurons
+from nandnet.netlist import FIRST_INPUT, Netlist
+from nandnet.threshold.assembly import to_neurons
+from nandnet.threshold.cuts import Cut, without_unused
+from nandnet.threshold.functions import (
+    Sum,
+    Table,
+    as_neuron,
+    by_counting,
+    everywhere,
+    symmetries,
+    variables,
+)
+from nandnet.threshold.inequalities import Inequality, Limits, gather
+from nandnet.threshold.products import Cover, first_cover, share_products
+
+MAX_INPUTS = 16
+"""The most that an output may depend on. A sum of products can take 2^15 neurons at that."""
+
+
+def flatten(netlist: Netlist, limits: Limits) -> Neurons:
+    supports = output_supports(netlist)
+    if None in supports:
+        raise NandnetError(
+            f"`{netlist.sink_names[supports.index(None)]}` is wired to more than {MAX_INPUTS}"
+            " inputs, the limit for --goal flat: one hidden layer can double in size with each",
+            hint="use --neurons threshold --goal depth, which has no such limit",
+        )
+    functions = output_functions(netlist, supports)
+    recipes = two_layers(list(functions.values()), limits, most_products=1 << MAX_INPUTS)
+    first = netlist.first_gate - 1
+    hidden: dict[Inequality, int] = {}
+
+    def literal(term: Inequality) -> int:
+        negate = int(~term in hidden)
+        return 2 * hidden.setdefault(term.negated_if(negate), first + len(hidden)) + negate
+
+    last = {}
+    for output, name in enumerate(netlist.sink_names):
+        if (recipe := recipes.get(functions[output])) is None:
+            raise NandnetError(
+                f"with one hidden layer, `{name}` needs a neuron with more than"
+                f" {limits.fan_in:,} inputs",
+                hint="raise --max-fan-in, or use --neurons threshold --goal depth",
+            )
+        last[output] = gather([(weight, literal(term)) for weight, term in recipe[0]], recipe[1])
+    outputs = [2 * (first + len(hidden) + output) for output in last]
+    return to_neurons(netlist, [*hidden, *last.values()], outputs, {})
+
+
+def output_supports(netlist: Netlist) -> list[frozenset[int] | None]:
+    """The source wires that each output is wired to, or None where they are too many."""
+    supports: list[frozenset[int] | None] = [frozenset()] * FIRST_INPUT
+    supports += [frozenset([wire]) for wire in range(FIRST_INPUT, netlist.first_gate)]
+    for a, b in netlist.operands.tolist():
+        left, right = supports[a], supports[b]
+        both = left and right and (left if left >= right else left | right)
+        supports.append(both if both and len(both) <= MAX_INPUTS else None)
+    return [supports[wire] for wire in netlist.output_wires.tolist()]
+
+
+def output_functions(netlist: Netlist, supports: Sequence[frozenset[int] | None]) -> dict[int, Cut]:
+    """Each output that has a support, as a function of the sources that it really depends on."""
+    groups: dict[frozenset[int], list[int]] = {}
+    for output, support in enumerate(supports):
+        if support is not None:
+            groups.setdefault(support, []).append(output)
+    operands = dict(enumerate(netlist.operands.tolist(), netlist.first_gate)) if groups else {}
+    functions = {}
+    for support, outputs in groups.items():
+        sources, wires = sorted(support), netlist.output_wires[outputs].tolist()
+        for output, table in zip(outputs, _tables(operands, sources, wires), strict=True):
+            table, places = without_unused(table, len(sources))
+            functions[output] = Cut(tuple(sources[place] - 1 for place in places), table)
+    return functions
+
+
+def _tables(operands: dict[int, list[int]], sources: list[int], wires: list[int]) -> list[Table]:
+    reads_left: dict[int, int] = {}
+    pending = wires.copy()
+    while pending:
+        wire = pending.pop()
+        pending += () if wire in reads_left else operands.get(wire, ())
+        reads_left[wire] = reads_left.get(wire, 0) + 1
+    true = everywhere(len(sources))
+    tables = dict(zip([0, 1, *sources], [0, true, *variables(len(sources))], strict=True))
+    for gate in sorted(reads_left.keys() - tables.keys()):
+        a, b = operands[gate]
+        tables[gate] = tables[a] & tables[b] ^ true
+        for wire in (a, b):
+            reads_left[wire] -= 1
+            if not reads_left[wire]:
+                del tables[wire]
+    return [tables[wire] for wire in wires]
+
+
+def two_layers(functions: list[Cut], limits: Limits, most_products: int) -> dict[Cut, Sum]:
+    """A neuron over hidden neurons for each function that has one within the bounds."""
+    recipes: dict[Cut, Sum] = {}
+    covers: dict[Cut, Cover] = {}
+    functions = list(dict.fromkeys(functions))
+    with progress.task("flattening", len(functions)) as advance:
+        for function in functions:
+            if recipe := without_products(function, limits):
+                recipes[function] = recipe
+            elif cover := first_cover(function, most_products):
+                covers[function] = cover
+            advance(1)
+    first_products = {function: _any_product(cover) for function, cover in covers.items()}
+    share_products(list(covers.values()))
+    for function, cover in covers.items():
+        # Sharing can lengthen a product or a cover, and so break a bound that the first one kept.
+        for recipe in (first_products[function], _any_product(cover)):
+            if _fits(recipe, limits):
+                recipes[function] = recipe
+    return recipes
+
+
+def without_products(function: Cut, limits: Limits) -> Sum | None:
+    """A tight sum for a threshold function or a symmetric one."""
+    leaves, table = function
+    if (neuron := as_neuron(table, len(leaves))) and limits.allow(neuron):
+        return ((1, neuron.over(leaves)),), 1
+    for literals in symmetries(table, len(leaves)):
+        terms, threshold = by_counting(table, literals)
+        if _fits((terms, threshold), limits):
+            return tuple((weight, term.over(leaves)) for weight, term in terms), threshold
+    return None
+
+
+def _any_product(cover: Cover) -> Sum:
+    weight, threshold = (-1, 0) if cover.negated else (1, 1)
+    products = [Inequality(tuple(sorted(p)), (1,) * len(p), len(p)) for p in cover.products]
+    return tuple((weight, product) for product in products), threshold
+
+
+def _fits(recipe: Sum, limits: Limits) -> bool:
+    return len(recipe[0]) <= limits.fan_in and all(limits.allow(term) for _, term in recipe[0])
