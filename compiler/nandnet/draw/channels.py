@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-CLEARANCE = 4
+CLEARANCE = 8
 """Level wires nearer than this would read as one."""
 _OVERLAP = 1_000
 """The crossings that are better than one overlap."""

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.arrays import Indices, Mask
-from nandnet.draw.values import is_smooth
 from nandnet.errors import NandnetError, did_you_mean
 from nandnet.network import Model
-from nandnet.ports import Port, summarise, total_width
+from nandnet.ports import Port, summarise
+from nandnet.runtime.values import is_logic
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ def cone_of(model: Model, name: str) -> Cone:
         names={n: int(np.searchsorted(units, u)) for n, u in model.names.items() if needed[u]},
     )
     # A sigmoid relay changes its value a little, so it has to stay.
-    return Cone(part if is_smooth(model) else _without_relays(part), sources)
+    return Cone(_without_relays(part) if is_logic(model) else part, sources)
 
 
 def _find_output(model: Model, name: str) -> tuple[Port, Indices]:
@@ -87,7 +87,6 @@ def _ports_among(model: Model, needed: Mask) -> tuple[Port, ...]:
         else:
             ports += [Port(name) for name, keep in zip(port.bit_names, kept, strict=True) if keep]
         start += port.width
-    assert total_width(ports) == needed[:start].sum()
     return tuple(ports)
 
 

@@ -28,7 +28,7 @@ from nandnet.draw.shapes import (
     shortened,
     text_width,
 )
-from nandnet.draw.values import is_smooth
+from nandnet.runtime.values import is_logic
 
 PORT_HEIGHT = 26
 NAME_SIZE, NAME_LENGTH = 12, 22
@@ -76,7 +76,7 @@ def port_width(diagram: Diagram, column: int, firing: Firing) -> float:
     """The one width of all the sources, or of all the sinks."""
     cells = [diagram.cells[cell] for cell in diagram.columns[column]]
     texts = [firing.reading(shortened(cell.name, _PORT_LENGTH), cell.unit) for cell in cells]
-    spare = (" 0.00000" if is_smooth(diagram.model) else ".00") * firing.may_be_real
+    spare = (".00" if is_logic(diagram.model) else "00.00") * firing.may_be_real
     return 20 + max((text_width(text + spare, _PORT_SIZE) for text in texts), default=0)
 
 

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 from nandnet.draw import frame
+from nandnet.draw.alignment import Alignment
 from nandnet.draw.channels import CLEARANCE, Net, assign_tracks, overlapped_pins
 from nandnet.draw.diagram import Diagram, Link
 from nandnet.draw.frame import NAME_LENGTH, NAME_SIZE, Firing
-from nandnet.draw.placement import place_with_pins
+from nandnet.draw.placement import place
 from nandnet.draw.shapes import (
     FIRING,
     INK,
@@ -47,8 +48,9 @@ class _Channel:
 
 
 def netlist_picture(diagram: Diagram, firing: Firing) -> Picture:
-    ys = place_with_pins(diagram, [_height(diagram, cell) for cell in range(len(diagram.cells))])
-    channels = [_route(diagram, column, ys) for column in range(len(diagram.gaps))]
+    alignment = _align(diagram)
+    channels = [_route(diagram, links, alignment) for links in diagram.gaps]
+    ys = alignment.ys
     xs, wires = [0.0], list[Shape]()
     for column, channel in enumerate(channels):
         first_track = xs[-1] + _margin(diagram, column, firing) + _STUB
@@ -60,22 +62,27 @@ def netlist_picture(diagram: Diagram, firing: Firing) -> Picture:
     return Picture([*frame.feedback(diagram, places, firing, bounds(shapes)), *shapes])
 
 
-def _height(diagram: Diagram, cell: int) -> float:
-    kind = diagram.cells[cell].kind
-    return {"lane": 16, "neuron": 5 * _PIN}.get(kind, frame.PORT_HEIGHT + 14)
+def _align(diagram: Diagram) -> Alignment:
+    """Graphviz lines up the middles of cells, but a gate's pins are off its middle."""
+    height = {"lane": 18, "neuron": 2 * _HALF + 18}
+    heights = [height.get(cell.kind, frame.PORT_HEIGHT + 14) for cell in diagram.cells]
+    ys = place(diagram, heights)
+    pins = [(link, _pin(diagram, link, ys) - ys[link.head]) for link in diagram.links]
+    alignment = Alignment(diagram, ys, heights)
+    alignment.level([(link, offset) for link, offset in pins if not offset], most=4 * _PIN)
+    alignment.level([(link, offset) for link, offset in pins if offset], most=1.5 * _PIN)
+    return alignment
 
 
-def _route(diagram: Diagram, column: int, ys: list[float]) -> _Channel:
-    """Wire a column to the next, whose cells move a little where two wires must be parted."""
-    links = diagram.gaps[column]
-    for _ in range(len(links)):
-        channel = _channel(diagram, links, ys)
-        if (clash := _first_clash(channel)) is None:
-            return channel
-        tail, pin = clash
+def _route(diagram: Diagram, links: Sequence[Link], alignment: Alignment) -> _Channel:
+    """Wire a column to the next, whose cells move down a little where wires must be parted."""
+    ys = alignment.ys
+    # Cells only move down, and each pin passes each source once, so this ends.
+    while clash := _first_clash(channel := _channel(diagram, links, ys)):
+        tail, pin, source = clash
         link = next(k for k in links if k.tail == tail and _pin(diagram, k, ys) == pin)
-        ys[link.head] += CLEARANCE
-    return _channel(diagram, links, ys)
+        alignment.slide(link.head, source + CLEARANCE - pin)
+    return channel
 
 
 def _pin(diagram: Diagram, link: Link, ys: Sequence[float]) -> float:
@@ -94,12 +101,12 @@ def _channel(diagram: Diagram, links: Sequence[Link], ys: Sequence[float]) -> _C
     return _Channel(nets, assign_tracks(list(nets.values())))
 
 
-def _first_clash(channel: _Channel) -> tuple[int, float] | None:
-    """A net and a pin of it that no order of the tracks could keep off another net."""
+def _first_clash(channel: _Channel) -> tuple[int, float, float] | None:
+    """A net, a pin of it, and the source whose wire the order of the tracks leaves it on."""
     routed = zip(channel.nets.items(), channel.tracks, strict=True)
     for ((tail, left), left_track), ((_, right), right_track) in permutations(routed, 2):
         if left_track <= right_track and (pins := overlapped_pins(left, right)):
-            return tail, pins[0]
+            return tail, pins[0], right.source
     return None
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nandnet.draw import frame
+from nandnet.draw.alignment import Alignment
 from nandnet.draw.diagram import Cell, Diagram, Link
 from nandnet.draw.frame import NAME_LENGTH, NAME_SIZE, Firing
 from nandnet.draw.placement import place
@@ -109,7 +110,9 @@ def _lay_out(diagram: Diagram, firing: Firing) -> _Layout:
     heights = [height[cell.kind] + 2 * NAME_SIZE * bool(_name(cell)) for cell in cells]
     widths = [max(reach[cell.kind], text_width(_name(cell), NAME_SIZE) / 2) for cell in cells]
     margins = [max((widths[cell] for cell in column), default=0) for column in diagram.columns]
-    return _Layout(diagram, place(diagram, heights), [reach[cell.kind] for cell in cells], margins)
+    alignment = Alignment(diagram, place(diagram, heights), heights)
+    alignment.level([(k, 0) for k in diagram.links if cells[k.head].kind != "neuron"], most=24)
+    return _Layout(diagram, alignment.ys, [reach[cell.kind] for cell in cells], margins)
 
 
 def _bridge(layout: _Layout, column: int, left: float) -> _Gap:
@@ -131,7 +134,7 @@ def _bridge(layout: _Layout, column: int, left: float) -> _Gap:
         if len(weights) > _MOST_WEIGHTS_IN_A_GAP:
             break
         spots = spots_along(np.array(curves), widths, _WEIGHT_SIZE, start, stop - 8)
-        if spots and (spots.are_clear or widening > 1.5):
+        if spots and (spots.are_clear or widening > 2):
             texts = [Text(*spots.points[n], text, _WEIGHT_SIZE) for n, text in weights.items()]
             return _Gap(right, curves, texts)
     return _Gap(right, curves, None)

@@ -33,7 +33,7 @@ def render(picture: Picture, kind: str) -> bytes:
     graph.graph_attr["_background"] = " ".join(_xdot(shape, box) for shape in picture.shapes)
     if kind == "png":
         graph.graph_attr["dpi"] = 72 * _png_scale(width, height)
-    with without_stderr():
+    with _without_stderr():
         data: bytes = graph.draw(format=kind, prog="nop2")
     return _undated(data) if kind == "pdf" else data
 
@@ -74,7 +74,7 @@ def _undated(pdf: bytes) -> bytes:
 
 
 @contextmanager
-def without_stderr() -> Iterator[None]:
+def _without_stderr() -> Iterator[None]:
     """The wheel's own fontconfig complains, from C, about the newer settings of most systems."""
     stderr = os.dup(2)
     try:

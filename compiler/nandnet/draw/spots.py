@@ -33,7 +33,8 @@ def spots_along(
     half = max(widths.values()) / 2
     xs = np.linspace(left + half + 2, right - half - 2, _SAMPLES)
     before, ys, after = (_heights_at(curves, xs + shift) for shift in (-half, 0, half))
-    tops, bottoms = np.minimum(before, after) - height / 2, np.maximum(before, after) + height / 2
+    reach = height / 2 + 2
+    tops, bottoms = np.minimum(before, after) - reach, np.maximum(before, after) + reach
     covered: dict[int, Indices] = {
         link: ((tops < ys[link]) & (ys[link] < bottoms)).sum(axis=0) - 1 for link in widths
     }

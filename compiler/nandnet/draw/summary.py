@@ -29,6 +29,7 @@ from nandnet.draw.shapes import (
 )
 from nandnet.errors import counted
 from nandnet.network import Model
+from nandnet.runtime.values import is_logic
 
 _WIDTH = 840
 _CHART = Box(0, 96, _WIDTH, 256)
@@ -37,17 +38,20 @@ _PANELS, _ACROSS, _SIDE, _BINS = 10, 5, 148, 37
 _RELAY = "#c9d1da"
 
 
-def summary_picture(model: Model) -> Picture:
+def size_in_words(model: Model) -> str:
     relays = int(np.count_nonzero(model.relays))
-    sizes = (
-        f"{counted(model.neuron_count - relays, 'gate')} and {counted(relays, 'relay')}"
-        f" in {counted(len(model.layer_sizes), 'layer')}, {model.layout} layout"
-    )
+    gates = counted(model.neuron_count - relays, "gate" if is_logic(model) else "neuron")
+    neurons = f"{gates} and {counted(relays, 'relay')}" if relays else gates
+    layers = counted(len(model.layer_sizes), "layer")
+    return f"{neurons} in {layers}{', with skip connections' * (model.layout == 'skip')}"
+
+
+def summary_picture(model: Model) -> Picture:
     ports = [counted(model.input_bits, "input bit"), counted(model.output_bits, "output bit")]
     ports += [counted(model.state_bits, "state bit")] * bool(model.registers)
     shapes: list[Shape] = [
         Text(0, 0, shortened(model.name, 36), 22, INK, "start"),
-        Text(0, 28, f"{sizes}; {', '.join(ports)}", 14, QUIET, "start"),
+        Text(0, 28, f"{size_in_words(model)}; {', '.join(ports)}", 14, QUIET, "start"),
     ]
     if model.neuron_count:
         shapes += [*_width_chart(model), *_matrices(model)]

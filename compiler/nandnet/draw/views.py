@@ -16,15 +16,17 @@ from nandnet.draw.frame import Firing
 from nandnet.draw.gates import netlist_picture
 from nandnet.draw.matrices import can_be_written_out, matrices_picture
 from nandnet.draw.neurons import network_picture
+from nandnet.draw.page import page
 from nandnet.draw.rendering import render
 from nandnet.draw.shapes import Picture
 from nandnet.draw.summary import summary_picture
-from nandnet.draw.values import is_smooth, source_values, unit_values
+from nandnet.draw.values import source_values, unit_values
 from nandnet.errors import NandnetError
 from nandnet.files import PathLike, replacing
 from nandnet.lowering import lay_out, perceptrons, recover_logic
 from nandnet.netlist import Netlist
 from nandnet.network import Model
+from nandnet.runtime.values import is_logic
 
 View = Literal["netlist", "network", "weights"]
 SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")
@@ -94,7 +96,7 @@ def _as_model(subject: Netlist | Model, view: View) -> Model:
 
 def _as_gates(model: Model) -> Model:
     """The NAND gates that the weights compute, if there can be few enough to draw."""
-    if is_smooth(model):
+    if not is_logic(model):
         raise NandnetError(
             "a sigmoid network computes real numbers, so it has no netlist",
             hint="use --view network or --view weights",
@@ -112,8 +114,6 @@ def _contents(
     model: Model, view: View, sources: Reals | None, suffix: str
 ) -> tuple[bytes, list[str]]:
     if suffix == ".html":
-        from nandnet.draw.page import page
-
         assert sources is not None
         return page(model, sources).encode(), []
     if suffix == ".dot":

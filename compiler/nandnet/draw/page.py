@@ -1,0 +1,89 @@
+"""One HTML file that runs the network in a browser, offline.
+
+The markup, styles and scripts are the files in `web/`. The network goes in as gzipped JSON in
+base64, which keeps a large one small enough to mail, and keeps users' names out of the markup.
+"""
+
+import base64
+import gzip
+import html
+import json
+from collections.abc import Sequence
+from dataclasses import astuple
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+import numpy as np
+
+from nandnet.arrays import Reals
+from nandnet.draw.diagram import diagram_of, fits
+from nandnet.draw.frame import Firing
+from nandnet.draw.neurons import network_picture
+from nandnet.draw.shapes import Picture
+from nandnet.draw.summary import size_in_words
+from nandnet.draw.values import unit_values
+from nandnet.errors import NandnetError, printable
+from nandnet.network import Model
+from nandnet.network.labels import unit_labels
+from nandnet.ports import Port
+
+MAX_UNITS = 1_000_000
+MAX_WEIGHTS = 2_000_000
+
+_SCRIPTS = ("network", "dom", "ports", "pictures", "stage", "tables", "main")
+
+
+def page(model: Model, sources: Reals) -> str:
+    if model.unit_count > MAX_UNITS or model.weights.nnz > MAX_WEIGHTS:
+        raise NandnetError(
+            f"a page holds at most {MAX_UNITS:,} neurons and {MAX_WEIGHTS:,} weights,"
+            f" and `{model.name}` has {model.unit_count:,} and {model.weights.nnz:,}",
+            hint="--layout skip needs no relays, and --cone OUTPUT keeps one output's part",
+        )
+    data = {"network": _network(model), "sources": sources.tolist(), "picture": None}
+    if fits(model):
+        firing = Firing(unit_values(model, sources), may_be_real=True)
+        data["picture"] = _picture(network_picture(diagram_of(model), firing))
+    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
+    return Template(_asset("page.html")).substitute(
+        name=html.escape(printable(model.name)),
+        size=size_in_words(model),
+        styles=_asset("page.css"),
+        script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
+        data=base64.b64encode(packed).decode(),
+    )
+
+
+def _network(model: Model) -> dict[str, Any]:
+    """Sources are given as steps from the one before, which repeat and so pack well."""
+    return {
+        "inputs": _ports(model.inputs),
+        "outputs": _ports(model.outputs),
+        "registers": _ports(model.registers),
+        "initialState": model.initial_state,
+        "layout": model.layout,
+        "activation": model.activation,
+        "linearOutput": model.linear_output,
+        "layerStarts": model.layer_starts.tolist(),
+        "fanIns": np.diff(model.weights.indptr).tolist(),
+        "sourceSteps": np.diff(model.weights.indices, prepend=0).tolist(),
+        "weights": model.weights.data.tolist(),
+        "biases": model.biases.tolist(),
+        "relays": model.relays.view(np.uint8).tolist(),
+        "outputUnits": model.output_units.tolist(),
+        "labels": unit_labels(model),
+    }
+
+
+def _ports(ports: Sequence[Port]) -> list[dict[str, Any]]:
+    return [{"name": port.name, "width": port.width, "bitNames": port.bit_names} for port in ports]
+
+
+def _picture(picture: Picture) -> dict[str, Any]:
+    shapes = [{"kind": type(shape).__name__, **vars(shape)} for shape in picture.shapes]
+    return {"box": astuple(picture.box), "shapes": shapes}
+
+
+def _asset(name: str) -> str:
+    return files("nandnet.draw").joinpath("web", name).read_text(encoding="utf-8")

@@ -1,0 +1,123 @@
+// The forward pass, from the real weights. Units are numbered as in Python: input bits, state
+// bits, then each layer's neurons. Column 0 is the sources, and column k is layer k.
+
+class Network {
+  constructor(data) {
+    Object.assign(this, data);
+    this.sourceCount = data.layerStarts[0];
+    this.unitCount = data.layerStarts.at(-1);
+    this.columnStarts = [0, ...data.layerStarts];
+    this.depth = data.layerStarts.length - 1;
+    this.offsets = runningTotals([0].concat(data.fanIns));
+    this.sources = runningTotals(data.sourceSteps);
+    this.weights = Float64Array.from(data.weights);
+    this.biases = Float64Array.from(data.biases);
+    this.firstLinear = data.linearOutput ? data.layerStarts.at(-2) : this.unitCount;
+    this.inputBits = this.sourceCount - data.initialState.length;
+    this.nextStateUnits = data.outputUnits.slice(data.outputUnits.length - data.initialState.length);
+    this.takesReals = data.activation === "sigmoid" || data.linearOutput;
+    attachUnits([...data.inputs, ...data.registers], (bit) => bit);
+    attachUnits(data.outputs, (bit) => data.outputUnits[bit]);
+  }
+
+  /** Fill in every neuron's value from those of the sources. An infinite gain is the step. */
+  forward(values, gain) {
+    for (let unit = this.sourceCount; unit < this.unitCount; unit++) {
+      const sum = this.sum(unit, values);
+      if (unit >= this.firstLinear) values[unit] = sum;
+      else if (gain === Infinity) values[unit] = sum > 0 ? 1 : 0;
+      else values[unit] = sigmoid(gain * sum);
+    }
+  }
+
+  /** w·x + b. Where rounding could have changed its sign, it is added again exactly. */
+  sum(unit, values) {
+    const row = unit - this.sourceCount;
+    const start = this.offsets[row];
+    const stop = this.offsets[row + 1];
+    let sum = 0;
+    let magnitude = Math.abs(this.biases[row]);
+    for (let entry = start; entry < stop; entry++) {
+      const term = this.weights[entry] * values[this.sources[entry]];
+      sum += term;
+      magnitude += Math.abs(term);
+    }
+    sum += this.biases[row];
+    if (Math.abs(sum) > magnitude * (stop - start + 1) * Number.EPSILON) return sum;
+    const terms = this.row(unit).map(({ weight, source }) => weight * values[source]);
+    return exactSum([...terms, this.biases[row]]);
+  }
+
+  row(unit) {
+    const start = this.offsets[unit - this.sourceCount];
+    return range(this.fanIns[unit - this.sourceCount]).map((k) => ({
+      weight: this.weights[start + k],
+      source: this.sources[start + k],
+    }));
+  }
+
+  bias(unit) {
+    return this.biases[unit - this.sourceCount];
+  }
+
+  columnOf(unit) {
+    return this.layerStarts.findIndex((start) => unit < start);
+  }
+
+  columnSize(column) {
+    return this.columnStarts[column + 1] - this.columnStarts[column];
+  }
+
+  unitsOf(column) {
+    return range(this.columnSize(column)).map((k) => this.columnStarts[column] + k);
+  }
+}
+
+function sigmoid(z) {
+  return 1 / (1 + Math.exp(-z));
+}
+
+/** Shewchuk's summation: the total is kept as partial sums that share no digits. */
+function exactSum(terms) {
+  let partials = [];
+  for (let total of terms) {
+    const kept = [];
+    for (const partial of partials) {
+      const rounded = total + partial;
+      const taken = rounded - total;
+      const lost = total - (rounded - taken) + (partial - taken);
+      if (lost !== 0) kept.push(lost);
+      total = rounded;
+    }
+    partials = [...kept, total];
+  }
+  return partials.reduceRight((total, partial) => total + partial, 0);
+}
+
+/** A bus is a BigInt, because a Number is exact only to 53 bits. */
+function readBus(units, values) {
+  const digits = units.map((unit) => (values[unit] > 0.5 ? 1 : 0)).reverse();
+  return BigInt(`0b0${digits.join("")}`);
+}
+
+function writeBus(units, values, number) {
+  const digits = number.toString(2);
+  units.forEach((unit, bit) => (values[unit] = Number(digits.at(-1 - bit) ?? 0)));
+}
+
+function attachUnits(ports, unitOfBit) {
+  let start = 0;
+  for (const port of ports) {
+    port.units = range(port.width).map((bit) => unitOfBit(start + bit));
+    start += port.width;
+  }
+}
+
+function runningTotals(steps) {
+  let total = 0;
+  return Int32Array.from(steps, (step) => (total += step));
+}
+
+function range(count) {
+  return Array.from({ length: count }, (_, k) => k);
+}

@@ -1,0 +1,188 @@
+// The two ways to show a network. A stage asks the same of both:
+//
+//   element, hint              what to put on the stage, and what to say about it
+//   size(width, height)        the picture's own size, on a stage so large
+//   paint(values, selected)    show these values, and mark one unit
+//   look(view)                 move to { x, y, scale }; the picture is painted next
+//   centreOf(unit), unitAt(x, y), in the picture's own coordinates
+
+const PAPER = [255, 255, 255];
+const FAINT = [170, 179, 189];
+const FIRING = [23, 78, 166];
+
+function blend(from, to, share) {
+  return from.map((low, k) => Math.round(low + (to[k] - low) * clamp(share, 0, 1)));
+}
+
+/** The shapes that Python laid out. One with a `role` follows the value of its `unit`. */
+class Diagram {
+  hint = "Click an input to flip it. Drag to pan, and scroll or pinch to zoom.";
+
+  constructor(network, { box: [left, top, right, bottom], shapes }) {
+    Object.assign(this, { network, left, top, width: right - left, height: bottom - top });
+    const drawn = shapes.map((shape) => ({ ...shape, element: shapeElement(shape) }));
+    this.live = drawn.filter((shape) => shape.role);
+    this.bodies = drawn.filter((shape) => shape.role === "body");
+    for (const { element, unit } of this.bodies) {
+      filled(element, { "data-unit": unit, class: unit < network.inputBits ? "input" : "" });
+    }
+    this.ring = svg("rect", { class: "ring" });
+    this.group = svg("g", {}, [...drawn.map((shape) => shape.element), this.ring]);
+    this.element = svg("svg", { "aria-hidden": true }, [this.group]);
+  }
+
+  size() {
+    return [this.width, this.height];
+  }
+
+  look({ x, y, scale }) {
+    const transform = `translate(${x} ${y}) scale(${scale}) translate(${-this.left} ${-this.top})`;
+    this.group.setAttribute("transform", transform);
+  }
+
+  paint(values, selected) {
+    for (const shape of this.live) {
+      if (shape.value !== values[shape.unit]) paintShape(shape, (shape.value = values[shape.unit]));
+    }
+    if (selected === null) return;
+    const { x, y, width, height } = this.boxOf(selected);
+    const rx = width > height + 1 ? 11 : height;
+    filled(this.ring, { x: x - 4, y: y - 4, width: width + 8, height: height + 8, rx });
+  }
+
+  /** A unit's first body is its own. An output that shows it comes later. */
+  boxOf(unit) {
+    return this.measured(this.bodies.find((body) => body.unit === unit));
+  }
+
+  measured(body) {
+    return (body.box ??= body.element.getBBox());
+  }
+
+  centreOf(unit) {
+    const { x, y, width, height } = this.boxOf(unit);
+    return [x + width / 2 - this.left, y + height / 2 - this.top];
+  }
+
+  unitAt(pointX, pointY) {
+    const near = (point, start, length) => start - 7 < point && point < start + length + 7;
+    const hit = this.bodies.find((body) => {
+      const { x, y, width, height } = this.measured(body);
+      return near(pointX + this.left, x, width) && near(pointY + this.top, y, height);
+    });
+    return hit?.unit ?? null;
+  }
+}
+
+function shapeElement(shape) {
+  const { x, y } = shape;
+  if (shape.kind === "Text") {
+    const style = { "font-size": shape.size, "text-anchor": shape.anchor, fill: shape.colour };
+    return svg("text", { x, y, ...style }, [shape.text]);
+  }
+  const pen = {
+    stroke: shape.stroke ?? "none",
+    fill: shape.fill ?? "none",
+    "stroke-width": shape.width,
+  };
+  if (shape.kind === "Disc") return svg("circle", { cx: x, cy: y, r: shape.radius, ...pen });
+  const [start, ...rest] = shape.points;
+  const d = `M${start}${shape.curved ? "C" : "L"}${rest.join(" ")}${shape.fill ? "Z" : ""}`;
+  return svg("path", { d, ...pen });
+}
+
+function paintShape({ element, role, text }, value) {
+  if (role === "wire") {
+    const stroke = `rgb(${blend(FAINT, FIRING, value)})`;
+    filled(element, { stroke, "stroke-width": 1 + 1.6 * clamp(value, 0, 1) });
+  } else if (role === "body") {
+    filled(element, { fill: `rgb(${blend(PAPER, FIRING, value)})` });
+  } else {
+    filled(element, { fill: value > 0.6 ? "white" : "var(--ink)" });
+  }
+  if (role === "reading") {
+    element.textContent = `${text.slice(0, text.lastIndexOf(" = "))} = ${reading(value)}`;
+  }
+}
+
+/** Each layer as an upright strip of cells. It paints by the pixel, so any size costs the same. */
+class Strips {
+  hint = "Each strip is a layer, with the inputs at the left. Dark cells fire; grey ones are relays.";
+
+  constructor(network) {
+    this.network = network;
+    this.columns = network.depth + 1;
+    this.rows = range(this.columns).reduce((most, k) => Math.max(most, network.columnSize(k)), 1);
+    this.element = html("canvas", { "aria-hidden": true });
+    const shades = (off, on) => Uint32Array.from(range(256), (k) => pixel(blend(off, on, k / 255)));
+    this.gateShades = shades([222, 230, 242], [16, 56, 122]);
+    this.relayShades = shades([241, 243, 246], [140, 150, 163]);
+    this.colours = new Uint32Array(network.unitCount);
+  }
+
+  size(width, height) {
+    Object.assign(this.element, { width, height });
+    this.image = new ImageData(width, height);
+    [this.cellWidth, this.cellHeight] = [width / this.columns, height / this.rows];
+    return [width, height];
+  }
+
+  look(view) {
+    this.view = view;
+  }
+
+  paint(values, selected) {
+    const { network, image, colours, view } = this;
+    for (let unit = 0; unit < network.unitCount; unit++) {
+      const isRelay = unit >= network.sourceCount && network.relays[unit - network.sourceCount];
+      const shades = isRelay ? this.relayShades : this.gateShades;
+      colours[unit] = shades[Math.round(255 * clamp(values[unit], 0, 1))];
+    }
+    const columns = cellsAlong(image.width, view.x, view.scale * this.cellWidth, this.columns);
+    const rows = cellsAlong(image.height, view.y, view.scale * this.cellHeight, this.rows);
+    const starts = columns.map((column) => (column < 0 ? 0 : network.columnStarts[column]));
+    const sizes = columns.map((column) => (column < 0 ? 0 : network.columnSize(column)));
+    const pixels = new Uint32Array(image.data.buffer).fill(0);
+    rows.forEach((row, y) => {
+      for (let x = 0, at = y * starts.length; row >= 0 && x < starts.length; x++, at++) {
+        if (row < sizes[x]) pixels[at] = colours[starts[x] + row];
+      }
+    });
+    this.element.getContext("2d").putImageData(image, 0, 0);
+    if (selected !== null) this.mark(selected);
+  }
+
+  mark(unit) {
+    const { x, y, scale } = this.view;
+    const [centreX, centreY] = this.centreOf(unit);
+    const [width, height] = [scale * this.cellWidth + 4, scale * this.cellHeight + 4];
+    const pen = Object.assign(this.element.getContext("2d"), { strokeStyle: "#c2410c", lineWidth: 2 });
+    pen.strokeRect(x + scale * centreX - width / 2, y + scale * centreY - height / 2, width, height);
+  }
+
+  centreOf(unit) {
+    const column = this.network.columnOf(unit);
+    const row = unit - this.network.columnStarts[column];
+    return [(column + 0.5) * this.cellWidth, (row + 0.5) * this.cellHeight];
+  }
+
+  unitAt(x, y) {
+    const [column, row] = [Math.floor(x / this.cellWidth), Math.floor(y / this.cellHeight)];
+    const exists = column >= 0 && row >= 0 && row < this.network.columnSize(column);
+    return exists ? this.network.columnStarts[column] + row : null;
+  }
+}
+
+/** The cell under each pixel of a line, or -1: outside, or on the seam between two roomy cells. */
+function cellsAlong(pixels, origin, pitch, count) {
+  const cellAt = (position) => Math.floor((position + 0.5 - origin) / pitch);
+  return Int32Array.from(range(pixels), (position) => {
+    const cell = cellAt(position);
+    const isSeam = pitch >= 5 && cell !== cellAt(position + 1);
+    return cell < 0 || cell >= count || isSeam ? -1 : cell;
+  });
+}
+
+function pixel(colour) {
+  return new Uint32Array(Uint8Array.of(...colour, 255).buffer)[0];
+}

@@ -1,0 +1,102 @@
+// A row for each port: its name, its value, and a button or a lamp for each bit.
+
+const MOST_BITS_SHOWN = 32;
+
+/** A port's value as Python gives it: a bus is rounded to an integer, and one bit is not. */
+function portText(port, values) {
+  if (port.width > 1) return String(readBus(port.units, values));
+  return numeral(values[port.units[0]], 6);
+}
+
+/** Each of these adds a row to `parent`, and returns a function that brings it up to date. */
+function inputRow(parent, port, { values, changed, isReal, showsBits }) {
+  const buttons = !showsBits || port.width > MOST_BITS_SHOWN ? [] : bitsOf(port, "button");
+  for (const { element, unit } of buttons) {
+    element.onclick = () => {
+      values[unit] = values[unit] > 0.5 ? 0 : 1;
+      changed();
+    };
+  }
+  const hasField = port.width > 1 || isReal || !buttons.length;
+  const field = hasField ? valueField(port, values, changed, isReal) : null;
+  addRow(parent, port, field?.elements ?? [], buttons);
+  return () => {
+    field?.update();
+    showBits(buttons, values);
+  };
+}
+
+function outputRow(parent, port, { values, isReal }) {
+  const lamps = isReal || port.width > MOST_BITS_SHOWN ? [] : bitsOf(port, "span");
+  const output = html("output", { "aria-label": port.name });
+  addRow(parent, port, [output], lamps);
+  return () => {
+    output.textContent = portText(port, values);
+    output.hidden = lamps.length === 1 && Number.isInteger(values[port.units[0]]);
+    showBits(lamps, values);
+  };
+}
+
+function addRow(parent, port, fields, bits) {
+  const elements = bits.map(({ element }) => element).reverse();
+  const group = html("div", { class: port.width > 8 ? "bits wide" : "bits" }, elements);
+  const name = html("span", { class: "name" }, [port.name]);
+  parent.append(html("div", { class: "port" }, [name, ...fields, ...(bits[1] ? [group] : elements)]));
+}
+
+function bitsOf(port, tag) {
+  return port.units.map((unit, bit) => {
+    const name = port.bitNames[bit];
+    return { unit, element: html(tag, { class: "bit", title: name, "aria-label": name }) };
+  });
+}
+
+function showBits(bits, values) {
+  for (const { element, unit } of bits) {
+    const isOn = values[unit] > 0.5;
+    element.textContent = isOn ? "1" : "0";
+    element.classList.toggle("on", isOn);
+    if (element.onclick) element.setAttribute("aria-pressed", isOn);
+  }
+}
+
+/** What is typed takes effect at once if it fits. If not, the port keeps its value. */
+function valueField(port, values, changed, isReal) {
+  const size = isReal ? 9 : clamp(Math.ceil(port.width * Math.log10(2)) + 1, 5, 80);
+  const field = html("input", { type: "text", size, "aria-label": port.name, autocomplete: "off" });
+  const problem = html("span", { class: "problem", role: "alert" });
+  const complain = (text) => {
+    problem.textContent = text;
+    field.setAttribute("aria-invalid", text !== "");
+  };
+  const update = () => {
+    if (document.activeElement === field) return;
+    field.value = portText(port, values);
+    complain("");
+  };
+  field.oninput = () => {
+    complain((isReal ? setReal : setInteger)(port, values, field.value.trim()));
+    changed();
+  };
+  // A complaint stays until the next change, or the rows would move from under a click.
+  field.onblur = () => problem.textContent || update();
+  return { elements: [field, problem], update };
+}
+
+/** These two return what is wrong with the text, or "". */
+function setReal(port, values, text) {
+  if (text === "" || !Number.isFinite(Number(text))) return "Type a number, such as 0.25.";
+  values[port.units[0]] = Number(text);
+  return "";
+}
+
+function setInteger(port, values, text) {
+  const digits = text.replaceAll("_", "");
+  if (/^0[01]+$/.test(digits)) return `For binary, type 0b${digits}.`;
+  if (!/^(\d+|0x[\da-f]+|0b[01]+)$/i.test(digits)) return "Type a number like 5, 0x1f or 0b101.";
+  if (BigInt(digits) >> BigInt(port.width)) {
+    return `The most that fits is ${port.width > 32 ? `2^${port.width} - 1` : 2 ** port.width - 1}.`;
+  }
+  writeBus(port.units, values, BigInt(digits));
+  return "";
+}
