@@ -7,13 +7,16 @@ the dual of a min-cost flow. It is solved by descent: the best set of variables 
 step is a minimum cut, and when no set helps, the layering is optimal. Long steps come first.
 """
 
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.arrays import Indices, Mask
 from nandnet.lowering.perceptrons import Neurons
 
-_WORK = 12_000_000
+_WORK = 30_000_000
 """Constraints visited by all cuts together. Past it, the best layering so far is the answer."""
 
 
@@ -21,7 +24,7 @@ def earliest_layers(neurons: Neurons) -> Indices:
     """For each unit, the first layer that it can be in. The inputs are layer 0."""
     layers = [0] * neurons.source_count
     offsets, sources = neurons.weights.indptr.tolist(), neurons.weights.indices.tolist()
-    for start, stop in zip(offsets, offsets[1:], strict=False):
+    for start, stop in pairwise(offsets):
         layers.append(1 + max(map(layers.__getitem__, sources[start:stop]), default=0))
     return np.array(layers, dtype=np.int64)
 
@@ -96,30 +99,37 @@ def _descend(neurons: Neurons, layers: Indices, freedom: Indices, work: int) -> 
     x = np.concatenate([layers, last_layers(neurons, layers), [0]])
     step = 1 << (int(freedom.max()).bit_length() - 1)
     cuts_left = work // len(gap)
+    flow = csr_array((len(x), len(x)), dtype=np.int32)
     while step and cuts_left:
         tight = x[upper] - x[lower] - gap < step
-        raised = _best_closure(gain, lower[tight], upper[tight])
+        edges = np.ones(tight.sum(), dtype=np.bool_), (lower[tight], upper[tight])
+        raised, flow = _best_closure(gain, csr_array(edges, shape=flow.shape), flow)
+        x[raised] += step
         cuts_left -= 1
-        if gain[raised].sum() > 0:
-            x[raised] += step
-        if gain[raised].sum() <= 0 or cuts_left < 2 * (step.bit_length() - 1):
+        if not raised.any() or cuts_left < 2 * (step.bit_length() - 1):
             step //= 2
     result: Indices = x[:count] - x[zero]
     return result
 
 
-def _best_closure(gain: Indices, tails: Indices, heads: Indices) -> Mask:
-    """The set of greatest total gain that holds the head of every edge whose tail it holds."""
+def _best_closure(gain: Indices, edges: Any, flow: Any) -> tuple[Mask, Any]:
+    """The least set of greatest total gain that no edge leaves, and the flow that proves it.
+
+    Most of the `flow` of the cut before is still valid, and only the rest has to be found.
+    """
     from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
     count = len(gain)
     source, sink = count, count + 1
-    givers, takers = np.flatnonzero(gain > 0), np.flatnonzero(gain < 0)
-    rows = np.concatenate([tails, np.full(len(givers), source), takers]).astype(np.int32)
-    columns = np.concatenate([heads, givers, np.full(len(takers), sink)]).astype(np.int32)
-    capacities = np.concatenate([np.full(len(tails), count), gain[givers], -gain[takers]])
-    graph = csr_array((capacities.astype(np.int32), (rows, columns)), shape=(count + 2, count + 2))
-    residual = graph - maximum_flow(graph, source, sink).flow
+    flow = flow.multiply(edges)
+    excess = gain - flow.sum(axis=1) + flow.sum(axis=0)
+    givers, takers = np.flatnonzero(excess > 0), np.flatnonzero(excess < 0)
+    inner = (edges * count + flow.T).tocoo()
+    tails = np.concatenate([inner.row, np.full(len(givers), source), takers], dtype=np.int32)
+    heads = np.concatenate([inner.col, givers, np.full(len(takers), sink)], dtype=np.int32)
+    capacities = np.concatenate([inner.data, excess[givers], -excess[takers]], dtype=np.int32)
+    graph = csr_array((capacities, (tails, heads)), shape=(count + 2, count + 2))
+    more = maximum_flow(graph, source, sink).flow
     reached = np.zeros(count + 2, dtype=np.bool_)
-    reached[breadth_first_order(residual, source, return_predecessors=False)] = True
-    return reached[:count]
+    reached[breadth_first_order(graph - more, source, return_predecessors=False)] = True
+    return reached[:count], (flow - flow.T + more[:count, :count]).maximum(0)

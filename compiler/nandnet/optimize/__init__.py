@@ -1,0 +1,5 @@
+"""From a netlist to an equal one that makes a smaller network. `search` has the plan."""
+
+from nandnet.optimize.search import optimize, restructurings
+
+__all__ = ["optimize", "restructurings"]

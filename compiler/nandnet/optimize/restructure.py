@@ -1,0 +1,88 @@
+"""Larger changes of structure than the annealer makes, by aigverse, on an AND-inverter graph."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from aigverse import algorithms
+from aigverse.networks import Aig
+
+from nandnet.netlist import FALSE, Builder, Netlist
+
+_MAX_DEPTH = 2_000
+"""aigverse recurses over gates, and a deeper netlist could overflow its stack."""
+
+_Pass = Callable[[Aig], Aig | None]
+_refactor = partial(
+    algorithms.sop_refactoring, max_pis=10, allow_zero_gain=True, use_reconvergence_cut=True
+)
+_resubstitute = partial(algorithms.aig_resubstitution, max_pis=10)
+
+
+def refactored(netlist: Netlist) -> Netlist:
+    """Fewer AND nodes, by factoring small cones anew."""
+    return _through(netlist, _resubstitute, algorithms.sop_refactoring, _refactor, _resubstitute)
+
+
+def rewritten(netlist: Netlist) -> Netlist:
+    """Fewer AND nodes, from a library of the best circuits of four inputs."""
+    rewrite = partial(algorithms.aig_cut_rewriting, allow_zero_gain=True)
+    return _through(netlist, algorithms.sop_refactoring, rewrite, _resubstitute)
+
+
+def flattened(netlist: Netlist) -> Netlist:
+    """Fewer levels, with each small cone as a balanced sum of products."""
+    return _through(netlist, algorithms.balancing, partial(_resubstitute, preserve_depth=True))
+
+
+def abc_program() -> Path | None:
+    """The ABC that comes with the `yosys` extra."""
+    package = find_spec("pyosys")
+    return (
+        next(Path(package.origin).parent.glob("yosys-abc*"), None)
+        if package and package.origin
+        else None
+    )
+
+
+def by_abc(netlist: Netlist, script: str) -> Netlist:
+    from aigverse.abc import run_script
+
+    return _through(netlist, partial(run_script, commands=script, binary=abc_program()))
+
+
+def _through(netlist: Netlist, *passes: _Pass) -> Netlist:
+    if netlist.depth > _MAX_DEPTH:
+        return netlist
+    aig = _to_aig(netlist)
+    for run in passes:
+        result = run(aig)
+        assert result is not None
+        aig = result
+    return _from_aig(aig, netlist)
+
+
+def _to_aig(netlist: Netlist) -> Aig:
+    aig = Aig()
+    signals = [aig.get_constant(False), aig.get_constant(True)]
+    signals += [aig.create_pi() for _ in netlist.source_names]
+    for a, b in netlist.operands.tolist():
+        signals.append(aig.create_nand(signals[a], signals[b]))
+    for wire in netlist.output_wires.tolist():
+        aig.create_po(signals[wire])
+    return aig
+
+
+def _from_aig(aig: Aig, like: Netlist) -> Netlist:
+    builder = Builder(like.name)
+    wires = [FALSE, *builder.sources_like(like)]
+
+    def wire(literal: int) -> int:
+        return builder.not_(wires[literal >> 1]) if literal & 1 else wires[literal >> 1]
+
+    _inputs, _outputs, gates, *literals = algorithms.cleanup_dangling(aig).to_index_list().raw()
+    for a, b in zip(literals[: 2 * gates : 2], literals[1 : 2 * gates : 2], strict=True):
+        wires.append(builder.and_(wire(a), wire(b)))
+    builder.sinks_like(like, map(wire, literals[2 * gates :]))
+    return builder.finish()
