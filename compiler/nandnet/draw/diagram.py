@@ -13,8 +13,8 @@ import numpy as np
 from nandnet.arrays import Indices, Mask
 from nandnet.network import Model
 
-MAX_CELLS = 2_000
-MAX_LINKS = 3_000
+MAX_CELLS = 1_000
+MAX_LINKS = 2_000
 
 Kind = Literal["source", "neuron", "relay", "lane", "sink"]
 

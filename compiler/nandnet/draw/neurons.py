@@ -33,10 +33,10 @@ from nandnet.draw.shapes import (
 from nandnet.draw.spots import spots_along
 
 _BIAS_SIZE, _WEIGHT_SIZE = 15, 13
-_RELAY_RADIUS = 4.5
+_RADIUS, _RELAY_RADIUS = 17, 4.5
 _STEEPEST = math.radians(42)
 """A link meets a neuron no more steeply than this, and so clears its neighbours and its name."""
-_WIDENINGS = (1, 1.35, 1.8, 2.5, 3.5)
+_WIDENINGS = (1, 1.25, 1.6, 2.2, 3.5)
 _MOST_WEIGHTS_IN_A_GAP = 200
 
 
@@ -51,8 +51,9 @@ class _Layout:
 
     def curve(self, link: Link, left: float, right: float) -> list[Point]:
         """A straight line between two columns' middles, bent only where it is steep or carried."""
-        slope = math.atan2(self.ys[link.head] - self.ys[link.tail], right - left)
-        pull = 0.3 * (right - left)
+        run = right - left - self.reaches[link.tail] - self.reaches[link.head]
+        slope = math.atan2(self.ys[link.head] - self.ys[link.tail], run + 2 * _RADIUS)
+        pull = 0.4 * run
         start, after = self._end(link.tail, left, slope, 1, pull)
         end, before = self._end(link.head, right, slope, -1, pull)
         return [start, after, before, end]
@@ -91,12 +92,13 @@ def network_picture(diagram: Diagram, firing: Firing) -> Picture:
     shapes += _headings(diagram, xs, inner.top - 22)
     shapes += frame.legend(shapes, list(_legend(diagram, firing)))
     crowded = any(gap.weights is None for gap in gaps)
-    return Picture(shapes, ["some weights have no room; --view weights shows them"] * crowded)
+    note = "some weights are left out for lack of room; an .html page shows every one"
+    return Picture(shapes, [note] * crowded)
 
 
 def _lay_out(diagram: Diagram, firing: Firing) -> _Layout:
     biases = map(numeral, diagram.model.biases.tolist())
-    radius = max([17, *(text_width(bias, _BIAS_SIZE) / 2 + 4 for bias in biases)])
+    radius = max([_RADIUS, *(text_width(bias, _BIAS_SIZE) / 2 + 4 for bias in biases)])
     reach = {
         "source": frame.port_width(diagram, 0, firing) / 2,
         "sink": frame.port_width(diagram, -1, firing) / 2,
@@ -125,7 +127,7 @@ def _bridge(layout: _Layout, column: int, left: float) -> _Gap:
     }
     widths = {number: text_width(text, _WEIGHT_SIZE) + 3 for number, text in weights.items()}
     rise = max((abs(layout.ys[link.head] - layout.ys[link.tail]) for link in links), default=0)
-    room = (48 + 1.4 * max(widths.values()) if widths else 36) + min(rise / 6, 160)
+    room = (52 + 1.4 * max(widths.values()) if widths else 36) + min(rise / 6, 160)
     start = left + layout.margins[column]
     for widening in _WIDENINGS:
         stop = start + room * widening

@@ -59,8 +59,13 @@ def _xdot(shape: Shape, box: Box) -> str:
 
 
 def _counted(text: str) -> str:
-    """An xdot string. It goes by its length, so nothing in it needs escaping."""
-    return f"{len(text.encode())} -{text}"
+    """An xdot string: its length in bytes, and then the text as it is.
+
+    Graphviz keeps the first backslash of a run but does not count it, so none may come last.
+    """
+    text += " " * text.endswith("\\")
+    uncounted = len(re.findall(r"\\+", text))
+    return f"{len(text.encode()) - uncounted} -{text}"
 
 
 def _png_scale(width: int, height: int) -> float:

@@ -13,6 +13,8 @@ from nandnet.arrays import Indices, Reals
 from nandnet.draw.shapes import Point
 
 _SAMPLES = 25
+_AIR = 7
+"""A label nearer than this to another link might be read as that link's."""
 _BEST_SHARE = 0.68
 """A weight belongs to the neuron that it enters, so it stands nearer to that end."""
 
@@ -32,8 +34,10 @@ def spots_along(
         return Spots({}, True)
     half = max(widths.values()) / 2
     xs = np.linspace(left + half + 2, right - half - 2, _SAMPLES)
-    before, ys, after = (_heights_at(curves, xs + shift) for shift in (-half, 0, half))
-    reach = height / 2 + 2
+    before, ys, after = (
+        _heights_at(curves, xs + shift) for shift in (-half - _AIR, 0, half + _AIR)
+    )
+    reach = height / 2 + _AIR / 2
     tops, bottoms = np.minimum(before, after) - reach, np.maximum(before, after) + reach
     covered: dict[int, Indices] = {
         link: ((tops < ys[link]) & (ys[link] < bottoms)).sum(axis=0) - 1 for link in widths
@@ -47,7 +51,7 @@ def spots_along(
         best = np.where(taken[link], np.inf, covered[link] + distance).argmin()
         x, y = points[link] = float(xs[best]), float(ys[link, best])
         are_clear &= bool(covered[link][best] <= 0)
-        taken |= (np.abs(xs - x) < 2 * half + 1) & (np.abs(ys - y) < height + 3)
+        taken |= (np.abs(xs - x) < 2 * half + 3) & (np.abs(ys - y) < height + 3)
     return Spots(points, are_clear)
 
 

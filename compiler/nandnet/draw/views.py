@@ -10,7 +10,7 @@ import numpy as np
 from nandnet import progress
 from nandnet.arrays import Reals
 from nandnet.draw.cones import cone_of
-from nandnet.draw.diagram import MAX_CELLS, diagram_of, fits
+from nandnet.draw.diagram import MAX_CELLS, MAX_LINKS, diagram_of, fits
 from nandnet.draw.dot import dot_source
 from nandnet.draw.frame import Firing
 from nandnet.draw.gates import netlist_picture
@@ -102,7 +102,7 @@ def _as_gates(model: Model) -> Model:
             hint="use --view network or --view weights",
         )
     relays = np.count_nonzero(model.relays)
-    if model.weights.nnz - relays > 2 * MAX_CELLS or model.unit_count - relays > MAX_CELLS:
+    if model.weights.nnz - relays > MAX_LINKS or model.unit_count - relays > MAX_CELLS:
         return model
     logic = recover_logic(model)
     wires = {name: int(logic.wires[unit]) for name, unit in model.names.items()}

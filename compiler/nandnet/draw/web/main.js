@@ -21,7 +21,9 @@ setUpControls();
 network.forward(values, gain());
 stage.fit();
 recompute();
+showWeights();
 new ResizeObserver(() => stage.fit()).observe(stage.element);
+addEventListener("resize", showWeights);
 document.body.setAttribute("aria-busy", false);
 
 async function unpack(base64) {
@@ -50,7 +52,7 @@ function addPorts() {
 
 function setUpControls() {
   byId("softness").value = network.activation === "sigmoid" ? UNIT_GAIN_POSITION : 0;
-  byId("softness").oninput = recompute;
+  byId("softness").oninput = soften;
   byId("clock").hidden = !network.registers.length;
   byId("tick").onclick = tick;
   byId("run").onclick = () => setRunning(timer === null);
@@ -58,8 +60,7 @@ function setUpControls() {
   byId("truth").hidden = !table;
   byId("weights").hidden = !network.depth;
   byId("layer").max = network.depth;
-  byId("layer").oninput = (event) => showMatrix(network, event.target.valueAsNumber);
-  if (network.depth) showMatrix(network, 1);
+  byId("layer").oninput = showWeights;
 }
 
 /** What the sums are multiplied by on their way into the sigmoid. */
@@ -80,6 +81,18 @@ function recompute() {
 function repaint() {
   picture.paint(values, stage.selected);
   if (stage.selected !== null) inspect(stage.selected);
+}
+
+function showWeights() {
+  if (network.depth) showMatrix(network, byId("layer").valueAsNumber);
+}
+
+/** Back at the step, a step network's registers must hold bits again. */
+function soften() {
+  if (gain() === Infinity && !network.takesReals) {
+    for (const unit of network.unitsOf(0)) values[unit] = Number(values[unit] > 0.5);
+  }
+  recompute();
 }
 
 function flip(unit) {

@@ -38,6 +38,8 @@ class Diagram {
   look({ x, y, scale }) {
     const transform = `translate(${x} ${y}) scale(${scale}) translate(${-this.left} ${-this.top})`;
     this.group.setAttribute("transform", transform);
+    // Far out, wires would fade away.
+    this.group.style.setProperty("--boost", Math.max(1, 0.35 / scale));
   }
 
   paint(values, selected) {
@@ -93,8 +95,8 @@ function shapeElement(shape) {
 
 function paintShape({ element, role, text }, value) {
   if (role === "wire") {
-    const stroke = `rgb(${blend(FAINT, FIRING, value)})`;
-    filled(element, { stroke, "stroke-width": 1 + 1.6 * clamp(value, 0, 1) });
+    filled(element, { class: "wire", stroke: `rgb(${blend(FAINT, FIRING, value)})` });
+    element.style.setProperty("--width", 1 + 1.6 * clamp(value, 0, 1));
   } else if (role === "body") {
     filled(element, { fill: `rgb(${blend(PAPER, FIRING, value)})` });
   } else {
@@ -107,7 +109,7 @@ function paintShape({ element, role, text }, value) {
 
 /** Each layer as an upright strip of cells. It paints by the pixel, so any size costs the same. */
 class Strips {
-  hint = "Each strip is a layer, with the inputs at the left. Dark cells fire; grey ones are relays.";
+  hint = "Each strip is a layer, and dark cells fire. Gates are blue, and relays grey.";
 
   constructor(network) {
     this.network = network;
@@ -116,7 +118,7 @@ class Strips {
     this.element = html("canvas", { "aria-hidden": true });
     const shades = (off, on) => Uint32Array.from(range(256), (k) => pixel(blend(off, on, k / 255)));
     this.gateShades = shades([222, 230, 242], [16, 56, 122]);
-    this.relayShades = shades([241, 243, 246], [140, 150, 163]);
+    this.relayShades = shades([241, 243, 246], [118, 129, 143]);
     this.colours = new Uint32Array(network.unitCount);
   }
 

@@ -1,9 +1,11 @@
 // The truth table and the weight matrices.
 
 const MOST_ROWS = 32;
+const ROWS_OF_A_LONG_TABLE = 16;
 const WEIGHTS_FOR_A_PAGE = 1_000_000;
 const MOST_MATRIX_SIDE = 64;
-const HEAT_MAP_SIDE = 480;
+const HEAT_MAP_SIDE = 960;
+const ROOM_FOR_A_NUMBER = 70;
 
 /** It shows one page of rows, which turns to the present inputs whenever they change. */
 class TruthTable {
@@ -13,8 +15,9 @@ class TruthTable {
     // The first input is the most significant, and rows count up.
     this.units = [...network.inputs].reverse().flatMap((port) => port.units);
     this.rowCount = 1n << BigInt(this.units.length);
-    const affordable = 2 ** Math.floor(Math.log2(WEIGHTS_FOR_A_PAGE / (network.weights.length + 1)));
-    this.pageSize = BigInt(Math.min(clamp(affordable, 2, MOST_ROWS), 2 ** this.units.length));
+    const affordable = 2 ** Math.floor(Math.log2(WEIGHTS_FOR_A_PAGE / network.weights.length));
+    const wanted = this.rowCount <= MOST_ROWS ? Number(this.rowCount) : ROWS_OF_A_LONG_TABLE;
+    this.pageSize = BigInt(clamp(affordable, 1, wanted));
     byId("paging").hidden = this.pageSize === this.rowCount;
     byId("earlier").onclick = () => this.turnTo(this.first - this.pageSize, this.gain);
     byId("later").onclick = () => this.turnTo(this.first + this.pageSize, this.gain);
@@ -69,16 +72,20 @@ class TruthTable {
   }
 }
 
+/** As a table with labels if that fits on the screen, and otherwise as a heat map. */
 function showMatrix(network, layer) {
   const units = network.unitsOf(layer);
   const first = network.layout === "skip" ? 0 : network.columnStarts[layer - 1];
   const sources = range(network.columnStarts[layer] - first).map((k) => first + k);
+  const holder = byId("matrix");
   const isSmall = Math.max(units.length, sources.length) <= MOST_MATRIX_SIDE;
-  byId("matrix").replaceChildren((isSmall ? matrixTable : heatMap)(network, units, sources));
+  if (isSmall) holder.replaceChildren(matrixTable(network, units, sources));
+  const fits = isSmall && holder.scrollWidth <= holder.clientWidth;
+  if (!fits) holder.replaceChildren(heatMap(network, units, sources));
   byId("matrix-size").textContent =
     `Layer ${layer} of ${network.depth} is ${units.length} × ${sources.length}:` +
     ` a row for each neuron, and a column for each value that it may read.` +
-    (isSmall ? "" : " Positive weights are dark, and negative ones are light orange.");
+    (fits ? "" : " Dark blue is positive, and light orange is negative.");
 }
 
 function matrixTable(network, units, sources) {
@@ -104,12 +111,16 @@ function matrixTable(network, units, sources) {
 function heatMap(network, units, sources) {
   const canvas = html("canvas", { width: HEAT_MAP_SIDE, height: HEAT_MAP_SIDE });
   const pen = canvas.getContext("2d");
+  Object.assign(pen, { font: "38px Arial", textAlign: "center", textBaseline: "middle" });
   const [width, height] = [HEAT_MAP_SIDE / sources.length, HEAT_MAP_SIDE / units.length];
   units.forEach((unit, row) => {
     for (const { source, weight } of network.row(unit).filter((entry) => entry.weight)) {
       pen.fillStyle = weight > 0 ? `rgb(${FIRING})` : "#f0925e";
       const [x, y] = [(source - sources[0]) * width, row * height];
-      pen.fillRect(x, y, Math.max(width, 2), Math.max(height, 2));
+      pen.fillRect(x, y, Math.max(width, 4), Math.max(height, 4));
+      if (Math.min(width, height) < ROOM_FOR_A_NUMBER) continue;
+      pen.fillStyle = weight > 0 ? "white" : "black";
+      pen.fillText(numeral(weight, 2), x + width / 2, y + height / 2, width - 6);
     }
   });
   return canvas;

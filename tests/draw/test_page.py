@@ -1,0 +1,260 @@
+"""The interactive page, in Chromium."""
+
+import math
+import os
+import random
+import shutil
+from itertools import product
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import nandnet
+from draw_cases import AWKWARD_NAMES, FULL_ADDER, bump, dense, with_names
+
+LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 360, "height": 640}
+
+TEXT_FAULTS = """() => {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const lines = [], faults = [];
+  while (walker.nextNode()) {
+    const node = walker.currentNode, range = new Range();
+    range.selectNode(node);
+    for (const box of node.data.trim() ? range.getClientRects() : []) {
+      if (node.parentElement.checkVisibility()) lines.push({ node, box });
+    }
+  }
+  const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
+  lines.forEach(({ node, box }, k) => {
+    for (let parent = node.parentElement; parent; parent = parent.parentElement) {
+      const clips = parent === document.body || getComputedStyle(parent).overflow !== "visible";
+      const room = parent.getBoundingClientRect();
+      if (clips && (box.left < room.left - 1 || box.right > room.right + 1
+          || box.top < room.top - 1 || box.bottom > room.bottom + 1)) faults.push(`cut: ${node.data}`);
+    }
+    for (const other of lines.slice(0, k)) {
+      if (meet(box, other.box)) faults.push(`overlap: ${node.data}, ${other.node.data}`);
+    }
+  });
+  return faults;
+}"""
+
+
+@pytest.fixture(scope="module")
+def tab():
+    chromium = shutil.which("chromium")
+    if not chromium:
+        give_up = pytest.fail if os.environ.get("NANDNET_REQUIRE_BROWSER") else pytest.skip
+        give_up("the page's tests need `chromium` on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser.new_page()
+        browser.close()
+
+
+@pytest.fixture
+def visit(tab, tmp_path):
+    """Open a circuit's page. It must raise no error, and ask for nothing but itself."""
+    path, requests, errors = tmp_path / "page.html", [], []
+    listeners = {
+        "request": lambda request: requests.append(request.url),
+        "pageerror": lambda error: errors.append(error.message),
+        "console": lambda message: message.type == "error" and errors.append(message.text),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+
+    def open_page(circuit, **options):
+        circuit.draw(path, **options)
+        tab.set_viewport_size(LAPTOP)
+        tab.goto(path.as_uri())
+        tab.wait_for_selector("body[aria-busy=false]")
+        return tab
+
+    yield open_page
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert errors == []
+    assert set(requests) == {path.as_uri()}
+
+
+@pytest.fixture(scope="module")
+def full_adder():
+    return nandnet.compile(FULL_ADDER, opt=0)
+
+
+@pytest.fixture(scope="module")
+def cpu(examples):
+    return nandnet.compile_file(examples / "cpu.bool", opt=0)
+
+
+def outputs(page):
+    return page.locator("#outputs output").all_text_contents()
+
+
+def bit(page, name):
+    return page.locator("#inputs").get_by_role("button", name=name, exact=True)
+
+
+def field(page, name):
+    return page.get_by_role("textbox", name=name, exact=True)
+
+
+def body(page, unit):
+    return page.locator(f"[data-unit='{unit}']").first
+
+
+def point_at(page, element):
+    box = element.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
+def test_clicks_light_the_neurons_that_fire_in_python(visit, full_adder):
+    page, inputs = visit(full_adder), {"a": 0, "b": 0, "cin": 0}
+    for name in ["a", "b", "a", "cin", "a", "b", "a"]:
+        bit(page, name).click()
+        inputs[name] ^= 1
+        assert outputs(page) == [str(sum(inputs.values()) % 2), str(sum(inputs.values()) // 2)]
+        layers = full_adder.activations([list(inputs.values())])
+        dark = page.locator("circle[data-unit]").evaluate_all(
+            "all => all.map(e => e.getAttribute('fill').match(/\\d+/g).reduce((a, b) => a + +b, 0))"
+        )
+        assert [grey < 300 for grey in dark] == [value for layer in layers for value in layer[0]]
+
+
+def test_an_input_in_the_picture_flips_when_clicked_but_not_when_dragged(visit, full_adder):
+    page = visit(full_adder, values={"b": 1})
+    point_at(page, body(page, 0))
+    page.mouse.down()
+    page.mouse.up()
+    assert outputs(page) == ["0", "1"]
+    before = body(page, 0).bounding_box()
+    page.mouse.down()
+    page.mouse.move(before["x"] + before["width"] / 2 + 40, before["y"] + before["height"] / 2)
+    page.mouse.up()
+    assert body(page, 0).bounding_box()["x"] == pytest.approx(before["x"] + 40, abs=1)
+    assert outputs(page) == ["0", "1"]
+    page.get_by_label("Zoom in").click()
+    assert body(page, 0).bounding_box()["width"] == pytest.approx(1.5 * before["width"], abs=1)
+    page.get_by_role("button", name="Fit").click()
+    assert body(page, 0).bounding_box() == pytest.approx(before)
+
+
+def test_a_neuron_shows_its_sum_to_the_pointer_and_to_the_keyboard(visit):
+    page = visit(nandnet.compile("y = a nand b", opt=0), values={"a": 1})
+    point_at(page, body(page, 2))
+    assert page.inner_text("#label") == "y"
+    assert page.inner_text("#sum") == "-2·1 + -2·0 + 3 = 1 → fires"
+    page.focus("#fit")
+    for key in ["Tab", "ArrowLeft", "ArrowDown", "Enter", "ArrowRight"]:
+        page.keyboard.press(key)
+    assert page.inner_text("#sum") == "-2·1 + -2·1 + 3 = -1 → does not fire"
+
+
+def test_buses_wider_than_a_float_are_exact(visit, examples):
+    net = nandnet.compile_file(examples / "adder.bool", params={"N": 80}, opt=0, layout="skip")
+    page, rng = visit(net), random.Random(1)
+    for a, b in [(2**80 - 1, 1), (2**53, 1), (rng.getrandbits(80), rng.getrandbits(80))]:
+        field(page, "a").fill(str(a))
+        field(page, "b").fill(hex(b))
+        assert outputs(page) == [str(a + b)]
+    for wrong in [str(2**80), "-1", "1.5", "0101", ""]:
+        field(page, "a").fill(wrong)
+        assert field(page, "a").get_attribute("aria-invalid") == "true"
+        assert outputs(page) == [str(a + b)]
+
+
+def test_sums_that_floats_would_round_are_exact(visit):
+    """Added in order, these sums come to 0 and 1; they are really 1 and 0."""
+    net = dense(([[1e16, 1, -1e16], [1e16, -1, -1e16]], [0, 1]))
+    ones = {"x0": 1, "x1": 1, "x2": 1}
+    assert net(ones) == {"y0": 1, "y1": 0}
+    assert outputs(visit(net, values=ones)) == ["1", "0"]
+
+
+def test_the_truth_table_is_right_and_its_rows_set_the_inputs(visit, full_adder):
+    page = visit(full_adder)
+    rows = page.locator("#rows tbody tr")
+    expected = [[*row, sum(row) % 2, sum(row) // 2] for row in product((0, 1), repeat=3)]
+    assert [[*map(int, text.split())] for text in rows.all_inner_texts()] == expected
+    rows.nth(6).click()
+    pressed = [bit(page, name).get_attribute("aria-pressed") for name in ("a", "b", "cin")]
+    assert pressed == ["true", "true", "false"]
+    assert outputs(page) == ["0", "1"]
+
+
+def test_a_long_truth_table_turns_its_pages(visit, examples):
+    net = nandnet.compile_file(examples / "adder.bool", params={"N": 4}, opt=0)
+    page = visit(net, values={"a": 6})
+    page.get_by_label("Later rows").click()
+    page.locator("#rows tbody tr").nth(9).click()
+    assert [field(page, name).input_value() for name in "ab"] + outputs(page) == ["7", "9", "16"]
+
+
+def test_the_matrices_hold_the_weights(visit):
+    page = visit(dense(([[7, 0], [-8, 9]], [5, -6]), ([[1.5, -2]], [4])))
+    assert page.locator("#matrix td").all_inner_texts() == ["7", "0", "5", "-8", "9", "-6"]
+    page.fill("#layer", "2")
+    assert page.locator("#matrix td").all_inner_texts() == ["1.5", "-2", "4"]
+
+
+def test_the_slider_goes_from_step_to_sigmoid(visit):
+    page = visit(nandnet.compile("y = a nand b", opt=0), values={"a": 1})
+    for position, expected in [(70, 1 / (1 + math.exp(-1))), (55, 1 / (1 + math.exp(-2))), (0, 1)]:
+        page.fill("#softness", str(position))
+        assert float(*outputs(page)) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_smooth_network_takes_real_numbers(visit):
+    page = visit(bump())
+    for x in (0.4, -3, 0.65):
+        field(page, "x0").fill(str(x))
+        assert float(*outputs(page)) == pytest.approx(bump()(x0=x)["y0"], abs=1e-5)
+
+
+def test_the_clock_runs_the_cpu_in_strips(visit, cpu, tmp_path):
+    page, stepper = visit(cpu), cpu.stepper()
+    assert (tmp_path / "page.html").stat().st_size < 5_000_000
+    strips = page.locator("#stage canvas")
+    at_first = strips.evaluate("canvas => canvas.toDataURL()")
+    seen = page.evaluate("""() => Array.from({ length: 60 }, () => {
+      const texts = [...document.querySelectorAll("#outputs output")].map((o) => o.textContent);
+      document.getElementById("tick").click();
+      return texts.map(Number);
+    })""")
+    assert seen == [list(stepper.step().values()) for _ in range(60)]
+    assert [out for out, valid, _ in seen if valid] == [1, 1, 2, 3, 5, 8, 13]
+    assert field(page, "pc").input_value() == str(stepper.registers["pc"])
+    assert strips.evaluate("canvas => canvas.toDataURL()") != at_first
+    page.get_by_role("button", name="Run").click()
+    page.wait_for_selector("#cycle:not(:text-is('60'))")
+    page.get_by_role("button", name="Reset").click()
+    assert page.inner_text("#cycle") == "0"
+    assert strips.evaluate("canvas => canvas.toDataURL()") == at_first
+
+
+def test_names_stay_text(visit):
+    netlist = with_names(AWKWARD_NAMES)
+    page = visit(netlist)
+    assert page.locator("#inputs .name").all_inner_texts() == AWKWARD_NAMES
+    assert page.inner_text("h1") == netlist.name
+    assert page.title().startswith(netlist.name)
+    assert page.locator("img, b, i").count() == 0
+    bit(page, "</script>").click()
+    assert outputs(page) == ["1"]
+
+
+@pytest.mark.parametrize("source", ["y = 1", "y = a"])
+def test_a_network_with_no_inputs_or_no_neurons_has_a_page(visit, source):
+    net = nandnet.compile(source, opt=0, layout="skip")
+    assert outputs(visit(net, values={port.name: 1 for port in net.inputs})) == ["1"]
+
+
+@pytest.mark.parametrize("name", ["full_adder", "alu", "cpu"])
+def test_no_text_overlaps_or_is_cut_off_on_a_laptop_or_a_phone(visit, examples, name):
+    page = visit(nandnet.compile_file(examples / f"{name}.bool", opt=0))
+    for size in (LAPTOP, PHONE):
+        page.set_viewport_size(size)
+        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        assert page.evaluate(TEXT_FAULTS) == []

@@ -1,0 +1,68 @@
+"""Networks for the tests of pictures and of the page."""
+
+import random
+
+import numpy as np
+from scipy.sparse import csr_array
+
+import nandnet
+from nandnet.netlist import Builder
+from nandnet.ports import Port
+
+FULL_ADDER = "t = a ^ b\nsum = t ^ cin\ncout = a & b | t & cin"
+AWKWARD_NAMES = [
+    "</script>",
+    '<img src="x">',
+    "a:b",
+    "&amp;",
+    "x\\N\\",
+    "\\a\\\\b\\\\\\c",
+    "$data",
+    "<b>",
+    "温度 é",
+]
+
+
+def with_names(names):
+    """The parity of inputs with these names, in a circuit and an output that are named as oddly."""
+    builder = Builder("</title><script>document.title = 'ran'</script>")
+    wires = [builder.input(Port(name))[0] for name in names]
+    builder.name("<i>&lt;</i>", builder.nand(*wires[:2]))
+    builder.output(Port("<!-- y"), [builder.parity(wires)])
+    return nandnet.Netlist.of(builder.finish())
+
+
+def random_netlist(seed, gates=40):
+    rng, builder = random.Random(seed), Builder("random")
+    wires = list(builder.input(Port("a", 5)))
+    for number in range(gates):
+        wires.append(builder.nand(rng.choice(wires[-12:]), rng.choice(wires)))
+        if number % 7 == 0:
+            builder.name(f"wire_{number}", wires[-1])
+    builder.output(Port("y", 6), rng.choices(wires[-20:], k=6))
+    return nandnet.Netlist.of(builder.finish())
+
+
+def dense(*layers, **options):
+    """A layered network from (weights, biases) pairs, with inputs x0, x1, … and outputs y0, …."""
+    starts = np.cumsum([0, len(layers[0][0][0]), *(len(biases) for _, biases in layers)])
+    weights = np.zeros((starts[-1], starts[-1]))
+    for k, (block, _) in enumerate(layers):
+        weights[starts[k + 1] : starts[k + 2], starts[k] : starts[k + 1]] = block
+    return nandnet.Network(
+        name="dense",
+        inputs=tuple(Port(f"x{k}") for k in range(starts[1])),
+        outputs=tuple(Port(f"y{k}") for k in range(starts[-1] - starts[-2])),
+        layout="layered",
+        weights=csr_array(weights[starts[1] :]),
+        biases=np.concatenate([biases for _, biases in layers], dtype=np.float64),
+        layer_sizes=np.diff(starts)[1:],
+        output_units=np.arange(starts[-2], starts[-1]),
+        **options,
+    )
+
+
+def bump():
+    """y0 = 3 σ(10 x0 - 2) - 3 σ(10 x0 - 6) + 0.5."""
+    hidden, output = ([[10], [10]], [-2, -6]), ([[3, -3]], [0.5])
+    return dense(hidden, output, activation="sigmoid", linear_output=True)
