@@ -1,6 +1,6 @@
 """Modules to plans: each module once for each choice of its parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from nandnet.errors import NandnetError, did_you_mean
@@ -65,7 +65,7 @@ class _Design:
         if len(self.calls) < 2:
             return error
         key, at = next(reversed(self.calls.items()))
-        context = f"this is in `{_describe(key)}`, called at {at.location}"
+        context = f"this is in `{_describe(*key)}`, called at {at.location}"
         hint = f"{error.hint}\n{context}" if error.hint else context
         return NandnetError(error.message, error.location, hint)
 
@@ -75,7 +75,7 @@ class _Design:
         if name in FUNCTIONS and not key[1]:
             hint = f"this module hides the built-in `{name}`; give it another name"
         if key in self.calls:
-            raise at.error(f"`{_describe(key)}` calls itself forever", hint)
+            raise at.error(f"`{_describe(*key)}` calls itself forever", hint)
         if len(self.calls) >= MAX_CALL_DEPTH:
             raise at.error(f"calls of `{name}` pass the limit of {MAX_CALL_DEPTH:,} deep", hint)
         if len(self.plans) >= MAX_PLANS:
@@ -100,6 +100,7 @@ class _Design:
                     f"the parameter `{name.text}` of `{plan.name}` has no value",
                     f"give it one with `{fix}`, or a default: `[{name.text} = 8]`",
                 )
+        plan.title = _describe(plan.name, scope.bindings.items())
         for port in module.inputs + module.outputs:
             scope.define(port.name)
             yield statements.declare(port, scope)
@@ -118,8 +119,7 @@ def _plain(value: Value) -> Value:
     return int(value) if isinstance(value, int) else value
 
 
-def _describe(key: _Key) -> str:
-    name, given = key
+def _describe(name: str, given: Iterable[tuple[str, object]]) -> str:
     values = [f"{k} = {show(value) if isinstance(value, int) else '[…]'}" for k, value in given]
     return f"{name}[{', '.join(values)}]" if values else name
 

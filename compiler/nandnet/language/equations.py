@@ -3,7 +3,7 @@
 The work here is to find the ports, and to write out what only equations have: `F(A, B)` and `Σm`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nandnet.errors import NandnetError, counted, did_you_mean
@@ -17,7 +17,6 @@ BARE_OUTPUT = "out"
 
 _CALLABLE = (*GATE_CALLS, *textbook.FUNCTIONS)
 _MISSING_FUNCTIONS = {
-    "d": "don't-care terms are not read; leave them out, and those rows are 0",
     "mux": "choose with `select ? a : b`",
     "maj": "did you mean `majority`?",
 }
@@ -36,6 +35,7 @@ def to_module(source: Source, name: str) -> syntax.Module:
         syntax.Assignment((target,), run(reader.rewrite(each.value, each.variables)))
         for target, each in named
     )
+    _check_bare_output(equations, reader.read)
     inputs = _inputs(lines, assigned, reader.read)
     outputs = _outputs(lines, assigned, reader.read)
     return syntax.Module(
@@ -72,6 +72,16 @@ def _name_bare_expression(equations: list[Equation]) -> list[tuple[Name, Equatio
             f"write `y = {bare[1].at.quote}`, or end the line before with an operator",
         )
     return [(each.name or Name(each.value.at, BARE_OUTPUT), each) for each in equations]
+
+
+def _check_bare_output(equations: list[Equation], read: Mapping[str, Name]) -> None:
+    bare = next((each.value for each in equations if not each.name), None)
+    use = read.get(BARE_OUTPUT)
+    if bare and use and bare.at.start <= use.at.start < bare.at.end:
+        raise use.at.error(
+            f"`{BARE_OUTPUT}` is the name of this expression's own result",
+            f"name the result: `y = {bare.at.quote}`",
+        )
 
 
 def _inputs(
@@ -207,7 +217,7 @@ def _canonical_form(call: Call, variables: tuple[Name, ...], read: dict[str, Nam
     return _join(at, "|" if is_sum else "&", terms)
 
 
-def _join(at: Span, operator: str, operands: list[Expression]) -> Expression:
+def _join(at: Span, operator: str, operands: Sequence[Expression]) -> Expression:
     return Operation(at, operator, tuple(operands)) if len(operands) > 1 else operands[0]
 
 

@@ -40,8 +40,8 @@ def known_value(node: syntax.Expression, scope: Scope, purpose: str) -> Task[Val
 
 
 def called_module(node: syntax.Expression, scope: Scope) -> syntax.Module | None:
-    is_call = isinstance(node, syntax.Call)
-    return scope.frame.design.modules.get(node.callee.text) if is_call else None
+    modules = scope.frame.design.modules
+    return modules.get(node.callee.text) if isinstance(node, syntax.Call) else None
 
 
 def callee_plan(call: syntax.Call, scope: Scope) -> Task[Plan]:
@@ -70,7 +70,7 @@ def call_module(call: syntax.Call, scope: Scope) -> Task[list[Bits]]:
     for port in plan.inputs:
         node = given[port.label]
         operand = Operand((yield evaluate(node, scope)), node)
-        target = f"the input `{port.label}` of `{plan.name}`"
+        target = f"the input `{port.label}` of `{plan.title}`"
         arguments.append(fit(operand, len(port.slots), target, port.shape[1:]))
     results = scope.frame.plan.call(plan, arguments, call.at)
     return [Bits(slots, port.shape[1:]) for slots, port in zip(results, plan.outputs, strict=True)]
@@ -140,7 +140,8 @@ def _choice(node: syntax.Choice, scope: Scope) -> Task[Value]:
 
 
 def _index(node: syntax.Index, scope: Scope) -> Task[Value]:
-    base, index = yield from operands((node.base, node.index), scope)
+    base = Operand((yield evaluate(node.base, scope)), node.base)
+    index = Operand((yield evaluate(node.index, scope)), node.index)
     return indexing.pick(scope.frame.plan, base, index, node.at)
 
 

@@ -80,20 +80,28 @@ def _select(plan: Plan, base: Operand, stages: Slots, at: Span) -> Bits:
 def _note_overrun(plan: Plan, base: Operand, count: int, index: Slots, outcome: str) -> None:
     width = len(significant(index))
     if width >= count.bit_length():
-        entries = "1 entry" if count == 1 else f"{count:,} entries"
-        plan.notes[f"`{base.at.quote}` has {entries} and a {width}-bit index: {outcome}"] = None
+        entries, bits = _entries(count), counted(width, "bit")
+        plan.notes[f"`{base.at.quote}` has {entries}, and its index {bits}: {outcome}"] = None
+
+
+def _entries(count: int) -> str:
+    return "1 entry" if count == 1 else f"{count:,} entries"
 
 
 def _check_range(base: Operand, index: Operand, place: int) -> None:
     value = base.value
-    count = None if isinstance(value, int) else value.count if type(value) is Bits else len(value)
+    count = None
+    if not isinstance(value, int):
+        count = value.count if isinstance(value, Bits) else len(value)
     if place >= 0 and (count is None or place < count):
         return
     text, shown = base.at.quote, show(place)
     which = f"index {shown}" if index.at.text == shown else f"`{index.at.quote}` is {shown}, which"
     hint = None
     if count is not None:
-        kind = "entry" if not isinstance(value, Bits) else "word" if value.element else "bit"
-        hint = f"`{text}` has {counted(count, kind)}".replace("entrys", "entries")
+        size = _entries(count)
+        if isinstance(value, Bits):
+            size = counted(count, "word" if value.element else "bit")
+        hint = f"`{text}` has {size}"
         hint += f", numbered 0 to {count - 1}" if count > 1 else ""
     raise width_error(index.at, f"{which} is out of range for `{text}`", hint)

@@ -34,11 +34,23 @@ from nandnet.netlist.words import Arithmetic, extend
 XOR_GATES, MUX_GATES, ADDER_GATES = 4, 3, 9
 
 _ON_NUMBERS: dict[str, Callable[[Any, Any], int]] = {
-    "+": python.add, "-": python.sub, "*": python.mul, "/": python.floordiv, "%": python.mod,
-    "**": python.pow, "<<": python.lshift, ">>": python.rshift,
-    "&": python.and_, "|": python.or_, "^": python.xor,
-    "==": python.eq, "!=": python.ne, "<": python.lt, "<=": python.le,
-    ">": python.gt, ">=": python.ge,
+    "+": python.add,
+    "-": python.sub,
+    "*": python.mul,
+    "/": python.floordiv,
+    "%": python.mod,
+    "**": python.pow,
+    "<<": python.lshift,
+    ">>": python.rshift,
+    "&": python.and_,
+    "|": python.or_,
+    "^": python.xor,
+    "==": python.eq,
+    "!=": python.ne,
+    "<": python.lt,
+    "<=": python.le,
+    ">": python.gt,
+    ">=": python.ge,
 }
 _INVERTED = {"nand": "&", "nor": "|", "xnor": "^", "~": "&"}
 _COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}

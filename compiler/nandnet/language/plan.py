@@ -83,6 +83,8 @@ class Plan:
     name: str
     caller: Plan | None = None
     """The plan that first needed this one. What it has used already counts towards the limits."""
+    title: str = ""
+    """The name with its parameters, for messages."""
     inputs: list[Signal] = field(default_factory=list)
     outputs: list[Signal] = field(default_factory=list)
     signals: list[Signal] = field(default_factory=list)

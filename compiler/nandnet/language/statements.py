@@ -17,7 +17,7 @@ from nandnet.language.functions import MAX_PASSES
 from nandnet.language.plan import Drive, Signal, Slots, check_width
 from nandnet.language.scopes import Frame, Job, Scope
 from nandnet.language.source import Span
-from nandnet.language.syntax import Assignment, Expression, Name
+from nandnet.language.syntax import Assignment, Expression, Name, spanning
 from nandnet.language.trampoline import Task
 from nandnet.language.values import Bits, Operand, entries, fit, number, show, written_bus
 from nandnet.ports import summarise
@@ -106,7 +106,8 @@ def _unroll(loop: syntax.Loop, scope: Scope) -> Task[None]:
     for position, item in enumerate(items):
         place = show(item) if isinstance(items, range) else position
         inner = Scope(scope.frame, scope, f"{scope.suffix}[{place}]", repeats)
-        inner.bind(loop.variable, item)
+        if loop.variable.text != DISCARD:
+            inner.bind(loop.variable, item)
         yield run_block(loop.body, inner)
 
 
@@ -141,14 +142,10 @@ def _declare_results(assignment: Assignment, scope: Scope) -> Task[None]:
 def _check_targets(assignment: Assignment, outputs: list[str]) -> None:
     targets, value = assignment.targets, assignment.value
     if len(targets) != len(outputs):
-        raise (
-            targets[0]
-            .at.to(targets[-1].at)
-            .error(
-                f"`{value.at.quote}` has {counted(len(outputs), 'output')},"
-                f" and this names {len(targets)}",
-                f"the outputs are {summarise(outputs)}; `_` discards one",
-            )
+        raise spanning(targets).error(
+            f"`{value.at.quote}` has {counted(len(outputs), 'output')},"
+            f" and this names {len(targets)}",
+            f"the outputs are {summarise(outputs)}; `_` discards one",
         )
 
 
@@ -160,13 +157,9 @@ def _assign(assignment: Assignment, scope: Scope) -> Task[None]:
     elif len(targets) == 1:
         values = [(yield evaluate(node, scope))]
     else:
-        raise (
-            targets[0]
-            .at.to(targets[-1].at)
-            .error(
-                f"`{node.at.quote}` is one value, and this names {len(targets)}",
-                "assign it to one name, and take bits or slices of that",
-            )
+        raise spanning(targets).error(
+            f"`{node.at.quote}` is one value, and this names {len(targets)}",
+            "assign it to one name, and take bits or slices of that",
         )
     for target, value in zip(targets, values, strict=True):
         operand = Operand(value, node)

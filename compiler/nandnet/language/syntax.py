@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -85,6 +86,10 @@ class Call:
 
 
 Expression = Name | Number | Bit | Operation | Choice | Index | Slice | Table | Call
+
+
+def spanning(nodes: Sequence[Expression]) -> Span:
+    return nodes[0].at.to(nodes[-1].at)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -71,6 +71,11 @@ def _mark_brackets(tokens: list[Token]) -> None:
                 )
         elif name.text in ("m", "M") and set(inside) <= {"NUMBER", "COMMA"}:
             tokens[opener - 1] = name.as_type("MINTERMS" if name.text == "m" else "MAXTERMS")
+        elif name.text in ("d", "Σd") and set(inside) <= {"NUMBER", "COMMA"}:
+            raise name.at.to(tokens[closer].at).error(
+                "a network gives 0 or 1 on every row, so there are no don't-care terms",
+                "leave them out, or add them to the list of terms",
+            )
         elif _is_called(name.text, inside) or (name.text in functions and inside == ["NAME"]):
             tokens[opener - 1] = name.as_type("CALLEE")
 
@@ -112,7 +117,7 @@ def _refuse_lookalikes(tokens: list[Token], declared: Set[str]) -> None:
         if token.type != "NAME":
             continue
         name, before, after = token.text, tokens[position - 1], tokens[position + 1]
-        if name in _MODULE_WORDS and before.type == END and after.type == "NAME":
+        if name in _MODULE_WORDS and before.type == END and after.type in ("NAME", "CALLEE"):
             raise token.at.error(
                 f"plain equations have no `{name}`",
                 "write just `y = a & b`; buses, loops and registers go in a module:\n"

@@ -88,10 +88,13 @@ class _Wiring:
         return words
 
     def _read(self, wires: list[Wire], slots: Slots) -> Bus:
+        bus = tuple(map(wires.__getitem__, slots))
+        if _UNSET not in bus:
+            return bus
         for slot in slots:
             if wires[slot] == _UNSET:
                 wires[slot] = self.builder.promise()
-        return tuple([wires[slot] for slot in slots])
+        return self._read(wires, slots)
 
     def _compute(self, step: Compute, wires: list[Wire]) -> None:
         operands = [self._read(wires, slots) for slots in step.operands]
