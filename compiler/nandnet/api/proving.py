@@ -1,0 +1,61 @@
+"""`nandnet.verify`."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from nandnet import proof
+from nandnet.api.circuits import Netlist, Network
+from nandnet.api.compiling import load, parse, read
+from nandnet.errors import NandnetError
+from nandnet.files import PathLike
+
+Circuit = Network | Netlist | PathLike
+
+
+def verify(
+    a: Circuit,
+    b: Circuit,
+    *,
+    by_position: bool = False,
+    timeout: float = proof.DEFAULT_TIMEOUT,
+    cycles: int = proof.DEFAULT_CYCLES,
+) -> proof.Verdict:
+    """Prove two circuits equal, or find inputs on which they differ.
+
+    Each is a Network, a Netlist, a `pathlib.Path`, or `.bool` text. Ports are paired by name,
+    unless `by_position`. The answer is `Proved`, which alone is true, a `Counterexample`, or
+    `Unknown` after `timeout` seconds. Clocked circuits whose registers do not correspond are
+    searched for `cycles` cycles from their initial state.
+    """
+    netlists, notes = [], []
+    for which, circuit in (("first", _opened(a)), ("second", _opened(b))):
+        if isinstance(circuit, Network) and circuit.linear_output:
+            raise NandnetError(
+                f"the {which} network approximates a real function, and has no logic to verify",
+                hint="`nandnet approximate` reports its measured error",
+            )
+        if isinstance(circuit, Network) and circuit.activation == "sigmoid":
+            notes.append(f"the {which} network is sigmoid: this verdict is about its step form")
+            circuit = circuit.to_step()
+        netlists.append(circuit.to_netlist() if isinstance(circuit, Network) else circuit)
+    verdict = proof.compare(*netlists, by_position=by_position, timeout=timeout, cycles=cycles)
+    return replace(verdict, notes=(*notes, *verdict.notes))
+
+
+def _opened(circuit: Circuit) -> Network | Netlist:
+    if isinstance(circuit, Network | Netlist):
+        return circuit
+    if isinstance(circuit, os.PathLike):
+        return load(circuit) if Path(circuit).suffix.lower() == ".npz" else read(circuit)
+    if not isinstance(circuit, str):
+        raise NandnetError(
+            f"verify takes a Network, a Netlist, a Path or text, not a {type(circuit).__name__}"
+        )
+    # Unlike Path.is_file, this does not raise on text that is too long to be a name.
+    if Path(circuit).suffix and os.path.isfile(circuit):  # noqa: PTH113
+        raise NandnetError(
+            f"verify reads a string as .bool text, and {circuit} is a file",
+            hint=f"give it as pathlib.Path({circuit!r})",
+        )
+    return parse(circuit)

@@ -1,0 +1,148 @@
+"""`nandnet verify`."""
+
+import csv
+import io
+import json
+import shlex
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import nandnet
+from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
+from nandnet.cli.sources import (
+    AsJson,
+    Sources,
+    is_saved,
+    split_arguments,
+    takes_sources,
+)
+from nandnet.cli.terminal import note
+from nandnet.errors import NandnetError, printable
+from nandnet.options import Options
+
+_VERDICTS = {Proved: ("proved", 0), Counterexample: ("different", 1), Unknown: ("undecided", 3)}
+_QUICK_TO_OPTIMISE = 300
+"""Gates. The command that shows a difference in a larger source leaves it as written."""
+_DECIMAL_BELOW = 2**32
+
+
+@dataclass(frozen=True)
+class _Side:
+    circuit: Network | Netlist
+    arguments: list[str]
+    """What gives this circuit to `nandnet run`."""
+
+
+@takes_sources
+def command(
+    sources: Sources,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="NET NET", help="Saved networks or circuit files.", show_default=False
+        ),
+    ] = None,
+    by_position: Annotated[
+        bool, typer.Option("--by-position", help="Pair the bits in order, whatever their names.")
+    ] = False,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="When to give up. `inf` is never.")
+    ] = proof.DEFAULT_TIMEOUT,
+    cycles: Annotated[
+        int, typer.Option(metavar="N", help="How far to search if registers do not correspond.")
+    ] = proof.DEFAULT_CYCLES,
+    as_json: AsJson = False,
+) -> None:
+    """Prove two circuits equal, or show inputs on which they differ.
+
+    The exit status is 0 if they are equal, 1 if they differ and 3 if that is undecided.
+
+    \b
+    Examples:
+      nandnet verify adder.npz adder.bool
+      nandnet verify -e "!(a & b)" -e "!a | !b"
+      nandnet verify c432.bench c432.aig --by-position --timeout 60
+    """
+    a, b = _two_sides(sources, files or [])
+    verdict = nandnet.verify(
+        a.circuit, b.circuit, by_position=by_position, timeout=timeout, cycles=cycles
+    )
+    for text in dict.fromkeys(a.circuit.notes + b.circuit.notes + verdict.notes):
+        note(text)
+    print(json.dumps(_as_json(verdict, a, b), indent=2) if as_json else _as_text(verdict, a, b))
+    raise typer.Exit(_VERDICTS[type(verdict)][1])
+
+
+def _two_sides(sources: Sources, files: list[str]) -> list[_Side]:
+    """Files come before expressions."""
+    given: list[tuple[str | list[Path], list[str]]]
+    given = [([Path(file)], [f"./{file}" if file.startswith("-") else file]) for file in files]
+    given += [(text, ["-e", text]) for text in sources.expressions or []]
+    if len(given) != 2:
+        raise NandnetError(
+            f"verify compares two circuits, and was given {len(given)}",
+            hint='each is a file or an expression in quotes: nandnet verify xor.npz -e "a ^ b"',
+        )
+    sides = []
+    for source, arguments in given:
+        circuit = sources.read(source)
+        sides.append(_Side(circuit, arguments + ([] if is_saved(source) else _flags(sources))))
+        if isinstance(circuit, Netlist) and circuit.gate_count > _QUICK_TO_OPTIMISE:
+            sides[-1].arguments.extend(["-O0", "--layout", "skip"])
+    return sides
+
+
+def _flags(sources: Sources) -> list[str]:
+    """The options that were given for reading and compiling a source, spelled out again."""
+    flags = [word for param in sources.params or [] for word in ("-p", param)]
+    for name in ["top", "output_columns", *(each.name for each in fields(Options))]:
+        flag = "-O" if name == "opt" else f"--{name.replace('_', '-')}"
+        if (value := getattr(sources, name)) is not None:
+            flags += [flag] if value is True else [flag, str(value)]
+    return flags
+
+
+def _as_text(verdict: proof.Verdict, a: _Side, b: _Side) -> str:
+    smooth = any(isinstance(s.circuit, Network) and s.circuit.activation != "step" for s in (a, b))
+    subject = "the step forms" if smooth else "the circuits"
+    if isinstance(verdict, Proved):
+        return f"proved: {subject} are equal, by {verdict.method}"
+    if isinstance(verdict, Unknown):
+        return f"undecided: {verdict.reason}"
+    clocked = a.circuit.registers or b.circuit.registers
+    lines = [f"different: {subject} disagree" + (f" in cycle {verdict.cycle}" if clocked else "")]
+    for side, behaviour in ((a, verdict.a), (b, verdict.b)):
+        lines += [f"  {_run_line(side, behaviour)}"]
+        lines += [f"    {name}={_number(value)}" for name, value in behaviour.outputs.items()]
+    return "\n".join(map(printable, "\n".join(lines).split("\n")))
+
+
+def _as_json(verdict: proof.Verdict, a: _Side, b: _Side) -> dict[str, Any]:
+    report: dict[str, Any] = {"verdict": _VERDICTS[type(verdict)][0]}
+    if isinstance(verdict, Counterexample):
+        report["cycle"] = verdict.cycle
+        for key, side, behaviour in (("a", a, verdict.a), ("b", b, verdict.b)):
+            report[key] = {"command": _run_line(side, behaviour), **vars(behaviour)}
+        return report | {"notes": verdict.notes}
+    return report | vars(verdict)
+
+
+def _run_line(side: _Side, behaviour: proof.Behaviour) -> str:
+    """A shell command that shows the behaviour. Inputs that change are piped in as CSV."""
+    run, trace = ["nandnet", "run", *side.arguments], behaviour.trace
+    words = [f"{name}={_number(value)}" for name, value in trace[0].items()]
+    like_files_or_options = split_arguments(words)[0] or any(word[0] == "-" for word in words)
+    if not like_files_or_options and all(inputs == trace[0] for inputs in trace):
+        cycles = ["--cycles", str(len(trace))] if side.circuit.registers else []
+        return shlex.join(run + words + cycles)
+    sheet = io.StringIO()
+    csv.writer(sheet).writerows([trace[0], *(map(_number, row.values()) for row in trace)])
+    rows = shlex.join(["printf", r"%s\n", *sheet.getvalue().splitlines()])
+    return f"{rows} | {shlex.join([*run, '--input', '-'])}"
+
+
+def _number(value: int) -> str:
+    return str(value) if value < _DECIMAL_BELOW else hex(value)

@@ -1,0 +1,98 @@
+"""Classes of nodes that no simulated vector has told apart, up to complement.
+
+Each node points to its leader, the first node of its class. A word of 64 vectors is simulated at
+a time, and only the nodes that then disagree with their leader are sorted into new classes.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from nandnet import jit
+from nandnet.arrays import Bits, Words
+from nandnet.proof.aig import Aig, Literal
+from nandnet.proof.effort import Effort
+from nandnet.proof.patterns import first_hit, neighbours, random_vectors
+
+_WORTH_COMPILING = 3_000
+"""Nodes. Below this, Python has finished before numba is imported."""
+_MOST_RANDOM_WORDS = 512
+_QUIET_WORDS = 16
+"""Random simulation ends when this many words in a row split no class."""
+
+
+class Reached(Exception):
+    """A simulated vector made a goal true, which ends the search."""
+
+    def __init__(self, vector: Bits) -> None:
+        self.vector = vector
+
+
+class Candidates:
+    def __init__(
+        self, aig: Aig, goals: Sequence[Literal], lessons: list[Words], effort: Effort
+    ) -> None:
+        """`lessons` are the words that refuted earlier guesses. `learn` adds to them."""
+        self._aig, self._lessons, self._effort = aig, lessons, effort
+        self._goals = np.array(goals, dtype=np.int64)
+        self._operands = np.array([aig.left, aig.right], dtype=np.int32)
+        self._random = np.random.default_rng(len(lessons))
+        self._leaders = np.zeros(len(aig), dtype=np.int64)
+        # Values are compared relative to those for the vector of zeros, so complements meet.
+        self._phases = self._simulate(np.zeros((len(aig.inputs), 1), dtype=np.uint64))
+        for word in lessons:
+            self._refine(word)
+        quiet = 0
+        for _ in range(_MOST_RANDOM_WORDS):
+            split = self._refine(random_vectors(self._random, len(aig.inputs), 1))
+            quiet = 0 if split else quiet + 1
+            if quiet == _QUIET_WORDS:
+                break
+
+    def leader(self, node: int) -> int:
+        return int(self._leaders[node])
+
+    def opposed(self, a: int, b: int) -> int:
+        """1 if two nodes of one class look like each other's complement, and 0 if alike."""
+        return int(self._phases[a] != self._phases[b])
+
+    def learn(self, values: dict[int, bool]) -> None:
+        """Split classes by a counterexample, given as values for the input nodes that matter."""
+        vector = self._random.integers(0, 2, len(self._aig.inputs), dtype=np.uint8)
+        inputs = [node - 1 for node in values]
+        vector[inputs] = list(values.values())
+        self._lessons.append(neighbours(self._random, vector, inputs))
+        self._refine(self._lessons[-1])
+
+    def _refine(self, word: Words) -> bool:
+        values = self._simulate(word) ^ self._phases
+        moved = np.flatnonzero(values != values[self._leaders])
+        moved = moved[np.lexsort((values[moved], self._leaders[moved]))]
+        starts = np.ones(len(moved), dtype=np.bool_)
+        starts[1:] = (np.diff(values[moved]) != 0) | (np.diff(self._leaders[moved]) != 0)
+        self._leaders[moved] = moved[starts][np.cumsum(starts) - 1]
+        return len(moved) > 0
+
+    def _simulate(self, word: Words) -> Words:
+        aig = self._aig
+        values = np.zeros(len(aig), dtype=np.int64)
+        values[1 : aig.first_gate] = word[:, 0].view(np.int64)
+        if len(aig) < _WORTH_COMPILING:
+            self._effort.spend(100 + len(aig) // 4)
+            values = np.array(_propagate(aig.left, aig.right, aig.first_gate, values.tolist()))
+        else:
+            self._effort.spend(100 + len(aig) // 100)
+            jit.compiled(_propagate)(*self._operands, aig.first_gate, values)
+        hits = values[self._goals >> 1] ^ -(self._goals & 1)
+        if (vector := first_hit(hits.view(np.uint64)[:, None], word)) is not None:
+            raise Reached(vector)
+        return values.view(np.uint64)
+
+
+def _propagate(left: Any, right: Any, first_gate: int, values: Any) -> Any:
+    """Fill in the gates' values, in lists or in arrays. They are signed, so -1 is all ones."""
+    for node in range(first_gate, len(values)):
+        a, b = left[node], right[node]
+        values[node] = (values[a >> 1] ^ -(a & 1)) & (values[b >> 1] ^ -(b & 1))
+    return values

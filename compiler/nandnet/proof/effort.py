@@ -1,0 +1,42 @@
+"""When to give up: at a time for `verify`, and after counted steps where results must repeat."""
+
+import math
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+
+
+class Exhausted(Exception):
+    """The effort is used up."""
+
+
+@dataclass
+class Effort:
+    deadline: float = math.inf
+    steps: float = math.inf
+    """A step is about a microsecond of work."""
+
+    @classmethod
+    def lasting(cls, seconds: float) -> "Effort":
+        return cls(deadline=time.monotonic() + seconds)
+
+    def share(self, fraction: float) -> "Effort":
+        """A part of the time that is left."""
+        return self.lasting(fraction * (self.deadline - time.monotonic()))
+
+    def spend(self, steps: int) -> None:
+        """Every loop that may be long calls this, which is what makes the limit hold."""
+        self.steps -= steps
+        if self.steps < 0 or time.monotonic() > self.deadline:
+            raise Exhausted
+
+    def each(self, items: Iterable[_Item]) -> Iterator[_Item]:
+        """The items, for a step each."""
+        rest = iter(items)
+        while batch := list(islice(rest, 4096)):
+            self.spend(len(batch))
+            yield from batch

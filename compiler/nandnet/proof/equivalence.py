@@ -1,0 +1,126 @@
+"""From two netlists to a verdict."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import repeat
+
+import numpy as np
+
+from nandnet import progress
+from nandnet.arrays import Bits
+from nandnet.errors import NandnetError, counted
+from nandnet.netlist import Netlist
+from nandnet.ports import Port, bit_ranges
+from nandnet.proof import clocked
+from nandnet.proof.aig import Aig
+from nandnet.proof.effort import Effort, Exhausted
+from nandnet.proof.pairing import Pairing, pair_by_name, pair_by_position, side_by_side
+from nandnet.proof.search import Impossible, search
+from nandnet.proof.verdicts import Behaviour, Counterexample, Proved, Unknown, Verdict
+
+DEFAULT_TIMEOUT = 300.0
+DEFAULT_CYCLES = 32
+
+_Finding = Proved | Unknown | Bits
+"""A difference is first a trace of the shared inputs, as (cycles, bits)."""
+
+
+def compare(
+    a: Netlist,
+    b: Netlist,
+    *,
+    by_position: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+    cycles: int = DEFAULT_CYCLES,
+) -> Verdict:
+    if not timeout > 0:
+        raise NandnetError(f"the timeout is {timeout}, and must be a number of seconds above 0")
+    if cycles < 1:
+        raise NandnetError(f"the number of cycles is {cycles}, and must be at least 1")
+    effort = Effort.lasting(timeout)
+    pairing = (pair_by_position if by_position else pair_by_name)(a, b)
+    both = side_by_side(a, b, pairing)
+    try:
+        found = _clocked(both, cycles, effort) if both.registers else _combinational(both, effort)
+    except Exhausted:
+        found = Unknown(reason=f"no proof and no difference was found in {timeout:g} s")
+    verdict = _replay(a, b, pairing, found) if isinstance(found, np.ndarray) else found
+    return replace(verdict, notes=pairing.notes)
+
+
+def _combinational(both: Netlist, effort: Effort) -> _Finding:
+    aig = Aig(both.input_bits)
+    miter, _ = clocked.one_cycle(aig, both, aig.inputs, effort)
+    found = search(aig, miter, effort)
+    return Proved(method=found.method) if isinstance(found, Impossible) else found[None]
+
+
+def _clocked(both: Netlist, cycles: int, effort: Effort) -> _Finding:
+    # No method may use up the time of those after it.
+    with suppress(Exhausted):
+        if (trace := clocked.random_trace(both, cycles, effort.share(0.2))) is not None:
+            return trace
+    obstacle = "the registers do not correspond"
+    try:
+        if clocked.equal_by_induction(both, effort.share(0.75)):
+            return Proved(method="induction over corresponding registers")
+    except Exhausted:
+        obstacle = "the time ran out on matching the registers"
+    return _search_cycles(both, cycles, obstacle, effort)
+
+
+def _search_cycles(both: Netlist, cycles: int, obstacle: str, effort: Effort) -> _Finding:
+    """Unroll twice as far each time, so that a shallow difference is found early."""
+    reach = min(cycles, max(1, clocked.MAX_UNROLLED_GATES // both.wire_count))
+    searched, limit = 0, "" if reach == cycles else ", which is as far as these circuits unroll"
+    with progress.task("searching cycles", reach) as advance:
+        try:
+            while searched < reach:
+                depth = min(reach, max(1, 2 * searched))
+                if (trace := clocked.bounded_trace(both, depth, effort)) is not None:
+                    return trace
+                advance(depth - searched)
+                searched = depth
+        except Exhausted:
+            if not searched:
+                raise
+            limit = ", which is as far as the time allowed"
+    agree = f"the outputs agree for {counted(searched, 'cycle')} from the initial state"
+    return Unknown(reason=f"{obstacle}; {agree}{limit}")
+
+
+def _replay(a: Netlist, b: Netlist, pairing: Pairing, trace: Bits) -> Counterexample:
+    """Run each circuit by itself on the trace, and cut that at the first difference."""
+    inputs_a, inputs_b = trace[:, : a.input_bits], trace[:, list(pairing.inputs)]
+    outputs_a, outputs_b = _run(a, inputs_a), _run(b, inputs_b)
+    differ = outputs_a != outputs_b[:, list(pairing.outputs)]
+    assert differ.any(), "a counterexample did not replay"
+    stop = int(differ.any(axis=1).argmax()) + 1
+    bits_a = np.flatnonzero(differ[stop - 1]).tolist()
+    bits_b = [pairing.outputs[bit] for bit in bits_a]
+    return Counterexample(
+        a=_behaviour(a, inputs_a[:stop], outputs_a[stop - 1], set(bits_a)),
+        b=_behaviour(b, inputs_b[:stop], outputs_b[stop - 1], set(bits_b)),
+    )
+
+
+def _run(netlist: Netlist, inputs: Bits) -> Bits:
+    cycles = clocked.run_cycles(netlist, iter(inputs.astype(np.uint64)[:, :, None]))
+    return np.array([outputs[:, 0] & 1 for outputs in cycles], dtype=np.uint8)
+
+
+def _behaviour(netlist: Netlist, inputs: Bits, outputs: Bits, differing: set[int]) -> Behaviour:
+    values = _numbers(netlist.outputs, outputs)
+    ranges = bit_ranges(netlist.outputs)
+    return Behaviour(
+        trace=tuple(map(_numbers, repeat(netlist.inputs), inputs)),
+        outputs={name: values[name] for name in ranges if not differing.isdisjoint(ranges[name])},
+    )
+
+
+def _numbers(ports: Sequence[Port], bits: Bits) -> dict[str, int]:
+    return {
+        name: int.from_bytes(np.packbits(bits[at.start : at.stop], bitorder="little"), "little")
+        for name, at in bit_ranges(ports).items()
+    }

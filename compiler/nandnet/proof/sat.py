@@ -1,0 +1,96 @@
+"""Questions to CaDiCaL about a graph. Gates become clauses only when a question needs them."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+
+from nandnet.proof.aig import FALSE, Aig, Literal
+from nandnet.proof.effort import Effort
+
+_SLICE = 2_000
+"""Conflicts between looks at the clock. CaDiCaL keeps what it has learnt from slice to slice."""
+
+
+class Answer(Enum):
+    EQUAL = auto()
+    DIFFERENT = auto()
+    UNDECIDED = auto()
+
+
+class Solver:
+    def __init__(self, aig: Aig, effort: Effort) -> None:
+        from pysat.solvers import Cadical195
+
+        self._aig, self._effort = aig, effort
+        self._cadical = Cadical195()
+        # Guessing a whole assignment before every call is wasted on many small questions.
+        self._cadical.configure({"lucky": 0})
+        self._variables: dict[int, int] = {}
+        self._inputs: dict[int, int] = {}
+        self._loaded: set[int] = set()
+        self.questions = 0
+        self._cadical.add_clause([-self._literal(FALSE)])
+
+    @property
+    def size(self) -> int:
+        return len(self._loaded)
+
+    def load(self, gates: Iterable[int]) -> None:
+        """Add these gates. What they read is free to take any value until it is loaded too."""
+        add, before = self._cadical.add_clause, self.size
+        for gate in self._effort.each(gates):
+            self._loaded.add(gate)
+            a, b = self._literal(self._aig.left[gate]), self._literal(self._aig.right[gate])
+            both = self._literal(2 * gate)
+            add((-both, a))
+            add((-both, b))
+            add((both, -a, -b))
+        self._effort.spend(5 * (self.size - before))
+
+    def load_cones(self, *roots: Literal) -> None:
+        aig, missing = self._aig, set()
+        pending = [root >> 1 for root in roots]
+        while pending:
+            node = pending.pop()
+            if node >= aig.first_gate and node not in self._loaded and node not in missing:
+                missing.add(node)
+                pending += (aig.left[node] >> 1, aig.right[node] >> 1)
+        self.load(sorted(missing))
+
+    def compare(self, a: Literal, b: Literal, conflicts: int) -> Answer:
+        self.questions += 1
+        x, y = self._literal(a), self._literal(b)
+        for case in ([x, -y], [-x, y]):
+            satisfiable = self._solve(case, conflicts)
+            if satisfiable is not False:
+                return Answer.DIFFERENT if satisfiable else Answer.UNDECIDED
+            self._cadical.add_clause([-literal for literal in case])
+        return Answer.EQUAL
+
+    def counterexample(self) -> dict[int, bool]:
+        """After the answer DIFFERENT, the value of each input node that the solver knows."""
+        model = self._cadical.get_model()
+        return {node: model[variable - 1] > 0 for node, variable in self._inputs.items()}
+
+    def _literal(self, literal: Literal) -> int:
+        node = literal >> 1
+        variable = self._variables.get(node)
+        if variable is None:
+            variable = self._variables[node] = len(self._variables) + 1
+            if 0 < node < self._aig.first_gate:
+                self._inputs[node] = variable
+        return -variable if literal & 1 else variable
+
+    def _solve(self, assumptions: list[int], conflicts: int) -> bool | None:
+        import pysolvers
+
+        for done in range(0, conflicts, _SLICE):
+            before = self._cadical.accum_stats()["propagations"]
+            self._cadical.conf_budget(min(_SLICE, conflicts - done))
+            # `solve_limited` would answer Ctrl-C by jumping out of the solver, which corrupts it.
+            # With that handler off, Python raises KeyboardInterrupt at the end of the slice.
+            status = pysolvers.cadical195_solve_lim(self._cadical.cadical, assumptions, 0)
+            self._effort.spend(20 + (self._cadical.accum_stats()["propagations"] - before) // 4)
+            if status:
+                self._cadical.status = status > 0
+                return bool(status > 0)
+        return None

@@ -1,0 +1,68 @@
+"""The question that every proof comes down to: can any of these literals be true?
+
+Few inputs are enumerated. Otherwise the graph is swept again and again, each time with more
+conflicts allowed for a pair and with only the gates that the open goals still need.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nandnet import progress
+from nandnet.arrays import Bits, Words
+from nandnet.proof.aig import FALSE, TRUE, Aig, Literal, mapped
+from nandnet.proof.candidates import Candidates, Reached
+from nandnet.proof.effort import Effort
+from nandnet.proof.patterns import every_vector, first_hit, word_count
+from nandnet.proof.sweeping import Sweep
+from nandnet.runtime.engine import Engine
+
+_FIRST_CONFLICTS = 100
+_ESCALATION = 8
+_GATE_WORDS_PER_CONFLICT = 4_000_000
+"""Enumeration takes over once it is about as quick as the next sweep would be."""
+_GATE_WORDS_PER_BLOCK = 1 << 30
+
+
+@dataclass(frozen=True)
+class Impossible:
+    method: str
+
+
+def search(aig: Aig, goals: Sequence[Literal], effort: Effort) -> Bits | Impossible:
+    """A vector that makes a goal true, or how it was shown that there is none."""
+    method, conflicts = "structural hashing", _FIRST_CONFLICTS
+    lessons: list[Words] = []
+    while goals := [goal for goal in goals if goal != FALSE]:
+        if TRUE in goals:
+            return np.zeros(len(aig.inputs), dtype=np.uint8)
+        aig, goals = aig.extract(goals, effort)
+        support = [node for node in aig.cone(goals) if node < aig.first_gate]
+        if word_count(len(support)) * len(aig) <= conflicts * _GATE_WORDS_PER_CONFLICT:
+            return _enumerate(aig, goals, support, effort)
+        try:
+            sweep = Sweep(aig, Candidates(aig, goals, lessons, effort), conflicts, effort)
+            sweep.run()
+        except Reached as reached:
+            return reached.vector
+        aig, goals = sweep.merged, mapped(goals, sweep.images)
+        method, conflicts = "SAT sweeping", conflicts * _ESCALATION
+    return Impossible(method)
+
+
+def _enumerate(
+    aig: Aig, goals: Sequence[Literal], support: list[int], effort: Effort
+) -> Bits | Impossible:
+    miter = aig.any_of(goals, support)
+    engine = Engine(miter, miter.output_wires)
+    block = min(1 << 16, _GATE_WORDS_PER_BLOCK // len(aig))
+    with progress.task("trying every input", word_count(len(support))) as advance:
+        for words in every_vector(len(support), block):
+            effort.spend(1)
+            if (found := first_hit(engine.evaluate(words, threads=1), words)) is not None:
+                vector = np.zeros(len(aig.inputs), dtype=np.uint8)
+                vector[np.array(support) - 1] = found
+                return vector
+            advance(words.shape[1])
+    return Impossible("enumeration")

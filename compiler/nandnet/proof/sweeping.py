@@ -1,0 +1,88 @@
+"""SAT sweeping: copy a graph from the inputs up, merging each node into an earlier equal one.
+
+Simulation proposes the pairs. Each proof is easy because everything below the pair has already
+been merged, so the two sides differ only in their last few gates. The cheapest method goes first:
+structural hashing, a truth table, SAT on a window, and SAT on the whole cones. Only the last can
+refute a pair, and its counterexample splits every class that it can.
+"""
+
+from collections import defaultdict
+from itertools import islice
+
+from nandnet import progress
+from nandnet.proof.aig import FALSE, Aig, Literal
+from nandnet.proof.candidates import Candidates
+from nandnet.proof.effort import Effort
+from nandnet.proof.sat import Answer, Solver
+from nandnet.proof.windows import equal_locally
+
+_WINDOW_GATES = 100
+_DEEP = 300
+"""Levels. Above this, whole cones are so large that SAT on a window is worth trying first."""
+_RIVALS = 4
+_QUESTIONS_PER_SOLVER = 200
+"""A solver slows as it fills with the cones of old questions, so it is replaced."""
+
+
+class Sweep:
+    def __init__(self, aig: Aig, candidates: Candidates, conflicts: int, effort: Effort) -> None:
+        self._aig, self._candidates = aig, candidates
+        self._conflicts, self._effort = conflicts, effort
+        self.merged = Aig(len(aig.inputs))
+        self.images = [FALSE, *aig.inputs]
+        """The literal in `merged` of each node so far. It is sound even if the effort runs out."""
+        self._solver = Solver(self.merged, effort)
+        self._undecided: defaultdict[int, list[int]] = defaultdict(list)
+
+    def run(self) -> None:
+        aig, merged = self._aig, self.merged
+        gates = range(aig.first_gate, len(aig))
+        with progress.task("sweeping", len(gates)) as advance:
+            for node in self._effort.each(gates):
+                new = len(merged)
+                image = merged.copy(aig, node, self.images)
+                if image == 2 * new:
+                    image = self._earlier_equal(node, image)
+                    merged.redirect(new, image)
+                self.images.append(image)
+                if node % 256 == 0:
+                    advance(256)
+
+    def _earlier_equal(self, node: int, image: Literal) -> Literal:
+        """A literal that is proved equal to the node's new image, or else that image."""
+        while (leader := self._candidates.leader(node)) != node:
+            for other in [leader, *self._rivals(node, leader)]:
+                if self._equal_nearby(image, target := self._target(node, other)):
+                    return target
+            answer = self._compare(image, target := self._target(node, leader))
+            if answer is Answer.EQUAL:
+                return target
+            if answer is Answer.UNDECIDED:
+                self._undecided[leader].append(node)
+                break
+            self._candidates.learn(self._solver.counterexample())
+        return image
+
+    def _target(self, node: int, other: int) -> Literal:
+        return self.images[other] ^ self._candidates.opposed(node, other)
+
+    def _rivals(self, node: int, leader: int) -> list[int]:
+        """Others of its class that could not be merged. One may well be its twin."""
+        levels = self._aig.levels
+        rivals = [n for n in self._undecided[leader] if self._candidates.leader(n) == leader]
+        return sorted(rivals, key=lambda rival: abs(levels[rival] - levels[node]))[:_RIVALS]
+
+    def _equal_nearby(self, a: Literal, b: Literal) -> bool:
+        if equal_locally(self.merged, a, b, self._effort):
+            return True
+        if max(self.merged.levels[a >> 1], self.merged.levels[b >> 1]) < _DEEP:
+            return False
+        window = Solver(self.merged, self._effort)
+        window.load(gate for gate, _ in islice(self.merged.descend([a, b]), _WINDOW_GATES))
+        return window.compare(a, b, self._conflicts) is Answer.EQUAL
+
+    def _compare(self, a: Literal, b: Literal) -> Answer:
+        if self._solver.questions >= _QUESTIONS_PER_SOLVER:
+            self._solver = Solver(self.merged, self._effort)
+        self._solver.load_cones(a, b)
+        return self._solver.compare(a, b, self._conflicts)

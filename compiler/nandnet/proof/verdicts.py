@@ -1,0 +1,61 @@
+"""The three answers to "are these two circuits equal?". Only `Proved` is true."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+Values = Mapping[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proved:
+    """The circuits give the same outputs on every input, and in every cycle."""
+
+    method: str
+    notes: tuple[str, ...] = ()
+    """What was assumed, such as ports that were paired under different names."""
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """What one circuit does in a counterexample, under its own port names."""
+
+    trace: tuple[Values, ...]
+    """The inputs of each cycle from the initial state. Without registers there is one cycle."""
+    outputs: Values
+    """The outputs that differ from the other circuit's in the last cycle."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counterexample:
+    """Inputs on which the circuits were run, and disagreed."""
+
+    a: Behaviour
+    b: Behaviour
+    notes: tuple[str, ...] = ()
+
+    @property
+    def inputs(self) -> Values:
+        """The first circuit's inputs when the outputs differ, ready for `a(inputs)`."""
+        return self.a.trace[-1]
+
+    @property
+    def cycle(self) -> int:
+        """When the outputs differ, counting from 0."""
+        return len(self.a.trace) - 1
+
+    def __bool__(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unknown:
+    """The search ended with neither a proof nor a difference."""
+
+    reason: str
+    notes: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return False
+
+
+Verdict = Proved | Counterexample | Unknown

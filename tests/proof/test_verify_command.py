@@ -1,0 +1,93 @@
+import io
+import json
+import shlex
+
+import pytest
+
+from proof_cases import product
+
+DELAY = """module m[N = 2](a[N], go) -> (y) {{
+    reg was = 0
+    next was = a == 5
+    y = was & (a == {}) & go
+}}"""
+
+
+@pytest.fixture
+def replay(cli, monkeypatch):
+    """Run a printed command as a shell would."""
+
+    def run(command):
+        words = shlex.split(command)
+        if words[0] == "printf":
+            rows, words = words[2 : words.index("|")], words[words.index("|") + 1 :]
+            data = io.BytesIO("".join(f"{row}\n" for row in rows).encode())
+            monkeypatch.setattr("sys.stdin", io.TextIOWrapper(data))
+        done = cli(*words[1:])
+        assert done.status == 0, done.err
+        return done.out
+
+    return run
+
+
+def test_a_proof_exits_with_0(cli):
+    cli("compile", "-e", "y = a ^ b", "-o", "xor.npz", "--no-diagram")
+    done = cli("verify", "xor.npz", "-e", "y = a & !b | !a & b")
+    assert (done.status, done.out) == (0, "proved: the circuits are equal, by enumeration\n")
+
+
+def test_a_difference_exits_with_1_and_shows_both_runs(cli):
+    done = cli("verify", "-e", "a ^ b", "-e", "a | b")
+    assert done.status == 1
+    assert done.out == (
+        "different: the circuits disagree\n"
+        "  nandnet run -e 'a ^ b' a=1 b=1\n"
+        "    out=0\n"
+        "  nandnet run -e 'a | b' a=1 b=1\n"
+        "    out=1\n"
+    )
+
+
+def test_running_out_of_time_exits_with_3(cli):
+    pair = ["-e", product("a * b", 24), "-e", product("b * a", 24)]
+    done = cli("verify", *pair, "--timeout", "0.05", "--json")
+    assert (done.status, json.loads(done.out)["verdict"]) == (3, "undecided")
+
+
+@pytest.mark.parametrize("arguments", [[], ["-e", "a"], ["-e", "a"] * 3, ["x.npz", "-e", "a"]])
+def test_bad_usage_exits_with_2(cli, arguments):
+    done = cli("verify", *arguments)
+    assert (done.status, done.out) == (2, "")
+    assert done.err.startswith("error: ")
+
+
+@pytest.mark.parametrize("name", ["1GAT(0)", "it's$x", "top/a", "-a", "a=b", "a,b", "a[3]"])
+def test_the_run_line_works_whatever_the_names(cli, replay, tmp_path, name):
+    files = {"my and.blif": "11 1", "other.blif": "1- 1"}
+    for file, row in files.items():
+        text = f".model m\n.inputs {name} c\n.outputs y\n.names {name} c y\n{row}\n"
+        (tmp_path / file).write_text(text)
+    report = json.loads(cli("verify", *files, "--json").out)
+    assert report["a"]["trace"] == [{name: 1, "c": 0}]
+    assert [replay(report[side]["command"])[-2] for side in "ab"] == ["0", "1"]
+
+
+def test_a_clocked_trace_replays_with_the_same_parameters(cli, replay):
+    done = cli("verify", "-e", DELAY.format(6), "-e", DELAY.format(7), "-p", "N=3", "--json")
+    report = json.loads(done.out)
+    last_rows = [replay(report[side]["command"]).splitlines()[-1].split(",") for side in "ab"]
+    assert [int(row[0]) for row in last_rows] == [report["cycle"]] * 2
+    assert [int(row[-1]) for row in last_rows] == [report[side]["outputs"]["y"] for side in "ab"]
+    assert last_rows[0][-1] != last_rows[1][-1]
+
+
+def test_a_circuit_without_inputs_replays_by_cycles(cli, replay):
+    text = "module m() -> (y) {{ reg n[3] = 0; next n = (n + 1)[2:0]; y = n == {} }}"
+    report = json.loads(cli("verify", "-e", text.format(4), "-e", text.format(6), "--json").out)
+    assert report["a"]["command"].endswith("--cycles 5")
+    assert replay(report["a"]["command"]).endswith("4,1\n")
+
+
+def test_a_verdict_on_a_sigmoid_network_says_what_it_is_about(cli):
+    cli("compile", "-e", "a ^ b", "--sigmoid", "-o", "soft.npz", "--no-diagram")
+    assert cli("verify", "soft.npz", "-e", "a ^ b").out.startswith("proved: the step forms")
