@@ -16,9 +16,10 @@ from nandnet.runtime.chunks import in_chunks
 from nandnet.runtime.interpreter import Interpreter
 
 _SECONDS_TO_LOAD_LLVM, _SECONDS_TO_COMPILE_A_GATE = 0.08, 8e-6
-# Work is counted in gates times words: a thread does some 30 billion a second.
-_LEAST_WORK, _MOST_WORK = 1 << 24, 1 << 31
-_WORDS_IN_A_RUN = 32
+_SECONDS_TO_CALL_A_KERNEL = 20e-6
+# Work is counted in gates times words: a thread does some 10 billion a second.
+_LEAST_WORK, _MOST_WORK = 1 << 24, 1 << 30
+_CHUNK_WORDS, _CHUNK_MULTIPLE = 1 << 22, 32
 
 
 class Runner(Protocol):
@@ -41,9 +42,12 @@ class Engine:
 
     def plan(self, cycles: int, words: int, threads: int) -> tuple[Runner, int]:
         """What should run a job of this size, and how many of the threads it can keep busy."""
+        seconds = self._interpreter.seconds(cycles, words)
+        if seconds < _SECONDS_TO_CALL_A_KERNEL:
+            return self._interpreter, 1
         with self._choosing:
             if self._kernel is None:
-                self._seconds_left -= self._interpreter.seconds(cycles, words)
+                self._seconds_left -= seconds
                 if self._seconds_left > 0:
                     return self._interpreter, 1
                 from nandnet.runtime.native import Kernel
@@ -60,7 +64,8 @@ class Engine:
         def run(part: slice) -> None:
             runner.run(words[None, :, part], outputs[:0, part], outputs[None, :, part])
 
-        in_chunks(run, count, _MOST_WORK // self._size, threads, multiple=_WORDS_IN_A_RUN)
+        most = min(_MOST_WORK // self._size, _CHUNK_WORDS // max(len(words), 1))
+        in_chunks(run, count, most, threads, _CHUNK_MULTIPLE)
         return outputs
 
 

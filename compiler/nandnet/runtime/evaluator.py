@@ -31,10 +31,11 @@ class Evaluator:
     def call(self, named: Mapping[str, Any]) -> dict[str, Any]:
         """Outputs by name: numbers from numbers, and arrays from arrays, which broadcast."""
         model = self._combinational()
+        if (row := values.row_of_ints(model, named)) is not None:
+            return values.ints_of_row(model.outputs, self.advance(row, self.initial_state.copy()))
         columns, shape = values.input_columns(model, named)
         batch = math.prod(shape)
-        if shape:
-            columns = [np.broadcast_to(column, shape).reshape(batch) for column in columns]
+        columns = [np.broadcast_to(column, shape).reshape(batch) for column in columns]
         if batch > 1 and isinstance(self._backend, Gates):
             results = self._backend.call(columns, batch, _thread_count(None))
         else:
@@ -73,6 +74,10 @@ class Evaluator:
     def advance(self, rows: Values, state: Values) -> Values:
         """One run: (cycles, input bits) to (cycles, output bits), moving `state` on in place."""
         return self._backend.advance(rows, state)
+
+    def __reduce__(self) -> tuple[type, tuple[Model]]:
+        """Machine code cannot be copied, and is made again on demand."""
+        return Evaluator, (self.model,)
 
     def _combinational(self) -> Model:
         if self.model.registers:

@@ -13,6 +13,7 @@ from nandnet.ports import bit_ranges
 from nandnet.runtime.chunks import in_chunks
 from nandnet.runtime.engine import Engine, Runner
 from nandnet.runtime.packing import (
+    WORD_BITS,
     integer_type,
     pack_bits,
     pack_integers,
@@ -22,8 +23,8 @@ from nandnet.runtime.packing import (
 )
 from nandnet.runtime.values import Columns, checked_rows, is_logic
 
-_CHUNK_BITS = 1 << 22
-_CHUNK_INTEGERS = 1 << 15
+_CHUNK_BITS = 1 << 23
+_CHUNK_INTEGERS = 1 << 16
 _CHUNK_MULTIPLE = 1 << 11
 _CHUNK_GATE_CYCLES = 1 << 28
 _WIDE_FAN_IN, _MOST_WEIGHT_BITS = 8, 50_000
@@ -40,6 +41,7 @@ class Gates:
     def __init__(self, model: Model) -> None:
         netlist = recover_logic(model).netlist
         self._model, self._engine = model, Engine(netlist, netlist.output_wires)
+        self._input_bits, self._output_bits = model.input_bits, model.output_bits
         self._chunk_vectors = _CHUNK_BITS // (model.input_bits + model.output_bits + 1)
         self._chunk_cycles = _CHUNK_GATE_CYCLES // netlist.wire_count
 
@@ -54,8 +56,8 @@ class Gates:
 
         def run(part: slice) -> None:
             count = part.stop - part.start
-            inputs = np.empty((model.input_bits, word_count(count)), dtype=np.uint64)
-            outputs = np.empty((model.output_bits, word_count(count)), dtype=np.uint64)
+            inputs = np.empty((self._input_bits, word_count(count)), dtype=np.uint64)
+            outputs = np.empty((self._output_bits, word_count(count)), dtype=np.uint64)
             for bits, column in zip(bit_ranges(model.inputs).values(), columns, strict=True):
                 inputs[bits.start : bits.stop] = pack_integers(column[part], len(bits))
             runner.run(inputs[None], outputs[:0], outputs[None])
@@ -68,7 +70,7 @@ class Gates:
     def simulate(self, rows: Values, start: Values, threads: int) -> Bits:
         cycles, batch, _ = rows.shape
         runner, threads = self._engine.plan(cycles, word_count(batch), threads)
-        outputs = np.empty((cycles, batch, self._model.output_bits), dtype=np.uint8)
+        outputs = np.empty((cycles, batch, self._output_bits), dtype=np.uint8)
 
         def run(part: slice) -> None:
             self._run(runner, rows[:, part], start, outputs[:, part])
@@ -78,7 +80,7 @@ class Gates:
 
     def advance(self, rows: Values, state: Values) -> Bits:
         runner, _ = self._engine.plan(len(rows), words=1, threads=1)
-        outputs = np.empty((len(rows), 1, self._model.output_bits), dtype=np.uint8)
+        outputs = np.empty((len(rows), 1, self._output_bits), dtype=np.uint8)
         state[:] = unpack_bits(self._run(runner, rows[:, None], state, outputs), batch=1)
         return outputs[:, 0]
 
@@ -94,5 +96,5 @@ class Gates:
             runner.run(inputs, state, results)
             outputs[part] = unpack_bits(results, batch)
 
-        in_chunks(run, cycles, min(self._chunk_vectors // (64 * words), self._chunk_cycles))
+        in_chunks(run, cycles, min(self._chunk_vectors // (WORD_BITS * words), self._chunk_cycles))
         return state

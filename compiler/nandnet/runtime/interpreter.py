@@ -1,6 +1,5 @@
 """Gates in plain Python, which needs no warming up. A wire is an int with a bit for each vector."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,19 +8,20 @@ from nandnet.arrays import Indices, Words
 from nandnet.netlist import Netlist
 
 _WORDS_HELD = 1 << 22
-_SECONDS_A_GATE, _SECONDS_A_WORD = 70e-9, 5e-9
+_SECONDS_A_PASS, _SECONDS_A_WIRE, _SECONDS_A_WORD = 4e-6, 70e-9, 5e-9
 
 
-@dataclass(frozen=True, eq=False)
 class Interpreter:
-    netlist: Netlist
-    sinks: Indices
+    def __init__(self, netlist: Netlist, sinks: Indices) -> None:
+        self._netlist, self._sinks = netlist, sinks
+        self._size = netlist.wire_count + len(sinks)
+        self._words_a_pass = max(1, _WORDS_HELD // self._size)
 
     def seconds(self, cycles: int, words: int) -> float:
         """About how long `run` would take."""
         passes = -(-words // self._words_a_pass)
-        wires = self.netlist.wire_count + len(self.sinks)
-        return cycles * wires * (passes * _SECONDS_A_GATE + words * _SECONDS_A_WORD)
+        a_pass = _SECONDS_A_PASS + self._size * _SECONDS_A_WIRE
+        return cycles * (passes * a_pass + words * self._size * _SECONDS_A_WORD)
 
     def run(self, inputs: Words, state: Words, outputs: Words) -> None:
         for start in range(0, state.shape[1], self._words_a_pass):
@@ -41,13 +41,9 @@ class Interpreter:
             outputs[cycle], held = _rows(results[:output_bits], words), results[output_bits:]
         state[:] = _rows(held, words)
 
-    @property
-    def _words_a_pass(self) -> int:
-        return max(1, _WORDS_HELD // self.netlist.wire_count)
-
     @cached_property
     def _lists(self) -> list[list[int]]:
-        return [*self.netlist.operands.T.tolist(), self.sinks.tolist()]
+        return [*self._netlist.operands.T.tolist(), self._sinks.tolist()]
 
 
 def _ints(rows: Words) -> list[int]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from nandnet.errors import NandnetError, counted
@@ -16,8 +15,12 @@ from nandnet.runtime.values import (
     columns_of_rows,
     input_columns,
     integers,
+    ints_of_row,
+    row_of_ints,
     rows_of_columns,
 )
+
+MAX_RUN_BITS = 1_000_000_000
 
 
 class Stepper:
@@ -37,21 +40,27 @@ class Stepper:
 
     def step(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> dict[str, Any]:
         """Run one cycle, and return its outputs."""
-        outputs = self.run({**(values or {}), **named}, cycles=1)
-        return {name: column.item() for name, column in outputs.items()}
+        model, named = self._evaluator.model, {**(values or {}), **named}
+        if (row := row_of_ints(model, named)) is not None:
+            return ints_of_row(model.outputs, self._advance(row))
+        return {name: column.item() for name, column in self.run(named, cycles=1).items()}
 
     def run(self, values: Mapping[str, Any], cycles: int) -> dict[str, NDArray[Any]]:
         """Run many cycles. An input is one number throughout, or has one for each cycle."""
         model, cycles = self._evaluator.model, checked_count(cycles, "cycles", least=0)
+        if cycles * (model.input_bits + model.output_bits) > MAX_RUN_BITS:
+            raise NandnetError(
+                f"the inputs and outputs of {cycles:,} cycles are too many to hold:"
+                f" the limit is {MAX_RUN_BITS:,} bits",
+                hint="call `run` several times; the state carries on",
+            )
         columns, shape = input_columns(model, values)
         if shape not in ((), (1,), (cycles,)):
             raise NandnetError(
                 f"the inputs have the shape {shape}, for a run of {counted(cycles, 'cycle')}",
                 hint="give each input one number, or one for each cycle",
             )
-        rows = rows_of_columns(model, columns, cycles)
-        outputs = self._evaluator.advance(rows, self._state)
-        self.cycle += cycles
+        outputs = self._advance(rows_of_columns(model, columns, cycles))
         return columns_of_rows(model.outputs, outputs)
 
     def reset(self) -> None:
@@ -61,6 +70,11 @@ class Stepper:
 
     def __repr__(self) -> str:
         return f"<Stepper {self._evaluator.model.name}: cycle {self.cycle:,}>"
+
+    def _advance(self, rows: Values) -> Values:
+        outputs = self._evaluator.advance(rows, self._state)
+        self.cycle += len(rows)
+        return outputs
 
 
 class Registers(Mapping[str, int]):
@@ -83,7 +97,7 @@ class Registers(Mapping[str, int]):
         return name in self._ranges
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else default
+        return self[name] if name in self._ranges else default
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._ranges)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nandnet.arrays import Reals, Words
+from nandnet.arrays import Bits, Reals, Words
 from nandnet.errors import NandnetError, counted
 from nandnet.network import Model
 from nandnet.network.forward import Values
@@ -58,23 +58,42 @@ def rows_of_columns(model: Model, columns: Columns, batch: int) -> Values:
 
 def columns_of_rows(ports: Sequence[Port], rows: Values) -> dict[str, NDArray[Any]]:
     """Each port's values. Activations stay real on a one-bit port, and are rounded on a bus."""
-    single = rows if rows.dtype.kind == "f" else rows.astype(np.int64)
+    single = np.float64 if rows.dtype.kind == "f" else np.int64
     return {
-        name: single[:, bits.start]
+        name: rows[:, bits.start].astype(single)
         if len(bits) == 1
         else integers_of_bits(rows[:, bits.start : bits.stop] > 0.5)
         for name, bits in bit_ranges(ports).items()
     }
 
 
+def row_of_ints(model: Model, values: Mapping[str, Any]) -> Bits | None:
+    """The short way to (1, input bits), if the values are one plain int that fits each input."""
+    if len(values) != len(model.inputs) or not is_logic(model):
+        return None
+    number = width = 0
+    for port in model.inputs:
+        value = values.get(port.name)
+        if not isinstance(value, int) or value >> port.width:
+            return None
+        number |= value << width
+        width += port.width
+    data = np.frombuffer(number.to_bytes(width // 8 + 1, "little"), dtype=np.uint8)
+    return np.unpackbits(data, count=width, bitorder="little")[None]
+
+
+def ints_of_row(ports: Sequence[Port], row: Bits) -> dict[str, int]:
+    number, results = int.from_bytes(np.packbits(row, bitorder="little").tobytes(), "little"), {}
+    for port in ports:
+        results[port.name] = number & (1 << port.width) - 1
+        number >>= port.width
+    return results
+
+
 def integers(value: Any, port: Port) -> Integers:
     """A whole number, or an array of them, that fits the port."""
-    if type(value) is int:
-        array, extremes = np.array(value), [value]
-    else:
-        array = _whole_numbers(value, f"`{port.name}`")
-        extremes = [int(array.min()), int(array.max())] if array.size else []
-    for extreme in extremes:
+    array = _whole_numbers(value, f"`{port.name}`")
+    for extreme in (int(array.min(initial=0)), int(array.max(initial=0))):
         if extreme >> port.width:
             largest = 2**port.width - 1 if port.width <= 64 else f"2**{port.width} - 1"
             wrap = f"for two's complement, pass the value modulo 2**{port.width}"
@@ -114,10 +133,8 @@ def checked_rows(model: Model, rows: NDArray[Any]) -> Values:
         return reals(rows, "the inputs")
     if rows.dtype.kind not in "biufO":
         raise NandnetError(f"input bits must be the numbers 0 and 1, not {rows.dtype.name} values")
-    if rows.dtype.kind in "biu" and rows.dtype.isnative:
-        valid = rows.view(f"u{rows.itemsize}").max(initial=0) <= 1
-    else:
-        valid = False
+    # Read as unsigned, a negative number is large, so one quick pass clears most arrays.
+    valid = rows.dtype.kind in "biu" and _unsigned(rows).max(initial=0) <= 1
     if not valid and (wrong := rows[(rows != 0) & (rows != 1)]).size:
         raise NandnetError(
             f"input bits must be 0 or 1, and one is {wrong.item(0)!r}",
@@ -152,6 +169,10 @@ def _array(value: ArrayLike, subject: str) -> NDArray[Any]:
         return np.asarray(value)
     except ValueError:
         raise NandnetError(f"the rows of {subject} differ in length") from None
+
+
+def _unsigned(array: Integers) -> Integers:
+    return array.view(f"{array.dtype.byteorder}u{array.itemsize}")
 
 
 def _whole_numbers(value: Any, subject: str) -> Integers:

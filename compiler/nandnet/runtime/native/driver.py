@@ -16,7 +16,7 @@ Every argument is a 64-bit integer. Addresses and strides are in bytes.
 """
 
 import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
@@ -67,9 +67,7 @@ class Driver:
     def __init__(self, processor: Processor) -> None:
         self._library = Library(processor, optimize=True)
         address = self._library.add("drive", _Builder(processor.lanes).assembly())
-        self._drive: Callable[..., None] = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * _ARGUMENTS)(
-            address
-        )
+        self._drive = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * _ARGUMENTS)(address)
 
     def __call__(self, job: Job, inputs: Array, state: Array, outputs: Array) -> None:
         """ctypes lets go of the GIL for the call."""

@@ -33,14 +33,16 @@ class Library:
     def __init__(self, processor: Processor, *, optimize: bool) -> None:
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
-        self._machine = binding.Target.from_triple(
-            binding.get_process_triple()
-        ).create_target_machine(features=processor.features, opt=2 if optimize else 0, jit=True)
+        target = binding.Target.from_triple(binding.get_process_triple())
+        self._machine = target.create_target_machine(
+            features=processor.features, opt=2 if optimize else 0, jit=True
+        )
         self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), self._machine)
 
     def add(self, name: str, assembly: str) -> int:
         """Compile a function, and return its address."""
         with binding.parse_assembly(assembly) as module:
+            module.triple = self._machine.triple
             module.data_layout = str(self._machine.target_data)
             code = self._machine.emit_object(module)
         self._engine.add_object_file(binding.ObjectFileRef.from_data(code))

@@ -1,4 +1,4 @@
-"""An order for the operations in which few values are alive at once, so that most stay in registers.
+"""An order for the operations that keeps few values alive at once, so that most stay in registers.
 
 Going depth first from each sink computes a value just before it is needed. But a value with two
 readers, such as the half sum of a full adder, would then wait long for the second. So an operation

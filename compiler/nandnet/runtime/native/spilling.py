@@ -68,10 +68,11 @@ class Spiller:
 
     def _compute(self, steps: list[Step], value: int, use: int, a_use: int, b_use: int) -> None:
         table, a, b = self._operations[value]
-        for operand, next_use in (a, a_use), (b, b_use):
+        for operand in a, b:
             if operand not in self._held:
                 steps.append(Load(operand, self._slots[operand]))
-            self._hold(operand, next_use)
+        self._hold(a, a_use)
+        self._hold(b, b_use)
         steps.append(Compute(value, table, a, b))
         if value in self._sink_slots:
             self._store(steps, value, self._sink_slots[value])

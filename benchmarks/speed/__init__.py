@@ -1,0 +1,1 @@
+"""Evaluation speed beside other ways to run the same NAND netlist."""

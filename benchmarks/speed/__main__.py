@@ -1,0 +1,71 @@
+"""`python -m benchmarks.speed`: the table, the figures and the plot of docs/speed.md.
+
+It needs gcc, g++, make and Verilator. The plot goes to build/speed/speed.svg.
+"""
+
+import argparse
+import os
+from pathlib import Path
+
+from benchmarks.speed import plot, workloads
+from benchmarks.speed.peers import BYTES, PACKED, PEERS, VERILATOR, C
+from benchmarks.speed.race import Result, race
+
+CIRCUITS = {"c6288": "iscas85", "multiplier": "epfl", "mem_ctrl": "epfl"}
+BUILD = Path(__file__).parents[2] / "build" / "speed"
+
+Results = dict[str, dict[str, Result]]
+"""By circuit, then by peer."""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument("--only", choices=CIRCUITS, help="race on one circuit")
+    parser.add_argument("--rebuild", action="store_true", help="build the C and Verilator again")
+    options = parser.parse_args()
+    if "NANDNET_CIRCUITS" not in os.environ:
+        parser.error("set NANDNET_CIRCUITS to the folder of public circuits")
+    circuits = Path(os.environ["NANDNET_CIRCUITS"])
+
+    results = {
+        name: race(circuits / CIRCUITS[name] / f"{name}.aig", BUILD / name, options.rebuild)
+        for name in ([options.only] if options.only else CIRCUITS)
+    }
+    print(table := _table(results), end="\n\n", flush=True)
+    plot.draw(table, BUILD / "speed.svg")
+    for name, by_peer in results.items():
+        print(f"- {name}: {_ratios(by_peer)}; {workloads.two_threads(BUILD / name)}")
+    figures = workloads.sha256() | workloads.clocked(circuits / "iscas89" / "s38417.bench")
+    for name, figure in figures.items():
+        print(f"- {name}: {figure}")
+
+
+def _table(results: Results) -> str:
+    rows = [
+        ["Circuit", "Run by", "Million vectors a second", "First batch, s", "Peak MB"],
+        ["---", "---", "---:", "---:", "---:"],
+    ]
+    for circuit, by_peer in results.items():
+        for peer in PEERS:
+            result = by_peer[peer.name]
+            numbers = _short(result.vectors_a_second / 1e6), _short(result.first_seconds)
+            rows.append([circuit, peer.name, *numbers, f"{result.megabytes:,.0f}"])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _ratios(by_peer: dict[str, Result]) -> str:
+    packed, in_bytes, c, verilator = (by_peer[peer.name] for peer in (PACKED, BYTES, C, VERILATOR))
+    return (
+        f"packed is {packed.vectors_a_second / c.vectors_a_second:.2f} times the C"
+        f" and {packed.vectors_a_second / verilator.vectors_a_second:.0f} times Verilator,"
+        f" and bytes {in_bytes.vectors_a_second / verilator.vectors_a_second:.0f} times Verilator;"
+        f" the first batch is {c.first_seconds / packed.first_seconds:.0f} times sooner than C's"
+    )
+
+
+def _short(number: float) -> str:
+    return f"{number:,.0f}" if number >= 9.95 else f"{number:#.2g}"
+
+
+if __name__ == "__main__":
+    main()
