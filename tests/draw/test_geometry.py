@@ -70,9 +70,10 @@ def test_wires_of_two_signals_never_run_along_each_other(seed):
 def test_the_wires_that_end_on_a_gate_are_its_operands(seed):
     model = lay_out(perceptrons(random_netlist(seed)), "skip")
     shapes = netlist_picture(diagram_of(model), Firing()).shapes
-    ends = [(shape.unit, *shape.points[-1]) for shape in shapes if shape.role == "wire"]
+    wires = [shape for shape in shapes if shape.role == "wire"]
+    ends = [(wire.unit, *wire.points[end]) for wire in wires for end in (0, -1)]
     bodies = {shape.unit: bounds([shape]) for shape in reversed(shapes) if shape.role == "body"}
     for unit, row in enumerate(model.weights.toarray(), model.source_count):
         box = bodies[unit]
         arriving = {u for u, x, y in ends if box.left < x < box.right and box.top < y < box.bottom}
-        assert arriving == set(np.flatnonzero(row))
+        assert arriving - {unit} == set(np.flatnonzero(row))

@@ -31,7 +31,9 @@ TEXT_FAULTS = """() => {
       const clips = parent === document.body || getComputedStyle(parent).overflow !== "visible";
       const room = parent.getBoundingClientRect();
       if (clips && (box.left < room.left - 1 || box.right > room.right + 1
-          || box.top < room.top - 1 || box.bottom > room.bottom + 1)) faults.push(`cut: ${node.data}`);
+          || box.top < room.top - 1 || box.bottom > room.bottom + 1)) {
+        faults.push(`cut: ${node.data}`);
+      }
     }
     for (const other of lines.slice(0, k)) {
       if (meet(box, other.box)) faults.push(`overlap: ${node.data}, ${other.node.data}`);

@@ -42,6 +42,7 @@ _KAPPA = 0.5523
 
 @dataclass(frozen=True, eq=False)
 class _Channel:
+    links: Sequence[Link]
     nets: dict[int, Net]
     """By the cell that drives them."""
     tracks: list[int]
@@ -50,14 +51,17 @@ class _Channel:
 def netlist_picture(diagram: Diagram, firing: Firing) -> Picture:
     alignment = _align(diagram)
     channels = [_route(diagram, links, alignment) for links in diagram.gaps]
-    ys = alignment.ys
-    xs, wires = [0.0], list[Shape]()
+    xs, first_tracks = [0.0], []
     for column, channel in enumerate(channels):
-        first_track = xs[-1] + _margin(diagram, column, firing) + _STUB
-        last_track = first_track + _TRACK * max(channel.tracks, default=0)
+        first_tracks.append(xs[-1] + _margin(diagram, column, firing) + _STUB)
+        last_track = first_tracks[-1] + _TRACK * max(channel.tracks, default=0)
         xs.append(last_track + _STUB + _lead(diagram, column + 1, firing))
-        wires += _wires(diagram, column, channel, (xs[-2], first_track, xs[-1]), ys, firing)
-    places = [(xs[cell.column], y) for cell, y in zip(diagram.cells, ys, strict=True)]
+    places = [(xs[cell.column], y) for cell, y in zip(diagram.cells, alignment.ys, strict=True)]
+    wires = [
+        shape
+        for channel, x in zip(channels, first_tracks, strict=True)
+        for shape in _wires(diagram, channel, x, places, firing)
+    ]
     shapes = [*wires, *_gates(diagram, places, firing), *frame.ports(diagram, places, firing)]
     return Picture([*frame.feedback(diagram, places, firing, bounds(shapes)), *shapes])
 
@@ -98,7 +102,7 @@ def _channel(diagram: Diagram, links: Sequence[Link], ys: Sequence[float]) -> _C
     for link in links:
         pins.setdefault(link.tail, []).append(_pin(diagram, link, ys))
     nets = {tail: Net(ys[tail], ends) for tail, ends in pins.items()}
-    return _Channel(nets, assign_tracks(list(nets.values())))
+    return _Channel(links, nets, assign_tracks(list(nets.values())))
 
 
 def _first_clash(channel: _Channel) -> tuple[int, float, float] | None:
@@ -126,35 +130,35 @@ def _lead(diagram: Diagram, column: int, firing: Firing) -> float:
 
 
 def _is_not(diagram: Diagram, cell: int) -> bool:
-    return diagram.cells[cell].kind != "lane" and len(diagram.feeds[cell]) == 1
+    return diagram.cells[cell].kind == "neuron" and len(diagram.feeds[cell]) == 1
 
 
 def _wires(
-    diagram: Diagram,
-    column: int,
-    channel: _Channel,
-    xs: tuple[float, float, float],
-    ys: Sequence[float],
-    firing: Firing,
+    diagram: Diagram, channel: _Channel, first_track: float, places: Sequence[Point], firing: Firing
 ) -> Iterator[Shape]:
-    """`xs` are those of the column, of its first track, and of the next column."""
-    left, first_track, right = xs
-    tracks = dict(zip(channel.nets, channel.tracks, strict=True))
-    for link in diagram.gaps[column]:
-        net, unit = channel.nets[link.tail], diagram.cells[link.tail].unit
-        x, pin = first_track + _TRACK * tracks[link.tail], _pin(diagram, link, ys)
-        tied = diagram.cells[link.head].kind != "sink" and _is_not(diagram, link.head)
-        end = right - (_HALF + _TIE) * tied
-        wire = firing.wire(Path([(left, net.source), (x, net.source), (x, pin), (end, pin)]), unit)
-        yield wire
-        forks = [(x, y) for y in (net.source, pin) if _is_fork(net, y)]
-        if tied:
-            above, below = pin - _PIN, pin + _PIN
-            yield replace(wire, points=[(right, above), (end, above), (end, below), (right, below)])
-            forks.append((end, pin))
-        yield from (
-            Disc(*fork, 1.8 + wire.width / 2, stroke=None, fill=wire.stroke) for fork in forks
+    """Each net is a trunk from its highest end to its lowest, with arms to the ends between."""
+    ys = [y for _, y in places]
+    for (tail, net), track in zip(channel.nets.items(), channel.tracks, strict=True):
+        x, wire = first_track + _TRACK * track, firing.wire(Path([]), diagram.cells[tail].unit)
+        ends, forks = (
+            [places[tail]],
+            [(x, y) for y in sorted({net.source, *net.pins}) if _is_fork(net, y)],
         )
+        for link in (link for link in channel.links if link.tail == tail):
+            middle, y = places[link.head][0], _pin(diagram, link, ys)
+            # A wire runs on a little under the next, so that no seam shows between them.
+            ends.append((middle + 1, y))
+            if _is_not(diagram, link.head):
+                ends[-1] = (tie := middle - _HALF - _TIE), y
+                above, below = y - _PIN, y + _PIN
+                points = [(middle, above), (tie, above), (tie, below), (middle, below)]
+                yield replace(wire, points=points)
+                forks.append(ends[-1])
+        highest, *between, lowest = sorted(ends, key=lambda end: end[1])
+        yield replace(wire, points=[highest, (x, net.top), (x, net.bottom), lowest])
+        yield from (replace(wire, points=[(x, end[1]), end]) for end in between)
+        radius = 1.8 + wire.width / 2
+        yield from (Disc(*fork, radius, stroke=None, fill=wire.stroke) for fork in forks)
 
 
 def _is_fork(net: Net, y: float) -> bool:

@@ -1,15 +1,12 @@
 """The network view: layers in columns, biases in the neurons, and weights on the links."""
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-
-import numpy as np
 
 from nandnet.draw import frame
 from nandnet.draw.alignment import Alignment
 from nandnet.draw.diagram import Cell, Diagram, Link
 from nandnet.draw.frame import NAME_LENGTH, NAME_SIZE, Firing
+from nandnet.draw.links import TOOTH, Columns, Gap, bridge, has_combs
 from nandnet.draw.placement import place
 from nandnet.draw.shapes import (
     FAINT,
@@ -30,61 +27,22 @@ from nandnet.draw.shapes import (
     shortened,
     text_width,
 )
-from nandnet.draw.spots import spots_along
 
-_BIAS_SIZE, _WEIGHT_SIZE = 15, 13
+_BIAS_SIZE = 15
 _RADIUS, _RELAY_RADIUS = 17, 4.5
-_STEEPEST = math.radians(42)
-"""A link meets a neuron no more steeply than this, and so clears its neighbours and its name."""
-_WIDENINGS = (1, 1.25, 1.6, 2.2, 3.5)
-_MOST_WEIGHTS_IN_A_GAP = 200
-
-
-@dataclass(frozen=True, eq=False)
-class _Layout:
-    diagram: Diagram
-    ys: Sequence[float]
-    reaches: Sequence[float]
-    """From the middle of each cell to its side."""
-    margins: Sequence[float]
-    """From the middle of each column to the side of its widest cell or name."""
-
-    def curve(self, link: Link, left: float, right: float) -> list[Point]:
-        """A straight line between two columns' middles, bent only where it is steep or carried."""
-        run = right - left - self.reaches[link.tail] - self.reaches[link.head]
-        slope = math.atan2(self.ys[link.head] - self.ys[link.tail], run + 2 * _RADIUS)
-        pull = 0.4 * run
-        start, after = self._end(link.tail, left, slope, 1, pull)
-        end, before = self._end(link.head, right, slope, -1, pull)
-        return [start, after, before, end]
-
-    def _end(self, cell: int, x: float, slope: float, way: int, pull: float) -> list[Point]:
-        is_round = self.diagram.cells[cell].kind == "neuron"
-        angle = _STEEPEST * math.tanh(slope / _STEEPEST) if is_round else 0
-        dx, dy, reach = way * math.cos(angle), way * math.sin(angle), self.reaches[cell]
-        return [(x + far * dx, self.ys[cell] + far * dy) for far in (reach, reach + pull)]
-
-
-@dataclass(frozen=True, eq=False)
-class _Gap:
-    right: float
-    """The x of the column that its links enter."""
-    curves: list[list[Point]]
-    weights: list[Text] | None
-    """None if there is no room for them."""
 
 
 def network_picture(diagram: Diagram, firing: Firing) -> Picture:
-    layout = _lay_out(diagram, firing)
+    columns = _columns(diagram, firing)
     xs, gaps = [0.0], []
     for column in range(len(diagram.gaps)):
-        gaps.append(_bridge(layout, column, xs[-1]))
+        gaps.append(bridge(columns, column, xs[-1]))
         xs.append(gaps[-1].right)
-    places = [(xs[cell.column], y) for cell, y in zip(diagram.cells, layout.ys, strict=True)]
+    places = [(xs[cell.column], y) for cell, y in zip(diagram.cells, columns.ys, strict=True)]
     shapes = [
         *_links(diagram, gaps, firing),
         *(part for gap in gaps for text in gap.weights or [] for part in _on_paper(text)),
-        *_neurons(layout, places, firing),
+        *_neurons(columns, places, firing),
         *frame.ports(diagram, places, firing),
     ]
     inner = bounds(shapes)
@@ -96,7 +54,7 @@ def network_picture(diagram: Diagram, firing: Firing) -> Picture:
     return Picture(shapes, [note] * crowded)
 
 
-def _lay_out(diagram: Diagram, firing: Firing) -> _Layout:
+def _columns(diagram: Diagram, firing: Firing) -> Columns:
     biases = map(numeral, diagram.model.biases.tolist())
     radius = max([_RADIUS, *(text_width(bias, _BIAS_SIZE) / 2 + 4 for bias in biases)])
     reach = {
@@ -110,59 +68,39 @@ def _lay_out(diagram: Diagram, firing: Firing) -> _Layout:
     height = {"source": port, "sink": port, "neuron": neuron, "relay": 26, "lane": 18}
     cells = diagram.cells
     heights = [height[cell.kind] + 2 * NAME_SIZE * bool(_name(cell)) for cell in cells]
+    for number, column in enumerate(diagram.columns):
+        for cell in column if has_combs(diagram, number) else []:
+            heights[cell] = max(heights[cell], TOOTH * (len(diagram.feeds[cell]) + 1.25))
     widths = [max(reach[cell.kind], text_width(_name(cell), NAME_SIZE) / 2) for cell in cells]
     margins = [max((widths[cell] for cell in column), default=0) for column in diagram.columns]
     alignment = Alignment(diagram, place(diagram, heights), heights)
     alignment.level([(k, 0) for k in diagram.links if cells[k.head].kind != "neuron"], most=24)
-    return _Layout(diagram, alignment.ys, [reach[cell.kind] for cell in cells], margins)
+    return Columns(diagram, alignment.ys, [reach[cell.kind] for cell in cells], margins)
 
 
-def _bridge(layout: _Layout, column: int, left: float) -> _Gap:
-    """The links out of a column, in the narrowest gap that has room for their weights."""
-    diagram, links = layout.diagram, layout.diagram.gaps[column]
-    weights = {
-        number: numeral(link.weight)
-        for number, link in enumerate(links)
-        if link.weight is not None and diagram.cells[link.head].kind == "neuron"
-    }
-    widths = {number: text_width(text, _WEIGHT_SIZE) + 3 for number, text in weights.items()}
-    rise = max((abs(layout.ys[link.head] - layout.ys[link.tail]) for link in links), default=0)
-    room = (52 + 1.4 * max(widths.values()) if widths else 36) + min(rise / 6, 160)
-    start = left + layout.margins[column]
-    for widening in _WIDENINGS:
-        stop = start + room * widening
-        right = stop + layout.margins[column + 1]
-        curves = [layout.curve(link, left, right) for link in links]
-        if len(weights) > _MOST_WEIGHTS_IN_A_GAP:
-            break
-        spots = spots_along(np.array(curves), widths, _WEIGHT_SIZE, start, stop - 8)
-        if spots and (spots.are_clear or widening > 2):
-            texts = [Text(*spots.points[n], text, _WEIGHT_SIZE) for n, text in weights.items()]
-            return _Gap(right, curves, texts)
-    return _Gap(right, curves, None)
-
-
-def _links(diagram: Diagram, gaps: Sequence[_Gap], firing: Firing) -> Iterator[Shape]:
+def _links(diagram: Diagram, gaps: Sequence[Gap], firing: Firing) -> Iterator[Shape]:
     for links, gap in zip(diagram.gaps, gaps, strict=True):
         for link, curve in zip(links, gap.curves, strict=True):
             stroke = FAINT if diagram.cells[link.head].kind == "relay" else QUIET
             path = Path(curve, curved=True, stroke=stroke)
             yield firing.wire(path, diagram.cells[link.tail].unit)
     for links, gap in zip(diagram.gaps, gaps, strict=True):
-        for link, (_, _, before, end) in zip(links, gap.curves, strict=True):
-            if diagram.cells[link.head].kind != "lane" and _has_arrowhead(diagram, link):
+        for link, (*_, before, end) in zip(links, gap.curves, strict=True):
+            if _has_arrowhead(diagram, link):
                 yield frame.arrowhead(end, (end[0] - before[0], end[1] - before[1]))
 
 
 def _has_arrowhead(diagram: Diagram, link: Link) -> bool:
     """More than a few would run together."""
-    return diagram.cells[link.head].kind != "relay" and len(diagram.feeds[link.head]) <= 4
+    return (
+        diagram.cells[link.head].kind in ("neuron", "sink") and len(diagram.feeds[link.head]) <= 4
+    )
 
 
-def _neurons(layout: _Layout, places: Sequence[Point], firing: Firing) -> Iterator[Shape]:
-    diagram, model = layout.diagram, layout.diagram.model
+def _neurons(columns: Columns, places: Sequence[Point], firing: Firing) -> Iterator[Shape]:
+    diagram, model = columns.diagram, columns.diagram.model
     for unit, bias in enumerate(model.biases.tolist(), model.source_count):
-        cell, (x, y), radius = diagram.cells[unit], places[unit], layout.reaches[unit]
+        cell, (x, y), radius = diagram.cells[unit], places[unit], columns.reaches[unit]
         if cell.kind == "relay":
             yield firing.body(Disc(x, y, radius, stroke=FAINT, fill=PAPER), unit)
             continue

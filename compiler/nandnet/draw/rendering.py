@@ -29,7 +29,7 @@ def render(picture: Picture, kind: str) -> bytes:
     width, height = math.ceil(box.right - box.left), math.ceil(box.bottom - box.top)
     graph = pygraphviz.AGraph(pad=0, notranslate=True)
     for corner in ("0,0", f"{width},{height}"):
-        graph.add_node(corner, pos=corner, shape="point", width=0, style="invis")
+        graph.add_node(corner, pos=corner, shape="plain", label="", style="invis")
     graph.graph_attr["_background"] = " ".join(_xdot(shape, box) for shape in picture.shapes)
     if kind == "png":
         graph.graph_attr["dpi"] = 72 * _png_scale(width, height)

@@ -4,7 +4,7 @@ All curves are sampled at the same xs. Each label in turn, the most hemmed in fi
 sample that the fewest other curves pass through.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,25 +34,29 @@ def spots_along(
         return Spots({}, True)
     half = max(widths.values()) / 2
     xs = np.linspace(left + half + 2, right - half - 2, _SAMPLES)
-    before, ys, after = (
-        _heights_at(curves, xs + shift) for shift in (-half - _AIR, 0, half + _AIR)
-    )
-    reach = height / 2 + _AIR / 2
-    tops, bottoms = np.minimum(before, after) - reach, np.maximum(before, after) + reach
-    covered: dict[int, Indices] = {
-        link: ((tops < ys[link]) & (ys[link] < bottoms)).sum(axis=0) - 1 for link in widths
-    }
+    ys = _heights_at(curves, xs)
+    covered = _others_within(curves, xs, half + _AIR, (height + _AIR) / 2, widths)
+    near = _others_within(curves, xs, half + 2.5 * _AIR, height / 2 + _AIR, widths)
     distance = np.abs(np.linspace(0, 1, _SAMPLES) - _BEST_SHARE)
     taken = np.zeros(ys.shape, dtype=np.bool_)
     points, are_clear = {}, True
     for link in sorted(widths, key=lambda link: int((covered[link] == 0).sum())):
         if taken[link].all():
             return None
-        best = np.where(taken[link], np.inf, covered[link] + distance).argmin()
+        best = np.where(taken[link], np.inf, 2 * covered[link] + near[link] / 2 + distance).argmin()
         x, y = points[link] = float(xs[best]), float(ys[link, best])
         are_clear &= bool(covered[link][best] <= 0)
         taken |= (np.abs(xs - x) < 2 * half + 3) & (np.abs(ys - y) < height + 3)
     return Spots(points, are_clear)
+
+
+def _others_within(
+    curves: Reals, xs: Reals, dx: float, dy: float, links: Iterable[int]
+) -> dict[int, Indices]:
+    """For each sample of each link, how many other curves enter the box ±dx, ±dy around it."""
+    before, ys, after = (_heights_at(curves, xs + shift) for shift in (-dx, 0, dx))
+    tops, bottoms = np.minimum(before, after) - dy, np.maximum(before, after) + dy
+    return {link: ((tops < ys[link]) & (ys[link] < bottoms)).sum(axis=0) - 1 for link in links}
 
 
 def _heights_at(curves: Reals, xs: Reals) -> Reals:

@@ -14,7 +14,8 @@ class Network {
     this.biases = Float64Array.from(data.biases);
     this.firstLinear = data.linearOutput ? data.layerStarts.at(-2) : this.unitCount;
     this.inputBits = this.sourceCount - data.initialState.length;
-    this.nextStateUnits = data.outputUnits.slice(data.outputUnits.length - data.initialState.length);
+    const outputBits = data.outputUnits.length - data.initialState.length;
+    this.nextStateUnits = data.outputUnits.slice(outputBits);
     this.takesReals = data.activation === "sigmoid" || data.linearOutput;
     attachUnits([...data.inputs, ...data.registers], (bit) => bit);
     attachUnits(data.outputs, (bit) => data.outputUnits[bit]);

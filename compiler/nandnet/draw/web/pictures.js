@@ -158,8 +158,10 @@ class Strips {
     const { x, y, scale } = this.view;
     const [centreX, centreY] = this.centreOf(unit);
     const [width, height] = [scale * this.cellWidth + 4, scale * this.cellHeight + 4];
-    const pen = Object.assign(this.element.getContext("2d"), { strokeStyle: "#c2410c", lineWidth: 2 });
-    pen.strokeRect(x + scale * centreX - width / 2, y + scale * centreY - height / 2, width, height);
+    const [left, top] = [x + scale * centreX - width / 2, y + scale * centreY - height / 2];
+    const pen = this.element.getContext("2d");
+    Object.assign(pen, { strokeStyle: "#c2410c", lineWidth: 2 });
+    pen.strokeRect(left, top, width, height);
   }
 
   centreOf(unit) {

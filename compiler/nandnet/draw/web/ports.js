@@ -39,9 +39,10 @@ function outputRow(parent, port, { values, isReal }) {
 
 function addRow(parent, port, fields, bits) {
   const elements = bits.map(({ element }) => element).reverse();
-  const group = html("div", { class: port.width > 8 ? "bits wide" : "bits" }, elements);
+  const group = () => html("div", { class: port.width > 8 ? "bits wide" : "bits" }, elements);
   const name = html("span", { class: "name" }, [port.name]);
-  parent.append(html("div", { class: "port" }, [name, ...fields, ...(bits[1] ? [group] : elements)]));
+  const parts = [name, ...fields, ...(bits.length > 1 ? [group()] : elements)];
+  parent.append(html("div", { class: "port" }, parts));
 }
 
 function bitsOf(port, tag) {
@@ -95,7 +96,8 @@ function setInteger(port, values, text) {
   if (/^0[01]+$/.test(digits)) return `For binary, type 0b${digits}.`;
   if (!/^(\d+|0x[\da-f]+|0b[01]+)$/i.test(digits)) return "Type a number like 5, 0x1f or 0b101.";
   if (BigInt(digits) >> BigInt(port.width)) {
-    return `The most that fits is ${port.width > 32 ? `2^${port.width} - 1` : 2 ** port.width - 1}.`;
+    const most = port.width > 32 ? `2^${port.width} - 1` : 2 ** port.width - 1;
+    return `The most that fits is ${most}.`;
   }
   writeBus(port.units, values, BigInt(digits));
   return "";

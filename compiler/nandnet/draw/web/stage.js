@@ -37,7 +37,8 @@ class Stage {
   fit() {
     const [across, down] = this.room;
     const [width, height] = this.picture.size(across, down);
-    const scale = Math.min((across - 2 * MARGIN) / width, (down - 2 * MARGIN) / height, LARGEST_FIT);
+    const most = Math.min((across - 2 * MARGIN) / width, (down - 2 * MARGIN) / height);
+    const scale = Math.min(most, LARGEST_FIT);
     this.fitted = scale;
     this.look((across - scale * width) / 2, (down - scale * height) / 2, scale);
   }
