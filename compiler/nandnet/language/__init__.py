@@ -15,6 +15,7 @@ from nandnet.language import equations, parser, syntax
 from nandnet.language.elaborate import elaborate
 from nandnet.language.program import MAX_SOURCE_BYTES, Program, load, read_source
 from nandnet.language.source import Source
+from nandnet.language.values import Sized
 from nandnet.language.wiring import wire_up
 from nandnet.netlist import Netlist
 from nandnet.ports import summarise
@@ -88,8 +89,9 @@ def _top_module(program: Program, source: Source, top: str | None) -> syntax.Mod
 
 
 def _checked(params: Mapping[str, int], module: syntax.Module) -> dict[str, int]:
-    names = [parameter.name.text for parameter in module.parameters]
-    checked = {}
+    """A value takes the width of the default that it replaces, if that has one and it fits."""
+    defaults = {name.text: default for name, default in module.parameters}
+    names, checked = list(defaults), {}
     for name, value in params.items():
         if name not in names:
             listing = f"its parameters are {summarise(names)}" if names else None
@@ -98,7 +100,10 @@ def _checked(params: Mapping[str, int], module: syntax.Module) -> dict[str, int]
                 did_you_mean(str(name), names) or listing,
             )
         try:
-            checked[name] = operator.index(value)
+            number = operator.index(value)
         except TypeError:
             raise NandnetError(f"the parameter `{name}` is {value!r}, not a whole number") from None
+        default = defaults[name]
+        width = default.width if isinstance(default, syntax.Number) else None
+        checked[name] = Sized(number, width) if width and 0 <= number < 2**width else number
     return checked

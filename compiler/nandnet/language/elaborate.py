@@ -1,6 +1,6 @@
 """Modules to plans: each module once for each choice of its parameters."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
 from nandnet.errors import NandnetError, did_you_mean
@@ -12,12 +12,13 @@ from nandnet.language.program import Program
 from nandnet.language.scopes import Frame, Scope
 from nandnet.language.source import Span
 from nandnet.language.trampoline import Task, run
-from nandnet.language.values import Value, WidthError, show
+from nandnet.language.values import Mask, Sized, Value, WidthError, show
 
 MAX_CALL_DEPTH = 1_000
 MAX_PLANS = 10_000
 
-_Key = tuple[str, tuple[tuple[str, Value], ...]]
+_Key = tuple[str, tuple[str, ...], Hashable]
+"""A module, the parameters that it is given, and their values."""
 
 
 def elaborate(program: Program, top: syntax.Module, params: Mapping[str, int]) -> Plan:
@@ -35,7 +36,7 @@ class _Design:
     guesses: dict[Signal, syntax.Name] = field(default_factory=dict)
     passes: int = 0
     plans: dict[_Key, Plan] = field(default_factory=dict)
-    calls: dict[_Key, Span] = field(default_factory=dict)
+    calls: dict[_Key, tuple[str, Span]] = field(default_factory=dict)
     """The plans that are being made, outermost first, each with the call that asked for it."""
 
     def __post_init__(self) -> None:
@@ -44,11 +45,12 @@ class _Design:
     def plan(
         self, module: syntax.Module, given: Mapping[str, Value], caller: Plan | None, at: Span
     ) -> Task[Plan]:
-        key = module.name.text, tuple((name, _plain(value)) for name, value in given.items())
+        key = module.name.text, tuple(given), _identity(tuple(given.values()))
         if key not in self.plans:
-            self._check_call(key, at)
-            self.calls[key] = at
-            self.plans[key] = yield self._make_plan(module, dict(key[1]), caller, at)
+            title = _describe(module.name.text, given)
+            self._check_call(key, title, at)
+            self.calls[key] = title, at
+            self.plans[key] = yield self._make_plan(module, given, caller, at)
             del self.calls[key]
         return self.plans[key]
 
@@ -62,20 +64,19 @@ class _Design:
                 f"to hold a value until the next cycle, write `reg {name.text}[8]`"
                 f" and `next {name.text} = …`",
             )
-        if len(self.calls) < 2:
-            return error
-        key, at = next(reversed(self.calls.items()))
-        context = f"this is in `{_describe(*key)}`, called at {at.location}"
-        hint = f"{error.hint}\n{context}" if error.hint else context
-        return NandnetError(error.message, error.location, hint)
+        hints = [error.hint] if error.hint else []
+        if len(self.calls) > 1:
+            title, at = next(reversed(self.calls.values()))
+            hints.append(f"this is in `{title}`, called at {at.location}")
+        return NandnetError(error.message, error.location, "\n".join(hints) or None)
 
-    def _check_call(self, key: _Key, at: Span) -> None:
+    def _check_call(self, key: _Key, title: str, at: Span) -> None:
         name = key[0]
         hint = "give each call a smaller parameter, and stop with `if N == 1 { … } else { … }`"
         if name in FUNCTIONS and not key[1]:
             hint = f"this module hides the built-in `{name}`; give it another name"
         if key in self.calls:
-            raise at.error(f"`{_describe(*key)}` calls itself forever", hint)
+            raise at.error(f"`{title}` calls itself forever", hint)
         if len(self.calls) >= MAX_CALL_DEPTH:
             raise at.error(f"calls of `{name}` pass the limit of {MAX_CALL_DEPTH:,} deep", hint)
         if len(self.plans) >= MAX_PLANS:
@@ -93,14 +94,14 @@ class _Design:
             if name.text in given:
                 scope.bind(name, given[name.text])
             elif default:
-                scope.bind(name, _plain((yield known_value(default, scope, "a parameter"))))
+                scope.bind(name, (yield known_value(default, scope, "a parameter")))
             else:
                 fix = f"{plan.name}[{name.text} = 8](…)" if caller else f"-p {name.text}=8"
                 raise (at if caller else name.at).error(
                     f"the parameter `{name.text}` of `{plan.name}` has no value",
                     f"give it one with `{fix}`, or a default: `[{name.text} = 8]`",
                 )
-        plan.title = _describe(plan.name, scope.bindings.items())
+        plan.title = _describe(plan.name, scope.bindings)
         for port in module.inputs + module.outputs:
             scope.define(port.name)
             yield statements.declare(port, scope)
@@ -112,15 +113,17 @@ class _Design:
         return plan
 
 
-def _plain(value: Value) -> Value:
-    """A parameter is only its value: `0x03` and `3` give the same plan."""
+def _identity(value: Value) -> Hashable:
+    """`0x01` and `1` are equal, but their widths can make different circuits."""
     if isinstance(value, tuple):
-        return tuple(map(_plain, value))
-    return int(value) if isinstance(value, int) else value
+        return tuple(map(_identity, value))
+    return value, value.width if isinstance(value, Sized) else isinstance(value, Mask)
 
 
-def _describe(name: str, given: Iterable[tuple[str, object]]) -> str:
-    values = [f"{k} = {show(value) if isinstance(value, int) else '[…]'}" for k, value in given]
+def _describe(name: str, given: Mapping[str, object]) -> str:
+    values = [
+        f"{k} = {show(value) if isinstance(value, int) else '[…]'}" for k, value in given.items()
+    ]
     return f"{name}[{', '.join(values)}]" if values else name
 
 

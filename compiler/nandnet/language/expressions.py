@@ -160,7 +160,7 @@ def _table(node: syntax.Table, scope: Scope) -> Task[Value]:
 
 def _call(node: syntax.Call, scope: Scope) -> Task[Value]:
     if module := called_module(node, scope):
-        if len(module.outputs) > 1:
+        if len(module.outputs) != 1:
             names = summarise([port.name.text for port in module.outputs])
             raise node.at.error(
                 f"`{node.callee.text}` has {len(module.outputs)} outputs, and one value is needed",

@@ -20,7 +20,6 @@ from nandnet.language.values import (
     show,
     written_bus,
 )
-from nandnet.netlist import TRUE
 from nandnet.netlist.words import Arithmetic
 
 MAX_PASSES = 1_000_000
@@ -67,7 +66,7 @@ def _bits_or_number(slots: Slots, operands: Operands, at: Span) -> Value:
 def _reduce(operator: str, plan: Plan, operands: Operands, at: Span) -> Value:
     bits_of = exact_bus if operator == "&" else bus
     slots = _all_bits(plan, [bits_of(operand) for operand in operands], at)
-    if max(slots) <= TRUE and all(isinstance(operand.value, int) for operand in operands):
+    if all(isinstance(operand.value, int) for operand in operands):
         return {"&": min(slots), "|": max(slots), "^": sum(slots) % 2}[operator]
     return Bits(operators.gate(plan, operator, [(slot,) for slot in slots], at))
 
@@ -106,7 +105,7 @@ def _repeat(plan: Plan, operands: Operands, at: Span) -> Value:
 
 
 def _rotate(how: circuits.Move, plan: Plan, operands: Operands, at: Span) -> Value:
-    slots = exact_bus(operands[0])
+    slots = exact_bus(operands[0], plain_bits=False)
     moved = operators.move(plan, how, slots, operands[1], len(slots), at)
     return _bits_or_number(moved.slots, operands, at)
 

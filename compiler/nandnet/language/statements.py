@@ -19,7 +19,7 @@ from nandnet.language.scopes import Frame, Job, Scope
 from nandnet.language.source import Span
 from nandnet.language.syntax import Assignment, Expression, Name, spanning
 from nandnet.language.trampoline import Task
-from nandnet.language.values import Bits, Operand, entries, fit, number, show, written_bus
+from nandnet.language.values import Bits, Operand, entries, fit, number, one_bit, show, written_bus
 from nandnet.ports import summarise
 
 DISCARD = "_"
@@ -86,7 +86,7 @@ def _gather_jobs(block: Iterable[syntax.Statement], scope: Scope, jobs: list[Job
                 f"`if` chooses at compile time, and `{condition.at.quote}` is a signal",
                 f"choose in the circuit with `y = {condition.at.quote} ? a : b`",
             )
-        is_true = number(Operand(value, condition), "a condition")
+        (is_true,) = one_bit(Operand(value, condition), "a condition")
         yield _gather_jobs(conditional.if_true if is_true else conditional.if_false, scope, jobs)
 
 

@@ -17,7 +17,7 @@ FUNCTIONS = ("majority", "parity", "any", "all")
 
 _OPERAND_STARTS = {"NAME", "NUMBER", "TRUTH", "LPAR", "LSQB", "NOT", "CALLEE"}
 _OPERAND_STARTS |= {"MINTERMS", "MAXTERMS"}
-_LETTER = re.compile(r"[^\W\d_₀-₉][\d₀-₉]*")
+_LETTER = re.compile(r"[^\W\d_₀-₉](?:_?[\d₀-₉]+)?")
 """A variable as textbooks write it: one letter, and perhaps a subscript."""
 _BARS = re.compile("[\u0304\u0305]")
 _LONGEST_PRODUCT = 100

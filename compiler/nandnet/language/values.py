@@ -63,12 +63,12 @@ class Operand(NamedTuple):
     @property
     def text(self) -> str:
         """The source, in brackets if an index or an operator could not follow it as it is."""
-        text = self.at.quote
-        match self.node:
-            case syntax.Operation(operands=(first, *_)) | syntax.Choice(condition=first):
-                is_bracketed = text.startswith("(") and first.at.start > self.at.start
-                return text if is_bracketed else f"({text})"
-        return text
+        node, text = self.node, self.at.quote
+        if not isinstance(node, syntax.Operation | syntax.Choice):
+            return text
+        last = node.if_false if isinstance(node, syntax.Choice) else node.operands[-1]
+        is_bracketed = text.endswith(")") and last.at.end < node.at.end
+        return text if is_bracketed else f"({text})"
 
 
 class WidthError(NandnetError):
@@ -126,10 +126,10 @@ def written_bus(operand: Operand) -> Slots:
     return constant(value, value.width) if isinstance(value, Sized) else bus(operand)
 
 
-def exact_bus(operand: Operand) -> Slots:
-    """The bits of a value whose width decides the result."""
+def exact_bus(operand: Operand, *, plain_bits: bool = True) -> Slots:
+    """The bits of a value whose width decides the result. `plain_bits` lets 0 and 1 be one bit."""
     value = operand.value
-    if isinstance(value, int) and not isinstance(value, Sized) and value > 1:
+    if isinstance(value, int) and not isinstance(value, Sized) and (value > 1 or not plain_bits):
         raise operand.at.error(
             f"the width of `{operand.at.quote}` matters here, and it has none",
             f"write it in binary or hexadecimal, or slice it: `{operand.text}[7:0]`",
