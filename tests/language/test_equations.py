@@ -1,0 +1,191 @@
+import pytest
+
+import nandnet
+from bool_sources import assert_computes, error_of, evaluate, port_names
+
+SPELLINGS = {
+    "& && * · ⋅ ∧ . and AND And": lambda a, b: a & b,
+    "nand NAND ↑ ⊼": lambda a, b: 1 - (a & b),
+    "^ ⊕ ⊻ xor XOR": lambda a, b: a ^ b,
+    "xnor ⊙ ~^ <-> <=> ↔ ⇔ ≡ iff": lambda a, b: a == b,
+    "| || + ∨ or OR": lambda a, b: a | b,
+    "nor NOR ↓ ⊽": lambda a, b: 1 - (a | b),
+    "-> => → ⇒ implies": lambda a, b: a <= b,
+}
+
+
+@pytest.mark.parametrize("spellings", SPELLINGS)
+def test_every_spelling_of_an_operator(spellings):
+    for spelling in spellings.split():
+        assert_computes(nandnet.parse(f"a {spelling} b"), SPELLINGS[spellings])
+
+
+@pytest.mark.parametrize("text", ["~a", "!a", "¬a", "not a", "NOT(a)", "a'", "a’", "a′", "a'''"])
+def test_every_spelling_of_not(text):
+    assert_computes(nandnet.parse(text), lambda a: 1 - a)
+
+
+@pytest.mark.parametrize(
+    ("text", "function"),
+    [
+        ("nand(a, b, c)", lambda a, b, c: 1 - (a & b & c)),
+        ("NOR(a, b, c)", lambda a, b, c: 1 - (a | b | c)),
+        ("xnor(a, b, c)", lambda a, b, c: 1 - (a ^ b ^ c)),
+        ("and(a, or(b, c)) xor xor(a, c)", lambda a, b, c: a & (b | c) ^ a ^ c),
+        ("majority(a, b, c)", lambda *bits: sum(bits) >= 2),
+        ("majority(a, b, c, d)", lambda *bits: sum(bits) >= 3),
+        ("majority(a, b, c, d, e)'", lambda *bits: sum(bits) < 3),
+        ("c ? a : b", lambda c, a, b: a if c else b),
+        ("a if c else b", lambda a, c, b: a if c else b),
+        ("a & TRUE | false | ~1 | (0 ? 1 : 0)", lambda a: a),
+        ("F(A, B, C) = Σm(1, 3, 4)", lambda a, b, c: 4 * a + 2 * b + c in (1, 3, 4)),
+        ("F(A, B, C) = m(6)", lambda a, b, c: 4 * a + 2 * b + c == 6),
+        ("F(A, B, C) = Π M(0, 6)", lambda a, b, c: 4 * a + 2 * b + c not in (0, 6)),
+        ("F(A, B) = A + B; G(A, B) = F(A, B)'", lambda a, b: 1 - (a | b)),
+    ],
+)
+def test_gates_choices_constants_and_lists_of_terms(text, function):
+    assert_computes(nandnet.parse(text), function)
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        ("a | b ^ c & ~d", "out = a | (b ^ (c & ~d))"),
+        ("a -> b -> c", "out = a -> (b -> c)"),
+        ("a | b -> c <-> d", "out = ((a | b) -> c) <-> d"),
+        ("a ? b : c ? d : e", "out = a ? b : (c ? d : e)"),
+        ("not a and b", "out = ~a & b"),
+        ("a nand b | c", "out = (a nand b) | c"),
+        ("AB' + A'B", "out = (A & ~B) | (~A & B)"),
+        ("¬AB + A¬B", "out = (~A & B) | (A & ~B)"),
+        ("F(A,B,C,D) = AB + CD", "F = (A & B) | (C & D)"),
+        ("F(A,B) = AB", "F = A & B"),
+        ("F(A,B,Cin) = AB + ACin", "F = (A & B) | (A & Cin)"),
+        ("input AB, A, B; y = AB + A B", "y = AB | (A & B)"),
+        ("x1x2' + x1'x2", "out = (x1 & ~x2) | (~x1 & x2)"),
+        ("(a + b)(c + d)", "out = (a | b) & (c | d)"),
+        ("A(B + C)'", "out = A & ~(B | C)"),
+        ("A[B + C(D + E)]'", "out = A & ~(B | (C & (D | E)))"),
+        ("rain + sprinkler", "out = rain | sprinkler"),
+        ("x1 + x2'", "out = x1 | ~x2"),
+        ("EN & CLK", "out = EN & CLK"),
+        ("android or notes", "out = android | notes"),
+        ("output = input & next", "output = input & next"),
+        ("वर्षा + 雨天 + дождь", "out = वर्षा | 雨天 | дождь"),
+        ("y = a & // both\n  b # and\n  | (c\n & d) /* end */", "y = (a & b) | (c & d)"),
+    ],
+)
+def test_the_echo_shows_how_text_was_read(text, reading):
+    assert nandnet.parse(text).notes == (f"read as {reading}",)
+
+
+@pytest.mark.parametrize(
+    ("text", "inputs", "outputs"),
+    [
+        ("y = t | c; z = ~t; t = b & a", "c b a", "y z"),
+        ("input a, b, unused; y = b & a", "a b unused", "y"),
+        ("output t, y\ny = ~t\nt = a & b\nspare = a", "a b", "t y"),
+        ("F(C, B, A) = A + B", "C B A", "F"),
+        ("t = a & b; t | c", "a b c", "out"),
+        ("y = 1", "", "y"),
+        ("y = caf\u00e9 & cafe\u0301", "café", "y"),
+    ],
+)
+def test_ports_are_inferred_or_declared(text, inputs, outputs):
+    netlist = nandnet.parse(text)
+    assert (port_names(netlist.inputs), port_names(netlist.outputs)) == (inputs, outputs)
+
+
+def test_wires_keep_their_bare_names():
+    netlist = nandnet.parse("y = t ^ c; t = a & b")
+    assert (netlist.name, set(netlist.names)) == ("circuit", {"t", "y"})
+
+
+def test_a_run_of_one_operator_is_a_balanced_tree():
+    assert nandnet.parse(" ^ ".join(f"x{i}" for i in range(64))).depth == 3 * 6
+
+
+def test_a_name_or_a_product_is_never_guessed():
+    assert str(error_of("y = AB + CD")) == (
+        "`AB` may be one name, or the product `A·B`\n"
+        " --> <text>:1:5\n"
+        "  |\n"
+        "1 | y = AB + CD\n"
+        "  |     ^^\n"
+        "help: for the product, start with `input A, B, C, D;`\n"
+        "      for one name, start with `input AB, CD;`"
+    )
+    product = nandnet.parse("input A, B, C, D; y = AB + CD")
+    assert evaluate(product, A=1, B=0, C=0, D=1) == {"y": 0}
+
+
+def test_a_loop_lists_each_hop_with_its_line():
+    assert error_of("q = s nor qn\n\nqn = r nor q").message == (
+        "`q` depends on itself, in a combinational loop:\n"
+        "  `q` reads `qn` at <text>:1: q = s nor qn\n"
+        "  `qn` reads `q` at <text>:3: qn = r nor q"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "marked", "words"),
+    [
+        ("a + b + cin", "cin", "`input a, b, cin;`"),
+        ("x1x2 + x3", "x1x2", "the product `x1·x2`"),
+        ("x_1x_2 + x_3", "x_1x_2", "the product `x_1·x_2`"),
+        ("F(A, B) = AB + AE", "AE", "its factor `E`"),
+        ("input A, B, AB, BA; y = ABA + B", "ABA", "`A·BA`"),
+        ("a nand b nand c", "a nand b nand c", "`(a nand b) nand c` or `a nand (b nand c)`"),
+        ("x & a nor b | c", "x & a nor b | c", "needs brackets"),
+        ("A B nand C", "A B nand C", "needs brackets"),
+        ("p v q", "v", "the operator `∨`"),
+        ("ĀB + C", "ĀB", "may mean NOT"),
+        ("a[0] & a[1]", "a[0]", "no buses"),
+        ("a == b", "==", "`a <-> b`"),
+        ("a != b", "!=", "`a ^ b`"),
+        ("-A + B", "-", "write NOT as"),
+        (r"\overline{A}B", "\\", "LaTeX"),
+        ("if a then b", "if", "`a -> b`"),
+        ("y = a &", "", "expected a value after `&`"),
+        ("y = (a & b\nz = c", "(", "never closed"),
+        ("a & b)", ")", "closes nothing"),
+        ("y = a, z = b", ",", "`;` between them"),
+        ("F = A + B = B + A", "=", "has one `=`"),
+        ("F' = A + B", "=", "`F = (…)'`"),
+        ("assign y = a & b;", "assign", "have no `assign`"),
+        ("reg q = 0", "reg", "go in a module"),
+        ("y = a & 2", "2", "the constants are 0 and 1"),
+        ("y = a & 1.0", ".", "has no meaning"),
+        ("input alpha; y = alpah", "alpah", "did you mean `alpha`?"),
+        ("input a, b; y = ab", "ab", "write `a & b`"),
+        ("input a, a; y = a", "a", "listed twice"),
+        ("input a, b; a = b; y = a", "a", "is an input"),
+        ("output carry; cary = a", "carry", "did you mean `cary`?"),
+        ("y = a\ny = b", "y", "driven twice"),
+        ("out & a", "out", "name the result"),
+        ("a & b\nc | d", "c | d", "only one expression"),
+        ("majorty(a, b, c)", "majorty", "did you mean `majority`?"),
+        ("invert(a)", "invert", "no gate `invert`"),
+        ("nand(a)", "nand(a)", "cannot take 1 argument"),
+        ("F(A, B) = A + B; G = F(B, A)", "F(B, A)", "make it a module"),
+        ("Σm(1, 2)", "Σm(1, 2)", "needs the variables"),
+        ("F(A, B) = Σm(4)", "4", "the last row is 3"),
+        ("F(A, B) = Σm(1) + d(2)", "d(2)", "don't-care"),
+        ("# nothing", "", "no equation"),
+    ],
+)
+def test_an_error_marks_its_cause_and_says_what_to_do(text, marked, words):
+    error = error_of(text)
+    start = error.location.column - 1
+    assert error.location.text[start : start + error.location.length] == marked
+    assert words in str(error)
+
+
+@pytest.mark.parametrize("text", ["adder.bool", "my circuits/c432.BENCH"])
+def test_a_file_name_is_not_taken_for_an_expression(text):
+    assert "compile_file" in error_of(text).hint
+
+
+def test_equations_have_no_parameters():
+    assert "no parameters" in error_of("a & b", params={"N": 3}).message
