@@ -1,0 +1,90 @@
+"""`nandnet approximate`."""
+
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+import nandnet
+from nandnet.cli.results import check_destinations, print_rows, write_results
+from nandnet.cli.sources import AsJson
+from nandnet.cli.terminal import note
+
+
+class Command(TyperCommand):
+    """Takes `-x^2` for a formula, not for options. No formula begins with -o or -h."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [re.sub(r"^-(?=[^-oh])", " -", word) for word in args])
+
+
+def command(
+    function: Annotated[
+        str, typer.Argument(metavar="FORMULA", help="A formula in x, or a CSV file of samples.")
+    ],
+    span: Annotated[
+        tuple[str, str] | None,
+        typer.Option("--range", metavar="LOW HIGH", help="The range of x, like -pi pi."),
+    ] = None,
+    error: Annotated[
+        float | None, typer.Option(metavar="E", help="Stay within this error, with few neurons.")
+    ] = None,
+    hidden: Annotated[
+        int | None, typer.Option(metavar="N", help="Use this many hidden neurons.")
+    ] = None,
+    fit: Annotated[bool, typer.Option("--fit", help="Refine the bumps by least squares.")] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", "--output", metavar="NET.npz", help="By default f.npz, or the samples' name."
+        ),
+    ] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the result: .svg, .png or .pdf.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Approximate a continuous function with one hidden layer of sigmoids.
+
+    \b
+    Examples:
+      nandnet approximate "x sin(15x)" --range 0 1 --error 0.01 --plot bumps.svg
+      nandnet approximate "|sin(x)|" --range -pi pi --hidden 12 --fit -o wave.npz
+      nandnet approximate samples.csv --error 0.05
+    """
+    from nandnet.sigmoid.formula import parse_constant
+    from nandnet.sigmoid.target import is_file_name
+
+    files = [function] if is_file_name(function) else []
+    output = output or Path(f"{Path(function).stem if files else 'f'}.npz")
+    check_destinations(output, plot, files)
+    ends = (parse_constant(span[0]), parse_constant(span[1])) if span else None
+    result = nandnet.approximate(function, ends, error=error, hidden=hidden, fit=fit)
+    written = write_results(result.network, output, result.plot, plot)
+    _report(result, written, as_json=as_json)
+    if fit and not result.fitted:
+        note("no fit with fewer neurons met the error, so this is the bump construction")
+    if files:
+        note("the error is measured against straight lines between the samples")
+
+
+def _report(result: nandnet.Approximation, written: dict[str, str], *, as_json: bool) -> None:
+    if as_json:
+        names = ("range", "hidden", "fitted", "error", "worst_x")
+        facts = {name: getattr(result, name) for name in names}
+        words = {"function": result.network.name, "check": result.network.check}
+        print(json.dumps(words | facts | written, indent=2))
+        return
+    method = "fitted by least squares" if result.fitted else "by the bump construction"
+    print_rows(
+        {
+            "function": result.network.name,
+            "neurons": f"{result.hidden:,} hidden, {method}",
+            "error": f"{result.error:.3g}, at x = {result.worst_x:.6g}",
+            "checked": result.network.check or "",
+        }
+        | written
+    )

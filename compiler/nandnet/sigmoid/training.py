@@ -1,0 +1,168 @@
+"""Descent on a sigmoid network, until it and its step form are right on every example.
+
+A circuit's wiring has no neurons to spare, so descent has many dead ends. It therefore runs in
+short attempts by L-BFGS. An attempt softens the best weights so far, so that slopes reach the
+early layers, and is held near them, so that the late layers do not wreck what works before the
+early ones are mended. Each attempt after the first begins with a shake.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import cycle
+
+import numpy as np
+from scipy.optimize import OptimizeResult, minimize
+
+from nandnet import progress
+from nandnet.arrays import Reals
+from nandnet.errors import NandnetError, counted
+from nandnet.network import Model, forward
+from nandnet.sigmoid.backpropagation import Loss
+from nandnet.sigmoid.examples import Examples
+from nandnet.sigmoid.gain import parameters, to_step, with_parameters
+
+MAX_STEPS = 1_000_000
+MAX_DISTURBANCE = 100
+
+_STAGES = ((0.2, 1e-3), (0.4, 5e-5))
+"""The doubt of the loss, and the pull toward the attempt's first weights."""
+_STEPS_A_STAGE = 60
+_SHAKES = (0.5, 1.0, 2.0, 4.0)
+_SOFT_WEIGHT = 7.0
+"""The median weight that an attempt starts with, at most: a NAND's at a gain of 3.5."""
+
+
+@dataclass(frozen=True, order=True)
+class Score:
+    """The share of examples with every output right, as a step network and as a sigmoid one."""
+
+    step: float
+    sigmoid: float
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    model: Model
+    before: Score
+    after: Score
+    losses: Reals
+
+
+def check_trainable(model: Model) -> None:
+    if model.linear_output:
+        raise NandnetError(
+            "this network computes a real function, and `train` teaches bits",
+            hint="fit it to samples with `nandnet approximate SAMPLES.csv --fit`",
+        )
+    if model.activation == "step":
+        raise NandnetError(
+            "a step network cannot learn: a small change to a weight changes no output,"
+            " so there is no slope to descend",
+            hint="soften it first, with --sigmoid or net.to_sigmoid()",
+        )
+    if not model.source_count or (model.output_units < model.source_count).all():
+        raise NandnetError("no neuron lies between this network's inputs and outputs")
+
+
+def disturbed(model: Model, amount: float, random: np.random.Generator) -> Model:
+    """Each weight and bias, changed by a normal share of itself with the deviation `amount`."""
+    if not 0 <= amount <= MAX_DISTURBANCE:
+        raise NandnetError(f"the disturbance must be from 0 to {MAX_DISTURBANCE}, not {amount:g}")
+    values = parameters(model)
+    return with_parameters(model, values * random.normal(1, amount, len(values)))
+
+
+def randomised(model: Model, random: np.random.Generator) -> Model:
+    """The same wiring with random weights. It has lost its wires' meanings, and so their names."""
+    values = random.normal(0, 2, len(parameters(model)))
+    return replace(with_parameters(model, _Centring(model).undo(values)), names={})
+
+
+def train(model: Model, examples: Examples, steps: int, random: np.random.Generator) -> Trained:
+    """The best weights that were seen, which may be those given."""
+    if not 0 <= steps <= MAX_STEPS:
+        raise NandnetError(f"the number of steps must be from 0 to {MAX_STEPS:,}, not {steps:,}")
+    best, shakes = model, cycle(_SHAKES)
+    before = after = score(model, examples)
+    with progress.task("training", steps) as advance:
+        descent = _Descent(model, examples, steps, advance)
+        while after < Score(1, 1) and descent.steps_left:
+            point = anchor = descent.start(best, next(shakes) if descent.losses else 0, random)
+            for doubt, pull in _STAGES:
+                point = descent.run(point, anchor, doubt, pull)
+                candidate = with_parameters(model, descent.centring.undo(point))
+                if (reached := score(candidate, examples)) >= after:
+                    best, after = candidate, reached
+                if after == Score(1, 1) or not descent.steps_left:
+                    break
+    if best is not model:
+        right = counted(round(after.step * len(examples.targets)), "example")
+        check = f"trained on {examples.origin}; its step form was right on {right}"
+        # Training may give a neuron another job, so only the ports' names are still true.
+        best = replace(best, names={}, check=check)
+    return Trained(best, before, after, np.array(descent.losses))
+
+
+def score(model: Model, examples: Examples) -> Score:
+    hard = forward.outputs(to_step(model), examples.sources > 0.5)
+    soft = forward.outputs(model, examples.sources) > 0.5
+    return Score(*(float((bits == examples.targets).all(axis=1).mean()) for bits in (hard, soft)))
+
+
+class _Centring:
+    """Parameters for sources of -1 and 1, in which a weight can move without its bias following."""
+
+    def __init__(self, model: Model) -> None:
+        self.neurons = model.neuron_count
+        self.owners = np.repeat(np.arange(self.neurons), np.diff(model.weights.indptr))
+
+    def apply(self, plain: Reals) -> Reals:
+        weights, biases = np.split(plain, [len(self.owners)])
+        return np.append(weights / 2, biases + np.bincount(self.owners, weights / 2, self.neurons))
+
+    def undo(self, centred: Reals) -> Reals:
+        weights, biases = np.split(centred, [len(self.owners)])
+        return np.append(2 * weights, biases - np.bincount(self.owners, weights, self.neurons))
+
+    def gradient(self, by_plain: Reals) -> Reals:
+        by_weight, by_bias = np.split(by_plain, [len(self.owners)])
+        return np.append(2 * by_weight - by_bias[self.owners], by_bias)
+
+
+class _Descent:
+    """L-BFGS on centred parameters, with one budget of steps for all of its runs."""
+
+    def __init__(self, model: Model, examples: Examples, steps: int, advance: progress.Advance):
+        self.loss, self.centring = Loss(model, examples.sources, examples.targets), _Centring(model)
+        self.steps, self.advance = steps, advance
+        self.losses: list[float] = []
+
+    @property
+    def steps_left(self) -> int:
+        return self.steps - len(self.losses)
+
+    def start(self, model: Model, shake: float, random: np.random.Generator) -> Reals:
+        median = float(np.median(np.abs(model.weights.data))) if model.weights.nnz else 0
+        point = self.centring.apply(parameters(model)) / max(1, median / _SOFT_WEIGHT)
+        return point + random.normal(0, shake, len(point))
+
+    def run(self, point: Reals, anchor: Reals, doubt: float, pull: float) -> Reals:
+        pull /= len(self.loss.outputs)
+
+        def objective(point: Reals) -> tuple[float, Reals]:
+            loss, gradient = self.loss(self.centring.undo(point), doubt)
+            away = point - anchor
+            return loss + pull * float(away @ away), self.centring.gradient(
+                gradient
+            ) + 2 * pull * away
+
+        def record(intermediate_result: OptimizeResult) -> None:
+            self.losses.append(float(intermediate_result.fun))
+            self.advance(1)
+
+        options = {"maxiter": min(_STEPS_A_STAGE, self.steps_left)}
+        result = minimize(
+            objective, point, jac=True, method="L-BFGS-B", callback=record, options=options
+        )
+        if not result.nit:  # a flat start still spends a step, so that the budget runs out
+            record(result)
+        return result.x
