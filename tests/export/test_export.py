@@ -1,5 +1,6 @@
 import json
 import sys
+from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -34,7 +35,9 @@ SOURCES = {
 )
 def net(request):
     if request.param is None:
-        return nandnet.approximate("x^2", 0, 1, hidden=8).network
+        return replace(
+            nandnet.compile("y = a ^ b", opt=0), activation="sigmoid", linear_output=True
+        )
     source, options = SOURCES[request.param[0]]
     return nandnet.compile(source, layout=request.param[1], **{"opt": 0, **options})
 
@@ -75,6 +78,21 @@ def one_neuron(weights, bias):
 def test_onnxruntime_agrees(net, form, tmp_path, monkeypatch):
     monkeypatch.setattr(onnx_file, "MAX_DENSE_WEIGHTS", form)
     assert_computes(net, onnx_function(net, tmp_path))
+
+
+def test_a_large_layer_may_mix_any_fan_ins(tmp_path):
+    generator = np.random.default_rng(0)
+    fan_ins = generator.choice([0, 1, 2, 3, 40], size=(1100, 1))
+    used = generator.random((1100, 1100)).argsort() < fan_ins
+    weights, biases = (
+        generator.integers(-300, 300, used.shape) * used,
+        generator.integers(-9, 9, 1100),
+    )
+    wires = nandnet.compile("module m(a[1100]) -> (y[1100]) {\n y = a\n}", opt=0)
+    function = onnx_function(wires.with_layers([Layer(weights, biases)]), tmp_path)
+    inputs = generator.integers(2, size=(20, 1100)).astype(np.float32)
+    assert np.array_equal(function(inputs), inputs @ weights.T + biases > 0)
+    assert (tmp_path / "net.onnx").stat().st_size < weights.size / 10
 
 
 def test_pytorch_agrees(net, form, monkeypatch):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from nandnet import NandnetError, Port
-from nandnet.formats.numerals import decimal, parse_integer, parse_real
 from nandnet.formats.sheets import read_bits, read_reals, to_bits
+from nandnet.numerals import decimal, parse_integer, parse_real
 
 PORTS = [Port("a", 4), Port("en")]
 BITS = [[1, 1, 0, 0, 1], [0, 0, 1, 1, 0]]  # a=3 en=1, and a=12 en=0

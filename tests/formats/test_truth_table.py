@@ -76,6 +76,8 @@ def test_with_named_outputs_missing_rows_give_0(table):
         (HALF_ADDER.partition("\n")[2], (), "no header"),
         (HALF_ADDER.replace("b,", "a,"), (), "two columns are called `a`"),
         (HALF_ADDER, ("cary",), "did you mean `carry`"),
+        ("a,y,z\n0,1,\n1,0,\n", (), "`z` is empty"),
+        ("a,y,z\n0,1,yes\n1,0,no\n", (), "`z` is `yes`"),
         ("a\n0\n1\n", (), "needs an input and an output"),
         ("a,y\n0,0\n1,0\n10,1\n11,1\n", ("y",), "may be binary"),
         ("a,y\n00,0\n01,0\n10,1\n11,1\n", (), "may be binary"),

@@ -4,6 +4,7 @@ import json
 import math
 import random
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -172,19 +173,22 @@ def test_a_cut_off_array_is_refused(run):
 
 
 def test_a_sigmoid_network_takes_and_gives_real_numbers(run):
-    nandnet.compile("y = a nand b", opt=0).to_sigmoid(gain=1).save("soft.npz")
+    replace(nandnet.compile("y = a nand b", opt=0), activation="sigmoid").save("soft.npz")
     Path("in.csv").write_text("a;b\n0,3;1\n")
     expected = pytest.approx(1 / (1 + math.exp(-(3 - 2 * 0.3 - 2 * 1))))
     assert float(run("soft.npz a=0.3 b=1").out.removeprefix("y=")) == expected
     assert float(rows_of(run("soft.npz -i in.csv").out)[0]["y"]) == expected
 
 
-def test_an_approximation_is_evaluated_anywhere_in_its_range(run, cli):
-    cli("approximate", "x^2", "--range", "-3", "3", "--error", "0.1", "-o", "f.npz")
-    assert float(run("f.npz x=-2.5").out.partition("=")[2]) == pytest.approx(6.25, abs=0.1)
-    np.save("in.npy", np.array([-1.0, 2.0]))
+def test_a_linear_output_is_any_real_number(run):
+    """The NOT neuron with no activation is the line 3 - 4x."""
+    replace(nandnet.compile("y = ~x", opt=0), activation="sigmoid", linear_output=True).save(
+        "f.npz"
+    )
+    assert run("f.npz x=-2.5").out == "y=13.0\n"
+    np.save("in.npy", np.array([-1.0, 0.25]))
     run("f.npz -i in.npy -o out.npy")
-    assert np.load("out.npy") == pytest.approx(np.array([[1], [4]]), abs=0.1)
+    assert np.load("out.npy").tolist() == [[7], [2]]
 
 
 def test_the_state_carries_on_from_row_to_row(run):

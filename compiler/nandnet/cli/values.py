@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nandnet.cli.sources import assignments
 from nandnet.errors import NandnetError
-from nandnet.formats.numerals import parse_integer, parse_real
+from nandnet.numerals import parse_integer, parse_real
 from nandnet.ports import Interface, Register, find_port, summarise
 from nandnet.vectors import takes_reals
 

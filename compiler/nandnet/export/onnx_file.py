@@ -136,9 +136,9 @@ def _dense_sums(graph: _Graph, name: str, sources: str, layer: Layer) -> str:
 
 def _sparse_sums(graph: _Graph, name: str, sources: str, layer: Layer) -> str:
     """(sources, batch) to (neurons, batch). A matrix that is well filled stays a MatMul."""
-    weights = layer.weights.astype(np.float32)
+    weights = layer.weights
     if weights.shape[0] * weights.shape[1] <= 4 * weights.nnz:
-        dense = graph.compact(f"{name}.weights", weights.toarray())
+        dense = graph.compact(f"{name}.weights", weights.astype(np.float32).toarray())
         products = graph.node(f"{name}.products", "MatMul", dense, sources)
     else:
         products = _gathered_products(graph, name, sources, weights)

@@ -42,8 +42,9 @@ def check_float32(model: Model) -> None:
 
 def _reach(model: Model) -> Reals:
     """For each neuron, how far from 0 a sum of some of its weights and its bias can be."""
-    magnitude = abs(model.weights).sum(axis=1) + np.abs(model.biases)
-    return np.asarray(magnitude + np.abs(model.weights.sum(axis=1) + model.biases)) / 2
+    magnitude: Reals = abs(model.weights).sum(axis=1) + np.abs(model.biases)
+    total: Reals = model.weights.sum(axis=1) + model.biases
+    return (magnitude + np.abs(total)) / 2
 
 
 def _never_rounds(model: Model, reach: Reals) -> Mask:

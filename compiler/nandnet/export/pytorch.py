@@ -49,15 +49,16 @@ class SkipSequential(nn.Sequential):
     output_units: Tensor
 
     def forward(self, inputs: Tensor) -> Tensor:
-        children = list(self)
-        count = inputs.shape[-1]
-        units = nn.functional.pad(inputs, (0, sum(each.out_features for each in children[::2])))
-        for linear, activation in zip(children[::2], children[1::2], strict=True):
+        linears, activations = list(self)[::2], list(self)[1::2]
+        sizes = [len(linear.get_parameter("bias")) for linear in linears]
+        units, count = nn.functional.pad(inputs, (0, sum(sizes))), inputs.shape[-1]
+        for linear, activation, size in zip(linears, activations, sizes, strict=True):
             # Linear keeps its input for the backward pass, so it must not see later writes.
-            earlier = units[..., :count]
-            values = activation(linear(earlier.clone() if type(linear) is nn.Linear else earlier))
-            units[..., count : count + linear.out_features] = values
-            count += linear.out_features
+            earlier = (
+                units[..., :count].clone() if type(linear) is nn.Linear else units[..., :count]
+            )
+            units[..., count : count + size] = activation(linear(earlier))
+            count += size
         return units[..., self.output_units]
 
 

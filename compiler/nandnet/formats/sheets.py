@@ -25,7 +25,7 @@ from numpy.typing import NDArray
 from nandnet.arrays import Bits, Reals
 from nandnet.errors import Location, NandnetError, counted, did_you_mean
 from nandnet.files import PathLike, reading
-from nandnet.formats.numerals import is_number, parse_integer, parse_real
+from nandnet.numerals import is_number, parse_integer, parse_real
 from nandnet.ports import Port, bit_names, summarise
 
 Integers = NDArray[Any]

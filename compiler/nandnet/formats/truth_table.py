@@ -14,9 +14,9 @@ import numpy as np
 from nandnet.arrays import Bits, Indices
 from nandnet.errors import Location, NandnetError, counted
 from nandnet.files import PathLike
-from nandnet.formats.numerals import is_number
 from nandnet.formats.sheets import Sheet, open_sheet, to_bits
 from nandnet.netlist import FALSE, TRUE, Builder, Netlist, Wire
+from nandnet.numerals import is_number
 from nandnet.ports import Port, group_buses, summarise
 
 MAX_CELLS = 1 << 25
@@ -80,7 +80,7 @@ def _read(sheet: Sheet) -> _Table:
     for block in sheet.blocks():
         if not lines:
             named = [at for at, name in enumerate(sheet.names) if name]
-            values = {at: [] for at in named if any(map(is_number, block.cells[at]))}
+            values = {at: [] for at in named if not _are_remarks(block.cells[at])}
         lines += block.lines
         if len(lines) * len(sheet.names) > MAX_CELLS:
             raise NandnetError(
@@ -90,6 +90,13 @@ def _read(sheet: Sheet) -> _Table:
             column += block.integers(at, None).tolist()
     columns = {at: _column(sheet, at, column, lines) for at, column in values.items()}
     return _Table(sheet.file, np.array(lines), columns)
+
+
+def _are_remarks(cells: Sequence[str]) -> bool:
+    """Text with no number in it. An empty column, or one like `yes` and `no`, was meant as bits."""
+    texts = {cell.strip() for cell in cells}
+    like_bits = texts == {""} or (len(texts) <= 2 and "" not in texts)
+    return not like_bits and not any(map(is_number, texts))
 
 
 def _column(sheet: Sheet, at: int, values: list[int], lines: list[int]) -> _Column:

@@ -16,7 +16,7 @@ Role = Literal["output", "input", "register", "clock", "given"]
 Constants = Mapping[str, int | float]
 
 _RANKS = {role: rank for rank, role in enumerate(get_args(Role))}
-_MOST_ROWS = 1 << 15
+_MOST_ROWS = 1 << 13
 _MOST_BITS = 1 << 22
 
 

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from nandnet.errors import Location, NandnetError, counted
 from nandnet.files import PathLike, reading
-from nandnet.formats import sheets
 from nandnet.network import Model
 from nandnet.ports import Port, bit_ranges, summarise, total_width
 from nandnet.runtime.packing import integers_of_bits
@@ -37,6 +36,9 @@ def empty_rows(model: Model, rows: int) -> Iterator[Block]:
 def _read_csv(
     model: Model, path: PathLike, ports: Sequence[Port], constants: Constants
 ) -> Iterator[Block]:
+    # The netlist readers come with this import, and one vector should not wait for them.
+    from nandnet.formats import sheets
+
     with sheets.open_sheet(path, sheets.column_names(model.inputs)) as sheet:
         for port in model.inputs:
             if port.name in constants and (at := sheet.find(port.name)) is not None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from nandnet.errors import NandnetError
 from nandnet.network import Model
 from nandnet.ports import Port, find_port
 from nandnet.runtime import Evaluator, Stepper
-from nandnet.vectors.blocks import Block, Column, Constants
+from nandnet.vectors.blocks import Block, Column, Constants, Role
 from nandnet.vectors.reading import empty_rows, read
 from nandnet.vectors.waveforms import record
 
@@ -102,13 +101,14 @@ def _clock(
     held = {port.name: constants[port.name] for port in model.inputs if port.name in constants}
     for name in constants.keys() - held.keys():
         stepper.registers[name] = int(constants[name])
+    sinks: list[tuple[Role, Port]] = [("output", port) for port in model.outputs]
+    sinks += [("register", register) for register in model.registers]
     done = 0
     for block in blocks:
-        results = iter(stepper.run({**held, **block.values("input")}, block.count).values())
+        results = stepper.run({**held, **block.values("input")}, block.count)
         cycles = Column("clock", Port("cycle"), np.arange(done, done + block.count))
-        outputs = map(Column, repeat("output"), model.outputs, results)
-        registers = map(Column, repeat("register"), model.registers, results)
-        yield Block(block.count, [cycles, *block.columns, *outputs, *registers])
+        columns = [Column(*sink, each) for sink, each in zip(sinks, results.values(), strict=False)]
+        yield Block(block.count, [cycles, *block.columns, *columns])
         done += block.count
 
 

@@ -1,6 +1,7 @@
 """Results as CSV, JSON or a `.npy` array."""
 
 import csv
+import io
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 
 from nandnet.errors import NandnetError, printable
 from nandnet.files import PathLike, replacing
-from nandnet.formats import numerals, sheets
+from nandnet.numerals import decimal
+from nandnet.runtime.packing import bits_of_integers
 from nandnet.vectors.blocks import Block, Column
 
 Radix = Literal["decimal", "hex", "binary"]
@@ -30,11 +32,15 @@ def save(blocks: Iterable[Block], path: PathLike, radix: Radix) -> None:
 
 
 def write_csv(blocks: Iterable[Block], stream: IO[str], radix: Radix) -> None:
-    writer = csv.writer(stream, lineterminator="\n")
+    from nandnet.formats.sheets import heading
+
     for number, block in enumerate(blocks):
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
         if number == 0:
-            writer.writerow(map(sheets.heading, block.headings()))
+            writer.writerow(map(heading, block.headings()))
         writer.writerows(zip(*(_texts(column, radix) for column in block.columns), strict=True))
+        stream.write(text.getvalue())
         stream.flush()
 
 
@@ -42,8 +48,9 @@ def write_json(blocks: Iterable[Block], stream: IO[str], radix: Radix) -> None:
     """An array with an object for each row."""
     started = False
     for block in blocks:
-        for row in _json_objects(block, radix):
-            stream.write(f"{',' if started else '['}\n  {row}")
+        if block.count:
+            stream.write(",\n  " if started else "[\n  ")
+            stream.write(",\n  ".join(_json_objects(block, radix)))
             started = True
     stream.write("\n]\n" if started else "[]\n")
 
@@ -63,7 +70,7 @@ def _texts(column: Column, radix: Radix) -> list[str]:
     values: list[Any] = column.values.tolist()
     width = column.port.width
     if width == 1 or radix == "decimal":
-        return list(map(str if width <= 64 else numerals.decimal, values))
+        return list(map(str if width <= 64 else decimal, values))
     form = f"0x{{:0{(width + 3) // 4}x}}" if radix == "hex" else f"0b{{:0{width}b}}"
     return list(map(form.format, values))
 
@@ -98,7 +105,7 @@ def _output_bits(block: Block) -> NDArray[Any]:
     parts = [
         column.values[:, None]
         if column.values.dtype.kind == "f"
-        else sheets.to_bits(column.values, column.port.width)
+        else bits_of_integers(column.values, column.port.width)
         for column in block.columns
         if column.role in ("output", "register")
     ]
