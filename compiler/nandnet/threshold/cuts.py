@@ -20,23 +20,28 @@ class Cut(NamedTuple):
 
 
 def conjunctions(
-    left: Sequence[Cut],
-    right: Sequence[Cut],
+    ways: Sequence[tuple[Sequence[Cut], Sequence[Cut], int]],
     most_leaves: int,
     choose: Callable[[list[Leaves]], list[Leaves]],
 ) -> Iterator[Cut]:
-    """The chosen cuts of an AND, from the cuts of its operands."""
-    pairs: dict[Leaves, tuple[Cut, Cut]] = {}
-    for a in left:
-        joined_with = set(a.leaves).union
-        for b in right:
-            if len(union := joined_with(b.leaves)) <= most_leaves:
-                pairs.setdefault(tuple(sorted(union)), (a, b))
-    for leaves in choose(list(pairs)):
-        a, b = pairs[leaves]
+    """The cuts of a node that is, in each way, an AND or a NAND of two operands with these cuts.
+
+    An operand's first cut is itself. The node keeps the pairs of those, and the chosen others.
+    """
+    pairs: dict[Leaves, tuple[Cut, Cut, int]] = {}
+    for left, right, negated in ways:
+        for a in left:
+            joined_with = set(a.leaves).union
+            for b in right:
+                if len(union := joined_with(b.leaves)) <= most_leaves:
+                    pairs.setdefault(tuple(sorted(union)), (a, b, negated))
+    own = [tuple(sorted({*left[0].leaves, *right[0].leaves})) for left, right, _ in ways]
+    for leaves in own + choose([leaves for leaves in pairs if leaves not in own]):
+        a, b, negated = pairs[leaves]
         count, place = len(leaves), leaves.index
         table = _spread(a.table, tuple(map(place, a.leaves)), count)
         table &= _spread(b.table, tuple(map(place, b.leaves)), count)
+        table ^= negated and everywhere(count)
         table, places = without_unused(table, count)
         yield Cut(leaves if len(places) == count else tuple(leaves[k] for k in places), table)
 

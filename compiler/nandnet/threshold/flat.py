@@ -4,7 +4,7 @@ A threshold function takes one hidden neuron. A symmetric function takes one for
 inputs at which its value changes. Any other takes one for each product of a sum of products.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from nandnet import progress
 from nandnet.errors import NandnetError
@@ -13,7 +13,6 @@ from nandnet.netlist import FIRST_INPUT, Netlist
 from nandnet.threshold.assembly import to_neurons
 from nandnet.threshold.cuts import Cut, without_unused
 from nandnet.threshold.functions import (
-    Sum,
     Table,
     as_neuron,
     by_counting,
@@ -21,23 +20,27 @@ from nandnet.threshold.functions import (
     symmetries,
     variables,
 )
-from nandnet.threshold.inequalities import Inequality, Limits, gather
-from nandnet.threshold.products import Cover, first_cover, share_products
+from nandnet.threshold.inequalities import Inequality, Limits, TwoLayers, gather
+from nandnet.threshold.products import Cover, first_covers, shared_covers
 
 MAX_INPUTS = 16
 """The most that an output may depend on. A sum of products can take 2^15 neurons at that."""
+_MOST_IN_A_SHORTCUT = 200
+
+Shortcuts = dict[int, TwoLayers]
+"""By output."""
 
 
 def flatten(netlist: Netlist, limits: Limits) -> Neurons:
-    supports = output_supports(netlist)
+    supports = _output_supports(netlist)
     if None in supports:
         raise NandnetError(
             f"`{netlist.sink_names[supports.index(None)]}` is wired to more than {MAX_INPUTS}"
             " inputs, the limit for --goal flat: one hidden layer can double in size with each",
             hint="use --neurons threshold --goal depth, which has no such limit",
         )
-    functions = output_functions(netlist, supports)
-    recipes = two_layers(list(functions.values()), limits, most_products=1 << MAX_INPUTS)
+    functions = _output_functions(netlist, supports)
+    recipes = _two_layers(functions.values(), limits, most=1 << MAX_INPUTS - 1)
     first = netlist.first_gate - 1
     hidden: dict[Inequality, int] = {}
 
@@ -53,12 +56,19 @@ def flatten(netlist: Netlist, limits: Limits) -> Neurons:
                 f" {limits.fan_in:,} inputs",
                 hint="raise --max-fan-in, or use --neurons threshold --goal depth",
             )
-        last[output] = gather([(weight, literal(term)) for weight, term in recipe[0]], recipe[1])
+        last[output] = gather([(w, literal(term)) for w, term in recipe.terms], recipe.threshold)
     outputs = [2 * (first + len(hidden) + output) for output in last]
     return to_neurons(netlist, [*hidden, *last.values()], outputs, {})
 
 
-def output_supports(netlist: Netlist) -> list[frozenset[int] | None]:
+def shortcuts(netlist: Netlist, limits: Limits) -> Shortcuts:
+    """Short flat recipes for the outputs that have them, for a deeper network to choose from."""
+    functions = _output_functions(netlist, _output_supports(netlist))
+    recipes = _two_layers(functions.values(), limits, _MOST_IN_A_SHORTCUT)
+    return {output: recipes[each] for output, each in functions.items() if each in recipes}
+
+
+def _output_supports(netlist: Netlist) -> list[frozenset[int] | None]:
     """The source wires that each output is wired to, or None where they are too many."""
     supports: list[frozenset[int] | None] = [frozenset()] * FIRST_INPUT
     supports += [frozenset([wire]) for wire in range(FIRST_INPUT, netlist.first_gate)]
@@ -69,7 +79,9 @@ def output_supports(netlist: Netlist) -> list[frozenset[int] | None]:
     return [supports[wire] for wire in netlist.output_wires.tolist()]
 
 
-def output_functions(netlist: Netlist, supports: Sequence[frozenset[int] | None]) -> dict[int, Cut]:
+def _output_functions(
+    netlist: Netlist, supports: Sequence[frozenset[int] | None]
+) -> dict[int, Cut]:
     """Each output that has a support, as a function of the sources that it really depends on."""
     groups: dict[frozenset[int], list[int]] = {}
     for output, support in enumerate(supports):
@@ -104,45 +116,41 @@ def _tables(operands: dict[int, list[int]], sources: list[int], wires: list[int]
     return [tables[wire] for wire in wires]
 
 
-def two_layers(functions: list[Cut], limits: Limits, most_products: int) -> dict[Cut, Sum]:
-    """A neuron over hidden neurons for each function that has one within the bounds."""
-    recipes: dict[Cut, Sum] = {}
-    covers: dict[Cut, Cover] = {}
-    functions = list(dict.fromkeys(functions))
-    with progress.task("flattening", len(functions)) as advance:
-        for function in functions:
-            if recipe := without_products(function, limits):
+def _two_layers(functions: Iterable[Cut], limits: Limits, most: int) -> dict[Cut, TwoLayers]:
+    """A recipe for each function that has one within the limits, and within `most` products."""
+    recipes: dict[Cut, TwoLayers] = {}
+    choices: dict[Cut, list[Cover]] = {}
+    distinct = dict.fromkeys(functions)
+    with progress.task("flattening", len(distinct)) as advance:
+        for function in distinct:
+            if recipe := _without_products(function, limits):
                 recipes[function] = recipe
-            elif cover := first_cover(function, most_products):
-                covers[function] = cover
+            elif covers := first_covers(function, most):
+                choices[function] = covers
             advance(1)
-    first_products = {function: _any_product(cover) for function, cover in covers.items()}
-    share_products(list(covers.values()))
-    for function, cover in covers.items():
-        # Sharing can lengthen a product or a cover, and so break a bound that the first one kept.
-        for recipe in (first_products[function], _any_product(cover)):
+    for function, shared in zip(choices, shared_covers(list(choices.values())), strict=True):
+        # Sharing can lengthen a product or a cover, and so pass a limit that a first cover keeps.
+        for recipe in map(_any_product, [shared, *choices[function]]):
             if _fits(recipe, limits):
                 recipes[function] = recipe
+                break
     return recipes
 
 
-def without_products(function: Cut, limits: Limits) -> Sum | None:
-    """A tight sum for a threshold function or a symmetric one."""
+def _without_products(function: Cut, limits: Limits) -> TwoLayers | None:
+    """The recipe of a threshold function or a symmetric one."""
     leaves, table = function
     if (neuron := as_neuron(table, len(leaves))) and limits.allow(neuron):
-        return ((1, neuron.over(leaves)),), 1
-    for literals in symmetries(table, len(leaves)):
-        terms, threshold = by_counting(table, literals)
-        if _fits((terms, threshold), limits):
-            return tuple((weight, term.over(leaves)) for weight, term in terms), threshold
-    return None
+        return TwoLayers(((1, neuron),), 1).over(leaves)
+    counts = (by_counting(table, literals) for literals in symmetries(table, len(leaves)))
+    return next((recipe.over(leaves) for recipe in counts if _fits(recipe, limits)), None)
 
 
-def _any_product(cover: Cover) -> Sum:
+def _any_product(cover: Cover) -> TwoLayers:
     weight, threshold = (-1, 0) if cover.negated else (1, 1)
     products = [Inequality(tuple(sorted(p)), (1,) * len(p), len(p)) for p in cover.products]
-    return tuple((weight, product) for product in products), threshold
+    return TwoLayers(tuple((weight, product) for product in products), threshold, is_tight=False)
 
 
-def _fits(recipe: Sum, limits: Limits) -> bool:
-    return len(recipe[0]) <= limits.fan_in and all(limits.allow(term) for _, term in recipe[0])
+def _fits(recipe: TwoLayers, limits: Limits) -> bool:
+    return len(recipe.terms) <= limits.fan_in and all(limits.allow(n) for _, n in recipe.terms)

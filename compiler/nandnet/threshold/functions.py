@@ -15,11 +15,9 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from nandnet.arrays import Indices, Mask
-from nandnet.threshold.inequalities import NEVER, Inequality, copy_of, gather
+from nandnet.threshold.inequalities import NEVER, Inequality, TwoLayers, copy_of, gather
 
 Table = int
-Sum = tuple[tuple[tuple[int, Inequality], ...], int]
-"""A tight inequality over neurons: (weight, neuron) pairs and the threshold."""
 
 _HEAVIEST = (0, 1, 1, 2, 3, 5, 9)
 """The largest weight that a threshold function of so many variables needs."""
@@ -133,12 +131,12 @@ def _separate(true_rows: Indices, false_rows: Indices) -> tuple[int, ...] | None
 
 
 @lru_cache(maxsize=_CACHED)
-def as_sums(table: Table, count: int) -> tuple[Sum, ...]:
+def as_sums(table: Table, count: int) -> tuple[TwoLayers, ...]:
     """Some short sums of neurons for a small function that is no neuron itself."""
     sums = [each for literals in symmetries(table, count) for each in _counts(table, literals)]
     for negate in () if sums else (0, 1):
         if cases := _cases(table ^ negate * everywhere(count), count, _MOST_TERMS):
-            sums.append((tuple((1 - 2 * negate, case) for case in cases), 1 - negate))
+            sums.append(TwoLayers(tuple((1 - 2 * negate, case) for case in cases), 1 - negate))
     return tuple(sums)
 
 
@@ -156,27 +154,27 @@ def symmetries(table: Table, count: int) -> Iterator[list[int]]:
     return iter(choices)
 
 
-def by_counting(table: Table, literals: list[int]) -> Sum:
+def by_counting(table: Table, literals: list[int]) -> TwoLayers:
     """A symmetric function, with a neuron for each count at which its value changes."""
     none_true = sum((literal & 1) << k for k, literal in enumerate(literals))
     values = [table >> (none_true ^ (1 << k) - 1) & 1 for k in range(len(literals) + 1)]
     steps = [(values[k] - values[k - 1], k) for k in range(1, len(values))]
     ones = (1,) * len(literals)
     terms = tuple((step, Inequality(tuple(literals), ones, k)) for step, k in steps if step)
-    return terms, 1 - values[0]
+    return TwoLayers(terms, 1 - values[0])
 
 
-def _counts(table: Table, literals: list[int]) -> Iterator[Sum]:
+def _counts(table: Table, literals: list[int]) -> Iterator[TwoLayers]:
     """Counting, and for parity also the inputs less twice the carries."""
-    terms, threshold = by_counting(table, literals)
-    yield terms, threshold
+    yield (counted := by_counting(table, literals))
+    terms, threshold, _ = counted
     if len(terms) == len(literals):
         sign = terms[0][0]
         inputs = [(sign, copy_of(literal)) for literal in literals]
-        yield (*inputs, *((-2 * sign, carry) for _, carry in terms[1::2])), threshold
+        yield TwoLayers((*inputs, *((-2 * sign, carry) for _, carry in terms[1::2])), threshold)
         if len(terms) == 2:
             inputs = [(-sign, copy_of(literal)) for literal in literals]
-            yield (*inputs, (2 * sign, terms[0][1])), threshold
+            yield TwoLayers((*inputs, (2 * sign, terms[0][1])), threshold)
 
 
 @lru_cache(maxsize=_CACHED)

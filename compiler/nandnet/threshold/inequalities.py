@@ -17,7 +17,7 @@ from typing import NamedTuple
 Literal = int
 
 MAX_MAGNITUDE = (1 << 22) - 1
-"""The most that a neuron's weights add up to. Doubled, and with the bias, it is exact in float32."""
+"""The most that a neuron's weights add up to. Doubled, with the bias, it is exact in float32."""
 _MAX_WRITTEN = MAX_MAGNITUDE // 8  # leaves room for operands that turn out to be sums
 _MAX_OUTER = 1 << 10
 
@@ -46,6 +46,17 @@ class Inequality(NamedTuple):
 
 
 NEVER = Inequality((), (), 1)
+
+
+class TwoLayers(NamedTuple):
+    """An inequality over neurons, as (signed weight, neuron) pairs."""
+
+    terms: tuple[tuple[int, Inequality], ...]
+    threshold: int
+    is_tight: bool = True
+
+    def over(self, signals: Sequence[int]) -> "TwoLayers":
+        return self._replace(terms=tuple((w, term.over(signals)) for w, term in self.terms))
 
 
 @dataclass(frozen=True)

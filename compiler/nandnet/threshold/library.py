@@ -5,20 +5,20 @@ operands are replaced by recipes of their own. The neurons that a sum needs beco
 Signals with a recipe in common are one signal, which is how a full adder's sum finds its carry.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from nandnet.netlist import FALSE, TRUE, Netlist
-from nandnet.progress import Advance
+from nandnet import progress
+from nandnet.netlist import FALSE, TRUE
+from nandnet.threshold.choices import Choices, Way
 from nandnet.threshold.cuts import Cut, Leaves, conjunctions
-from nandnet.threshold.functions import Sum, as_neuron, as_sums
+from nandnet.threshold.functions import as_neuron, as_sums
 from nandnet.threshold.inequalities import (
     NEVER,
     Inequality,
     Limits,
     Literal,
+    TwoLayers,
     copy_of,
     gather,
     look_ahead,
@@ -61,30 +61,36 @@ class Library:
         self._neuron_layer = self._layer.copy()
         self._share = [0.0] * len(self._layer)
 
-    def add_netlist(self, netlist: Netlist, advance: Advance) -> list[Literal]:
-        """The literal of each wire. Each named gate is a signal that nothing looks inside."""
-        named, readers = set(netlist.names.values()), _readers(netlist)
-        literals = [FALSE, TRUE, *range(2, 2 * self.source_count + 2, 2)]
-        for wire, (a, b) in enumerate(netlist.operands.tolist(), netlist.first_gate):
-            literal = self._conjoin(literals[a], literals[b], readers[wire]) ^ 1
-            literals.append(self._sealed(literal) if wire in named else literal)
-            advance(1)
-        return literals
+    def add_circuit(self, choices: Choices) -> list[Literal]:
+        """Returns the literals that are wanted."""
+        literals = {node: 2 * node for node in range(self.source_count + 1)}
 
-    def add_recipe(self, literal: Literal, recipe: Sum, *, tight: bool) -> None:
-        """Another way to compute a literal: a neuron, or if tight a sum, over new neurons."""
+        def literal(reference: int) -> Literal:
+            return literals[reference >> 1] ^ (reference & 1)
+
+        with progress.task("finding neurons", len(choices.nodes)) as advance:
+            for number, ways, readers, is_named in choices.nodes:
+                found = self._add_node([(literal(a), literal(b), n) for a, b, n in ways], readers)
+                literals[number] = self._sealed(found) if is_named else found
+                advance(1)
+        return list(map(literal, choices.wanted))
+
+    def add_recipe(self, literal: Literal, recipe: TwoLayers) -> None:
+        """Another way to compute a gate's literal."""
         if not self.signals[literal >> 1].offers:
             return
-        if len(recipe[0]) == 1 and tight:
-            (weight, only), *_ = recipe[0]
+        if recipe.is_tight and len(recipe.terms) == 1:
+            [(weight, only)] = recipe.terms
             self._record(literal, [only.negated_if(weight < 0)], [], 1)
         elif outer := self._over_neurons(recipe):
-            self._record(literal, [] if tight else [outer], [outer] if tight else [], 1)
+            self._record(literal, [outer], [outer] if recipe.is_tight else [], 1)
 
-    def _conjoin(self, a: Literal, b: Literal, readers: int) -> Literal:
-        if a == b or min(a, b) <= TRUE:
-            return FALSE if min(a, b) == FALSE else max(a, b)
-        cuts = list(conjunctions(self._cuts(a), self._cuts(b), self._breadth.leaves, self._choose))
+    def _add_node(self, ways: list[Way], readers: int) -> Literal:
+        for a, b, negated in ways:
+            if a == b or min(a, b) <= TRUE:
+                return (FALSE if min(a, b) == FALSE else max(a, b)) ^ negated
+        operands = [(self._cuts(a), self._cuts(b), negated) for a, b, negated in ways]
+        cuts = list(conjunctions(operands, self._breadth.leaves, self._choose))
         neurons: list[Inequality] = []
         others = []
         for cut in cuts:
@@ -92,7 +98,8 @@ class Library:
                 neurons.append(neuron.over(cut.leaves))
             else:
                 others.append(cut)
-        literal = self._define(neurons, self._sums(others), readers, self._breadth.widened)
+        neurons = list(filter(self.limits.allow, dict.fromkeys(neurons)))
+        literal = self._define(neurons + self._wider(neurons), self._sums(others), readers)
         signal = self.signals[literal >> 1]
         if signal.offers and not signal.cuts:
             signal.cuts = [~cut for cut in cuts] if literal & 1 else cuts
@@ -103,33 +110,33 @@ class Library:
         return [~cut for cut in cuts] if literal & 1 else cuts
 
     def _choose(self, candidates: list[Leaves]) -> list[Leaves]:
-        """The gate's own operands, then the earliest cuts, then the smallest."""
+        """The earliest cuts, and then the smallest."""
         layer, share, most = self._layer, self._share, self._breadth.cuts
         ranked = sorted(
             (max([layer[2 * s] for s in cut]), sum([share[2 * s] + 0.1 for s in cut]), cut)
-            for cut in candidates[1:]
+            for cut in candidates
         )
         cuts = [cut for _, _, cut in ranked]
-        return [candidates[0], *cuts[: most // 2], *sorted(cuts[most // 2 :], key=len)][:most]
+        return [*cuts[: most // 2], *sorted(cuts[most // 2 :], key=len)][: most - 1]
 
     def _sums(self, cuts: list[Cut]) -> list[Inequality]:
         found = []
         for leaves, table in cuts:
             if shapes := as_sums(table, len(leaves)):
                 layer = max([self._layer[2 * leaf] for leaf in leaves])
-                found.append((layer, min(len(terms) for terms, _ in shapes), leaves, shapes))
+                found.append((layer, min(len(shape.terms) for shape in shapes), leaves, shapes))
         found.sort()
         earliest, rest = found[: self._breadth.sums - 1], found[self._breadth.sums - 1 :]
         shortest = sorted(rest, key=lambda each: (each[1], len(each[2])))[:1]
         sums = [
-            self._over_neurons((tuple((w, term.over(leaves)) for w, term in terms), threshold))
+            self._over_neurons(shape.over(leaves))
             for _, _, leaves, shapes in earliest + shortest
-            for terms, threshold in shapes
+            for shape in shapes
         ]
         return [each for each in sums if each]
 
-    def _over_neurons(self, recipe: Sum) -> Inequality | None:
-        terms, threshold = recipe
+    def _over_neurons(self, recipe: TwoLayers) -> Inequality | None:
+        terms, threshold, _ = recipe
         if not all(self.limits.allow(term) for _, term in terms):
             return None
         outer = gather([(weight, self._helper(term)) for weight, term in terms], threshold)
@@ -138,7 +145,7 @@ class Library:
     def _helper(self, neuron: Inequality) -> Literal:
         """The literal of a neuron that need not be a gate of the netlist."""
         known = self._find(neuron)
-        return self._define([neuron], [], 1, 0) if known is None else known
+        return self._define([neuron, *self._hastened(neuron)], [], 1) if known is None else known
 
     def _find(self, neuron: Inequality) -> Literal | None:
         if len(neuron.literals) < 2:
@@ -147,11 +154,8 @@ class Library:
         known = self._known.get(neuron.negated_if(negate))
         return known and known ^ negate
 
-    def _define(
-        self, neurons: list[Inequality], sums: list[Inequality], readers: int, widened: int
-    ) -> Literal:
+    def _define(self, neurons: list[Inequality], sums: list[Inequality], readers: int) -> Literal:
         """The literal that all these recipes compute, which may be known already."""
-        neurons = self._widen(list(filter(self.limits.allow, neurons)), widened) or neurons
         known = [found for each in neurons + sums if (found := self._find(each)) is not None]
         literal = min(known) if known else self._new_signal()
         if self.signals[literal >> 1].offers or not known:
@@ -184,7 +188,10 @@ class Library:
         signal.offers = list(dict.fromkeys([*earliest[:2], cheapest]))
         as_neuron = self._speed(earliest[0])[0]
         as_sum = min(
-            (max([self._neuron_layer[x] for x in each.literals], default=0) for each in signal.sums),
+            (
+                max([self._neuron_layer[x] for x in each.literals], default=0)
+                for each in signal.sums
+            ),
             default=as_neuron,
         )
         cost = min([self._cost(cheapest), *(self._cost(each) - 1 for each in signal.sums)])
@@ -211,22 +218,19 @@ class Library:
     def _cost(self, neuron: Inequality) -> float:
         return 1 + sum(map(self._share.__getitem__, neuron.literals))
 
-    def _widen(self, neurons: list[Inequality], most: int) -> list[Inequality]:
-        """The neurons, and the best that they become by absorbing their operands."""
-        if not neurons:
-            return []
-        wider = [found for neuron in neurons if (found := self._hastened(neuron))]
-        if most:
-            wider += self._absorbing(neurons[0])
-            wider = [each for each in dict.fromkeys(wider) if each not in neurons]
-            wider.sort(key=self._speed)
-            wider = wider[: most // 2] + sorted(wider[most // 2 :], key=self._cost)[: most // 2]
-            earliest = min(neurons + wider, key=self._speed)
-            if not self.limits.allow(earliest, growth=4):
-                wider += self._looking_ahead(earliest)
-        return neurons + wider
+    def _wider(self, neurons: list[Inequality]) -> list[Inequality]:
+        """The earliest and the cheapest that the neurons become by absorbing their operands."""
+        wider = [found for neuron in neurons for found in self._hastened(neuron)]
+        wider += [found for n in neurons if len(n.literals) == 2 for found in self._absorbing(n)]
+        wider = sorted((n for n in dict.fromkeys(wider) if n not in neurons), key=self._speed)
+        half = self._breadth.widened // 2
+        wider = wider[:half] + sorted(wider[half:], key=self._cost)[:half]
+        earliest = min(neurons + wider, key=self._speed)
+        if not self.limits.allow(earliest, growth=4):
+            wider += self._looking_ahead(earliest)
+        return wider
 
-    def _hastened(self, neuron: Inequality) -> Inequality | None:
+    def _hastened(self, neuron: Inequality) -> Iterator[Inequality]:
         """The neuron a layer earlier, if it can absorb all of its latest operands."""
         layer = self._speed(neuron)[0] - 1
         merges = []
@@ -234,13 +238,13 @@ class Library:
             if self._layer[literal] == layer:
                 offers = self.signals[literal >> 1].offers
                 if not offers or self._speed(offers[0])[0] > layer:
-                    return None
+                    return
                 merges.append((sum(offers[0].weights), literal, offers[0]))
         for _, literal, inner in sorted(merges):
             if (merged := self._merge(neuron, literal, inner)) is None:
-                return None
+                return
             neuron = merged
-        return neuron
+        yield neuron
 
     def _absorbing(self, neuron: Inequality) -> list[Inequality]:
         """The neuron with each choice of offers in the place of its operands."""
@@ -273,13 +277,3 @@ class Library:
             lighter = reduced(gather(terms, scale + late.threshold))
             if self.limits.allow(lighter):
                 yield lighter
-
-
-def _readers(netlist: Netlist) -> list[int]:
-    """For each wire, how many gates and outputs read it or its NOT."""
-    a, b = netlist.operands.T
-    origin = np.arange(netlist.wire_count)
-    origin[netlist.first_gate :][a == b] = a[a == b]
-    read = np.concatenate([a[a != b], b[a != b], netlist.output_wires])
-    counts: list[int] = np.bincount(origin[read], minlength=len(origin)).clip(1).tolist()
-    return counts

@@ -17,7 +17,7 @@ from typing import Self
 import numpy as np
 
 from nandnet.arrays import Indices, Mask
-from nandnet.threshold.inequalities import MAX_MAGNITUDE, Inequality, Literal, copy_of
+from nandnet.threshold.inequalities import MAX_MAGNITUDE, Inequality, Literal
 from nandnet.threshold.library import Library
 
 

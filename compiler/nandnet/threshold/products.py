@@ -20,6 +20,8 @@ from nandnet.threshold.inequalities import Literal
 
 Product = frozenset[Literal]
 
+_OUTPUTS_FIRST = 0.7
+"""How often a product grows into other functions before it grows over more rows."""
 _MOST_ROUNDS = 12
 _WORK = 6_000
 """Products regrown in all rounds together."""
@@ -29,13 +31,16 @@ class Cover:
     """Products whose OR is a function, or is its NOT if `negated`."""
 
     def __init__(self, function: Cut, negated: bool, products: Sequence[Product]) -> None:
-        self.negated = negated
+        self._function, self.negated = function, negated
         self.products: dict[Product, None] = {}  # a set that keeps its order
         self.bits = {leaf: 1 << place for place, leaf in enumerate(function.leaves)}
         self._true = rows_of(function.table, len(function.leaves)) ^ negated
         self._times_covered = np.zeros(len(self._true), dtype=np.int32)
         for product in products:
             self.add(product)
+
+    def copy(self) -> "Cover":
+        return Cover(self._function, self.negated, list(self.products))
 
     def add(self, product: Product) -> None:
         if product not in self.products:
@@ -71,14 +76,14 @@ def _subsets(bits: int) -> Indices:
     return np.concatenate([rest, rest + (bits & -bits)])
 
 
-def first_cover(function: Cut, most: int) -> Cover | None:
-    """The shorter irredundant cover, of the function or its NOT, unless both pass `most`."""
-    best = None
-    for negated, (leaves, table) in ((True, ~function), (False, function)):
+def first_covers(function: Cut, most: int) -> list[Cover]:
+    """Irredundant covers of the function and of its NOT, shorter first, and none past `most`."""
+    covers = []
+    for negated, (leaves, table) in ((False, function), (True, ~function)):
         products = list(islice(_irredundant(table, table, leaves, frozenset(), [0]), most + 1))
         if len(products) <= most:
-            best, most = (negated, products), len(products)
-    return best and Cover(function, *best)
+            covers.append(Cover(function, negated, products))
+    return sorted(covers, key=lambda cover: len(cover.products))
 
 
 def _irredundant(
@@ -100,7 +105,22 @@ def _irredundant(
     covered[0] = low[0] | both[0] | (high[0] | both[0]) << half
 
 
-def share_products(covers: Sequence[Cover]) -> None:
+def shared_covers(choices: Sequence[list[Cover]]) -> list[Cover]:
+    """One cover for each function, from its first covers, with few distinct products in all.
+
+    Covers of one sense share more, so all in one sense can beat the shortest of each.
+    """
+    picks = [[covers[0] for covers in choices]]
+    if len(_distinct(picks[0])) <= _WORK // _MOST_ROUNDS:
+        for negated in (False, True):
+            pick = [min(covers, key=lambda cover: cover.negated != negated) for covers in choices]
+            if pick not in picks and len(_distinct(pick)) <= 3 * len(_distinct(picks[0])):
+                picks.append(pick)
+    shared = (_share([cover.copy() for cover in pick]) for pick in picks)
+    return min(shared, key=lambda covers: len(_distinct(covers)))
+
+
+def _share(covers: list[Cover]) -> list[Cover]:
     """Rewrite the covers so that together they have fewer distinct products."""
     readers: dict[int, list[Cover]] = {}
     for cover in covers:
@@ -118,6 +138,7 @@ def share_products(covers: Sequence[Cover]) -> None:
         for cover in readers[min(product) >> 1]:
             if product in cover.products and cover.remove(product):
                 cover.add(product)
+    return covers
 
 
 def _distinct(covers: Sequence[Cover]) -> list[Product]:
@@ -131,7 +152,8 @@ def _regrow(product: Product, covers: list[Cover], chance: random.Random) -> Non
     if not users:
         return
     product = frozenset.intersection(*filter(None, bare.values()))
-    users += [c for c in covers if c not in users and chance.random() < 0.5 and c.admits(product)]
+    if chance.random() < _OUTPUTS_FIRST:
+        users = [cover for cover in covers if cover.admits(product)]
     for literal in chance.sample(sorted(product), len(product)):
         if all(cover.admits(product - {literal}) for cover in users):
             product -= {literal}

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nandnet.arrays import Indices
 from nandnet.jit import compiled, kernel
@@ -21,11 +22,15 @@ if TYPE_CHECKING:
 else:
     Ints = Floats = Any
 
-NEVER = 1 << 30
+_FAR = 1 << 30
 _MODULUS = 2**31 - 1
-import os
-P = lambda k, d: float(os.environ.get(k, d))
-HOT, COLD, SOFT, FLOWS, EXP0, STAGES = P("HOT", .3), P("COLD", .08), P("SOFT", .3), int(P("FLOWS", 6)), P("EXP0", 2), int(P("STAGES", 20))
+_WORTH_COMPILING = 5_000
+"""Pins. Below this, Python has finished before numba is imported."""
+_FLOW_ROUNDS = 4
+_TEMPERATURES = (0.5, 0.42, 0.35, 0.29, 0.24, 0.19, 0.14, 0.0)
+_TRIES_IN_A_SWEEP = 4
+_DEAREST_QUOTE = 8
+"""Neurons. A recipe that looks dearer is not tried, which spares walking down long chains."""
 
 
 class _State(NamedTuple):
@@ -39,7 +44,7 @@ class _State(NamedTuple):
     readers: Ints  # by cell
     choice: Ints
     estimate: Floats  # what the cell would cost if it were needed
-    sharers: Floats
+    sharers: Floats  # how many readers area flow expects the cell to have
     stack: Ints
     seed: Ints
     width: int  # cells in a layer
@@ -60,19 +65,51 @@ class Selection:
         return int(self.menu.prices[self.choices].sum())
 
 
-def _runner(function: Callable[..., Any], jit: bool) -> Callable[..., Any]:
-    return compiled(function) if jit else function
+def select(menu: Menu, depth: int, sweeps: int) -> Selection:
+    """Choose for a network of so many layers, or with depth 0, from an untimed menu."""
+    state = _new_state(menu, depth)
+    roots = _plain(menu, np.unique(menu.roots) + depth * state.width)
+    for done in range(_FLOW_ROUNDS):
+        _runner(menu, _cover_by_flow)(state, roots, 1 / (done + 2))
+    best = _selection(menu, depth, state)
+    for temperature in _TEMPERATURES[-sweeps:]:
+        _runner(menu, _anneal)(state, max(1, sweeps // len(_TEMPERATURES)), temperature)
+        best = min(_selection(menu, depth, state), best, key=lambda each: each.cost)
+    return best
 
 
-def earliest_layers(menu: Menu, jit: bool) -> tuple[Indices, Indices]:
-    """The first layer of each item, and the last but so many in which it is of use."""
-    early, late = np.full((2, menu.item_count), NEVER, dtype=np.int32)
+def least_depth(menu: Menu) -> int:
+    return int(_distances(menu)[0][menu.roots].max(initial=1))
+
+
+def earliest_only(menu: Menu) -> Menu:
+    """The recipes that make their items as early as any can."""
+    early, _ = _distances(menu)
+    return menu.only(menu.largest(early[menu.reads]) + menu.delays <= early[menu.items])
+
+
+def _runner(menu: Menu, function: Callable[..., None]) -> Callable[..., None]:
+    return compiled(function) if len(menu.reads) > _WORTH_COMPILING else function
+
+
+def _plain(menu: Menu, array: NDArray[Any]) -> Any:
+    """An array for compiled code, and a list for plain Python, where lists are faster."""
+    return array if len(menu.reads) > _WORTH_COMPILING else array.tolist()
+
+
+def _distances(menu: Menu) -> tuple[Indices, Indices]:
+    """For each item, the fewest layers from the sources to it, and from it to a root."""
+    early, late = np.full((2, menu.item_count), _FAR, dtype=np.int32)
     early[: menu.source_count] = late[menu.roots] = 0
-    _runner(_relax, jit)(menu.items, menu.delays, _offsets(menu.sizes), menu.reads, early, late)
-    return early, late
+    arrays = menu.items, menu.delays, _offsets(menu.sizes), menu.reads, early, late
+    fields = [_plain(menu, np.ascontiguousarray(array)) for array in arrays]
+    _runner(menu, _relax)(*fields)
+    return np.asarray(fields[-2]), np.asarray(fields[-1])
 
 
-def _relax(items: Ints, delays: Ints, first_pin: Ints, reads: Ints, early: Ints, late: Ints) -> None:
+def _relax(
+    items: Ints, delays: Ints, first_pin: Ints, reads: Ints, early: Ints, late: Ints
+) -> None:
     changed = True
     while changed:
         changed = False
@@ -92,35 +129,18 @@ def _offsets(sizes: Indices) -> Indices:
     return np.concatenate([[0], np.cumsum(sizes)]).astype(np.int32)
 
 
-def select(menu: Menu, depth: int, sweeps: int, jit: bool) -> Selection:
-    """Choose for a network of so many layers, or with depth 0, from an untimed menu."""
-    state = _new_state(menu, depth, jit)
-    roots = np.unique(menu.roots) + depth * state.width
-    roots = roots if jit else roots.tolist()
-    for round_ in range(FLOWS):
-        _runner(_cover_by_flow, jit)(state, roots, 1 / (round_ + 2))
-    best = _selection(menu, depth, state)
-    stages = min(sweeps, STAGES)
-    for stage in range(stages):
-        left = 1 - stage / max(1, stages - 1)
-        temperature = (COLD + (HOT - COLD) * left) * (left > 0)
-        _runner(_anneal, jit)(state, sweeps // stages, temperature, SOFT * left)
-        best = min(_selection(menu, depth, state), best, key=lambda each: each.cost)
-    return best
-
-
 def _selection(menu: Menu, depth: int, state: _State) -> Selection:
     cells = np.flatnonzero(state.readers[state.given :]) + state.given
     return Selection(menu, depth, cells, np.asarray(state.choice)[cells])
 
 
-def _new_state(menu: Menu, depth: int, jit: bool) -> _State:
+def _new_state(menu: Menu, depth: int) -> _State:
     width = menu.item_count
     cells = width * (depth + 1)
-    early, late = earliest_layers(menu, jit)
+    early, late = _distances(menu)
     timed = int(depth > 0)
     readers = np.zeros(cells, dtype=np.int32)
-    readers[: menu.source_count] = NEVER
+    readers[: menu.source_count] = _FAR
     integers = [
         _offsets(np.bincount(menu.items, minlength=width)),
         early * timed,
@@ -135,11 +155,11 @@ def _new_state(menu: Menu, depth: int, jit: bool) -> _State:
     arrays = [
         *(each.astype(np.int32) for each in integers),
         np.zeros(cells),
-        np.full(cells, EXP0),
+        np.full(cells, 1.5),
         np.zeros(cells + 1, dtype=np.int32),
         np.ones(1, dtype=np.int64),
     ]
-    fields: list[Any] = arrays if jit else [each.tolist() for each in arrays]
+    fields = [_plain(menu, array) for array in arrays]
     return _State._make([*fields, width, width if timed else menu.source_count])
 
 
@@ -150,33 +170,33 @@ def _cover_by_flow(state: _State, roots: Ints, trust: float) -> None:
     for root in roots:
         state.readers[root] += 1
         if state.readers[root] == 1:
-            _take(state, root, state.choice[root], False, 0.0)
+            _take(state, root, state.choice[root], False)
     for cell in range(state.given, len(state.readers)):
         state.sharers[cell] += trust * (max(1, state.readers[cell]) - state.sharers[cell])
 
 
-def _anneal(state: _State, sweeps: int, temperature: float, softness: float) -> None:
+def _anneal(state: _State, sweeps: int, temperature: float) -> None:
     _estimate_all(state, False)
     for _ in range(sweeps):
         for cell in range(state.given, len(state.readers)):
             if state.readers[cell]:
-                for _ in range(4):
-                    _try_another(state, cell, temperature, softness)
+                for _ in range(_TRIES_IN_A_SWEEP):
+                    _try_another(state, cell, temperature)
 
 
 @kernel
-def _try_another(state: _State, cell: int, temperature: float, softness: float) -> None:
+def _try_another(state: _State, cell: int, temperature: float) -> None:
     layer, item = divmod(cell, state.width)
     first, old = state.first_recipe[item], state.choice[cell]
     new = first + int(_random(state) * (state.first_recipe[item + 1] - first))
     if new == old or state.ready[new] > layer:
         return
-    if _quote(state, cell - item, new) > 5 + 10 * _random(state) ** 8:
+    if _quote(state, cell - item, new) > _DEAREST_QUOTE:
         return
-    change = _take(state, cell, new, True, softness) - _drop(state, cell, old, softness)
-    if change > 1e-9 - temperature * math.log(_random(state)):
-        _take(state, cell, old, False, softness)
-        _drop(state, cell, new, softness)
+    change = _take(state, cell, new, True) - _drop(state, cell, old)
+    if change > -temperature * math.log(_random(state)):
+        _take(state, cell, old, False)
+        _drop(state, cell, new)
     else:
         state.choice[cell] = new
 
@@ -184,7 +204,6 @@ def _try_another(state: _State, cell: int, temperature: float, softness: float) 
 @kernel
 def _estimate_all(state: _State, shared: bool) -> None:
     for layer in range(len(state.readers) // state.width):
-        # Twice, since a sum may read a neuron that comes later in its own layer.
         for item in range(state.width):
             cell = layer * state.width + item
             if cell >= state.given and state.earliest[item] <= layer <= state.latest[item]:
@@ -204,7 +223,7 @@ def _choose(state: _State, cell: int) -> float:
                 best, lowest = recipe, cost
     if not state.readers[cell]:
         state.choice[cell] = best
-    return min(lowest, 1e30)
+    return min(lowest, 1e30)  # Unshared cones grow exponentially with depth.
 
 
 @kernel
@@ -218,16 +237,14 @@ def _quote(state: _State, layer_start: int, recipe: int) -> float:
 
 
 @kernel
-def _take(state: _State, cell: int, recipe: int, afresh: bool, softness: float) -> float:
+def _take(state: _State, cell: int, recipe: int, afresh: bool) -> int:
     """Count a recipe's reads, and those of the cells that it brings into use. Returns the cost."""
-    cost, height = 0.0, 0
+    cost, height = 0, 0
     while True:
         cost += state.price[recipe]
         for pin in range(state.first_pin[recipe], state.first_pin[recipe + 1]):
             operand = cell - cell % state.width + state.reads[pin]
-            if state.readers[operand]:
-                cost += softness / state.readers[operand]
-            else:
+            if not state.readers[operand]:
                 if afresh:
                     _choose(state, operand)
                 state.stack[height] = operand
@@ -241,17 +258,15 @@ def _take(state: _State, cell: int, recipe: int, afresh: bool, softness: float) 
 
 
 @kernel
-def _drop(state: _State, cell: int, recipe: int, softness: float) -> float:
+def _drop(state: _State, cell: int, recipe: int) -> int:
     """Undo `_take`. Returns the saving."""
-    saving, height = 0.0, 0
+    saving, height = 0, 0
     while True:
         saving += state.price[recipe]
         for pin in range(state.first_pin[recipe], state.first_pin[recipe + 1]):
             operand = cell - cell % state.width + state.reads[pin]
             state.readers[operand] -= 1
-            if state.readers[operand]:
-                saving += softness / state.readers[operand]
-            else:
+            if not state.readers[operand]:
                 state.stack[height] = operand
                 height += 1
         if not height:
