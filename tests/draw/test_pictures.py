@@ -175,7 +175,7 @@ def test_a_pdf_holds_no_date(tmp_path, xor):
 def test_a_large_circuit_gets_a_summary(tmp_path, wide_adder, view):
     (note,) = wide_adder.draw(tmp_path / "adder.svg", view=view)
     assert "summary" in note
-    assert "Neurons in each layer" in texts(ElementTree.parse(tmp_path / "adder.svg"))
+    assert "Neurons in each layer" in " ".join(texts(ElementTree.parse(tmp_path / "adder.svg")))
 
 
 def test_a_summary_gives_the_shapes_of_the_matrices(drawn):

@@ -4,6 +4,7 @@ It takes slices of the flat arrays and counts them into a fixed number of bins, 
 for each neuron nor the size of the picture grows with the network.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -58,37 +59,43 @@ def summary_picture(model: Model) -> Picture:
     return Picture(shapes)
 
 
-def _spread(count: int, most: int) -> Indices:
-    """At most so many of range(count), evenly spaced, with the first and the last."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+def _widest_layers(model: Model, most: int) -> Indices:
+    """Every layer or, if there are too many, the widest of each of so many stretches."""
+    sizes = model.layer_sizes
+    stretches = np.array_split(np.arange(len(sizes)), min(len(sizes), most))
+    return np.array([layers[sizes[layers].argmax()] for layers in stretches])
 
 
 def _width_chart(model: Model) -> Iterator[Shape]:
-    """Where there are more layers than bars, a bar shows the widest of those that it stands for."""
-    box, sizes = _CHART, model.layer_sizes
-    groups = np.array_split(np.arange(len(sizes)), min(len(sizes), _BARS))
-    starts, widest = model.layer_starts - model.source_count, int(sizes.max())
-    pitch, scale = _WIDTH / len(groups), (box.bottom - box.top) / widest
-    yield Text(0, box.top - 24, "Neurons in each layer", 15, INK, "start")
-    yield Path([(box.left, box.top), (box.right, box.top)], stroke=_RELAY, width=0.6)
-    for bar, group in enumerate(groups):
-        layer = group[sizes[group].argmax()]
+    box, layers, depth = _CHART, _widest_layers(model, _BARS), len(model.layer_sizes)
+    sizes, starts = model.layer_sizes[layers], model.layer_starts - model.source_count
+    widest, pitch = int(sizes.max()), _WIDTH / len(layers)
+    is_spiky = widest > 20 * np.median(sizes)
+
+    def y_of(count: int) -> float:
+        share = math.log1p(count) / math.log1p(widest) if is_spiky else count / widest
+        return box.bottom - share * (box.bottom - box.top)
+
+    title = "Neurons in each layer" + ", on a log scale" * bool(is_spiky)
+    title += f"; a bar is the widest of about {depth / _BARS:.0f}" * (depth >= 1.5 * _BARS)
+    yield Text(0, box.top - 24, title, 15, INK, "start")
+    yield from _keys(box.top - 24, [(FIRING, "gates"), (_RELAY, "relays")])
+    powers = [10**k for k in range(1, len(str(widest // 2)))] if is_spiky else []
+    for count in (0, *powers, widest):
+        yield Path([(box.left, y_of(count)), (box.right, y_of(count))], stroke=_RELAY, width=0.6)
+        yield Text(-8, y_of(count), f"{count:,}", 12, QUIET, "end")
+    for bar, (layer, size) in enumerate(zip(layers.tolist(), sizes.tolist(), strict=True)):
         gates = int(np.count_nonzero(~model.relays[starts[layer] : starts[layer + 1]]))
         left, right = (bar + 0.08) * pitch, (bar + 0.92) * pitch
-        for count, colour in ((int(sizes[layer]), _RELAY), (gates, FIRING)):
-            yield block(Box(left, box.bottom - count * scale, right, box.bottom), colour)
-    yield Path([(box.left, box.bottom), (box.right, box.bottom)], stroke=QUIET, width=1)
-    for count, y in ((widest, box.top), (0, box.bottom)):
-        yield Text(-8, y, f"{count:,}", 12, QUIET, "end")
-    for bar in _spread(len(groups), 7).tolist():
-        layer = groups[bar][-1 if bar else 0]
-        yield Text((bar + 0.5) * pitch, box.bottom + 13, f"{layer + 1:,}", 12, QUIET)
-    yield from _keys(box.top - 24, [(FIRING, "gates"), (_RELAY, "relays")])
+        for count, colour in ((size, _RELAY), (gates, FIRING)):
+            yield block(Box(left, y_of(count), right, box.bottom), colour)
+    for layer in np.linspace(0, depth - 1, min(depth, 7)).round().astype(int).tolist():
+        yield Text((layer + 0.5) * _WIDTH / depth, box.bottom + 13, f"{layer + 1:,}", 12, QUIET)
 
 
 def _matrices(model: Model) -> Iterator[Shape]:
     count, top = len(model.layer_sizes), _CHART.bottom + 58
-    layers = _spread(count, _PANELS).tolist()
+    layers = _widest_layers(model, _PANELS).tolist()
     title = "Weight matrices" + f", {len(layers)} of {count:,}" * (len(layers) < count)
     yield Text(0, top, title, 15, INK, "start")
     yield from _keys(top, [(FIRING, "positive"), (NEGATIVE, "negative")])
