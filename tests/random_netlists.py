@@ -1,9 +1,31 @@
-"""Irregular NAND netlists, and what they compute, worked out one gate at a time."""
+"""Random NAND netlists, and what they compute, worked out one gate at a time."""
+
+import itertools
 
 import numpy as np
+from hypothesis import strategies as st
 
-from nandnet.netlist import FIRST_INPUT, Netlist
+import nandnet
+from nandnet.netlist import FALSE, FIRST_INPUT, TRUE, Builder, Netlist
 from nandnet.ports import Port, Register
+
+
+@st.composite
+def netlists(draw, most_inputs=6, most_steps=30):
+    """Outputs may be constants, inputs or repeats, and inputs may go unused."""
+    builder = Builder("random")
+    wires = [FALSE, TRUE, *builder.input(Port("x", draw(st.integers(1, most_inputs))))]
+    gates = [builder.nand, builder.and_, builder.or_, builder.xor]
+    for _ in range(draw(st.integers(0, most_steps))):
+        recent, anything = st.sampled_from(wires[::-1][:4]), st.sampled_from(wires[::-1])
+        wires.append(draw(st.sampled_from(gates))(draw(recent), draw(anything)))
+    outputs = [wires[-1], *draw(st.lists(st.sampled_from(wires[::-1]), max_size=4))]
+    builder.output(Port("y", len(outputs)), outputs)
+    return nandnet.Netlist.of(builder.finish())
+
+
+def all_inputs(count):
+    return np.array(list(itertools.product((0, 1), repeat=count)), dtype=np.uint8)
 
 
 def random_netlist(seed, *, inputs=7, outputs=9, state=0, gates=200, reach=6):
@@ -34,6 +56,11 @@ def wire_values(netlist, sources):
     for a, b in netlist.operands:
         wires.append(~(wires[a] & wires[b]))
     return np.array(wires)
+
+
+def by_gates(netlist, bits):
+    """(batch, sink bits) from (batch, source bits)."""
+    return wire_values(netlist, bits.T.astype(bool))[netlist.output_wires].T.astype(np.uint8)
 
 
 def run_cycles(netlist, inputs, state):

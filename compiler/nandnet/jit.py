@@ -1,13 +1,14 @@
 """Functions that run as plain Python on small jobs and through numba on large ones.
 
 Importing numba takes longer than a small circuit does, so nothing here imports it until
-`compiled` is called. Machine code is cached on disk, and is remade when the file of the function
-given to `compiled` changes: touch that file after editing a kernel in another.
+`compiled` is called. Machine code is cached on disk.
 """
 
 import threading
+import zlib
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -36,4 +37,8 @@ def _compile(function: Callable[..., Any]) -> object:
     with _registering:
         while _unregistered:
             numba.extending.register_jitable(**_OPTIONS)(_unregistered.pop())
+    # numba notices changes to the function's own file only, and not to the kernels beside it.
+    # It names the cache after the function, so the name gets a checksum of them all.
+    sources = sorted(Path(function.__code__.co_filename).parent.glob("*.py"))
+    function.__qualname__ += f"_{zlib.crc32(b''.join(map(Path.read_bytes, sources))):08x}"
     return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)

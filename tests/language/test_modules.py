@@ -305,6 +305,7 @@ def test_an_error_marks_its_cause_and_says_what_to_do(body, marked, words):
         (HALF_ADDER + "y = a & b", "equations or modules, not both"),
         (HALF_ADDER * 2, "two modules called `half`"),
         ("module parity(a[4]) -> (y) { y = parity(a) }", "hides the built-in `parity`"),
+        ("module m(a[a]) -> (y) { y = a }", "in terms of itself"),
         ("const N = 4", "no module here"),
     ],
 )

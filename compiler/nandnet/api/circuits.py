@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import fields
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from numpy.typing import ArrayLike
@@ -102,7 +103,7 @@ class Network(_Circuit, Model):
     def labels(self) -> list[list[str]]:
         """`labels[k][i]` names neuron i of layer k."""
         flat, starts = labels.unit_labels(self), self.layer_starts.tolist()
-        return [flat[start:stop] for start, stop in zip(starts, starts[1:], strict=False)]
+        return [flat[start:stop] for start, stop in pairwise(starts)]
 
     def find(self, name: str) -> tuple[int, int]:
         """The layer and the index of the neuron that computes a wire of the source."""

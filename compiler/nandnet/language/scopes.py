@@ -131,10 +131,10 @@ class Scope:
 
     def _run_definition(self, name: Name) -> Task[Binding]:
         defined, job = self.definitions[name.text]
-        assert job
-        yield job.start()
+        if job:
+            yield job.start()
         if name.text not in self.bindings:
-            if not job.is_implicit:
+            if not (job and job.is_implicit):
                 raise name.at.error(f"`{name.text}` is defined in terms of itself")
             # Feedback, perhaps through a register. One bit is right if the assignment agrees.
             self.frame.design.guesses[self.add_signal(defined, "wire", (1,))] = name

@@ -92,7 +92,7 @@ class Arithmetic:
         for queue, above in zip(queues, [*queues[1:], deque()], strict=True):
             while len(queue) > 2:
                 # A half adder first, on an odd column, keeps carries from rippling upwards.
-                wires = 2 if self.shallow and len(queue) % 2 else 3
+                wires = 2 if len(queue) % 2 else 3
                 operands = extend([queue.popleft() for _ in range(wires)], 3)
                 total, carry = full_adder(self.builder, *operands)
                 queue.append(total)

@@ -25,6 +25,8 @@ else:
     Matrix = csr_array
 
 MAX_NEURONS = 60_000_000
+_BLOCK = 1 << 18
+"""Neurons worked on at a time, to keep temporary arrays small."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,10 +99,12 @@ class Model(Interface):
     @cached_property
     def relays(self) -> Mask:
         """Which neurons only copy their one input."""
-        single = np.flatnonzero((np.diff(self.weights.indptr) == 1) & (not self.linear_output))
-        weight, bias = self.weights.data[self.weights.indptr[single]], self.biases[single]
         copies = np.zeros(self.neuron_count, dtype=np.bool_)
-        copies[single] = (bias <= 0) & (weight + bias > 0)
+        for start in range(0, 0 if self.linear_output else self.neuron_count, _BLOCK):
+            offsets = self.weights.indptr[start : start + _BLOCK + 1]
+            single = np.flatnonzero(np.diff(offsets) == 1)
+            weight, bias = self.weights.data[offsets[single]], self.biases[start + single]
+            copies[start + single] = (bias <= 0) & (weight + bias > 0)
         return frozen(copies)
 
     def origins(self) -> Indices:

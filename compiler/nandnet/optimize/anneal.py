@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nandnet import progress
 from nandnet.jit import compiled, kernel
 from nandnet.lowering import choose_layers, perceptrons
 from nandnet.netlist import FIRST_INPUT, Netlist
@@ -30,7 +31,6 @@ from nandnet.optimize.wiring import (
     set_level,
     unload,
 )
-from nandnet.progress import Advance
 
 _STAGES = 16
 _COLD = 0.1
@@ -61,17 +61,21 @@ class Annealer:
 
     use_jit: bool
     most_leaves: int
-    advance: Advance
+    advance: progress.Advance
     seed: int = 0
 
     def run(self, netlist: Netlist, aim: Aim, moves: int, heat: float) -> tuple[Netlist, int]:
-        """Cool from `heat`. Returns the result and its neurons, with relays if they were aimed at."""
+        """Cool from `heat`. Returns the result, and its gates plus any relays aimed at."""
         self.seed += 1
         wiring = _wiring_for(netlist, aim, moves, self.seed)
         state: list[Any] = [wiring, new_window(wiring.node_count), new_prices(), new_search()]
-        if not self.use_jit:
+        sweep: Any = _sweep
+        if self.use_jit:
+            with progress.task("loading the optimiser, which is slow the first time"):
+                sweep = compiled(_sweep)
+                sweep(*state, _Stage(0, heat, self.most_leaves, 0, False))
+        else:
             state = [part._make(np.asarray(each).tolist() for each in part) for part in state]
-        sweep: Any = compiled(_sweep) if self.use_jit else _sweep
         share = -(-moves // _STAGES)
         for temperature in np.linspace(heat, _COLD, _STAGES).tolist():
             pull, any_depth = int(aim is Aim.EARLY), aim is Aim.GATES

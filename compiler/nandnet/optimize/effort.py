@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 MAX_GATES_WITHOUT_JIT = 200
-_MAX_MOVES_WITHOUT_JIT = {1: 600, 2: 3_000}
+_MAX_MOVES_WITHOUT_JIT = {1: 600, 2: 4_000}
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Effort:
 def effort_for(level: int, gates: int) -> Effort:
     """Moves in proportion to the gates, up to a few seconds' worth, and then at a lower rate."""
     if level < 3 and gates <= MAX_GATES_WITHOUT_JIT:
-        moves = min(4 * gates**2, _MAX_MOVES_WITHOUT_JIT[level])
+        moves = min(80 * gates, _MAX_MOVES_WITHOUT_JIT[level])
         return Effort(moves, moves // 8 if level == 2 else 0, most_leaves=7, use_jit=False)
     if level == 1:
         return Effort(max(min(20 * gates, 50_000), 2 * gates), 0, most_leaves=8, use_jit=True)

@@ -39,11 +39,9 @@ def flattened(netlist: Netlist) -> Netlist:
 def abc_program() -> Path | None:
     """The ABC that comes with the `yosys` extra."""
     package = find_spec("pyosys")
-    return (
-        next(Path(package.origin).parent.glob("yosys-abc*"), None)
-        if package and package.origin
-        else None
-    )
+    if package is None or package.origin is None:
+        return None
+    return next(Path(package.origin).parent.glob("yosys-abc*"), None)
 
 
 def by_abc(netlist: Netlist, script: str) -> Netlist:

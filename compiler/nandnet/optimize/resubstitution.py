@@ -14,6 +14,7 @@ from nandnet.jit import kernel
 from nandnet.optimize.prices import Prices, price, wire_of
 from nandnet.optimize.window import MAX_SLOTS, WORDS, Window
 from nandnet.optimize.wiring import (
+    FAR,
     NONE,
     Ints,
     Wiring,
@@ -157,7 +158,8 @@ def _new_nand(
 ) -> int:
     """Build the cheapest NAND of two terms at `level`, other than the centre as it is."""
     literals, operands = _literal_terms(wiring, window, prices, search, size, words, budget, level)
-    count = _nand_terms(wiring, window, search, literals, operands, words, budget)
+    count = _masked_not_terms(wiring, window, prices, search, literals, words, budget, level)
+    count = _nand_terms(window, search, count, operands, words, budget)
     count = _and_terms(wiring, window, prices, search, literals, count, words, budget, level)
     old_a, old_b = wiring.source[4 * centre], wiring.source[4 * centre + 1]
     best_x = best_y = NONE
@@ -223,14 +225,39 @@ def _literal_terms(
 
 
 @kernel
-def _nand_terms(
+def _masked_not_terms(
     wiring: Wiring,
     window: Window,
+    prices: Prices,
     search: Search,
-    count: int,
-    operands: int,
+    literals: int,
     words: int,
     budget: int,
+    level: int,
+) -> int:
+    """Beside x, `nand(x, b)` does for `~b`. It costs the same, and may be shared, as in an XOR.
+
+    It is offered only now and then, because where it is not shared it hides other savings.
+    """
+    count = literals
+    for i in range(0 if random_below(wiring, 6) else literals):
+        if search.left[i] & 1 and search.cost[i]:
+            b = search.left[i] - 1
+            cost_b = 1 + price(wiring, window, prices, b, level - 1, level - 1)
+            for j in range(literals if cost_b <= budget else 0):
+                x = search.left[j]
+                if (
+                    not search.on_part[i * WORDS] & search.on_part[j * WORDS]
+                    and price(wiring, window, prices, x, level - 1, level - 1) < FAR
+                    and count < literals + 8
+                ):
+                    count = _add_term(window, search, count, _NAND, x, b, cost_b, words)
+    return count
+
+
+@kernel
+def _nand_terms(
+    window: Window, search: Search, count: int, operands: int, words: int, budget: int
 ) -> int:
     """Add the NANDs of two operands that are never both 1 on the off-set."""
     for i in range(operands):

@@ -1,13 +1,14 @@
 """Descent on a sigmoid network, until it and its step form are right on every example.
 
 A circuit's wiring has no neurons to spare, so descent has many dead ends. It therefore runs in
-short attempts by L-BFGS. An attempt softens the best weights so far, so that slopes reach the
-early layers, and is held near them, so that the late layers do not wreck what works before the
-early ones are mended. Each attempt after the first begins with a shake.
+short attempts by L-BFGS. Attempts start in turn from the given weights and from the best so far,
+shaken by various amounts. The weights are first softened, so that slopes reach the early layers.
+They are then held near where they started, so that the late layers do not wreck what works before
+the early ones are mended.
 """
 
 from dataclasses import dataclass, replace
-from itertools import cycle
+from itertools import cycle, product
 
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
@@ -26,7 +27,7 @@ MAX_DISTURBANCE = 100
 _STAGES = ((0.2, 1e-3), (0.4, 5e-5))
 """The doubt of the loss, and the pull toward the attempt's first weights."""
 _STEPS_A_STAGE = 60
-_SHAKES = (0.5, 1.0, 2.0, 4.0)
+_SHAKES = (0, 0.5, 1, 0.5, 3)
 _SOFT_WEIGHT = 7.0
 """The median weight that an attempt starts with, at most: a NAND's at a gain of 3.5."""
 
@@ -81,12 +82,13 @@ def train(model: Model, examples: Examples, steps: int, random: np.random.Genera
     """The best weights that were seen, which may be those given."""
     if not 0 <= steps <= MAX_STEPS:
         raise NandnetError(f"the number of steps must be from 0 to {MAX_STEPS:,}, not {steps:,}")
-    best, shakes = model, cycle(_SHAKES)
+    best, attempts = model, cycle(product(_SHAKES, (False, True)))
     before = after = score(model, examples)
     with progress.task("training", steps) as advance:
         descent = _Descent(model, examples, steps, advance)
         while after < Score(1, 1) and descent.steps_left:
-            point = anchor = descent.start(best, next(shakes) if descent.losses else 0, random)
+            shake, from_best = next(attempts)
+            point = anchor = descent.start(best if from_best else model, shake, random)
             for doubt, pull in _STAGES:
                 point = descent.run(point, anchor, doubt, pull)
                 candidate = with_parameters(model, descent.centring.undo(point))

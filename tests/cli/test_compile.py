@@ -1,0 +1,63 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import nandnet
+
+
+def test_compile_writes_a_network_and_a_diagram_here(cli, examples):
+    done = cli("compile", examples / "full_adder.bool", "--layout", "skip")
+    assert "9 = 9 gates + 0 relays" in done.out
+    assert "on all 8 input vectors" in done.out
+    assert nandnet.load("full_adder.npz")(a=1, b=1, cin=1) == {"sum": 1, "carry": 1}
+    assert "<svg" in Path("full_adder.svg").read_text()
+
+
+def test_compile_and_info_report_the_same_json(cli, examples):
+    arguments = examples / "adder.bool", "-p", "N=3", "-O0", "--json"
+    compiled = json.loads(cli("compile", *arguments, "-o", "x.npz", "--no-diagram").out)
+    assert compiled.pop("network") == "x.npz"
+    assert compiled == json.loads(cli("info", "x.npz", "--json").out)
+    assert compiled["outputs"] == [{"name": "sum", "width": 4}]
+    assert compiled["gates"] == 5 + 9 + 9
+    assert [path.name for path in Path().iterdir()] == ["x.npz"]
+
+
+def test_an_expression_is_echoed_with_its_brackets(cli):
+    assert "(A & ~B) | (~A & B)" in cli("compile", "-e", "AB' + A'B").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "no circuit was given"),
+        (["missing.bool"], "no such file"),
+        (["old.npz"], "already compiled"),
+        (["-e", "a &"], "-->"),
+        (["-e", "a", "-e", "b"], "not several"),
+        (["-e", "a", "-O7"], "0, 1, 2, 3"),
+        (["-e", "a", "-p", "N"], "name=value"),
+        (["-e", "a", "-p", "N=x"], "whole number"),
+        (["-e", "a", "--gain", "3"], "need --sigmoid"),
+        (["-e", "a", "--max-weight", "3"], "need --neurons threshold"),
+        (["-e", "a", "-o", "old.bool"], "saved as .npz"),
+    ],
+)
+def test_bad_usage_exits_with_2_and_touches_nothing(cli, arguments, message):
+    Path("old.npz").write_text("old")
+    done = cli("compile", "-o", "old.npz", *arguments)
+    assert (done.status, done.out) == (2, "")
+    assert message in done.err
+    assert [path.read_text() for path in Path().iterdir()] == ["old"]
+
+
+def test_a_miscompiled_network_is_never_written(cli, monkeypatch):
+    monkeypatch.setattr("nandnet.pipeline.optimize", lambda *_: nandnet.parse("a | b"))
+    assert cli("compile", "-e", "a ^ b").status == 2
+    assert list(Path().iterdir()) == []
+
+
+def test_options_are_not_silently_dropped_for_a_saved_network(cli):
+    cli("compile", "-e", "a & b", "--no-diagram")
+    assert "already compiled" in cli("info", "circuit.npz", "--layout", "skip").err

@@ -1,0 +1,38 @@
+import json
+
+import pytest
+
+
+def test_the_table_of_xor(cli):
+    assert cli("table", "-e", "AB' + A'B").out.splitlines() == [
+        "A B | out",
+        "----+----",
+        "0 0 |   0",
+        "0 1 |   1",
+        "1 0 |   1",
+        "1 1 |   0",
+    ]
+
+
+def test_a_bus_is_one_column_and_the_first_input_counts_slowest(cli, examples):
+    arguments = "table", examples / "adder.bool", "-p", "N=2", "-O0"
+    rows = [[a, b, a + b] for a in range(4) for b in range(4)]
+    assert json.loads(cli(*arguments, "--json").out)["rows"] == rows
+    assert cli(*arguments, "--csv").out.split() == [
+        "a,b,sum",
+        *(f"{a},{b},{s}" for a, b, s in rows),
+    ]
+
+
+def test_a_constant_has_one_row(cli):
+    assert cli("table", "-e", "y = 1", "--csv").out == "y\n1\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["counter.bool"], "--cycles"), (["adder.bool", "-p", "N=64"], "2^128 rows")],
+)
+def test_a_circuit_with_no_table_is_refused(cli, examples, arguments, message):
+    done = cli("table", examples / arguments[0], *arguments[1:])
+    assert (done.status, done.out) == (2, "")
+    assert message in done.err

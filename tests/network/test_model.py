@@ -1,0 +1,63 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import nandnet
+
+
+@pytest.fixture(params=["layered", "skip"])
+def adder(request, examples):
+    return nandnet.compile_file(examples / "adder.bool", opt=0, layout=request.param)
+
+
+def test_a_label_leads_to_the_neuron_that_computes_its_wire(adder):
+    a, b = np.random.default_rng(0).integers(256, size=(2, 100))
+    bits = (a | b << 8)[:, None] >> np.arange(16) & 1
+    layer, neuron = adder.find("carry[3]")
+    assert adder.labels[layer][neuron] == "adder.carry[3]"
+    assert np.array_equal(adder.activations(bits)[layer][:, neuron], (a % 8 + b % 8) // 8)
+
+
+def test_every_neuron_has_a_label():
+    assert nandnet.compile("y = a ^ b", opt=0).labels == [
+        ["relay of a", "relay of b", "part of y"],
+        ["part of y", "part of y"],
+        ["y"],
+    ]
+
+
+@pytest.mark.parametrize(("name", "message"), [("cary[3]", "carry.3."), ("a[0]", "is an input")])
+def test_a_name_with_no_neuron_is_explained(adder, name, message):
+    with pytest.raises(nandnet.NandnetError, match=message):
+        adder.find(name)
+
+
+def test_weights_cannot_change_behind_the_evaluators_back(adder):
+    for net in (adder, pickle.loads(pickle.dumps(adder))):
+        with pytest.raises(ValueError, match="read-only"):
+            net.layers[0].biases[0] = 5
+        with pytest.raises(ValueError, match="read-only"):
+            net.layers[0].weights.data[0] = 5
+
+
+def test_an_edited_copy_runs_from_its_own_weights(adder):
+    layer, neuron = adder.find("carry[3]")
+    layers = [nandnet.Layer(each.weights, each.biases.copy()) for each in adder.layers]
+    layers[layer].biases[neuron] = -9
+    edited = adder.with_layers(layers)
+    assert (adder(a=4, b=4), edited(a=4, b=4)) == ({"sum": 8}, {"sum": 0})
+    assert edited.check is None
+
+
+@pytest.mark.parametrize(
+    ("layers", "message"),
+    [
+        ([], "expected 1 layers"),
+        ([nandnet.Layer([[1, 2, 3]], [0])], "shape"),
+        ([nandnet.Layer([[1, np.nan]], [0])], "finite"),
+    ],
+)
+def test_an_edit_that_does_not_fit_is_refused(layers, message):
+    with pytest.raises(nandnet.NandnetError, match=message):
+        nandnet.compile("a nand b").with_layers(layers)

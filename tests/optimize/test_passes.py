@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import nandnet
+from nandnet.optimize.anneal import Aim, Annealer
+from nandnet.optimize.rebalance import rebalance
+from nandnet.optimize.restructure import flattened, refactored, rewritten
+from random_netlists import all_inputs, by_gates, netlists
+
+
+def annealer(use_jit):
+    return Annealer(use_jit, most_leaves=9, advance=lambda _: None)
+
+
+def assert_equal(before, after):
+    count = before.input_bits
+    bits = all_inputs(count) if count <= 12 else np.random.default_rng(0).random((999, count)) < 0.9
+    assert np.array_equal(by_gates(after, bits), by_gates(before, bits))
+
+
+@pytest.mark.parametrize("leap", [refactored, rewritten, flattened])
+@settings(max_examples=20)
+@given(netlists())
+def test_restructuring_keeps_the_function(leap, netlist):
+    assert_equal(netlist, leap(netlist))
+
+
+@given(netlists(most_inputs=10, most_steps=60))
+def test_rebalancing_keeps_the_function(netlist):
+    assert_equal(netlist, rebalance(netlist, margin=1))
+
+
+@pytest.mark.parametrize("step", ["({} & x{i})", "({} ^ x{i})", "(g{i} | p{i} & {})"])
+def test_a_chain_becomes_a_tree(step):
+    text = "start"
+    for i in range(128):
+        text = step.format(text, i=i)
+    chain = nandnet.parse(text)
+    tree = rebalance(chain, margin=2)
+    assert_equal(chain, tree)
+    assert tree.depth < 32 < 256 <= chain.depth
+
+
+@pytest.mark.parametrize("aim", Aim)
+@given(netlists(most_inputs=12, most_steps=60))
+def test_annealing_keeps_the_function_however_hot(aim, netlist):
+    result, _ = annealer(use_jit=True).run(netlist, aim, moves=2000, heat=2.0)
+    assert_equal(netlist, result)
+    assert aim is Aim.GATES or result.depth <= max(1, netlist.depth)
+
+
+@pytest.mark.parametrize("aim", Aim)
+def test_compiled_and_plain_kernels_make_the_same_moves(aim):
+    netlist = nandnet.parse("module m(a[4], b[4]) -> (y[8]) { y = a * b }").pruned()
+    plain, fast = (annealer(use_jit).run(netlist, aim, 500, 0.5)[0] for use_jit in (False, True))
+    assert str(plain) == str(fast) != str(netlist)

@@ -1,0 +1,58 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import nandnet
+
+PACKAGE = Path(nandnet.__file__).parent
+ROWS = [
+    {"arrays", "errors", "jit", "progress"},
+    {"files", "numerals", "ports"},
+    {"netlist"},
+    {"network"},
+    {"options"},
+    {"formats", "language", "lowering"},
+    {"runtime"},
+    {"draw", "export", "optimize", "proof", "sigmoid", "vectors"},
+    {"threshold"},
+    {"pipeline"},
+    {"api"},
+    {"__init__"},
+    {"cli"},
+    {"__main__"},
+]
+ROW = {part: number for number, row in enumerate(ROWS) for part in row}
+
+
+def imported_parts(file):
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), f"{file} has a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                top, part, *_ = f"{prefix}{alias.name}.".split(".")
+                if top == "nandnet":
+                    yield part if part in ROW else "__init__"
+
+
+def test_a_part_imports_only_from_rows_above_it():
+    upward = [
+        (str(file.relative_to(PACKAGE)), imported)
+        for file in PACKAGE.rglob("*.py")
+        for part in [file.relative_to(PACKAGE).parts[0].removesuffix(".py")]
+        for imported in imported_parts(file)
+        if imported != part and ROW[imported] >= ROW[part]
+    ]
+    assert upward == []
+
+
+def test_a_small_circuit_needs_no_heavy_library(tmp_path):
+    script = """if True:
+        import sys, nandnet
+        net = nandnet.compile("s = a ^ b ^ c; k = a & b | c & (a ^ b)")
+        net(a=1, b=1, c=0), net.save("net.npz"), net.draw("net.svg")
+        print(*sorted({"matplotlib", "numba", "onnx", "torch"} & set(sys.modules)))
+    """
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stdout.strip()) == (0, b""), done.stderr
