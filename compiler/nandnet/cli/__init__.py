@@ -5,15 +5,18 @@ circuits differ, 2 on bad input or usage, and 3 when a proof is undecided.
 """
 
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from nandnet import progress
-from nandnet.cli.terminal import progress_bars, show_error
+from nandnet.cli.terminal import note, progress_bars, show_error
 from nandnet.errors import NandnetError
+from nandnet.sigmoid import GuaranteeWarning
 
 COMMANDS = ("compile", "run", "table", "info", "draw", "verify", "export", "approximate", "train")
 
@@ -30,13 +33,29 @@ def main(arguments: Sequence[str] | None = None) -> None:
     app.callback()(_nandnet)
     # Loading only the command that was asked for keeps start-up short.
     for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
-        app.command(name)(import_module(f"nandnet.cli.{name}").command)
+        module = import_module(f"nandnet.cli.{name}")
+        app.command(name, cls=getattr(module, "Command", None))(module.command)
     try:
-        with progress.watched_by(progress_bars()):
+        with progress.watched_by(progress_bars()), _lost_guarantees_as_notes():
             app(arguments, prog_name="nandnet")
     except NandnetError as error:
         show_error(error)
         sys.exit(2)
+
+
+@contextmanager
+def _lost_guarantees_as_notes() -> Iterator[None]:
+    show_as_usual = warnings.showwarning
+
+    def show(message: Warning | str, *details: Any, **named: Any) -> None:
+        if isinstance(message, GuaranteeWarning):
+            note(str(message))
+        else:
+            show_as_usual(message, *details, **named)
+
+    with warnings.catch_warnings(action="default", category=GuaranteeWarning):
+        warnings.showwarning = show
+        yield
 
 
 def _print_version(wanted: bool) -> None:

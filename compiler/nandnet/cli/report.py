@@ -23,6 +23,7 @@ def describe(net: Network) -> dict[str, Any]:
         ],
         "layout": net.layout,
         "activation": net.activation,
+        "gain": net.gain,
         "neurons": net.neuron_count,
         "gates": net.neuron_count - relays - constants,
         "relays": relays,
@@ -56,6 +57,7 @@ def print_report(net: Network, *, as_json: bool, files: dict[str, str] | None = 
         + ("" if net.linear_output else f" = {' + '.join(kinds)}"),
         "layers": f"{len(sizes):,} ({widths})" if sizes else "0",
         "layout": f"{net.layout}, {net.activation} activation",
+        "gain": f"{net.gain:.15g}" if net.gain else "",
         "weights": f"{facts['weights']:,}, with up to {facts['max_fan_in']:,} a neuron"
         f" and none beyond ±{facts['max_weight']:.6g}",
         "checked": net.check,

@@ -46,6 +46,8 @@ class Model(Interface):
     output_units: Indices
     """The unit that holds each output bit, then each bit of the next state."""
     activation: Activation = "step"
+    gain: float | None = None
+    """What a step network's weights were multiplied by to give these, if they were."""
     linear_output: bool = False
     """Whether the last layer has no activation: the ports then carry real numbers, not bits."""
     names: Mapping[str, int] = field(default_factory=dict)
@@ -86,7 +88,7 @@ class Model(Interface):
             raise NandnetError(f"expected {len(self.layers)} layers, and got {len(layers)}")
         blocks = [csr_array((0, self.unit_count))]
         for k, (new, old) in enumerate(zip(layers, self.layers, strict=True)):
-            block = csr_array(new.weights, dtype=np.float64)
+            block = csr_array(new.weights).astype(np.float64)
             if block.shape != old.weights.shape or np.shape(new.biases) != old.biases.shape:
                 raise NandnetError(f"layer {k} must keep the shape {old.weights.shape}")
             arrays = (block.data, block.indices + self._first_columns[k], block.indptr)
@@ -94,7 +96,7 @@ class Model(Interface):
         weights = csr_array(vstack(blocks))
         weights.sum_duplicates()
         biases = np.concatenate([np.zeros(0), *(layer.biases for layer in layers)])
-        return replace(self, weights=weights, biases=biases, check=None)
+        return replace(self, weights=weights, biases=biases, gain=None, check=None)
 
     @cached_property
     def relays(self) -> Mask:
@@ -150,6 +152,8 @@ class Model(Interface):
         )
         if self.layout not in get_args(Layout) or self.activation not in get_args(Activation):
             return "its layout or activation is unknown"
+        if self.gain is not None and not 0 < self.gain < np.inf:
+            return "its gain is not a number above 0"
         if weights.shape != (self.neuron_count, units) or sizes.sum() != self.neuron_count:
             return "the sizes of its weights, biases and layers disagree"
         if (sizes <= 0).any() or (np.diff(weights.indptr) < 0).any():

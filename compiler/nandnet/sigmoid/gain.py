@@ -12,7 +12,6 @@ but not for the network's inputs, so the two have separate allowances.
 """
 
 import math
-import re
 import warnings
 from dataclasses import dataclass, replace
 
@@ -28,8 +27,7 @@ DEFAULT_TOLERANCE = 0.01
 GAINS = (1e-6, 1e15)
 """The least and the greatest gain that a user may set."""
 
-_GAIN_NOTE = re.compile(r"gain ([0-9.e+-]+): ")
-_OF_THE_STEP_FORM = "as a step network, "
+_OF_THE_STEP_FORM = "; its step form was checked "
 
 
 class GuaranteeWarning(UserWarning):
@@ -37,7 +35,7 @@ class GuaranteeWarning(UserWarning):
 
 
 def to_sigmoid(model: Model, *, gain: float | None, tolerance: float | None) -> Model:
-    """The step form's weights times a gain, with a note that says what is guaranteed."""
+    """The step form's weights times a gain, with a `check` that says what is guaranteed."""
     tolerance = DEFAULT_TOLERANCE if tolerance is None else tolerance
     if not 0 < tolerance < 0.5:
         raise NandnetError(f"the tolerance must be above 0 and below 0.5, and is {tolerance:g}")
@@ -53,15 +51,14 @@ def to_sigmoid(model: Model, *, gain: float | None, tolerance: float | None) -> 
         )
     # A whole gain keeps whole weights exact, and rounding up leaves room for float32.
     gain = float(math.floor(needed) + 1 if gain is None else gain)
-    verdict = bound.guarantee() if gain >= needed else bound.shortfall(model, gain, needed)
-    note = f"gain {repr(gain).removesuffix('.0')}: {verdict}"
     if gain < needed:
-        warnings.warn(note, GuaranteeWarning, stacklevel=3)
+        warnings.warn(bound.shortfall(model, gain, needed), GuaranteeWarning, stacklevel=3)
+    verdict = bound.guarantee() if gain >= needed else "neurons may stray from their bits"
     return replace(
         with_parameters(model, parameters(model) * gain),
         activation="sigmoid",
-        notes=(*model.notes, note),
-        check=model.check and _OF_THE_STEP_FORM + model.check,
+        gain=gain,
+        check=verdict + (_OF_THE_STEP_FORM + model.check if model.check else ""),
     )
 
 
@@ -72,9 +69,8 @@ def to_step(model: Model) -> Model:
     if model.activation == "step":
         return model
     values, check = parameters(model), None
-    for gain in (float(match[1]) for match in map(_GAIN_NOTE.match, model.notes) if match):
-        if np.array_equal((whole := np.rint(values / gain)) * gain, values):
-            values, check = whole, model.check and model.check.removeprefix(_OF_THE_STEP_FORM)
+    if model.gain and np.array_equal((whole := np.rint(values / model.gain)) * model.gain, values):
+        values, check = whole, (model.check or "").partition(_OF_THE_STEP_FORM)[2] or None
     return replace(with_parameters(model, values), activation="step", check=check)
 
 
@@ -90,7 +86,7 @@ def with_parameters(model: Model, values: Reals) -> Model:
         model,
         weights=csr_array((values[: old.nnz], old.indices, old.indptr), shape=old.shape),
         biases=values[old.nnz :],
-        notes=tuple(note for note in model.notes if not _GAIN_NOTE.match(note)),
+        gain=None,
         check=None,
     )
 
@@ -114,7 +110,7 @@ class _Bound:
 
     @property
     def input_error(self) -> float:
-        """How far inputs may be off: the tolerance or, failing that, half of what would be fatal."""
+        """How far inputs may be off: the tolerance, or else half of what would be fatal."""
         if (self.margins <= 0).any():
             return 0.0
         leverage = float(((self.on_inputs + self.on_state) / self.margins).max(initial=0))
@@ -145,11 +141,12 @@ class _Bound:
         return f"{promise}; the neurons are too wide to allow inputs off by {self.tolerance:g}"
 
     def shortfall(self, model: Model, gain: float, needed: float) -> str:
+        gone = f"at a gain of {gain:.15g} the guarantee is gone"
         if math.isinf(needed):
-            return f"the guarantee is gone, as {self.obstacle(model)}"
+            return f"{gone}, as {self.obstacle(model)}"
         for_bits = ", except for inputs of exactly 0 and 1" if gain >= self.least_gain(0) else ""
         return (
-            f"the guarantee is gone{for_bits}; keeping every neuron within {self.tolerance:g}"
+            f"{gone}{for_bits}; keeping every neuron within {self.tolerance:g}"
             f" of its bit is proved for a gain of {math.ceil(needed * 100) / 100:.15g} or more"
         )
 
