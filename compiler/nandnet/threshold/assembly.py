@@ -65,7 +65,7 @@ def to_neurons(
     sources = interface.input_bits + interface.state_bits
     wanted = {*outputs, *names.values()}
     units = {2 * unit + 2: unit for unit in range(sources)}
-    rows = []
+    rows: list[Inequality] = []
 
     def emit(literal: Literal, neuron: Inequality) -> None:
         units[literal] = sources + len(rows)

@@ -65,5 +65,6 @@ def _spread(table: Table, places: tuple[int, ...], count: int) -> Table:
 @cache
 def _rows(places: tuple[int, ...], count: int) -> list[Table]:
     """For each row of the variables at `places`, the rows of all variables that agree with it."""
-    own = sum((np.arange(1 << count) >> place & 1) << k for k, place in enumerate(places))
+    bits = np.arange(1 << count)[:, None] >> np.array(places, dtype=np.int64) & 1
+    own = bits @ (1 << np.arange(len(places)))
     return [table_of(own == row) for row in range(1 << len(places))]

@@ -72,7 +72,7 @@ def as_neuron(table: Table, count: int) -> Inequality | None:
         found = _by_chow_parameters(len(literals)).get(chow)
     else:
         found = _solve(table, count, literals)
-    return found and gather(zip(found[:-1], literals, strict=True), found[-1])
+    return gather(zip(found[:-1], literals, strict=True), found[-1]) if found else None
 
 
 @cache
@@ -113,7 +113,7 @@ def _separate(true_rows: Indices, false_rows: Indices) -> tuple[int, ...] | None
     """The least ascending weights, and the threshold, that tell the rows apart."""
     count = true_rows.shape[1]
     if (fewest := int(true_rows.sum(axis=1).min())) > false_rows.sum(axis=1).max():
-        return (1,) * count + (fewest,)
+        return (*[1] * count, fewest)
     from scipy.optimize import LinearConstraint, milp
 
     constraints = [

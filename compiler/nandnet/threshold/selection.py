@@ -8,7 +8,7 @@ readers that it had in earlier rounds. Simulated annealing then changes one reci
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +17,9 @@ from nandnet.arrays import Indices
 from nandnet.jit import compiled, kernel
 from nandnet.threshold.menu import Menu
 
-if TYPE_CHECKING:
-    Ints, Floats = list[int], list[float]
-else:
-    Ints = Floats = Any
+Ints = list[int]
+"""In compiled code, this and `Floats` are arrays."""
+Floats = list[float]
 
 _FAR = 1 << 30
 _MODULUS = 2**31 - 1
@@ -152,7 +151,7 @@ def _new_state(menu: Menu, depth: int) -> _State:
         readers,
         np.zeros(cells),
     ]
-    arrays = [
+    arrays: list[NDArray[Any]] = [
         *(each.astype(np.int32) for each in integers),
         np.zeros(cells),
         np.full(cells, 1.5),
