@@ -100,9 +100,11 @@ def approximate(
     from nandnet.sigmoid import approximation
     from nandnet.sigmoid.target import make_target
 
-    if range is not None and np.shape(range) != (2,):
+    if range is not None and (np.shape(range) != (2,) or isinstance(range[0], str)):
         raise NandnetError("the range must be a pair of numbers, like (0, 1)")
-    target = make_target(function, None if range is None else (float(range[0]), float(range[1])))
+    approximation.check_request(error, hidden, fit)
+    span = None if range is None else (float(range[0]), float(range[1]))
+    target = make_target(function, span, error)
     result = approximation.approximate(target, error, hidden, bool(fit))
     return Approximation(
         network=Network.of(result.model),

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from typer.core import TyperCommand
 
 import nandnet
 from nandnet.cli.results import check_destinations, print_rows, write_results
-from nandnet.cli.sources import AsJson
+from nandnet.cli.sources import AsJson, show_notes
 from nandnet.cli.terminal import note
 
 
@@ -18,7 +19,11 @@ class Command(TyperCommand):
     """Takes `-x^2` for a formula, not for options. No formula begins with -o or -h."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, [re.sub(r"^-(?=[^-oh])", " -", word) for word in args])
+        shielded = [
+            word if before in ("-o", "--output", "--plot") else re.sub(r"^-(?=[^-oh])", " -", word)
+            for before, word in pairwise(["", *args])
+        ]
+        return super().parse_args(ctx, shielded)
 
 
 def command(
@@ -58,6 +63,7 @@ def command(
     from nandnet.sigmoid.formula import parse_constant
     from nandnet.sigmoid.target import is_file_name
 
+    function = function.strip()
     files = [function] if is_file_name(function) else []
     output = output or Path(f"{Path(function).stem if files else 'f'}.npz")
     check_destinations(output, plot, files)
@@ -67,8 +73,7 @@ def command(
     _report(result, written, as_json=as_json)
     if fit and not result.fitted:
         note("no fit with fewer neurons met the error, so this is the bump construction")
-    if files:
-        note("the error is measured against straight lines between the samples")
+    show_notes(result.network)
 
 
 def _report(result: nandnet.Approximation, written: dict[str, str], *, as_json: bool) -> None:

@@ -11,7 +11,7 @@ import typer
 import nandnet
 from nandnet.api.smooth import DEFAULT_EXAMPLES, DEFAULT_STEPS
 from nandnet.cli.results import check_destinations, print_rows, write_results
-from nandnet.cli.sources import AsJson, Files, Sources, is_saved, takes_sources
+from nandnet.cli.sources import AsJson, Files, Sources, is_saved, show_notes, takes_sources
 from nandnet.cli.terminal import note
 
 
@@ -59,6 +59,7 @@ def command(
         net = saved.to_sigmoid(gain=sources.gain, tolerance=sources.tolerance)
     else:
         net = sources.network(files)
+    show_notes(net)
     # A parameter like N=4 sizes the circuit to learn as well, if it is the same source.
     same = not isinstance(source, str) and source == [data] and data.suffix.lower() != ".csv"
     result = nandnet.train(
@@ -73,8 +74,8 @@ def command(
     trained = result.network.to_step() if harden else result.network
     written = write_results(trained, output, result.plot, plot)
     _report(result, written, as_json=as_json)
-    if steps and result.step_accuracy < 1:
-        note("it is still wrong on some examples; try another --seed, or more --steps")
+    if steps and min(result.accuracy, result.step_accuracy) < 1:
+        note("some examples are still wrong; if this wiring can fit them, try --seed or --steps")
 
 
 def _report(result: nandnet.Training, written: dict[str, str], *, as_json: bool) -> None:

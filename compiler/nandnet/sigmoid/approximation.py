@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 
@@ -10,8 +9,9 @@ from nandnet import progress
 from nandnet.arrays import Reals
 from nandnet.errors import NandnetError, counted
 from nandnet.network import Model, forward
-from nandnet.sigmoid.bumps import Attempt, Steps, Watched, construct, subdivide
+from nandnet.sigmoid.bumps import Attempt, Steps, Watched, construct, knots_at, subdivide
 from nandnet.sigmoid.continuity import survey
+from nandnet.sigmoid.fitting import refine
 from nandnet.sigmoid.target import Target
 
 MAX_HIDDEN = 2_000
@@ -21,6 +21,7 @@ FRESH_POINTS = 100_000
 _WATCHED_POINTS = 2_001
 _HEADROOM = 0.97
 """The share of the allowed error that an attempt may use: unseen points are a little worse."""
+_RETRIES = 3
 _CELLS_AT_ONCE = 1 << 20
 
 Method = Callable[[Watched, int, float], Attempt]
@@ -35,31 +36,25 @@ class Measured:
 
 
 def approximate(target: Target, error: float | None, hidden: int | None, fit: bool) -> Measured:
-    _check_request(error, hidden, fit)
+    """The request must have passed `check_request`."""
     with progress.task("looking for jumps and poles"):
         places = survey(target, np.inf if error is None else error)
     places = np.union1d(places, np.linspace(target.low, target.high, _WATCHED_POINTS))
-    for seed in count():
+    for seed in range(1 + _RETRIES):
         watched = Watched(target, places, target(places))
         with progress.task("placing neurons"):
             attempt, fitted = _best_attempt(watched, error, hidden, fit)
-        model = attempt.steps.to_model(target.name)
+        model = attempt.steps.to_model(target)
         x = np.union1d(attempt.x, _fresh_points(target, attempt.steps, seed))
         with progress.task("measuring the error"):
             errors = np.abs(evaluate(model, x) - target(x))
         if error is None or errors.max() <= error:
-            break
-        if seed == 3:
-            raise _out_of_reach(error, Attempt(attempt.steps, x, errors))
+            return _measured(model, x, errors, fitted)
         # Something slipped between the watched points. Watch it too, and measure on other points.
         places = np.union1d(places, subdivide(x[errors > error], _WATCHED_POINTS))
         places = np.union1d(places, x[np.argsort(errors)[-_WATCHED_POINTS:]])
-    check = (
-        f"its largest error from {target.low:g} to {target.high:g} is {errors.max():.3g},"
-        f" measured on {FRESH_POINTS:,} unseen points, not proved"
-    )
-    worst = errors.argmax()
-    return Measured(replace(model, check=check), float(errors[worst]), float(x[worst]), fitted)
+    assert error
+    raise _out_of_reach(error, Attempt(attempt.steps, x, errors))
 
 
 def evaluate(model: Model, x: Reals) -> Reals:
@@ -68,7 +63,7 @@ def evaluate(model: Model, x: Reals) -> Reals:
     return np.concatenate([forward.outputs(model, chunk[:, None])[:, 0] for chunk in chunks])
 
 
-def _check_request(error: float | None, hidden: int | None, fit: bool) -> None:
+def check_request(error: float | None, hidden: int | None, fit: bool) -> None:
     if (error is None) == (hidden is None):
         raise NandnetError(
             "give either the error to stay within or the number of hidden neurons",
@@ -89,24 +84,16 @@ def _best_attempt(
     """The attempt, and whether it was fitted."""
     if error is None:
         assert hidden
-        return (_fit if fit else construct)(watched, int(hidden), 0), fit
+        return (refine if fit else construct)(watched, int(hidden), 0), fit
     enough = _HEADROOM * error
-    built = _fewest(construct, watched, enough, MAX_HIDDEN)
+    best = built = _fewest(construct, watched, enough, MAX_HIDDEN)
     if fit and len(built.steps) > 1:
-        fitted = _fewest(_fit, watched, enough, min(len(built.steps) - 1, MAX_FITTED))
-        if fitted.error < built.error or fitted.error <= enough:
-            built = fitted
-    else:
-        fitted = None
-    if built.error > enough:
-        raise _out_of_reach(error, built)
-    return built, built is fitted
-
-
-def _fit(watched: Watched, neurons: int, enough: float) -> Attempt:
-    from nandnet.sigmoid.fitting import fit
-
-    return fit(watched, neurons, enough)
+        refined = _fewest(refine, watched, enough, min(len(built.steps) - 1, MAX_FITTED))
+        if refined.error <= max(enough, built.error):
+            best = refined
+    if best.error > enough:
+        raise _out_of_reach(error, best)
+    return best, best is not built
 
 
 def _fewest(method: Method, watched: Watched, enough: float, most: int) -> Attempt:
@@ -128,10 +115,18 @@ def _fresh_points(target: Target, steps: Steps, seed: int) -> Reals:
     """A shaken grid. Half of it is even, and half is dense where the edges are."""
     half = FRESH_POINTS // 2
     shares = (np.arange(half) + np.random.default_rng(seed).random((2, half))) / half
-    ends = [target.low, target.high]
-    knots = np.union1d(ends, steps.edges.clip(*ends))
-    even = np.interp(shares[0], [0, 1], ends)
+    knots = knots_at(steps.edges, target)
+    even = np.interp(shares[0], [0, 1], target.ends)
     return np.append(even, np.interp(shares[1], np.linspace(0, 1, len(knots)), knots))
+
+
+def _measured(model: Model, x: Reals, errors: Reals, fitted: bool) -> Measured:
+    worst = errors.argmax()
+    check = (
+        f"its largest error from {x[0]:.10g} to {x[-1]:.10g} is {errors[worst]:.3g},"
+        f" measured on {FRESH_POINTS:,} unseen points, not proved"
+    )
+    return Measured(replace(model, check=check), float(errors[worst]), float(x[worst]), fitted)
 
 
 def _out_of_reach(error: float, best: Attempt) -> NandnetError:

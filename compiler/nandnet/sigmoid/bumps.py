@@ -7,6 +7,9 @@ the function in the middle of each.
 
 The pieces begin narrow where the function moves fast, and are then narrowed where the error is
 greatest. Nothing descends a gradient.
+
+Soft bumps overshoot on a jagged function, such as noisy samples. There a plain staircase does
+better, with a stair for each equal share of the function's rising and falling.
 """
 
 from dataclasses import dataclass
@@ -50,13 +53,14 @@ class Steps:
             values.append(slopes @ self.rises[rising] + self.rises[risen].sum() + self.base)
         return np.concatenate(values)
 
-    def to_model(self, name: str) -> Model:
+    def to_model(self, target: Target) -> Model:
         count = len(self)
         sources = np.concatenate([np.zeros(count), 1 + np.arange(count)]).astype(np.int32)
         offsets = np.append(np.arange(count + 1), 2 * count).astype(np.int32)
         weights = np.concatenate([self.steepness, self.rises])
         return Model(
-            name=name,
+            name=target.name,
+            notes=target.notes,
             inputs=(Port("x"),),
             outputs=(Port("y"),),
             layout="layered",
@@ -108,19 +112,34 @@ def subdivide(knots: Reals, count: int) -> Reals:
     return np.interp(np.linspace(0, len(knots) - 1, count), np.arange(len(knots)), knots)
 
 
+def knots_at(edges: Reals, target: Target) -> Reals:
+    """The ends of the range and the edges between them, in order."""
+    return np.union1d(target.ends, edges.clip(target.low, target.high))
+
+
 def construct(watched: Watched, neurons: int, enough: float = 0) -> Attempt:
     """The best of a few placements of the edges, or the first whose error is low enough."""
-    middles, best = _along_the_curve(watched, neurons), None
+    middles, best = _along_the_curve(watched, neurons, sideways=1), None
     for _ in range(_ROUNDS):
         steps = _bumps_at(middles, watched.target)
         attempt = watched.judge(steps, subdivide(middles, _POINTS_A_PIECE * neurons + 1))
         if best is None or attempt.error < best.error:
             best = attempt
         if best.error <= enough:
-            break
+            return best
         middles = _towards_the_error(middles, attempt)
     assert best
-    return best
+    return min(best, _staircase(watched, neurons), key=lambda each: each.error)
+
+
+def _staircase(watched: Watched, neurons: int) -> Attempt:
+    """Sharp bumps, each as high as the function is in its middle."""
+    cuts = _along_the_curve(watched, 2 * neurons, sideways=0.01)
+    middles, edges = cuts[::2], cuts[1::2]
+    heights = watched.target(middles)
+    steepness = 3 / np.minimum(edges - middles[:-1], middles[1:] - edges)
+    steps = Steps(edges, steepness, np.diff(heights), float(heights[0]))
+    return watched.judge(steps, subdivide(cuts, _POINTS_A_PIECE * neurons + 1))
 
 
 def _bumps_at(middles: Reals, target: Target) -> Steps:
@@ -143,10 +162,10 @@ def _sharpness(neurons: int) -> float:
     return float(min(4, 7 * neurons**-0.3))
 
 
-def _along_the_curve(watched: Watched, neurons: int) -> Reals:
-    """Points at even distances along the function's graph."""
+def _along_the_curve(watched: Watched, pieces: int, sideways: float) -> Reals:
+    """Points at even distances along the graph, whose width counts `sideways` times its climb."""
     across, up = np.diff(watched.x), np.abs(np.diff(watched.y))
-    return _share_out(watched.x, across / across.sum() + up / (up.sum() or 1), neurons)
+    return _share_out(watched.x, sideways * across / across.sum() + up / (up.sum() or 1), pieces)
 
 
 def _towards_the_error(middles: Reals, attempt: Attempt) -> Reals:
@@ -161,4 +180,5 @@ def _share_out(knots: Reals, shares: Reals, pieces: int) -> Reals:
     totals = np.concatenate([[0], np.cumsum(shares)])
     cuts = np.interp(np.linspace(0, totals[-1], pieces + 1), totals, knots)
     widths = np.diff(cuts).clip(64 * np.spacing(np.abs(knots).max()))
-    return np.interp(np.append(0, np.cumsum(widths)), [0, widths.sum()], knots[[0, -1]])
+    ends: Reals = np.interp(np.append(0, np.cumsum(widths)), [0, widths.sum()], knots[[0, -1]])
+    return ends

@@ -7,7 +7,8 @@ however steep it is. A jump looks the same from both distances, and a pole grows
 
 import numpy as np
 
-from nandnet.arrays import Reals
+from nandnet.arrays import Mask, Reals
+from nandnet.errors import NandnetError
 from nandnet.sigmoid.target import Target
 
 _ROUGH_PLACES = 100
@@ -25,8 +26,7 @@ def survey(target: Target, negligible: float) -> Reals:
     """
     if len(target.corners):
         return target.corners
-    ends = np.array([target.low, target.high])
-    grid = _round_numbers(target)
+    ends, grid = target.ends, _round_numbers(target)
     values = target(np.concatenate([ends, grid]))[2:]
     step = float(np.spacing(np.abs(ends).max()))
     rough = np.concatenate([ends, grid[_roughest(values)]])
@@ -68,14 +68,23 @@ def _refuse_breaks(target: Target, places: Reals, step: float, rounding: float) 
     )
     centre = target(places)
 
-    def persists(from_near: Reals, from_far: Reals) -> Reals:
+    def persists(from_near: Reals, from_far: Reals) -> Mask:
         return (from_near > from_far / 2) & (from_near > rounding)
 
     torn = persists(np.ptp(near, axis=1), np.ptp(far, axis=1))
     isolated = persists(np.abs(near.T - centre).min(axis=0), np.abs(far.T - centre).max(axis=0))
     for at in np.flatnonzero(torn | isolated)[:1]:
-        digits = -int(np.log10(step * _NEAR)) - 1
-        place = f"at x = {round(float(places[at]), digits) + 0:.10g}"
-        if np.abs(near[at]).max() - np.abs(far[at]).max() > np.ptp(far[at]):
-            raise target.discontinuity(f"has a pole {place}")
-        raise target.discontinuity(f"jumps by {np.ptp([*near[at], centre[at]]):.3g} {place}")
+        raise _named_break(target, float(places[at]), step, np.ptp([*near[at], centre[at]]))
+
+
+def _named_break(target: Target, place: float, step: float, height: float) -> NandnetError:
+    """A pole is still growing when seen from near, and a jump is not."""
+    near, far = (
+        target(ring[(target.low < ring) & (ring < target.high)])
+        for ring in (place + step * _NEAR * _RING, place + step * _FAR * _RING)
+    )
+    digits = -int(np.log10(step * _NEAR)) - 1
+    where = f"at x = {round(place, digits) + 0:.10g}"
+    if np.abs(near).max() - np.abs(far).max() > max(np.ptp(far), 1e-6 * np.abs(far).max()):
+        return target.discontinuity(f"has a pole {where}")
+    return target.discontinuity(f"jumps by {height:.3g} {where}")

@@ -12,34 +12,41 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from nandnet.arrays import Reals
-from nandnet.sigmoid.bumps import Attempt, Steps, Watched, construct, hidden_layer, subdivide
+from nandnet.sigmoid.bumps import (
+    Attempt,
+    Steps,
+    Watched,
+    construct,
+    hidden_layer,
+    knots_at,
+    subdivide,
+)
 
 _ROUNDS = 3
 _EVALUATIONS = 30
 _POINTS_A_NEURON = 10
+_MOST_SAMPLES = 2_000
 _PENALTY = 1e-5
 _MOST_STRETCH = 12
 """How far the logarithm of a neuron's steepness may move in one round."""
 
 
-def fit(watched: Watched, neurons: int, enough: float = 0) -> Attempt:
+def refine(watched: Watched, neurons: int, enough: float = 0) -> Attempt:
     """The construction, refined. Each round adds the places where the last one was worst."""
     best = attempt = construct(watched, neurons, enough)
-    count = _POINTS_A_NEURON * neurons + 40
-    x = subdivide(_knots(watched, best.steps), count)
+    target, count = watched.target, _POINTS_A_NEURON * neurons + 40
+    samples = target.corners[:: 1 + len(target.corners) // _MOST_SAMPLES]
+    x = np.append(samples, subdivide(knots_at(best.steps.edges, target), count))
     for _ in range(_ROUNDS):
         if best.error <= enough:
             break
         x = np.concatenate([x, _peaks(attempt, 2 * neurons)])
-        steps = _refine(attempt.steps, x, watched.target(x))
-        attempt = watched.judge(steps, np.append(x, subdivide(_knots(watched, steps), count)))
+        steps = _least_squares(attempt.steps, x, target(x))
+        attempt = watched.judge(
+            steps, np.append(x, subdivide(knots_at(steps.edges, target), count))
+        )
         best = min(best, attempt, key=lambda each: each.error)
     return best
-
-
-def _knots(watched: Watched, steps: Steps) -> Reals:
-    ends = watched.x[[0, -1]]
-    return np.union1d(ends, steps.edges.clip(*ends))
 
 
 def _peaks(attempt: Attempt, most: int) -> Reals:
@@ -48,7 +55,7 @@ def _peaks(attempt: Attempt, most: int) -> Reals:
     return attempt.x[peaks[np.argsort(-attempt.errors[peaks], kind="stable")[:most]]]
 
 
-def _refine(start: Steps, x: Reals, y: Reals) -> Steps:
+def _least_squares(start: Steps, x: Reals, y: Reals) -> Steps:
     middle, spread = float(y.mean()), float(np.ptp(y)) or 1.0
     problem = _Problem(start, x, (y - middle) / spread)
     moves = least_squares(

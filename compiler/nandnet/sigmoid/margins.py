@@ -23,7 +23,7 @@ def margins(model: Model) -> Reals:
     bounds = _from_divisors(weights, biases)
     unsettled = np.flatnonzero(bounds == 0)
     bounds[unsettled] = _from_search(weights[unsettled], biases[unsettled])
-    magnitudes = abs(weights).sum(axis=1) + np.abs(biases)
+    magnitudes: Reals = abs(weights).sum(axis=1) + np.abs(biases)
     rounding: Reals = magnitudes * (np.diff(weights.indptr) + 2) * np.finfo(np.float64).eps
     return bounds - rounding
 

@@ -13,7 +13,7 @@ from nandnet.errors import NandnetError, counted, printable
 from nandnet.files import PathLike, replacing
 from nandnet.network import Model, forward
 from nandnet.sigmoid.approximation import evaluate
-from nandnet.sigmoid.bumps import subdivide
+from nandnet.sigmoid.bumps import knots_at, subdivide
 from nandnet.sigmoid.target import Target
 
 TARGET, NETWORK, ERROR = "#9aa3ad", "#0072b2", "#d55e00"
@@ -49,12 +49,12 @@ def save(figure: Figure, path: PathLike) -> None:
 
 def plot_approximation(model: Model, target: Target, fitted: bool, path: PathLike) -> None:
     hidden, output = model.layers
-    ends = [target.low, target.high]
-    edges = (-hidden.biases / hidden.weights.data).clip(*ends)
+    edges = -hidden.biases / hidden.weights.data
     x = np.union1d(
         np.linspace(target.low, target.high, 600),
-        subdivide(np.union1d(ends, edges), max(400, 4 * len(edges))),
+        subdivide(knots_at(edges, target), max(400, 4 * len(edges))),
     )
+    x = np.union1d(x, target.corners[:: 1 + len(target.corners) // 2_000])
     wanted, reached = target(x), evaluate(model, x)
     steps = next(forward.activations(model, x[:, None])).T
     figure, rows = panels([3, 2, 1.5] if fitted else [4, 1.5])
@@ -67,7 +67,7 @@ def plot_approximation(model: Model, target: Target, fitted: bool, path: PathLik
         _plot_parts(rows[0], x, bumps * heights[:, None], "bumps")
     rows[0].plot(x, wanted, color=TARGET, linewidth=5, alpha=0.6, label="target")
     rows[0].plot(x, reached, color=NETWORK, linewidth=1.5, label="sum: the network")
-    rows[0].set(ylabel="y", xlim=ends)
+    rows[0].set(ylabel="y", xlim=target.ends)
     name = printable(target.name if len(target.name) <= 60 else f"{target.name[:59]}…")
     rows[0].set_title(f"{name}, by {counted(len(edges), 'hidden neuron')}", parse_math=False)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)

@@ -153,17 +153,21 @@ class _Descent:
         def objective(point: Reals) -> tuple[float, Reals]:
             loss, gradient = self.loss(self.centring.undo(point), doubt)
             away = point - anchor
-            return loss + pull * float(away @ away), self.centring.gradient(
-                gradient
-            ) + 2 * pull * away
+            loss += pull * float(away @ away)
+            return loss, self.centring.gradient(gradient) + 2 * pull * away
 
         def record(intermediate_result: OptimizeResult) -> None:
             self.losses.append(float(intermediate_result.fun))
             self.advance(1)
 
-        options = {"maxiter": min(_STEPS_A_STAGE, self.steps_left)}
+        most = min(_STEPS_A_STAGE, self.steps_left)
         result = minimize(
-            objective, point, jac=True, method="L-BFGS-B", callback=record, options=options
+            objective,
+            point,
+            jac=True,
+            method="L-BFGS-B",
+            callback=record,
+            options={"maxiter": most},
         )
         if not result.nit:  # a flat start still spends a step, so that the budget runs out
             record(result)
