@@ -1,11 +1,12 @@
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import nandnet
-from nandnet import NandnetError, Proved
+from nandnet import Layer, NandnetError, Proved, progress
 from nandnet.sigmoid.backpropagation import Loss
 from nandnet.sigmoid.gain import parameters, with_parameters
 
@@ -76,6 +77,21 @@ def test_a_disturbed_adder_trains_back_to_one_that_is_proved(seed, cli, examples
     assert mended.activation == "step"
     assert (mended.weights.data % 1).all()
     assert (mended(a=a, b=b)["sum"] == a + b).all()
+
+
+def test_real_weights_are_run_and_proved_without_rounding(cli):
+    """In floating point 1 + 1e-17 - 1 is 0, and this AND would never fire."""
+    layer = Layer(np.array([[1, 1e-17]]), np.array([-1.0]))
+    nandnet.compile("y = ~(a & b)").with_layers([layer]).save("and.npz")
+    assert cli("run", "and.npz", "a=1", "b=1").out == "y=1\n"
+    assert cli("verify", "and.npz", "-e", "y = a & b").status == 0
+
+
+def test_progress_advances_with_every_step(xor):
+    advances = []
+    with progress.watched_by(lambda description, total: nullcontext(advances.append)):
+        result = nandnet.train(xor, "y = ~(a ^ b)", steps=10)
+    assert sum(advances) == len(result.losses) == 10
 
 
 def test_random_weights_learn_on_the_same_wiring(xor):

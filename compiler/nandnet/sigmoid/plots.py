@@ -18,6 +18,8 @@ from nandnet.sigmoid.target import Target
 
 TARGET, NETWORK, ERROR = "#9aa3ad", "#0072b2", "#d55e00"
 _PARTS = ("#e69f00", "#009e73", "#cc79a7")
+_SHADED_POINTS = 60
+"""Matplotlib simplifies a line before it writes a vector file, but not a filled shape."""
 _UNDATED: dict[str, dict[str, None]] = {
     ".svg": {"Date": None},
     ".pdf": {"CreationDate": None},
@@ -90,4 +92,5 @@ def _plot_parts(axes: Axes, x: Reals, parts: Reals, label: str | None) -> None:
         seen, colour = np.abs(part) >= 1e-3 * np.abs(part).max(), _PARTS[number % len(_PARTS)]
         axes.plot(x[seen], part[seen], color=colour, linewidth=0.8, label=None if number else label)
         if label:
-            axes.fill_between(x[seen], part[seen], color=colour, alpha=0.15, linewidth=0)
+            few = subdivide(np.flatnonzero(seen).astype(np.float64), _SHADED_POINTS).astype(int)
+            axes.fill_between(x[few], part[few], color=colour, alpha=0.15, linewidth=0)
