@@ -7,6 +7,7 @@ gates in proportion to the bits of the weights. Neither enumerates the inputs.
 
 from bisect import bisect_left, insort
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from nandnet.netlist.builder import Builder, Wire
@@ -22,10 +23,10 @@ def at_least(builder: Builder, terms: Sequence[tuple[int, Wire]], threshold: int
     threshold -= sum(weight for weight, _ in terms if weight < 0)
     terms = [(w, x) if w > 0 else (-w, builder.not_(x)) for w, x in terms if w]
     terms = sorted(terms, key=lambda term: -term[0])
-    weights = [weight for weight, _ in terms]
+    weights = tuple(weight for weight, _ in terms)
     if threshold <= 0 or threshold > sum(weights):
         return TRUE if threshold <= 0 else FALSE
-    diagram = _diagram(weights, threshold, most=4 * sum(w.bit_count() for w in weights) + 16)
+    diagram = _diagram(weights, threshold)
     if diagram is None:
         width = sum(weights).bit_length()
         arithmetic = Arithmetic(builder)
@@ -38,12 +39,14 @@ def at_least(builder: Builder, terms: Sequence[tuple[int, Wire]], threshold: int
     return wires[-1]
 
 
-def _diagram(weights: list[int], threshold: int, most: int) -> list[tuple[int, int, int]] | None:
-    """The reduced diagram's nodes as (input, low child, high child), or None past `most`.
+@lru_cache(maxsize=1 << 12)
+def _diagram(weights: tuple[int, ...], threshold: int) -> Sequence[tuple[int, int, int]] | None:
+    """The reduced diagram's nodes as (input, low child, high child), or None if adding is cheaper.
 
     Children count from 2, after false and true. Each node remembers the whole interval of
     thresholds that it stands for, so equal functions are found before they are built.
     """
+    most = 4 * sum(weight.bit_count() for weight in weights) + 16
     rest = [*accumulate(reversed(weights), initial=0)][::-1]
     far = 2 * rest[0] + 1
     known: list[list[_Node]] = [[(-far, 0, TRUE), (total + 1, far, FALSE)] for total in rest]

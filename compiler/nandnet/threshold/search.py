@@ -4,7 +4,9 @@ What suits NANDs need not suit neurons. A ripple carry, the worst adder for NAND
 here. So several forms of the circuit are covered, alone and together, and the cheapest result wins.
 """
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from nandnet import progress
@@ -17,7 +19,7 @@ from nandnet.optimize.restructure import flattened, refactored, rewritten
 from nandnet.options import Options
 from nandnet.threshold.assembly import assemble
 from nandnet.threshold.choices import Choices, as_written, merged
-from nandnet.threshold.flat import Shortcuts, flatten, shortcuts
+from nandnet.threshold.flat import flatten, shortcuts
 from nandnet.threshold.inequalities import MAX_MAGNITUDE, Limits
 from nandnet.threshold.library import Breadth, Library
 from nandnet.threshold.menu import Menu, menu_of
@@ -27,19 +29,19 @@ from nandnet.threshold.selection import Selection, earliest_only, least_depth, s
 @dataclass(frozen=True)
 class _Effort:
     nodes: int
-    """What all attempts together may hold. The first is made whatever its size, but narrower."""
+    """What all attempts together may hold. The first is made whatever its size, but in haste."""
     breadth: Breadth
     sweeps: int
 
 
-_NARROW = Breadth(leaves=4, cuts=4, sums=2, widened=2)
 _USUAL = Breadth(leaves=6, cuts=10, sums=3, widened=6)
 _EFFORTS = (
     _Effort(1_000, _USUAL, sweeps=8),
     _Effort(1_000, _USUAL, sweeps=24),
-    _Effort(6_000, _USUAL, sweeps=80),
+    _Effort(7_000, _USUAL, sweeps=80),
     _Effort(40_000, Breadth(leaves=6, cuts=20, sums=5, widened=10), sweeps=800),
 )
+_NARROW = Breadth(leaves=4, cuts=4, sums=2, widened=2)
 _MOST_TIMED_PINS = 200_000_000
 """Pins times layers. Past it, relays are left out of the choice."""
 _SPARE_LAYERS = 2
@@ -54,13 +56,27 @@ def cover(forms: Iterator[Netlist], options: Options) -> Neurons:
         return flatten(source.pruned(), limits)
     if options.opt:
         source = source.pruned()
+    with _no_cycle_collection():
+        candidates = _until_unbeatable(_covers(source, forms, limits, options))
+        return min(candidates, key=lambda neurons: _cost(neurons, options))
+
+
+def _covers(
+    source: Netlist, others: Iterator[Netlist], limits: Limits, options: Options
+) -> Iterator[Neurons]:
     known = shortcuts(source, limits) if options.opt else {}
-    candidates = (
-        neurons
-        for choices in _attempts(source, forms, options)
-        for neurons in _covers(source, choices, known, limits, options)
-    )
-    return min(candidates, key=lambda neurons: _cost(neurons, options))
+    for choices in _attempts(source, others, options):
+        effort = _effort(options.opt, len(choices.nodes))
+        library = Library(choices.source_count, limits, effort.breadth)
+        wanted = library.add_circuit(choices)
+        for output, recipe in known.items():
+            library.add_recipe(wanted[output], recipe)
+        with progress.task("choosing neurons"):
+            menu = menu_of(library, wanted, relays=options.layout == "layered")
+            del library  # It takes far more memory than the menu.
+            selection = _selection(menu, effort.sweeps, options)
+            neurons = assemble(selection, source, wanted, list(source.names))
+        yield neurons
 
 
 def _attempts(source: Netlist, others: Iterator[Netlist], options: Options) -> Iterator[Choices]:
@@ -69,50 +85,76 @@ def _attempts(source: Netlist, others: Iterator[Netlist], options: Options) -> I
         return
     budget = _EFFORTS[options.opt].nodes
     small = optimize(iter([source]), Options(opt=1, layout="skip"))
-    first = merged([source, small] if source.gate_count <= budget else [small])
-    yield first
+    yield (first := merged([source, small] if source.gate_count <= budget else [small]))
     budget -= len(first.nodes)
     if options.opt < 2 or budget < len(first.nodes):
         return
-    restructured = refactored(rewritten(refactored(source)))
-    forms = [source, restructured, flattened(restructured), *(each.pruned() for each in others)]
-    for group in (forms, [restructured], [source]):
+    for group in _groups(source, [each.pruned() for each in others], options):
         if len((choices := merged(group)).nodes) <= budget:
             budget -= len(choices.nodes)
             yield choices
+        if 2 * budget < len(first.nodes):
+            return
 
 
-def _covers(
-    source: Netlist, choices: Choices, known: Shortcuts, limits: Limits, options: Options
-) -> Iterator[Neurons]:
-    effort = _EFFORTS[options.opt]
-    breadth = effort.breadth if len(choices.nodes) <= effort.nodes else _NARROW
-    library = Library(choices.source_count, limits, breadth)
-    wanted = library.add_circuit(choices)
-    for output, recipe in known.items():
-        library.add_recipe(wanted[output], recipe)
-    with progress.task("choosing neurons"):
-        menu = menu_of(library, wanted, relays=options.layout == "layered")
-        for selection in _selections(menu, options):
-            yield assemble(selection, source, wanted, list(source.names))
+def _groups(source: Netlist, others: list[Netlist], options: Options) -> Iterator[list[Netlist]]:
+    """Forms to cover together, the likeliest first."""
+    restructured = refactored(rewritten(refactored(source)))
+    yield [source, restructured, flattened(restructured), *others]
+    for_nands = Options(opt=options.opt, layout=options.layout, goal=options.goal)
+    yield [source, optimize(iter([source, *others]), for_nands)]
+    yield [restructured]
+    yield [source]
 
 
-def _selections(menu: Menu, options: Options) -> Iterator[Selection]:
-    sweeps = _EFFORTS[options.opt].sweeps
+def _effort(level: int, nodes: int) -> _Effort:
+    effort = _EFFORTS[level]
+    if nodes <= effort.nodes:
+        return effort
+    sweeps = effort.sweeps * effort.nodes // nodes
+    return _Effort(nodes, _NARROW, max(sweeps, _EFFORTS[0].sweeps))
+
+
+def _selection(menu: Menu, sweeps: int, options: Options) -> Selection:
     if options.layout == "skip" and options.goal == "size":
-        yield select(menu.untimed(), 0, sweeps)
-    elif not options.opt or (depth := least_depth(menu)) * len(menu.reads) > _MOST_TIMED_PINS:
-        # Named wires are wanted in no particular layer, which a timed menu cannot say.
-        yield select(earliest_only(menu.untimed()), 0, sweeps)
-        yield select(menu.untimed(), 0, sweeps)
-    else:
-        best, work = select(menu, depth, sweeps), depth * len(menu.reads)
-        while options.goal == "size" and depth < best.depth + _SPARE_LAYERS:
-            depth += 1
-            if (work := work + depth * len(menu.reads)) > _MOST_TIMED_PINS // 4:
-                break
-            best = min(best, select(menu, depth, sweeps), key=lambda each: each.cost)
-        yield best
+        return select(menu.untimed(), 0, sweeps)
+    # Named wires are wanted in no particular layer, which a timed menu cannot say.
+    if not options.opt or (depth := least_depth(menu)) * len(menu.reads) > _MOST_TIMED_PINS:
+        return select(earliest_only(menu.untimed()), 0, sweeps)
+    if options.goal == "depth":
+        return select(menu, depth, sweeps)
+    return _at_best_depth(menu, depth, sweeps)
+
+
+def _at_best_depth(menu: Menu, depth: int, sweeps: int) -> Selection:
+    """A layer more than the least can save more neurons than its relays cost."""
+    best, work = select(menu, depth, sweeps), depth * len(menu.reads)
+    while depth < best.depth + _SPARE_LAYERS:
+        depth += 1
+        if (work := work + depth * len(menu.reads)) > _MOST_TIMED_PINS // 4:
+            break
+        best = min(best, select(menu, depth, sweeps), key=lambda each: each.cost)
+    return best
+
+
+def _until_unbeatable(candidates: Iterator[Neurons]) -> Iterator[Neurons]:
+    """Nothing beats a single layer, which has a neuron for each output and no other."""
+    for neurons in candidates:
+        yield neurons
+        if earliest_layers(neurons).max() <= 1:
+            return
+
+
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """A library is millions of tuples with no cycle. Scanning them would add a third."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _cost(neurons: Neurons, options: Options) -> tuple[int, int]:
