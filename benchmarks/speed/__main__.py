@@ -4,9 +4,9 @@ It needs gcc, g++, make and Verilator. The plot goes to build/speed/speed.svg.
 """
 
 import argparse
-import os
 from pathlib import Path
 
+from benchmarks.measuring import circuits_folder
 from benchmarks.speed import plot, workloads
 from benchmarks.speed.peers import BYTES, PACKED, PEERS, VERILATOR, C
 from benchmarks.speed.race import Result, race
@@ -21,14 +21,12 @@ Results = dict[str, dict[str, Result]]
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("--only", choices=CIRCUITS, help="race on one circuit")
-    parser.add_argument("--rebuild", action="store_true", help="build the C and Verilator again")
+    parser.add_argument("--reuse", action="store_true", help="keep the last C and Verilator builds")
     options = parser.parse_args()
-    if "NANDNET_CIRCUITS" not in os.environ:
-        parser.error("set NANDNET_CIRCUITS to the folder of public circuits")
-    circuits = Path(os.environ["NANDNET_CIRCUITS"])
+    circuits = circuits_folder()
 
     results = {
-        name: race(circuits / CIRCUITS[name] / f"{name}.aig", BUILD / name, options.rebuild)
+        name: race(circuits / CIRCUITS[name] / f"{name}.aig", BUILD / name, options.reuse)
         for name in ([options.only] if options.only else CIRCUITS)
     }
     print(table := _table(results), end="\n\n", flush=True)

@@ -1,4 +1,4 @@
-"""The netlist as C and as Verilog, and their builds, which take minutes and so are kept."""
+"""The netlist as C and as Verilog, and their builds, which take minutes and so can be reused."""
 
 import hashlib
 import json
@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from benchmarks.speed.measuring import cpu_seconds, in_fresh_process, peak_megabytes
+from benchmarks.measuring import cpu_seconds, in_fresh_process, peak_megabytes
 
 from nandnet import Netlist
 
@@ -26,7 +26,7 @@ class Cost:
     megabytes: float = 0
 
 
-def build_c(netlist: Netlist, folder: Path, rebuild: bool) -> Cost:
+def build_c(netlist: Netlist, folder: Path, reuse: bool) -> Cost:
     inputs, outputs = netlist.input_bits, netlist.output_bits
     lines = [
         f"enum {{ INPUTS = {inputs}, OUTPUTS = {outputs} }};",
@@ -38,10 +38,10 @@ def build_c(netlist: Netlist, folder: Path, rebuild: bool) -> Cost:
         "}\n",
     ]
     files = {"gates.h": "\n".join(lines), "stream.c": (_HERE / "stream.c").read_text()}
-    return _build(files, _GCC, folder, rebuild)
+    return _build(files, _GCC, folder, reuse)
 
 
-def build_verilator(netlist: Netlist, folder: Path, rebuild: bool) -> Cost:
+def build_verilator(netlist: Netlist, folder: Path, reuse: bool) -> Cost:
     inputs, outputs = netlist.input_bits, netlist.output_bits
     lines = [
         f"module gates(input [{inputs - 1}:0] x, output [{outputs - 1}:0] y);",
@@ -52,16 +52,16 @@ def build_verilator(netlist: Netlist, folder: Path, rebuild: bool) -> Cost:
         "endmodule\n",
     ]
     files = {"gates.v": "\n".join(lines), "harness.cpp": (_HERE / "harness.cpp").read_text()}
-    return _build(files, _VERILATOR, folder, rebuild)
+    return _build(files, _VERILATOR, folder, reuse)
 
 
 def _gates(netlist: Netlist):
     return enumerate(netlist.operands.tolist(), netlist.first_gate)
 
 
-def _build(files: dict[str, str], command: str, folder: Path, rebuild: bool) -> Cost:
+def _build(files: dict[str, str], command: str, folder: Path, reuse: bool) -> Cost:
     record = folder / f"{hashlib.sha256(repr((files, command)).encode()).hexdigest()[:16]}.json"
-    if rebuild or not record.exists():
+    if not (reuse and record.exists()):
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         for name, text in files.items():

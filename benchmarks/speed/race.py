@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from benchmarks.speed.builds import Cost
-from benchmarks.speed.measuring import (
+from benchmarks.measuring import (
     best_seconds,
     cpu_seconds,
     in_fresh_process,
@@ -27,12 +27,12 @@ class Result:
     megabytes: float
 
 
-def race(source: Path, folder: Path, rebuild: bool) -> dict[str, Result]:
+def race(source: Path, folder: Path, reuse: bool) -> dict[str, Result]:
     net = _prepare(source, folder)
     results = {}
     for peer in PEERS:
         print(f"{source.stem}: {peer.name}", file=sys.stderr)
-        built = peer.build(net.to_netlist(), folder / peer.name, rebuild) if peer.build else Cost()
+        built = peer.build(net.to_netlist(), folder / peer.name, reuse) if peer.build else Cost()
         widths = net.input_bits, net.output_bits
         results[peer.name], digest = in_fresh_process(_measure, peer.name, folder, *widths, built)
         if digest != _digest(net.evaluate_packed(random_words(net.input_bits, peer.vectors))):

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from benchmarks.speed.measuring import best_seconds, random_words
+from benchmarks.measuring import best_seconds, random_words
 
 import nandnet
 from nandnet.runtime import pack_bits

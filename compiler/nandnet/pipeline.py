@@ -24,8 +24,9 @@ def read(
 ) -> Iterator[Netlist]:
     """The circuit as written, and then any other form of it that its source offers."""
     if len(paths) == 1 and paths[0].suffix.lower() == ".bool":
-        return language.read(paths[0], top=top, params=params)
-    return iter([formats.read(paths, top=top, params=params, output_columns=output_columns)])
+        yield from language.read(paths[0], top=top, params=params)
+    else:
+        yield formats.read(paths, top=top, params=params, output_columns=output_columns)
 
 
 def build(forms: Iterator[Netlist], options: Options) -> Model:

@@ -64,6 +64,6 @@ def test_a_named_wire_that_no_output_needs_is_kept_before_the_last_layer():
 
 
 def test_a_network_too_large_to_hold_points_to_the_skip_layout():
-    chain = " & ".join(f"x{i}" for i in range(20_000))
+    chain = " -> ".join(f"x{i}" for i in range(10_000))
     with pytest.raises(nandnet.NandnetError, match="--layout skip"):
         nandnet.compile(chain, opt=0)

@@ -13,7 +13,7 @@ from nandnet.runtime.values import input_columns, integers, rows_of_columns
 
 def source_values(model: Model, values: Mapping[str, float]) -> Reals:
     """The value of each source bit. A register that is not named has its initial value."""
-    state = {register.name: register.initial for register in model.registers}
+    state: dict[str, float] = {register.name: register.initial for register in model.registers}
     named = (state.keys() & values.keys()) - {port.name for port in model.inputs}
     state |= {name: values[name] for name in named}
     columns, shape = input_columns(model, {k: v for k, v in values.items() if k not in named})
@@ -23,7 +23,7 @@ def source_values(model: Model, values: Mapping[str, float]) -> Reals:
     bits = (
         bits_of_integers(v.ravel(), r.width) for v, r in zip(held, model.registers, strict=True)
     )
-    return np.hstack([rows_of_columns(model, columns, 1), *bits], dtype=np.float64)[0]
+    return np.hstack([rows_of_columns(model, columns, 1), *bits], dtype=np.float64).ravel()
 
 
 def unit_values(model: Model, sources: Reals) -> list[float]:

@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from nandnet.arrays import Indices, Mask
 from nandnet.lowering.perceptrons import Neurons
 
-_WORK = 30_000_000
+_WORK = 12_000_000
 """Constraints visited by all cuts together. Past it, the best layering so far is the answer."""
 
 
@@ -86,7 +86,7 @@ def _descend(neurons: Neurons, layers: Indices, freedom: Indices, work: int) -> 
     sources, readers, outputs = neurons.weights.indices, _readers(neurons), neurons.output_units
     ceiling = np.where(np.isin(units, outputs), depth, depth - 1)
     ceiling[: neurons.source_count] = 0
-    constraints = [  # (i, j, gap): x[j] - x[i] >= gap
+    constraints: list[tuple[Any, Any, Any]] = [  # (i, j, gap): x[j] - x[i] >= gap
         (sources, readers, 1),
         (readers, count + sources, -1),
         (units, count + units, 0),

@@ -52,7 +52,8 @@ def outputs(model: Model, sources: Values) -> Values:
 
 def sigmoid(sums: Reals) -> Reals:
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-sums))
+        values: Reals = 1 / (1 + np.exp(-sums))
+    return values
 
 
 def has_exact_sums(model: Model) -> bool:
@@ -66,7 +67,7 @@ def has_exact_sums(model: Model) -> bool:
 def _settle_close_calls(layer: Layer, sources: Values, sums: Reals) -> None:
     """Add again, exactly, the sums so near 0 that rounding may have changed their sign."""
     weights = layer.weights
-    magnitude = abs(weights).sum(axis=1) + np.abs(layer.biases)
+    magnitude: Reals = abs(weights).sum(axis=1) + np.abs(layer.biases)
     doubt = magnitude * (np.diff(weights.indptr) + 1) * np.finfo(np.float64).eps
     for neuron, vector in np.argwhere(np.abs(sums) <= doubt[:, None]).tolist():
         row = slice(weights.indptr[neuron], weights.indptr[neuron + 1])

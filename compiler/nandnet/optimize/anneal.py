@@ -36,7 +36,7 @@ _STAGES = 16
 _COLD = 0.1
 _FEWEST_LEAVES = 6
 _SLOTS_PER_LEAF = 8
-_LAYERING_WORK_PER_MOVE = 8
+_LAYERING_WORK_PER_MOVE, _MOST_LAYERING_WORK = 8, 6_000_000
 
 
 class Aim(Enum):
@@ -88,7 +88,8 @@ def _wiring_for(netlist: Netlist, aim: Aim, moves: int, seed: int) -> Wiring:
     levels = netlist.levels()
     top = max(1, int(levels.max())) + 1
     if aim is Aim.NEURONS:
-        layers = choose_layers(perceptrons(netlist), _LAYERING_WORK_PER_MOVE * moves)
+        work = min(_LAYERING_WORK_PER_MOVE * moves, _MOST_LAYERING_WORK)
+        layers = choose_layers(perceptrons(netlist), work)
         levels[FIRST_INPUT:] = layers[: netlist.wire_count - FIRST_INPUT]
     elif aim is Aim.GATES:
         # The levels are only an order here, so leave room for new gates between any two.

@@ -1,4 +1,7 @@
-"""Larger changes of structure than the annealer makes, by aigverse, on an AND-inverter graph."""
+"""Larger changes of structure than the annealer makes, by aigverse, on an AND-inverter graph.
+
+Its resubstitution is left out: the annealer finds the same savings in a tenth of the time.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,23 +20,22 @@ _Pass = Callable[[Aig], Aig | None]
 _refactor = partial(
     algorithms.sop_refactoring, max_pis=10, allow_zero_gain=True, use_reconvergence_cut=True
 )
-_resubstitute = partial(algorithms.aig_resubstitution, max_pis=10)
 
 
 def refactored(netlist: Netlist) -> Netlist:
     """Fewer AND nodes, by factoring small cones anew."""
-    return _through(netlist, _resubstitute, algorithms.sop_refactoring, _refactor, _resubstitute)
+    return _through(netlist, algorithms.sop_refactoring, _refactor)
 
 
 def rewritten(netlist: Netlist) -> Netlist:
     """Fewer AND nodes, from a library of the best circuits of four inputs."""
     rewrite = partial(algorithms.aig_cut_rewriting, allow_zero_gain=True)
-    return _through(netlist, algorithms.sop_refactoring, rewrite, _resubstitute)
+    return _through(netlist, algorithms.sop_refactoring, rewrite)
 
 
 def flattened(netlist: Netlist) -> Netlist:
     """Fewer levels, with each small cone as a balanced sum of products."""
-    return _through(netlist, algorithms.balancing, partial(_resubstitute, preserve_depth=True))
+    return _through(netlist, algorithms.balancing)
 
 
 def abc_program() -> Path | None:

@@ -14,7 +14,7 @@ from nandnet import progress
 from nandnet.lowering import choose_layers, layered_size, perceptrons
 from nandnet.netlist import Builder, Netlist
 from nandnet.optimize.anneal import Aim, Annealer
-from nandnet.optimize.effort import effort_for
+from nandnet.optimize.effort import Effort, effort_for
 from nandnet.optimize.rebalance import rebalance
 from nandnet.optimize.restructure import abc_program, by_abc, flattened, refactored, rewritten
 from nandnet.options import Options
@@ -101,9 +101,9 @@ def optimize(forms: Iterator[Netlist], options: Options) -> Netlist:
             hopeful = [each for each in candidates if each.neurons <= _HOPELESS * best.neurons]
             best = min(best, *(judge.tried(each.netlist, trial) for each in hopeful))
             rounds = max(0, int(_SHARE_OF_LEAPS * effort.moves / trial) - len(hopeful))
-            for leap in islice(cycle(_leaps(aim, options.opt)), rounds):
-                best = min(judge.tried(leap(best.netlist), trial), best)
-            moves_left -= trial * (len(hopeful) + rounds)
+            leaps = islice(cycle(_leaps(aim, options.opt)), rounds)
+            best, tried = _leap_from(best, leaps, judge, effort)
+            moves_left -= trial * (len(hopeful) + tried)
         best = min(best, judge.annealed(best.netlist, moves_left))
     if options.opt == 3 and not abc_program():
         note = "-O3 searched without ABC, which comes with the `yosys` extra"
@@ -111,11 +111,16 @@ def optimize(forms: Iterator[Netlist], options: Options) -> Netlist:
     return best.netlist
 
 
-def restructurings(netlist: Netlist, shallow: bool) -> Iterator[Netlist]:
-    """Equal netlists of other structures, each made from the one before."""
-    netlist = _unnamed(netlist)
-    for leap in _SHALLOWER if shallow else _SMALLER:
-        yield (netlist := leap(netlist))
+def _leap_from(
+    best: _Candidate, leaps: Iterator[Leap], judge: _Judge, effort: Effort
+) -> tuple[_Candidate, int]:
+    """The best that the leaps lead to, and how many were tried."""
+    tried = failed = 0
+    while failed < effort.patience and (leap := next(leaps, None)):
+        candidate = judge.tried(leap(best.netlist), effort.trial_moves)
+        tried, failed = tried + 1, failed + (best < candidate)
+        best = min(candidate, best)
+    return best, tried
 
 
 def _aim(options: Options) -> Aim:

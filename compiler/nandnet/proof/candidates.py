@@ -83,7 +83,8 @@ class Candidates:
             values = np.array(_propagate(aig.left, aig.right, aig.first_gate, values.tolist()))
         else:
             self._effort.spend(100 + len(aig) // 100)
-            jit.compiled(_propagate)(*self._operands, aig.first_gate, values)
+            left, right = self._operands
+            jit.compiled(_propagate)(left, right, aig.first_gate, values)
         hits = values[self._goals >> 1] ^ -(self._goals & 1)
         if (vector := first_hit(hits.view(np.uint64)[:, None], word)) is not None:
             raise Reached(vector)

@@ -37,7 +37,8 @@ def random_vectors(random: np.random.Generator, inputs: int, words: int) -> Word
     vectors = toss()
     for fair_lanes in (32, 40, 48, 56, 60):
         vectors &= toss() | np.uint64(2**fair_lanes - 1)
-    return vectors ^ _LOW_INPUTS[0]
+    vectors ^= _LOW_INPUTS[0]
+    return vectors
 
 
 def neighbours(random: np.random.Generator, vector: Bits, inputs: list[int]) -> Words:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nandnet.arrays import Bits, Words
+from nandnet.arrays import Bits, Mask, Words
 
 WORD_BITS = 64
 
@@ -51,7 +51,7 @@ def pack_integers(values: Integers, width: int) -> Words:
 def unpack_integers(words: Words, batch: int) -> Integers:
     """(width, words) to (batch,)."""
     if len(words) == 1:
-        return _bits_of_limbs(words, batch)[0].astype(np.int64)
+        return _bits_of_limbs(words, batch).ravel().astype(np.int64)
     return _integers_of_limbs(_unpack(words)[:batch], len(words))
 
 
@@ -60,7 +60,7 @@ def bits_of_integers(values: Integers, width: int) -> Bits:
     return _bits_of_limbs(_limbs_of_integers(values, width), width)
 
 
-def integers_of_bits(bits: Bits) -> Integers:
+def integers_of_bits(bits: Bits | Mask) -> Integers:
     """(batch, width) to (batch,)."""
     return _integers_of_limbs(_limbs_of_bits(bits), bits.shape[1])
 
@@ -76,7 +76,7 @@ def _limb_layout(width: int) -> tuple[int, int]:
     return size, -(-width // (8 * size))
 
 
-def _limbs_of_bits(bits: Bits) -> Limbs:
+def _limbs_of_bits(bits: Bits | Mask) -> Limbs:
     *leading, batch, width = bits.shape
     size, count = _limb_layout(width)
     # One long row packs many times faster than many short ones.

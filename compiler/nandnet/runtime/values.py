@@ -196,7 +196,7 @@ def _whole_number(item: Any, subject: str) -> int:
     if not isinstance(item, float | np.floating) or not item.is_integer():
         shown = item if isinstance(item, Real) else repr(item)
         raise NandnetError(f"{subject} takes whole numbers, not {shown}")
-    if abs(item) > 2.0 ** (np.finfo(type(item)).nmant + 1):
+    if abs(float(item)) > 2.0 ** (np.finfo(type(item)).nmant + 1):
         raise NandnetError(
             f"{subject} was given {item}, a float so large that it may have been rounded",
             hint="pass an int",

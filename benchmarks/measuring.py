@@ -1,15 +1,35 @@
-"""Clocks, and a fresh process for each measurement, so that none inherits another's warm-up."""
+"""What the benchmarks share: clocks, fresh processes, the public circuits, and Markdown tables."""
 
 import multiprocessing
+import os
 import resource
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 
 _LEAST_REPEATS, _LEAST_SECONDS = 3, 0.5
 _USERS = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+
+
+def circuits_folder() -> Path:
+    if "NANDNET_CIRCUITS" not in os.environ:
+        sys.exit("set NANDNET_CIRCUITS to a folder of public circuits: see docs/benchmarks.md")
+    return Path(os.environ["NANDNET_CIRCUITS"]).resolve()
+
+
+def print_header(*names: str, texts: int = 1) -> None:
+    """The top of a table whose first columns hold text, and the others numbers."""
+    print_row(*names)
+    print_row(*["---"] * texts, *["---:"] * (len(names) - texts))
+
+
+def print_row(*cells: object) -> None:
+    shown = (f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in cells)
+    print(f"| {' | '.join(shown)} |", flush=True)
 
 
 def cpu_seconds() -> float:
@@ -32,6 +52,7 @@ def best_seconds(work: Callable[[], object], clock: Callable[[], float] = cpu_se
 
 
 def in_fresh_process(function, *arguments):
+    """So that no measurement inherits another's warm-up or memory."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
         return pool.submit(function, *arguments).result()
 

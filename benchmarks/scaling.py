@@ -1,0 +1,104 @@
+"""The compiler's time, stage by stage and beside ABC's, and how long the commands take to start."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.abc_mapping import QUICK, THOROUGH, map_to_nands
+from benchmarks.measuring import (
+    best_seconds,
+    circuits_folder,
+    cpu_seconds,
+    in_fresh_process,
+    peak_megabytes,
+    print_header,
+    print_row,
+)
+
+import nandnet
+from nandnet import progress
+
+_STAGES = {
+    "reading": "Read",
+    "optimising": "Optimise",
+    "choosing layers": "Lay out",
+    "checking the weights": "Check",
+    "writing": "Save, draw",
+}
+_PRODUCT = "module product[N](a[N], b[N]) -> (p[2 * N]) { p = a * b }"
+_WIDTHS = (101, 317)
+"""Products of about 100,000 and 1,000,000 gates."""
+
+
+def main() -> None:
+    epfl = circuits_folder() / "epfl"
+    nandnet.compile_file(epfl / "i2c.aig", opt=1)  # Fills numba's cache.
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        jobs = [
+            *((epfl / f"{each}.aig", 2, "layered") for each in ("multiplier", "mem_ctrl")),
+            (epfl / "hyp.aig", 0, "skip"),
+            *((in_fresh_process(_product, width, folder), 1, "skip") for width in _WIDTHS),
+        ]
+        columns = ("NANDs", *_STAGES.values(), "In all", "Peak MB", "ABC")
+        print_header("Circuit", "Options", *columns, texts=2)
+        for path, opt, layout in jobs:
+            ours = in_fresh_process(_compile, path, opt, layout, folder)
+            start = cpu_seconds()
+            map_to_nands(path, THOROUGH if opt == 2 else QUICK, folder / "mapped.blif")
+            options = f"`-O{opt} --layout {layout}`"
+            print_row(path.stem, options, *ours, f"{cpu_seconds() - start:.1f}")
+        print()
+        _start_up(folder)
+
+
+def _product(width: int, folder: Path) -> Path:
+    path = folder / f"product{width}.aig"
+    nandnet.compile(_PRODUCT, params={"N": width}, opt=0, layout="skip").export(path)
+    return path
+
+
+def _compile(path: Path, opt: int, layout: str, folder: Path) -> list[object]:
+    """What `nandnet compile` does. The stages are the tasks that it shows progress for."""
+    seconds: Counter[str] = Counter()
+
+    @contextmanager
+    def timed(description, _total):
+        start = cpu_seconds()
+        yield lambda _steps: None
+        seconds[description] += cpu_seconds() - start
+
+    with progress.watched_by(timed), progress.task("all"):
+        net = nandnet.compile_file(path, opt=opt, layout=layout)
+        with progress.task("writing"):
+            net.save(folder / "network.npz")
+            net.draw(folder / "network.svg")
+    megabytes = round(peak_megabytes())
+    times = (f"{seconds[stage]:.1f}" for stage in (*_STAGES, "all"))
+    return [nandnet.read(path).gate_count, *times, megabytes]
+
+
+def _start_up(folder: Path) -> None:
+    nandnet.compile("y = a ^ b").save(folder / "xor.npz")
+    print_header("Command", "Seconds")
+    for program, *arguments in (
+        ("python", "-c", "import numpy, scipy.sparse"),
+        ("nandnet", "run", "xor.npz", "a=1", "b=0"),
+        ("nandnet", "table", "-e", "AB' + A'B"),
+        ("nandnet", "compile", "-e", "s = a ^ b ^ c; k = a & b | c & (a ^ b)"),
+    ):
+        command = [Path(sys.executable).with_name(program), *arguments]
+        seconds = best_seconds(
+            lambda c=command: subprocess.run(c, cwd=folder, check=True, capture_output=True),
+            time.perf_counter,
+        )
+        shown = subprocess.list2cmdline([program, *arguments]).replace("|", r"\|")
+        print_row(f"`{shown}`", f"{seconds:.2f}")
+
+
+if __name__ == "__main__":
+    main()
