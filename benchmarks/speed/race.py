@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from benchmarks.speed.builds import Cost
 from benchmarks.measuring import (
     best_seconds,
     cpu_seconds,
@@ -14,6 +13,7 @@ from benchmarks.measuring import (
     peak_megabytes,
     random_words,
 )
+from benchmarks.speed.builds import Cost
 from benchmarks.speed.peers import PEERS
 
 import nandnet

@@ -41,7 +41,7 @@ def test_an_expression_is_echoed_with_its_brackets(cli):
         (["-e", "a", "-p", "N=x"], "whole number"),
         (["-e", "a", "--gain", "3"], "need --sigmoid"),
         (["-e", "a", "--max-weight", "3"], "need --neurons threshold"),
-        (["-e", "a", "-o", "old.bool"], "saved as .npz"),
+        (["-e", "a", "-o", "old.bool"], "must end in .npz"),
     ],
 )
 def test_bad_usage_exits_with_2_and_touches_nothing(cli, arguments, message):

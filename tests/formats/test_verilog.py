@@ -180,5 +180,5 @@ def test_a_loop_that_never_ends_is_stopped(path, monkeypatch):
 
 def test_without_yosys_the_error_says_how_to_install_it(path, monkeypatch):
     monkeypatch.setattr(yosys, "find_spec", lambda _: None)
-    with pytest.raises(NandnetError, match=r"pip install 'nandnet\[yosys\]'"):
+    with pytest.raises(NandnetError, match="pip install pyosys"):
         read(path, QUEUE)

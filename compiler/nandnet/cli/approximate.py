@@ -10,9 +10,9 @@ import typer
 from typer.core import TyperCommand
 
 import nandnet
-from nandnet.cli.results import check_destinations, print_rows, write_results
+from nandnet.cli.destinations import NETWORK, PLOT, check_destination, write_results
 from nandnet.cli.sources import AsJson, show_notes
-from nandnet.cli.terminal import note
+from nandnet.cli.terminal import note, print_rows
 
 
 class Command(TyperCommand):
@@ -66,7 +66,8 @@ def command(
     function = function.strip()
     files = [function] if is_file_name(function) else []
     output = output or Path(f"{Path(function).stem if files else 'f'}.npz")
-    check_destinations(output, plot, files)
+    check_destination(output, files, NETWORK)
+    check_destination(plot, files, PLOT)
     ends = (parse_constant(span[0]), parse_constant(span[1])) if span else None
     result = nandnet.approximate(function, ends, error=error, hidden=hidden, fit=fit)
     written = write_results(result.network, output, result.plot, plot)
@@ -84,12 +85,10 @@ def _report(result: nandnet.Approximation, written: dict[str, str], *, as_json: 
         print(json.dumps(words | facts | written, indent=2))
         return
     method = "fitted by least squares" if result.fitted else "by the bump construction"
-    print_rows(
-        {
-            "function": result.network.name,
-            "neurons": f"{result.hidden:,} hidden, {method}",
-            "error": f"{result.error:.3g}, at x = {result.worst_x:.6g}",
-            "checked": result.network.check or "",
-        }
-        | written
-    )
+    rows = {
+        "function": result.network.name,
+        "neurons": f"{result.hidden:,} hidden, {method}",
+        "error": f"{result.error:.3g}, at x = {result.worst_x:.6g}",
+        "checked": result.network.check,
+    }
+    print_rows((rows | written).items())

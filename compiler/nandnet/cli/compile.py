@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from nandnet.cli.destinations import NETWORK, check_destination, stem_of
 from nandnet.cli.report import print_report
-from nandnet.cli.sources import AsJson, Sources, is_saved, refuse_to_overwrite, takes_sources
+from nandnet.cli.sources import AsJson, Sources, is_saved, takes_sources
 from nandnet.cli.terminal import note
 from nandnet.errors import NandnetError
 
@@ -41,13 +42,8 @@ def command(
     source = sources.only(files)
     if is_saved(source):
         raise NandnetError(f"{source[0]} is already compiled", hint="see it with `nandnet info`")
-    output = output or Path(f"{'circuit' if isinstance(source, str) else source[0].stem}.npz")
-    if output.suffix.lower() != ".npz":
-        raise NandnetError(
-            f"a network is saved as .npz, and {output} is not",
-            hint="`nandnet export` and `nandnet draw` write the other kinds of file",
-        )
-    refuse_to_overwrite(output, files or [])
+    output = output or Path(f"{stem_of(source)}.npz")
+    check_destination(output, files or [], NETWORK)
     net = sources.compile(source)
     net.save(output)
     written = {"network": str(output)}

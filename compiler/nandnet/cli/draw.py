@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from nandnet.cli.destinations import check_destination
 from nandnet.cli.sources import (
     Files,
     Sources,
-    refuse_to_overwrite,
     show_notes,
     split_arguments,
     takes_sources,
@@ -50,7 +50,7 @@ def command(
     """
     checked_suffix(output, view)
     files, further_settings = split_arguments(arguments)
-    refuse_to_overwrite(output, files)
+    check_destination(output, files)
     net = sources.network(files)
     show_notes(net)
     words = [*(settings or []), *further_settings]

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from nandnet.cli.sources import Files, Sources, refuse_to_overwrite, show_notes, takes_sources
+from nandnet.cli.destinations import check_destination
+from nandnet.cli.sources import Files, Sources, show_notes, takes_sources
 from nandnet.export import checked_suffix
 
 
@@ -32,7 +33,7 @@ def command(
       nandnet export trained.npz -o trained.v
     """
     checked_suffix(output)
-    refuse_to_overwrite(output, files or [])
+    check_destination(output, files or [])
     net = sources.network(files)
     show_notes(net)
     net.export(output)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from nandnet import Network
-from nandnet.errors import counted, printable
+from nandnet.cli.terminal import print_rows
+from nandnet.errors import counted
 from nandnet.ports import summarise
 
 
@@ -62,6 +63,4 @@ def print_report(net: Network, *, as_json: bool, files: dict[str, str] | None = 
         f" and none beyond ±{facts['max_weight']:.6g}",
         "checked": net.check,
     }
-    for label, text in [*rows.items(), *(("note", n) for n in net.notes), *(files or {}).items()]:
-        if text:
-            print(f"{label:<10} {printable(text)}")
+    print_rows([*rows.items(), *(("note", text) for text in net.notes), *(files or {}).items()])

@@ -1,7 +1,6 @@
 """`nandnet run`."""
 
 import sys
-from collections.abc import Sequence
 from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -9,17 +8,17 @@ from typing import Annotated
 import typer
 
 from nandnet import progress, vectors
+from nandnet.cli.destinations import check_destination
 from nandnet.cli.sources import (
     AsJson,
     Sources,
-    refuse_to_overwrite,
     show_notes,
     split_arguments,
     takes_sources,
 )
 from nandnet.cli.terminal import note
 from nandnet.cli.values import parse_values
-from nandnet.errors import NandnetError, counted
+from nandnet.errors import counted
 
 
 @takes_sources
@@ -74,8 +73,8 @@ def command(
       nandnet run cpu.npz --until halted --when valid --show out
     """
     files, words = split_arguments(arguments)
-    _check_destination(output, (".json",) if as_json else vectors.SUFFIXES, [*files, file])
-    _check_destination(vcd, (".vcd",), [*files, file])
+    check_destination(output, [*files, file], (".json",) if as_json else vectors.SUFFIXES)
+    check_destination(vcd, [*files, file], (".vcd",))
     net = sources.network(files)
     show_notes(net)
     run = vectors.Run(
@@ -98,16 +97,6 @@ def command(
         else:
             vectors.write_one(rows, sys.stdout, radix, as_json=as_json)
     _report_an_early_end(run)
-
-
-def _check_destination(
-    path: Path | None, suffixes: Sequence[str], inputs: Sequence[str | Path | None]
-) -> None:
-    if path is None:
-        return
-    if path.suffix.lower() not in suffixes:
-        raise NandnetError(f"cannot write {path}: its name must end in {' or '.join(suffixes)}")
-    refuse_to_overwrite(path, inputs)
 
 
 def _report_an_early_end(run: vectors.Run) -> None:

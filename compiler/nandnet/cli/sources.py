@@ -187,13 +187,6 @@ def assignments(words: Sequence[str]) -> dict[str, str]:
     return values
 
 
-def refuse_to_overwrite(output: Path, inputs: Sequence[str | Path | None]) -> None:
-    """A command's output never takes the place of a file that it reads."""
-    for path in inputs:
-        if path and output.exists() and Path(path).exists() and output.samefile(path):
-            raise NandnetError(f"{output} is also an input here", hint="choose another name")
-
-
 def show_notes(circuit: nandnet.Network | nandnet.Netlist) -> None:
     for text in circuit.notes:
         note(text)

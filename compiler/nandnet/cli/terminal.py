@@ -1,8 +1,8 @@
-"""What the commands say on stderr: notes, errors and progress bars."""
+"""How the commands speak: reports on stdout, and notes, errors and progress bars on stderr."""
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,13 @@ if TYPE_CHECKING:
 
 _PATIENCE = 0.5
 """Seconds of work before a bar appears."""
+
+
+def print_rows(rows: Iterable[tuple[str, str | None]]) -> None:
+    """Each text after its label. Rows with no text are left out."""
+    for label, text in rows:
+        if text:
+            print(f"{label:<10} {printable(text)}")
 
 
 def note(text: str) -> None:

@@ -10,9 +10,9 @@ import typer
 
 import nandnet
 from nandnet.api.smooth import DEFAULT_EXAMPLES, DEFAULT_STEPS
-from nandnet.cli.results import check_destinations, print_rows, write_results
+from nandnet.cli.destinations import NETWORK, PLOT, check_destination, stem_of, write_results
 from nandnet.cli.sources import AsJson, Files, Sources, is_saved, show_notes, takes_sources
-from nandnet.cli.terminal import note
+from nandnet.cli.terminal import note, print_rows
 
 
 @takes_sources
@@ -50,10 +50,9 @@ def command(
       nandnet train adder.npz --data adder.npz --disturb 0.2 --harden -o mended.npz
     """
     source = sources.only(files)
-    output = output or Path(
-        f"{'circuit' if isinstance(source, str) else source[0].stem}.trained.npz"
-    )
-    check_destinations(output, plot, [*(files or []), data])
+    output = output or Path(f"{stem_of(source)}.trained.npz")
+    check_destination(output, [*(files or []), data], NETWORK)
+    check_destination(plot, [], PLOT)
     if is_saved(source) and sources.sigmoid:
         saved = replace(sources, sigmoid=None, gain=None, tolerance=None).network(files)
         net = saved.to_sigmoid(gain=sources.gain, tolerance=sources.tolerance)
@@ -85,16 +84,14 @@ def _report(result: nandnet.Training, written: dict[str, str], *, as_json: bool)
         facts = {name: getattr(result, name) for name in names}
         print(json.dumps(facts | {"steps": len(losses), "losses": losses} | written, indent=2))
         return
-    print_rows(
-        {
-            "examples": result.examples,
-            "steps": f"{len(losses):,}",
-            "loss": f"from {losses[0]:.3g} down to {min(losses):.3g}" if losses else "",
-            "sigmoid": _change(result.accuracy_before, result.accuracy),
-            "step form": _change(result.step_accuracy_before, result.step_accuracy),
-        }
-        | written
-    )
+    rows = {
+        "examples": result.examples,
+        "steps": f"{len(losses):,}",
+        "loss": f"from {losses[0]:.3g} down to {min(losses):.3g}" if losses else "",
+        "sigmoid": _change(result.accuracy_before, result.accuracy),
+        "step form": _change(result.step_accuracy_before, result.step_accuracy),
+    }
+    print_rows((rows | written).items())
 
 
 def _change(before: float, after: float) -> str:

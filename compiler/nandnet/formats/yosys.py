@@ -85,7 +85,7 @@ def synthesise(paths: Sequence[Path], top: str | None, params: Mapping[str, int]
         raise NandnetError(
             "reading Verilog needs Yosys, which is not installed",
             Location(str(paths[0])),
-            "pip install 'nandnet[yosys]'",
+            'pip install pyosys, or in a clone of nandnet: pip install ".[yosys]"',
         )
     with tempfile.TemporaryDirectory() as folder, progress.task("running Yosys"):
         sources, result = Sources(paths, Path(folder)), Path(folder, "design.json")

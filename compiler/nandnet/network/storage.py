@@ -125,7 +125,7 @@ def _read(archive: zipfile.ZipFile) -> Model:
         layer_sizes=array("layer_sizes", np.int32),
         output_units=array("output_units", np.int32),
         activation=metadata["activation"],
-        gain=None if metadata.get("gain") is None else float(metadata["gain"]),
+        gain=None if metadata["gain"] is None else float(metadata["gain"]),
         linear_output=_typed(metadata["linear_output"], bool),
         names={name: _typed(unit, int) for name, unit in _typed(metadata["names"], dict).items()},
         check=None if metadata["check"] is None else _typed(metadata["check"], str),

@@ -27,7 +27,7 @@ _UNDATED: dict[str, dict[str, None]] = {
 }
 
 
-def check_plot_name(path: PathLike) -> str:
+def _checked_suffix(path: PathLike) -> str:
     if (suffix := Path(path).suffix.lower()) not in _UNDATED:
         raise NandnetError(f"cannot plot to {path}: its name must end in .svg, .png or .pdf")
     return suffix
@@ -44,7 +44,7 @@ def panels(heights: Sequence[float]) -> tuple[Figure, list[Axes]]:
 
 def save(figure: Figure, path: PathLike) -> None:
     """The same figure gives the same bytes."""
-    metadata = _UNDATED[check_plot_name(path)]
+    metadata = _UNDATED[_checked_suffix(path)]
     with replacing(path) as scratch, mpl.rc_context({"svg.hashsalt": "nandnet"}):
         figure.savefig(scratch, dpi=150, metadata=metadata)
 
