@@ -9,12 +9,12 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from abc_oracle import cec
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from random_netlists import all_inputs, by_gates, netlists
 
 import nandnet
+from abc_oracle import cec
+from random_netlists import all_inputs, by_gates, netlists
 
 cover = partial(nandnet.compile, neurons="threshold")
 cover_file = partial(nandnet.compile_file, neurons="threshold")

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from random_netlists import all_inputs, by_gates, netlists
 
 import nandnet
+from random_netlists import all_inputs, by_gates, netlists
 
 flat = partial(nandnet.compile, goal="flat")
 

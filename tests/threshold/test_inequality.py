@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from random_netlists import all_inputs, by_gates
 
 from nandnet.netlist import Builder
 from nandnet.netlist.inequality import at_least
 from nandnet.ports import Port
+from random_netlists import all_inputs, by_gates
 
 
 def gates_for(weights, threshold):

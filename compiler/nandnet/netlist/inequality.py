@@ -22,7 +22,7 @@ def at_least(builder: Builder, terms: Sequence[tuple[int, Wire]], threshold: int
     """Whether the sum of weight · wire over `terms` reaches `threshold`."""
     threshold -= sum(weight for weight, _ in terms if weight < 0)
     terms = [(w, x) if w > 0 else (-w, builder.not_(x)) for w, x in terms if w]
-    terms = sorted(terms, key=lambda term: -term[0])
+    terms = sorted(terms, key=lambda term: term[0])[::-1]  # Of equal weights, the latest is on top.
     weights = tuple(weight for weight, _ in terms)
     if threshold <= 0 or threshold > sum(weights):
         return TRUE if threshold <= 0 else FALSE

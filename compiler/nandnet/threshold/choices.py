@@ -42,6 +42,21 @@ class Choices:
     wanted: list[int]
     """The outputs, and then the named wires."""
 
+    def halves(self) -> set[int]:
+        """The pairs of nodes that are only the inside of one XOR or multiplexer."""
+        operands = {
+            node.number: {node.ways[0][0] >> 1, node.ways[0][1] >> 1}
+            for node in self.nodes
+            if node.readers == 1
+        }
+        pairs = [(a >> 1, b >> 1) for node in self.nodes for a, b, _ in node.ways]
+        return {
+            half
+            for a, b in pairs
+            if a != b and operands.get(a, set()) & operands.get(b, set())
+            for half in (a, b)
+        }
+
 
 def as_written(netlist: Netlist) -> Choices:
     """A node for each gate, with no choice."""

@@ -36,6 +36,9 @@ class Breadth:
     leaves: int
     cuts: int
     sums: int
+    """Cuts that are written as sums."""
+    shapes: int
+    """Sums for each of those cuts."""
     widened: int
 
 
@@ -68,9 +71,11 @@ class Library:
         def literal(reference: int) -> Literal:
             return literals[reference >> 1] ^ (reference & 1)
 
+        halves = choices.halves()
         with progress.task("finding neurons", len(choices.nodes)) as advance:
             for number, ways, readers, is_named in choices.nodes:
-                found = self._add_node([(literal(a), literal(b), n) for a, b, n in ways], readers)
+                ways = [(literal(a), literal(b), negated) for a, b, negated in ways]
+                found = self._add_node(ways, readers, is_half=number in halves)
                 literals[number] = self._sealed(found) if is_named else found
                 advance(1)
         return list(map(literal, choices.wanted))
@@ -85,7 +90,8 @@ class Library:
         elif outer := self._over_neurons(recipe):
             self._record(literal, [outer], [outer] if recipe.is_tight else [], 1)
 
-    def _add_node(self, ways: list[Way], readers: int) -> Literal:
+    def _add_node(self, ways: list[Way], readers: int, is_half: bool) -> Literal:
+        """Half of an XOR gets only the neurons of its cuts: the whole gets the other recipes."""
         for a, b, negated in ways:
             if a == b or min(a, b) <= TRUE:
                 return (FALSE if min(a, b) == FALSE else max(a, b)) ^ negated
@@ -99,7 +105,8 @@ class Library:
             else:
                 others.append(cut)
         neurons = list(filter(self.limits.allow, dict.fromkeys(neurons)))
-        literal = self._define(neurons + self._wider(neurons), self._sums(others), readers)
+        wider, sums = ([], []) if is_half else (self._wider(neurons), self._sums(others))
+        literal = self._define(neurons + wider, sums, readers)
         signal = self.signals[literal >> 1]
         if signal.offers and not signal.cuts:
             signal.cuts = [~cut for cut in cuts] if literal & 1 else cuts
@@ -131,7 +138,7 @@ class Library:
         sums = [
             self._over_neurons(shape.over(leaves))
             for _, _, leaves, shapes in earliest + shortest
-            for shape in shapes
+            for shape in shapes[: self._breadth.shapes]
         ]
         return [each for each in sums if each]
 

@@ -34,14 +34,14 @@ class _Effort:
     sweeps: int
 
 
-_USUAL = Breadth(leaves=6, cuts=10, sums=3, widened=6)
+_USUAL = Breadth(leaves=6, cuts=10, sums=3, shapes=12, widened=6)
 _EFFORTS = (
     _Effort(1_000, _USUAL, sweeps=8),
     _Effort(1_000, _USUAL, sweeps=24),
     _Effort(7_000, _USUAL, sweeps=80),
-    _Effort(40_000, Breadth(leaves=6, cuts=20, sums=5, widened=10), sweeps=800),
+    _Effort(40_000, Breadth(leaves=6, cuts=20, sums=5, shapes=12, widened=10), sweeps=800),
 )
-_NARROW = Breadth(leaves=4, cuts=4, sums=2, widened=2)
+_NARROW = Breadth(leaves=4, cuts=4, sums=2, shapes=2, widened=2)
 _MOST_TIMED_PINS = 200_000_000
 """Pins times layers. Past it, relays are left out of the choice."""
 _SPARE_LAYERS = 2

@@ -1,0 +1,128 @@
+"""Threshold networks beside their targets, for docs/threshold.md. ABC confirms every one.
+
+python -m benchmarks.threshold            both tables
+python -m benchmarks.threshold --large    circuits of 50,000 gates and more, with no proof
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean
+
+from benchmarks.measuring import (
+    circuits_folder,
+    cpu_seconds,
+    in_fresh_process,
+    peak_megabytes,
+    print_header,
+    print_row,
+)
+from tests.abc_oracle import cec
+
+import nandnet
+
+SUITE = [
+    *(f"iscas85/c{number}.aig" for number in (432, 880, 1908, 3540, 6288, 7552)),
+    *(f"epfl/{name}.aig" for name in ("adder", "bar", "cavlc", "ctrl", "i2c", "int2float")),
+    *(f"epfl/{name}.aig" for name in ("max", "priority", "router", "sin")),
+]
+LARGE = ["epfl/mem_ctrl.aig", "epfl/div.aig", "bristol/aes_128.txt"]
+
+_TEXTS = {
+    "majority of 9": "module m(x[9]) -> (y) { y = popcount(x) >= 5 }",
+    "full adder": "s = a ^ b ^ c; k = a & b | c & (a ^ b)",
+    "parity of 16": "y = " + " ^ ".join(f"x{bit}" for bit in range(16)),
+    "64-bit `a + b`": "module m(a[64], b[64]) -> (s[65]) { s = a + b }",
+}
+_SKIP, _DEPTH = {"layout": "skip"}, {"goal": "depth"}
+_TARGETS = [
+    ("majority of 9", {}, "1 neuron"),
+    ("full adder", _SKIP, "2 neurons"),
+    ("parity of 16", {"goal": "flat"}, "16 hidden, and the output"),
+    ("64-bit `a + b`", _DEPTH, "reifier: 2,841 in 5 layers"),
+    ("iscas85/c6288.aig", _SKIP, "TLCollapseVerify: 1,102 in 29"),
+    ("iscas85/c6288.aig", _SKIP | _DEPTH, ""),
+    ("iscas85/c7552.aig", _SKIP, "TLCollapseVerify: 713 in 10"),
+    ("iscas85/c7552.aig", _SKIP | _DEPTH, ""),
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--large", action="store_true", help="only the large circuits")
+    large = parser.parse_args().large
+    _compile(SUITE[1], neurons="threshold")  # Loads the machine code, or makes it the first time.
+    if large:
+        _print_large()
+    else:
+        _print_targets()
+        print()
+        _print_suite()
+
+
+def _print_targets() -> None:
+    print_header("Circuit", "Options", "To beat", "Neurons", "Layers", "Seconds", "`cec`", texts=3)
+    for name, options, target in _TARGETS:
+        net, seconds = _compile(name, neurons="threshold", **options)
+        flags = " ".join(f"`--{option} {value}`" for option, value in options.items())
+        print_row(Path(name).stem, flags, target, *_size(net), seconds, _verdict(name, net))
+
+
+def _print_suite() -> None:
+    print_header("Circuit", "NAND", "Layers", "Threshold", "Layers", "Ratio", "Seconds", "`cec`")
+    ratios = []
+    for name in SUITE:
+        nands, _ = _compile(name)
+        net, seconds = _compile(name, neurons="threshold")
+        ratios.append(ratio := net.neuron_count / nands.neuron_count)
+        sizes = *_size(nands), *_size(net)
+        print_row(Path(name).stem, *sizes, f"{ratio:.2f}", seconds, _verdict(name, net))
+    print_row("geometric mean", "", "", "", "", f"{geometric_mean(ratios):.2f}", "", "")
+
+
+def _print_large() -> None:
+    print_header("Circuit", "Gates", "Neurons", "Layers", "Seconds", "Peak MB")
+    for name in LARGE:
+        print_row(Path(name).stem, *in_fresh_process(_large_row, name))
+
+
+def _large_row(name: str) -> tuple[object, ...]:
+    net, seconds = _compile(name, neurons="threshold")
+    return _source(name).gate_count, *_size(net), seconds, round(peak_megabytes())
+
+
+def _source(name: str) -> nandnet.Netlist:
+    return nandnet.parse(_TEXTS[name]) if name in _TEXTS else nandnet.read(circuits_folder() / name)
+
+
+def _compile(name: str, **options: object) -> tuple[nandnet.Network, str]:
+    """The network, and the CPU seconds that it took."""
+    start = cpu_seconds()
+    if name in _TEXTS:
+        net = nandnet.compile(_TEXTS[name], **options)
+    else:
+        net = nandnet.compile_file(circuits_folder() / name, **options)
+    return net, f"{cpu_seconds() - start:.1f}"
+
+
+def _size(net: nandnet.Network) -> tuple[int, int]:
+    return net.neuron_count, len(net.layers)
+
+
+def _verdict(name: str, net: nandnet.Network) -> str:
+    """ABC reads a public circuit from its own file, and a text from its gates as written."""
+    with tempfile.TemporaryDirectory() as folder:
+        net.export(ours := Path(folder, "ours.aig"))
+        if name in _TEXTS:
+            _compile(name, opt=0)[0].export(source := Path(folder, "source.aig"))
+        else:
+            source = circuits_folder() / name
+        if not cec(source, ours, by_order=True):
+            raise SystemExit(f"{name}: ABC finds that the network differs from its source")
+    return "equal"
+
+
+if __name__ == "__main__":
+    main()
