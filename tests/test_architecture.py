@@ -8,8 +8,8 @@ import nandnet
 PACKAGE = Path(nandnet.__file__).parent
 ROWS = [
     {"arrays", "errors", "jit", "progress"},
-    {"files", "numerals", "ports"},
-    {"netlist"},
+    {"files", "numerals", "packing", "ports"},
+    {"netlist", "sheets"},
     {"network"},
     {"options"},
     {"formats", "language", "lowering"},

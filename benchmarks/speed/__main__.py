@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.measuring import circuits_folder
 from benchmarks.speed import plot, workloads
-from benchmarks.speed.peers import BYTES, PACKED, PEERS, VERILATOR, C
+from benchmarks.speed.peers import BYTES, PACKED, PATIENCE, PEERS, VERILATOR, C
 from benchmarks.speed.race import Result, race
 
 CIRCUITS = {"c6288": "iscas85", "multiplier": "epfl", "mem_ctrl": "epfl"}
@@ -45,7 +45,9 @@ def _table(results: Results) -> str:
     ]
     for circuit, by_peer in results.items():
         for peer in PEERS:
-            result = by_peer[peer.name]
+            if not (result := by_peer.get(peer.name)):
+                rows.append([circuit, peer.name, "", f"over {PATIENCE}", ""])
+                continue
             numbers = _short(result.vectors_a_second / 1e6), _short(result.first_seconds)
             rows.append([circuit, peer.name, *numbers, f"{result.megabytes:,.0f}"])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -1,16 +1,22 @@
 """Each way to run a circuit. Each gets its vectors in the form that suits it, at no charge."""
 
 import ctypes
+import resource
+import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from benchmarks.measuring import cpu_seconds
 from benchmarks.speed import builds
 
 import nandnet
-from nandnet.runtime import pack_bits, unpack_bits
+from nandnet import pack_bits, unpack_bits
+
+PATIENCE = 120
+"""CPU seconds for the gcc that PyRTL calls."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,13 @@ def _start_pyrtl(folder):
     for a, b in netlist.operands.tolist():
         wires.append(wires[a].nand(wires[b]))
     y <<= pyrtl.concat_list([wires[wire] for wire in netlist.output_wires])
-    simulation = pyrtl.CompiledSimulation(tracer=pyrtl.SimulationTrace([y]))
+    resource.setrlimit(resource.RLIMIT_CPU, (PATIENCE + 1, PATIENCE + 1))
+    try:
+        simulation = pyrtl.CompiledSimulation(tracer=pyrtl.SimulationTrace([y]))
+    except subprocess.CalledProcessError:
+        if cpu_seconds() < PATIENCE:
+            raise
+        raise TimeoutError from None
 
     def run(numbers):
         # Given many steps at once, PyRTL 1.0.3's `run` traces wrong values after the first.

@@ -15,7 +15,8 @@ def draw(markdown: str, path: Path) -> None:
     circuits: dict[str, dict[str, list[float]]] = {}
     rows = [line[2:-2].split(" | ") for line in markdown.splitlines() if line.count("|") == 6]
     for circuit, peer, *numbers in rows[2:]:
-        circuits.setdefault(circuit, {})[peer] = [float(n.replace(",", "")) for n in numbers]
+        if all(numbers):
+            circuits.setdefault(circuit, {})[peer] = [float(n.replace(",", "")) for n in numbers]
 
     figure = Figure(figsize=(9, 2.1 * len(circuits) + 0.5), layout="constrained")
     grid = figure.subplots(len(circuits), 2, sharex="col", sharey=True, squeeze=False)

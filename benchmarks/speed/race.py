@@ -28,13 +28,16 @@ class Result:
 
 
 def race(source: Path, folder: Path, reuse: bool) -> dict[str, Result]:
+    """A peer that runs out of patience has no result."""
     net = _prepare(source, folder)
     results = {}
     for peer in PEERS:
         print(f"{source.stem}: {peer.name}", file=sys.stderr)
         built = peer.build(net.to_netlist(), folder / peer.name, reuse) if peer.build else Cost()
         widths = net.input_bits, net.output_bits
-        results[peer.name], digest = in_fresh_process(_measure, peer.name, folder, *widths, built)
+        if not (measured := in_fresh_process(_measure, peer.name, folder, *widths, built)):
+            continue
+        results[peer.name], digest = measured
         if digest != _digest(net.evaluate_packed(random_words(net.input_bits, peer.vectors))):
             raise SystemExit(f"{peer.name} disagrees with nandnet on {source.stem}")
     return results
@@ -53,11 +56,14 @@ def _prepare(source: Path, folder: Path) -> nandnet.Network:
 
 def _measure(
     name: str, folder: Path, input_bits: int, output_bits: int, built: Cost
-) -> tuple[Result, str]:
+) -> tuple[Result, str] | None:
     (peer,) = (peer for peer in PEERS if peer.name == name)
     inputs = peer.encode(random_words(input_bits, peer.vectors))
     start = cpu_seconds()
-    run = peer.start(folder)
+    try:
+        run = peer.start(folder)
+    except TimeoutError:
+        return None
     run(inputs)
     first_seconds = cpu_seconds() - start
     result = Result(

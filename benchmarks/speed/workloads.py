@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.measuring import best_seconds, random_words
 
 import nandnet
-from nandnet.runtime import pack_bits
+from nandnet import pack_bits
 
 Figures = dict[str, str]
 

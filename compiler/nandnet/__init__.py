@@ -9,6 +9,7 @@ from nandnet.api.circuits import Netlist, Network
 from nandnet.api.compiling import compile, compile_file, load, parse, read
 from nandnet.api.proving import verify
 from nandnet.api.smooth import Approximation, Training, approximate, train
+from nandnet.api.words import pack_bits, unpack_bits
 from nandnet.errors import NandnetError
 from nandnet.network import Layer
 from nandnet.ports import Port, Register
@@ -30,8 +31,10 @@ __all__ = [
     "compile",
     "compile_file",
     "load",
+    "pack_bits",
     "parse",
     "read",
     "train",
+    "unpack_bits",
     "verify",
 ]

@@ -36,3 +36,20 @@ def test_a_circuit_with_no_table_is_refused(cli, examples, arguments, message):
     done = cli("table", examples / arguments[0], *arguments[1:])
     assert (done.status, done.out) == (2, "")
     assert message in done.err
+
+
+def test_an_expression_in_the_place_of_a_file_is_pointed_to_its_option(cli):
+    done = cli("table", "a & b")
+    assert done.status == 2
+    assert "-e 'a & b'" in done.err
+
+
+def test_a_value_with_no_name_is_told_to_have_one(cli, examples):
+    done = cli("run", examples / "xor.bool", "1", "0")
+    assert done.status == 2
+    assert "name=value" in done.err
+
+
+def test_the_hint_for_one_name_leaves_clear_products_alone(cli):
+    done = cli("table", "-e", "S = A ^ B ^ Cin; Cout = AB + Cin(A ^ B)")
+    assert "for one name, start with `input A, B, Cin;`" in done.err

@@ -103,3 +103,10 @@ def test_a_cut_or_changed_table_gives_a_circuit_or_a_located_error(tmp_path):
         except NandnetError as error:
             unlocated += [] if error.location else [error]
     assert unlocated == []
+
+
+def test_the_same_remark_on_every_row_is_left_out(tmp_path):
+    (path := tmp_path / "not.csv").write_text("a,y,Remarks\n0,1,checked\n1,0,checked\n")
+    net = nandnet.compile_file(path)
+    assert [net(a=0), net(a=1)] == [{"y": 1}, {"y": 0}]
+    assert "Remarks" in net.notes[0]

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import nandnet
 from bool_sources import assert_computes, every_input
+from nandnet import pack_bits, unpack_bits
 from nandnet.network import forward
-from nandnet.runtime import pack_bits, unpack_bits
 from nandnet.runtime.native import Kernel
 
 LARGE_BATCH = 5_000

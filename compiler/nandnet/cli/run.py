@@ -75,7 +75,7 @@ def command(
     files, words = split_arguments(arguments)
     check_destination(output, [*files, file], (".json",) if as_json else vectors.SUFFIXES)
     check_destination(vcd, [*files, file], (".vcd",))
-    net = sources.network(files)
+    net = sources.runnable(files)
     show_notes(net)
     run = vectors.Run(
         model=net,

@@ -1,8 +1,11 @@
 """The arguments that commands share: where a circuit comes from, and how to compile it."""
 
 import inspect
+import os
+import re
+import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -74,30 +77,27 @@ class Sources:
         _option(metavar="E", help="How far --sigmoid may leave a neuron from its bit (0.01)."),
     ] = None
 
-    def network(
-        self,
-        files: Sequence[str] | None,
-        accept: Callable[[nandnet.Network | nandnet.Netlist], object] | None = None,
-    ) -> nandnet.Network:
-        """The one circuit that the files or `-e` give, loaded or compiled.
-
-        `accept` sees the circuit first, so that it can refuse before any time goes on compiling.
-        """
+    def network(self, files: Sequence[str] | None) -> nandnet.Network:
+        """The one circuit that the files or `-e` give, loaded or compiled."""
         source = self.only(files)
         if is_saved(source) and (self._options or self.top or self.params):
             raise NandnetError(
                 f"{source[0]} is already compiled, so compile options cannot apply to it",
                 hint="leave them out, or give the circuit's source",
             )
-        if accept is None:
-            return self.compile(source)
-        accept(circuit := self._as_written(source))
-        return circuit if isinstance(circuit, nandnet.Network) else self.compile(source)
+        return self.compile(source)
+
+    def runnable(self, files: Sequence[str] | None) -> nandnet.Network:
+        """Like `network`, where only results matter: with no options, the quickest compile."""
+        if self._options or is_saved(self.only(files)):
+            return self.network(files)
+        return replace(self, opt=0, layout="skip").network(files)
 
     def only(self, files: Sequence[str] | None) -> str | list[Path]:
         """The text or the files of the one circuit."""
         given: list[str | list[Path]] = [*(self.expressions or [])]
         if files:
+            _refuse_misplaced_words(files)
             given.append([Path(file) for file in files])
         if len(given) != 1:
             raise NandnetError(
@@ -118,13 +118,10 @@ class Sources:
 
     def read(self, source: str | list[Path]) -> nandnet.Network | nandnet.Netlist:
         """Like `compile`, but with no compile option given, a source stays a netlist."""
-        return self.compile(source) if self._options else self._as_written(source)
-
-    def _as_written(self, source: str | list[Path]) -> nandnet.Network | nandnet.Netlist:
+        if self._options or is_saved(source):
+            return self.compile(source)
         if isinstance(source, str):
             return nandnet.parse(source, **self._choices)
-        if is_saved(source):
-            return nandnet.load(source[0])
         return nandnet.read(source, output_columns=self._columns, **self._choices)
 
     @property
@@ -165,6 +162,19 @@ def takes_sources(command: Callable[..., None]) -> Callable[..., None]:
 
 def is_saved(source: str | list[Path]) -> bool:
     return not isinstance(source, str) and [path.suffix.lower() for path in source] == [".npz"]
+
+
+def _refuse_misplaced_words(files: Sequence[str]) -> None:
+    """Words that stand where a file should, and are more likely an expression or a value."""
+    for position, word in enumerate(files):
+        if os.path.lexists(word) or re.search(r"\.\w+$|[/\\]", word):
+            continue
+        raise NandnetError(
+            f"there is no file `{word}`",
+            hint="give a value as name=value, with no spaces, and an expression in quotes after -e"
+            if position
+            else f"to use it as an expression, write -e {shlex.quote(word)}",
+        )
 
 
 def split_arguments(arguments: Sequence[str] | None) -> tuple[list[str], list[str]]:

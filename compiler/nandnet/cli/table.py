@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from nandnet import Netlist, Network
+from nandnet import Network
 from nandnet.cli.sources import AsJson, Files, Sources, show_notes, takes_sources
 from nandnet.errors import NandnetError, printable
 
@@ -33,7 +33,8 @@ def command(
       nandnet table -e "AB' + A'B"
       nandnet table full_adder.npz --csv
     """
-    net = sources.network(files, accept=_has_a_table)
+    net = sources.runnable(files)
+    _check_has_a_table(net)
     show_notes(net)
     inputs, outputs = [port.name for port in net.inputs], [port.name for port in net.outputs]
     if as_json:
@@ -49,18 +50,17 @@ def command(
         _print_aligned(net)
 
 
-def _has_a_table(circuit: Network | Netlist) -> None:
-    if circuit.registers:
+def _check_has_a_table(net: Network) -> None:
+    if net.registers:
         raise NandnetError(
-            f"`{circuit.name}` has registers, so its outputs depend on time as well as on inputs",
+            f"`{net.name}` has registers, so its outputs depend on time as well as on inputs",
             hint="use `nandnet run --cycles N`",
         )
-    if isinstance(circuit, Network) and circuit.linear_output:
+    if net.linear_output:
         raise NandnetError("this network takes real numbers", hint="use `nandnet run`")
-    if circuit.input_bits > MAX_INPUT_BITS:
+    if net.input_bits > MAX_INPUT_BITS:
         raise NandnetError(
-            f"this table would have 2^{circuit.input_bits} rows,"
-            f" and the limit is 2^{MAX_INPUT_BITS}",
+            f"this table would have 2^{net.input_bits} rows, and the limit is 2^{MAX_INPUT_BITS}",
             hint="use `nandnet run` on the rows that you want",
         )
 

@@ -24,8 +24,6 @@ from nandnet.errors import NandnetError, printable
 from nandnet.options import Options
 
 _VERDICTS = {Proved: ("proved", 0), Counterexample: ("different", 1), Unknown: ("undecided", 3)}
-_QUICK_TO_OPTIMISE = 300
-"""Gates. The command that shows a difference in a larger source leaves it as written."""
 _DECIMAL_BELOW = 2**32
 
 
@@ -86,13 +84,10 @@ def _two_sides(sources: Sources, files: list[str]) -> list[_Side]:
             f"verify compares two circuits, and was given {len(given)}",
             hint='each is a file or an expression in quotes: nandnet verify xor.npz -e "a ^ b"',
         )
-    sides = []
-    for source, arguments in given:
-        circuit = sources.read(source)
-        sides.append(_Side(circuit, arguments + ([] if is_saved(source) else _flags(sources))))
-        if isinstance(circuit, Netlist) and circuit.gate_count > _QUICK_TO_OPTIMISE:
-            sides[-1].arguments.extend(["-O0", "--layout", "skip"])
-    return sides
+    return [
+        _Side(sources.read(source), arguments + ([] if is_saved(source) else _flags(sources)))
+        for source, arguments in given
+    ]
 
 
 def _flags(sources: Sources) -> list[str]:

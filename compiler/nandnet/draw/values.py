@@ -7,7 +7,7 @@ import numpy as np
 from nandnet.arrays import Reals
 from nandnet.errors import NandnetError
 from nandnet.network import Model, forward
-from nandnet.runtime.packing import bits_of_integers
+from nandnet.packing import bits_of_integers
 from nandnet.runtime.values import input_columns, integers, rows_of_columns
 
 

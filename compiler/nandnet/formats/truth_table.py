@@ -14,12 +14,14 @@ import numpy as np
 from nandnet.arrays import Bits, Indices
 from nandnet.errors import Location, NandnetError, counted
 from nandnet.files import PathLike
-from nandnet.formats.sheets import Sheet, open_sheet, to_bits
 from nandnet.netlist import FALSE, TRUE, Builder, Netlist, Wire
 from nandnet.numerals import is_number
+from nandnet.packing import bits_of_integers, integer_type
 from nandnet.ports import Port, group_buses, summarise
+from nandnet.sheets import Sheet, open_sheet
 
 MAX_CELLS = 1 << 25
+_WORDS_FOR_BITS = {"", "-", "?", "x", "y", "n", "yes", "no", "on", "off", "h", "l", "high", "low"}
 _NAME_THE_OUTPUTS = "if rows are left out on purpose, name the outputs with --output-columns"
 
 
@@ -94,8 +96,8 @@ def _read(sheet: Sheet) -> _Table:
 
 def _are_remarks(cells: Sequence[str]) -> bool:
     """Text with no number in it. An empty column, or one like `yes` and `no`, was meant as bits."""
-    texts = {cell.strip() for cell in cells}
-    like_bits = texts == {""} or (len(texts) <= 2 and "" not in texts)
+    texts = {cell.strip().lower() for cell in cells}
+    like_bits = texts <= _WORDS_FOR_BITS or (len(texts) == 2 and "" not in texts)
     return not like_bits and not any(map(is_number, texts))
 
 
@@ -110,7 +112,7 @@ def _column(sheet: Sheet, at: int, values: list[int], lines: list[int]) -> _Colu
         raise NandnetError(
             f"`{name}` is {largest}, {cells_say}", where, "begin the values with 0b or 0x"
         )
-    return _Column(name, to_bits(np.array(values, np.uint64 if width <= 64 else object), width))
+    return _Column(name, bits_of_integers(np.array(values, integer_type(width)), width))
 
 
 def _named(sheet: Sheet, table: _Table, name: str) -> list[int]:

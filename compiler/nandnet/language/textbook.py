@@ -200,10 +200,12 @@ def _name_or_product(token: Token, tokens: Sequence[Token], declared: Set[str]) 
         for letter in (_LETTER.findall(name) if _may_be_product(name) else [name])
     }
     product = "·".join(_LETTER.findall(token.text))
+    factors = {token.text, *filter(_LETTER.fullmatch, names)}
+    whole = [name for name in names if name in factors or not _readings(name, factors)]
     return token.at.error(
         f"`{token.text}` may be one name, or the product `{product}`",
         f"for the product, start with `input {_listing(sorted(letters - declared))};`\n"
-        f"for one name, start with `input {_listing(list(names))};`",
+        f"for one name, start with `input {_listing(whole)};`",
     )
 
 

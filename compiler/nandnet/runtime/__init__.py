@@ -2,15 +2,6 @@
 
 from nandnet.runtime.engine import run_netlist
 from nandnet.runtime.evaluator import Evaluator
-from nandnet.runtime.packing import pack_bits, pack_integers, unpack_bits, unpack_integers
 from nandnet.runtime.stepper import Stepper
 
-__all__ = [
-    "Evaluator",
-    "Stepper",
-    "pack_bits",
-    "pack_integers",
-    "run_netlist",
-    "unpack_bits",
-    "unpack_integers",
-]
+__all__ = ["Evaluator", "Stepper", "run_netlist"]

@@ -9,10 +9,7 @@ from nandnet.arrays import Bits, Words
 from nandnet.lowering import recover_logic
 from nandnet.network import Model
 from nandnet.network.forward import Values
-from nandnet.ports import bit_ranges
-from nandnet.runtime.chunks import in_chunks
-from nandnet.runtime.engine import Engine, Runner
-from nandnet.runtime.packing import (
+from nandnet.packing import (
     WORD_BITS,
     integer_type,
     pack_bits,
@@ -21,6 +18,9 @@ from nandnet.runtime.packing import (
     unpack_integers,
     word_count,
 )
+from nandnet.ports import bit_ranges
+from nandnet.runtime.chunks import in_chunks
+from nandnet.runtime.engine import Engine, Runner
 from nandnet.runtime.values import Columns, checked_rows, is_logic
 
 _CHUNK_BITS = 1 << 23

@@ -5,8 +5,8 @@ import numpy as np
 from nandnet.arrays import Words
 from nandnet.network import Model, forward
 from nandnet.network.forward import Values
+from nandnet.packing import WORD_BITS, pack_bits, unpack_bits
 from nandnet.runtime.chunks import in_chunks
-from nandnet.runtime.packing import WORD_BITS, pack_bits, unpack_bits
 from nandnet.runtime.values import checked_rows
 
 _CHUNK_ACTIVATIONS = 1 << 21

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from nandnet.errors import NandnetError, counted
 from nandnet.network.forward import Values
+from nandnet.packing import bits_of_integers, integers_of_bits
 from nandnet.ports import Register, bit_ranges, find_port
 from nandnet.runtime.evaluator import Evaluator
-from nandnet.runtime.packing import bits_of_integers, integers_of_bits
 from nandnet.runtime.values import (
     checked_count,
     columns_of_rows,

@@ -11,8 +11,8 @@ from nandnet.arrays import Bits, Reals, Words
 from nandnet.errors import NandnetError, counted
 from nandnet.network import Model
 from nandnet.network.forward import Values
+from nandnet.packing import Integers, bits_of_integers, integers_of_bits
 from nandnet.ports import Port, bit_ranges, find_port, summarise
-from nandnet.runtime.packing import Integers, bits_of_integers, integers_of_bits
 
 Columns = list[NDArray[Any]]
 """An array of checked values for each input port."""
@@ -129,8 +129,10 @@ def shaped(value: ArrayLike, axes: Sequence[str], ports: Sequence[Port]) -> NDAr
 
 def checked_rows(model: Model, rows: NDArray[Any]) -> Values:
     """Zeros and ones as bytes, or for a sigmoid network any real numbers."""
-    if not is_logic(model):
-        return reals(rows, "the inputs")
+    return checked_bits(rows) if is_logic(model) else reals(rows, "the inputs")
+
+
+def checked_bits(rows: NDArray[Any]) -> Bits:
     if rows.dtype.kind not in "biufO":
         raise NandnetError(f"input bits must be the numbers 0 and 1, not {rows.dtype.name} values")
     # Read as unsigned, a negative number is large, so one quick pass clears most arrays.

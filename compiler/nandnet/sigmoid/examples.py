@@ -12,11 +12,11 @@ import numpy as np
 from nandnet.arrays import Bits, Reals
 from nandnet.errors import NandnetError, counted
 from nandnet.files import PathLike
-from nandnet.formats.sheets import Block, column_names, open_sheet
 from nandnet.lowering import lay_out, perceptrons
 from nandnet.netlist import Netlist
 from nandnet.network import Model, forward
 from nandnet.ports import Port, summarise
+from nandnet.sheets import Block, column_names, open_sheet
 from nandnet.sigmoid.gain import to_step
 
 MAX_WORK = 10_000_000

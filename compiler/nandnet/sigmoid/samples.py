@@ -7,8 +7,8 @@ import numpy as np
 
 from nandnet.arrays import Reals
 from nandnet.errors import Location, NandnetError, counted
-from nandnet.formats.sheets import open_sheet, read_reals
 from nandnet.ports import summarise
+from nandnet.sheets import open_sheet, read_reals
 
 MAX_SAMPLES = 200_000
 

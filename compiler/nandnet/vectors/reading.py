@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nandnet import sheets
 from nandnet.errors import Location, NandnetError, counted
 from nandnet.files import PathLike, reading
 from nandnet.network import Model
+from nandnet.packing import integers_of_bits
 from nandnet.ports import Port, bit_ranges, summarise, total_width
-from nandnet.runtime.packing import integers_of_bits
 from nandnet.vectors.blocks import Block, Column, Constants, block_rows, takes_reals
 
 
@@ -36,9 +37,6 @@ def empty_rows(model: Model, rows: int) -> Iterator[Block]:
 def _read_csv(
     model: Model, path: PathLike, ports: Sequence[Port], constants: Constants
 ) -> Iterator[Block]:
-    # The netlist readers come with this import, and one vector should not wait for them.
-    from nandnet.formats import sheets
-
     with sheets.open_sheet(path, sheets.column_names(model.inputs)) as sheet:
         for port in model.inputs:
             if port.name in constants and (at := sheet.find(port.name)) is not None:

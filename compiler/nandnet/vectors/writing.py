@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from nandnet.errors import NandnetError, printable
 from nandnet.files import PathLike, replacing
 from nandnet.numerals import decimal
-from nandnet.runtime.packing import bits_of_integers
+from nandnet.packing import bits_of_integers
+from nandnet.sheets import heading
 from nandnet.vectors.blocks import Block, Column
 
 Radix = Literal["decimal", "hex", "binary"]
@@ -32,8 +33,6 @@ def save(blocks: Iterable[Block], path: PathLike, radix: Radix) -> None:
 
 
 def write_csv(blocks: Iterable[Block], stream: IO[str], radix: Radix) -> None:
-    from nandnet.formats.sheets import heading
-
     for number, block in enumerate(blocks):
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")

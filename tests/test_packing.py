@@ -3,7 +3,8 @@ import random
 import numpy as np
 import pytest
 
-from nandnet.runtime import pack_bits, pack_integers, unpack_bits, unpack_integers
+import nandnet
+from nandnet.packing import pack_bits, pack_integers, unpack_bits, unpack_integers
 
 BATCHES = [0, 1, 2, 64, 131]
 
@@ -48,3 +49,13 @@ def test_each_cycle_is_packed_by_itself():
     words = pack_bits(bits)
     assert words.tolist() == [pack_bits(cycle).tolist() for cycle in bits]
     assert np.array_equal(unpack_bits(words, 70), bits)
+
+
+def test_users_pack_only_bits_and_unpack_only_what_is_there():
+    words = nandnet.pack_bits([[1, 0], [1, 1], [0, 1]])
+    assert words.tolist() == [[0b011], [0b110]]
+    assert nandnet.unpack_bits(words, 2).tolist() == [[1, 0], [1, 1]]
+    with pytest.raises(nandnet.NandnetError, match="0 or 1"):
+        nandnet.pack_bits([[2, 0]])
+    with pytest.raises(nandnet.NandnetError, match="65 vectors"):
+        nandnet.unpack_bits(words, 65)

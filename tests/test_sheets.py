@@ -2,11 +2,16 @@ import numpy as np
 import pytest
 
 from nandnet import NandnetError, Port
-from nandnet.formats.sheets import read_bits, read_reals, to_bits
 from nandnet.numerals import decimal, parse_integer, parse_real
+from nandnet.sheets import column_names, open_sheet, read_reals
 
 PORTS = [Port("a", 4), Port("en")]
 BITS = [[1, 1, 0, 0, 1], [0, 0, 1, 1, 0]]  # a=3 en=1, and a=12 en=0
+
+
+def read_bits(path, ports):
+    with open_sheet(path, column_names(ports)) as sheet:
+        return np.vstack([np.hstack([*map(block.bits, ports)]) for block in sheet.blocks()])
 
 
 @pytest.fixture
@@ -111,10 +116,3 @@ def test_what_is_no_clear_real_number_is_refused(text):
 def test_integers_may_have_more_digits_than_python_converts():
     assert parse_integer("1" + "0" * 5000, "a", 20_000) == 10**5000
     assert decimal(10**5000 - 1) == "9" * 5000
-
-
-@pytest.mark.parametrize("width", [1, 9, 64, 65, 200])
-def test_bits_are_least_significant_first(width):
-    values = [1, 2**width - 1, 2 ** (width - 1)]
-    bits = to_bits(np.array(values, dtype=np.uint64 if width <= 64 else object), width)
-    assert bits.tolist() == [[value >> i & 1 for i in range(width)] for value in values]

@@ -1,10 +1,7 @@
 """The one CSV reader, for vectors, truth tables, training examples and samples.
 
 The first lines show the delimiter and the header, which may stand below a title. The rest streams
-in blocks of rows, and a block is read a column at a time. For a file that fits in memory:
-
-    read_bits(path, net.inputs + net.outputs)    # (rows, bits), in the order of the ports
-    names, numbers = read_reals(path)            # (rows, columns)
+in blocks of rows, and a block is read a column at a time.
 """
 
 import csv
@@ -17,19 +14,15 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from nandnet.arrays import Bits, Reals
 from nandnet.errors import Location, NandnetError, counted, did_you_mean
 from nandnet.files import PathLike, reading
 from nandnet.numerals import is_number, parse_integer, parse_real
+from nandnet.packing import Integers, bits_of_integers
 from nandnet.ports import Port, bit_names, summarise
-
-Integers = NDArray[Any]
-"""One value a row: uint64, or Python ints as objects if they may have more than 64 bits."""
 
 STANDARD_INPUT = "-"
 _DELIMITERS = "\t;,"
@@ -168,7 +161,9 @@ class Block:
         """(rows, the port's bits)."""
         columns = self.sheet.columns(port)
         width = port.width // len(columns)
-        return np.hstack([to_bits(self.integers(column, width), width) for column in columns])
+        return np.hstack(
+            [bits_of_integers(self.integers(column, width), width) for column in columns]
+        )
 
     def at(self, row: int, column: int | None = None) -> Location:
         return self.sheet.at(Row(self.lines[row], [cells[row] for cells in self.cells]), column)
@@ -204,12 +199,6 @@ def column_names(ports: Sequence[Port]) -> list[str]:
     return [port.name for port in ports] + bit_names(ports)
 
 
-def read_bits(path: PathLike, ports: Sequence[Port]) -> Bits:
-    """(rows, bits): the ports' columns, side by side. Other columns are ignored."""
-    with open_sheet(path, column_names(ports)) as sheet:
-        return np.vstack([np.hstack([*map(block.bits, ports)]) for block in sheet.blocks()])
-
-
 def read_reals(path: PathLike, names: Sequence[str] = ()) -> tuple[list[str], Reals]:
     """The header's names and the (rows, columns) numbers, of the named columns or of all."""
     with open_sheet(path, names) as sheet:
@@ -220,17 +209,6 @@ def read_reals(path: PathLike, names: Sequence[str] = ()) -> tuple[list[str], Re
         columns = [*map(sheet.column, names)] or [i for i, name in enumerate(sheet.names) if name]
         blocks = [np.column_stack([*map(block.reals, columns)]) for block in sheet.blocks()]
         return [sheet.names[column] for column in columns], np.vstack(blocks)
-
-
-def to_bits(values: Integers, width: int) -> Bits:
-    """(rows, width), least significant first."""
-    if values.dtype == object:
-        size = (width + 7) // 8
-        data = b"".join(value.to_bytes(size, "little") for value in values)
-    else:
-        size, data = 8, values.astype("<u8").tobytes()
-    rows = np.frombuffer(data, dtype=np.uint8).reshape(len(values), size)
-    return np.unpackbits(rows, axis=1, count=width, bitorder="little")
 
 
 def heading(name: str) -> str:
