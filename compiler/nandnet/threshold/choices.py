@@ -43,7 +43,7 @@ class Choices:
     """The outputs, and then the named wires."""
 
     def halves(self) -> set[int]:
-        """The pairs of nodes that are only the inside of one XOR or multiplexer."""
+        """The nodes that are only one half of an XOR or a multiplexer."""
         operands = {
             node.number: {node.ways[0][0] >> 1, node.ways[0][1] >> 1}
             for node in self.nodes

@@ -7,7 +7,7 @@ here. So several forms of the circuit are covered, alone and together, and the c
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nandnet import progress
 from nandnet.errors import NandnetError
@@ -15,7 +15,7 @@ from nandnet.lowering import Neurons, choose_layers, layered_size
 from nandnet.lowering.layering import earliest_layers
 from nandnet.netlist import Netlist
 from nandnet.optimize import optimize
-from nandnet.optimize.restructure import flattened, refactored, rewritten
+from nandnet.optimize.restructure import refactored, rewritten
 from nandnet.options import Options
 from nandnet.threshold.assembly import assemble
 from nandnet.threshold.choices import Choices, as_written, merged
@@ -42,6 +42,8 @@ _EFFORTS = (
     _Effort(40_000, Breadth(leaves=6, cuts=20, sums=5, shapes=12, widened=10), sweeps=800),
 )
 _NARROW = Breadth(leaves=4, cuts=4, sums=2, shapes=2, widened=2)
+_FEW_NODES = 100
+"""So few settle soon, and are annealed in plain Python."""
 _MOST_TIMED_PINS = 200_000_000
 """Pins times layers. Past it, relays are left out of the choice."""
 _SPARE_LAYERS = 2
@@ -100,7 +102,7 @@ def _attempts(source: Netlist, others: Iterator[Netlist], options: Options) -> I
 def _groups(source: Netlist, others: list[Netlist], options: Options) -> Iterator[list[Netlist]]:
     """Forms to cover together, the likeliest first."""
     restructured = refactored(rewritten(refactored(source)))
-    yield [source, restructured, flattened(restructured), *others]
+    yield [source, restructured, *others]
     for_nands = Options(opt=options.opt, layout=options.layout, goal=options.goal)
     yield [source, optimize(iter([source, *others]), for_nands)]
     yield [restructured]
@@ -109,10 +111,11 @@ def _groups(source: Netlist, others: list[Netlist], options: Options) -> Iterato
 
 def _effort(level: int, nodes: int) -> _Effort:
     effort = _EFFORTS[level]
+    if nodes <= _FEW_NODES:
+        return replace(effort, sweeps=effort.sweeps // 4)
     if nodes <= effort.nodes:
         return effort
-    sweeps = effort.sweeps * effort.nodes // nodes
-    return _Effort(nodes, _NARROW, max(sweeps, _EFFORTS[0].sweeps))
+    return replace(effort, breadth=_NARROW, sweeps=max(8, effort.sweeps * effort.nodes // nodes))
 
 
 def _selection(menu: Menu, sweeps: int, options: Options) -> Selection:
