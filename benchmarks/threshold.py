@@ -17,15 +17,11 @@ from benchmarks.measuring import (
     print_header,
     print_row,
 )
+from benchmarks.size import SUITE
 from tests.abc_oracle import cec
 
 import nandnet
 
-SUITE = [
-    *(f"iscas85/c{number}.aig" for number in (432, 880, 1908, 3540, 6288, 7552)),
-    *(f"epfl/{name}.aig" for name in ("adder", "bar", "cavlc", "ctrl", "i2c", "int2float")),
-    *(f"epfl/{name}.aig" for name in ("max", "priority", "router", "sin")),
-]
 LARGE = ["epfl/mem_ctrl.aig", "epfl/div.aig", "bristol/aes_128.txt"]
 
 _TEXTS = {
