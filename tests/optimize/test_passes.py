@@ -1,12 +1,14 @@
+from functools import partial
+
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 
 import nandnet
 from nandnet.optimize.anneal import Aim, Annealer
 from nandnet.optimize.rebalance import rebalance
-from nandnet.optimize.restructure import flattened, refactored, rewritten
-from random_netlists import all_inputs, by_gates, netlists
+from nandnet.optimize.restructure import refactored, rewritten
+from random_netlists import all_inputs, by_gates, netlists, random_netlist
 
 
 def annealer(use_jit):
@@ -19,11 +21,11 @@ def assert_equal(before, after):
     assert np.array_equal(by_gates(after, bits), by_gates(before, bits))
 
 
-@pytest.mark.parametrize("leap", [refactored, rewritten, flattened])
-@settings(max_examples=20)
-@given(netlists())
-def test_restructuring_keeps_the_function(leap, netlist):
-    assert_equal(netlist, leap(netlist))
+@pytest.mark.parametrize("leap", [refactored, rewritten, partial(rebalance, margin=1)])
+def test_a_leap_keeps_the_function_of_netlists_full_of_redundant_gates(leap):
+    for seed in range(40):
+        netlist = random_netlist(seed, inputs=2 + seed % 7, outputs=20, gates=3 + 5 * seed)
+        assert_equal(netlist, leap(netlist))
 
 
 @given(netlists(most_inputs=10, most_steps=60))

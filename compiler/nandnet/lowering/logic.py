@@ -12,8 +12,8 @@ import numpy as np
 from nandnet.arrays import Indices
 from nandnet.errors import NandnetError
 from nandnet.lowering.perceptrons import NAND_BIAS, NAND_WEIGHT
+from nandnet.lowering.sums import NeuronBuilder
 from nandnet.netlist import Builder, Netlist, Wire
-from nandnet.netlist.inequality import at_least
 from nandnet.network import Model
 
 _NAND_ROWS = ([NAND_WEIGHT, NAND_WEIGHT], [2 * NAND_WEIGHT])
@@ -44,20 +44,21 @@ def recover_logic(model: Model) -> Logic:
     )
 
     builder = Builder(model.name)
+    neurons = NeuronBuilder(builder)
     wires = builder.sources_like(model)
     for start, stop, bias in zip(offsets, offsets[1:], model.biases[gates].tolist(), strict=False):
         if bias == NAND_BIAS and data[start:stop] in _NAND_ROWS:
             wires.append(builder.nand(wires[sources[start]], wires[sources[stop - 1]]))
         else:
             operands = [wires[source] for source in sources[start:stop]]
-            wires.append(_fires(builder, data[start:stop], operands, bias))
+            wires.append(_fires(neurons, data[start:stop], operands, bias))
     builder.sinks_like(model, (wires[number] for number in numbers[model.output_units].tolist()))
     netlist, renumbered = builder.finish_with_wires()
     return Logic(netlist, renumbered[wires][numbers])
 
 
-def _fires(builder: Builder, weights: list[float], operands: list[Wire], bias: float) -> Wire:
+def _fires(neurons: NeuronBuilder, weights: list[float], operands: list[Wire], bias: float) -> Wire:
     fractions = [value.as_integer_ratio() for value in (*weights, bias)]
     scale = max(denominator for _, denominator in fractions)  # all are powers of two
     *whole, whole_bias = (top * (scale // bottom) for top, bottom in fractions)
-    return at_least(builder, list(zip(whole, operands, strict=True)), 1 - whole_bias)
+    return neurons.at_least(zip(whole, operands, strict=True), 1 - whole_bias)

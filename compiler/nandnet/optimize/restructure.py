@@ -1,6 +1,7 @@
 """Larger changes of structure than the annealer makes, by aigverse, on an AND-inverter graph.
 
-Its resubstitution is left out: the annealer finds the same savings in a tenth of the time.
+Two of its passes are left out. The annealer finds what its resubstitution does in a tenth of the
+time, and its `balancing` (0.1.7) changes the function of some circuits that have constant gates.
 """
 
 from collections.abc import Callable
@@ -31,11 +32,6 @@ def rewritten(netlist: Netlist) -> Netlist:
     """Fewer AND nodes, from a library of the best circuits of four inputs."""
     rewrite = partial(algorithms.aig_cut_rewriting, allow_zero_gain=True)
     return _through(netlist, algorithms.sop_refactoring, rewrite)
-
-
-def flattened(netlist: Netlist) -> Netlist:
-    """Fewer levels, with each small cone as a balanced sum of products."""
-    return _through(netlist, algorithms.balancing)
 
 
 def abc_program() -> Path | None:

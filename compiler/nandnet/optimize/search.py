@@ -16,7 +16,7 @@ from nandnet.netlist import Builder, Netlist
 from nandnet.optimize.anneal import Aim, Annealer
 from nandnet.optimize.effort import Effort, effort_for
 from nandnet.optimize.rebalance import rebalance
-from nandnet.optimize.restructure import abc_program, by_abc, flattened, refactored, rewritten
+from nandnet.optimize.restructure import abc_program, by_abc, refactored, rewritten
 from nandnet.options import Options
 
 Leap = Callable[[Netlist], Netlist]
@@ -24,7 +24,7 @@ Leap = Callable[[Netlist], Netlist]
 _SMALLER: list[Leap] = [refactored, rewritten]
 _SHALLOWER: list[Leap] = [
     partial(rebalance, margin=2),
-    flattened,
+    rewritten,
     partial(rebalance, margin=4),
     refactored,
     partial(rebalance, margin=1),
