@@ -14,8 +14,8 @@ from nandnet import Netlist
 _HERE = Path(__file__).parent
 _GCC = "gcc -O2 -march=native -shared -fPIC stream.c -o library.so"
 _VERILATOR = (
-    "verilator --cc --exe --build -O3 -fno-const-bit-op-tree --x-assign fast --x-initial fast --noassert -Wno-fatal"
-    " -CFLAGS '-march=native -fPIC' -LDFLAGS -shared -MAKEFLAGS OPT_FAST=-O2"
+    "verilator --cc --exe --build -O3 -fno-const-bit-op-tree --x-assign fast --x-initial fast"
+    " --noassert -Wno-fatal -CFLAGS '-march=native -fPIC' -LDFLAGS -shared -MAKEFLAGS OPT_FAST=-O2"
     " gates.v harness.cpp -o ../library.so"
 )
 

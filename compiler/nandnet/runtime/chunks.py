@@ -1,26 +1,50 @@
 """A batch in chunks, so that memory stays constant, Ctrl-C is heard, and threads can share it."""
 
+import os
+from collections import deque
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
 
 
 def in_chunks(
     work: Callable[[slice], object], total: int, most: int, threads: int = 1, multiple: int = 1
 ) -> None:
-    """Call `work` on slices that cover `range(total)`, the same number for each thread.
+    """Call `work` on slices that cover `range(total)`: in order, if there is one thread.
 
     A slice's length is at most `most`, rounded up to a `multiple`.
     """
     count = _rounded_up(max(total, 1), max(most, 1) * threads) // max(most, 1)
     size = _rounded_up(_rounded_up(max(total, 1), count) // count, multiple)
-    chunks = [slice(start, min(start + size, total)) for start in range(0, total, size)]
-    if threads == 1 or len(chunks) <= 1:
-        for chunk in chunks:
-            work(chunk)
-    else:
-        from concurrent.futures import ThreadPoolExecutor
+    chunks = deque(slice(start, min(start + size, total)) for start in range(0, total, size))
 
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(work, chunks))
+    def take_chunks() -> None:
+        try:
+            while chunk := _next(chunks):
+                work(chunk)
+        finally:
+            chunks.clear()  # After an error, the other threads stop too.
+
+    helpers = [_pool().submit(take_chunks) for _ in range(min(threads, len(chunks)) - 1)]
+    take_chunks()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    """Threads are kept, since starting one takes as long as 100,000 vectors can."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_pool.cache_clear)
+    return ThreadPoolExecutor(os.cpu_count(), "nandnet")
+
+
+def _next(chunks: deque[slice]) -> slice | None:
+    with suppress(IndexError):
+        return chunks.popleft()
+    return None
 
 
 def _rounded_up(number: int, multiple: int) -> int:
