@@ -63,6 +63,11 @@ class Interface:
         return total_width(self.registers)
 
     @property
+    def source_count(self) -> int:
+        """The bits that go in: inputs and state."""
+        return self.input_bits + self.state_bits
+
+    @property
     def initial_state(self) -> list[int]:
         return [(reg.initial >> bit) & 1 for reg in self.registers for bit in range(reg.width)]
 

@@ -7,9 +7,8 @@ from scipy.sparse import csr_array
 
 from nandnet.arrays import Indices, Mask
 from nandnet.errors import NandnetError, did_you_mean
-from nandnet.network import Model
+from nandnet.network import Model, is_logic
 from nandnet.ports import Port, summarise
-from nandnet.runtime.values import is_logic
 
 
 @dataclass(frozen=True, eq=False)

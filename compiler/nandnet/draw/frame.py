@@ -28,7 +28,7 @@ from nandnet.draw.shapes import (
     shortened,
     text_width,
 )
-from nandnet.runtime.values import is_logic
+from nandnet.network import is_logic
 
 PORT_HEIGHT = 26
 NAME_SIZE, NAME_LENGTH = 12, 22

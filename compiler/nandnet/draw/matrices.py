@@ -26,7 +26,7 @@ from nandnet.draw.shapes import (
     shortened,
     text_width,
 )
-from nandnet.network import Model
+from nandnet.network import Model, dense_size, source_ranges
 from nandnet.network.labels import unit_labels
 
 MAX_ENTRIES = 6_000
@@ -37,16 +37,11 @@ _PAGE_WIDTH = 1_000
 
 
 def can_be_written_out(model: Model) -> bool:
-    sizes, columns = model.layer_sizes, np.subtract(*source_ranges(model)[::-1])
     if not 0 < model.neuron_count <= MAX_ENTRIES:
         return False
-    return bool(max(sizes.max(), columns.max()) <= MAX_SIDE and sizes @ columns <= MAX_ENTRIES)
-
-
-def source_ranges(model: Model) -> tuple[list[int], list[int]]:
-    """The first unit that each layer may read, and the unit after its last."""
-    stops = model.layer_starts[:-1].tolist()
-    return [0] * len(stops) if model.layout == "skip" else [0, *stops][:-1], stops
+    firsts, stops = source_ranges(model)
+    longest_side = max(model.layer_sizes.max(), np.subtract(stops, firsts).max())
+    return bool(longest_side <= MAX_SIDE) and dense_size(model) <= MAX_ENTRIES
 
 
 def matrices_picture(model: Model, firing: Firing) -> Picture:

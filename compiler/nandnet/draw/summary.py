@@ -10,7 +10,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from nandnet.arrays import Indices
-from nandnet.draw.matrices import source_ranges
 from nandnet.draw.shapes import (
     FAINT,
     FIRING,
@@ -29,8 +28,7 @@ from nandnet.draw.shapes import (
     shortened,
 )
 from nandnet.errors import counted
-from nandnet.network import Model
-from nandnet.runtime.values import is_logic
+from nandnet.network import Model, is_logic, source_ranges
 
 _WIDTH = 840
 _CHART = Box(0, 96, _WIDTH, 256)

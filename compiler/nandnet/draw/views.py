@@ -25,8 +25,7 @@ from nandnet.errors import NandnetError
 from nandnet.files import PathLike, replacing
 from nandnet.lowering import lay_out, perceptrons, recover_logic
 from nandnet.netlist import Netlist
-from nandnet.network import Model
-from nandnet.runtime.values import is_logic
+from nandnet.network import Model, is_logic
 
 View = Literal["netlist", "network", "weights"]
 SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")

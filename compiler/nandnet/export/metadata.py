@@ -26,13 +26,6 @@ def describe(model: Model) -> dict[str, Any]:
     }
 
 
-def dense_size(model: Model) -> int:
-    """The entries of all the layers' matrices, zeros included."""
-    starts = model.layer_starts
-    sources = starts[:-1] if model.layout == "skip" else np.diff(starts[:-1], prepend=0)
-    return int(sources @ model.layer_sizes)
-
-
 def _ports(ports: Sequence[Port]) -> list[dict[str, Any]]:
     return [{"name": port.name, "width": port.width} for port in ports]
 

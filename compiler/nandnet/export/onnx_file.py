@@ -19,10 +19,10 @@ from scipy.sparse import csr_array
 
 from nandnet.arrays import Indices
 from nandnet.errors import NandnetError
-from nandnet.export.metadata import dense_size, describe
+from nandnet.export.metadata import describe
 from nandnet.export.precision import check_float32
 from nandnet.files import PathLike, replacing
-from nandnet.network import Layer, Matrix, Model
+from nandnet.network import Layer, Matrix, Model, dense_size
 
 MAX_DENSE_WEIGHTS = 1 << 20
 MAX_CONSTANT_BYTES = 1_500_000_000

@@ -8,7 +8,7 @@ import numpy as np
 
 from nandnet.arrays import Indices, Mask, Reals
 from nandnet.errors import NandnetError
-from nandnet.network import Model
+from nandnet.network import Model, is_logic, locate_neuron
 
 MAX_ENUMERATED_FAN_IN = 16
 _FLOAT32 = np.finfo(np.float32)
@@ -20,7 +20,7 @@ def check_float32(model: Model) -> None:
     """Refuse a network that float32 could change."""
     reach = _reach(model)
     _refuse(model, np.flatnonzero(reach > _FLOAT32.max / 2), "has weights too large for float32")
-    if model.activation != "step" or model.linear_output:
+    if not is_logic(model):
         return
     rounding = np.flatnonzero(~_never_rounds(model, reach))
     fan_in = np.diff(model.weights.indptr)[rounding]
@@ -68,10 +68,9 @@ def _has_a_close_call(model: Model, neurons: Indices, fan_in: int) -> Mask:
 
 def _refuse(model: Model, neurons: Indices, fault: str) -> None:
     if len(neurons):
-        starts = model.layer_starts - model.source_count
-        layer = int(np.searchsorted(starts, neurons[0], side="right")) - 1
+        layer, row = locate_neuron(model, model.source_count + int(neurons[0]))
         raise NandnetError(
-            f"neuron {neurons[0] - starts[layer]} of layer {layer} {fault}",
+            f"neuron {row} of layer {layer} {fault}",
             hint="export it as .aig and compile that: the same function, with small whole weights"
             if model.activation == "step"
             else None,

@@ -6,9 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nandnet.export.metadata import dense_size
 from nandnet.export.precision import check_float32
-from nandnet.network import Layer, Model
+from nandnet.network import Layer, Model, dense_size
 
 MAX_DENSE_WEIGHTS = 1 << 26
 

@@ -6,10 +6,10 @@ import numpy as np
 import safetensors.numpy
 
 from nandnet.errors import NandnetError
-from nandnet.export.metadata import dense_size, describe
+from nandnet.export.metadata import describe
 from nandnet.export.precision import check_float32
 from nandnet.files import PathLike, replacing
-from nandnet.network import Model
+from nandnet.network import Model, dense_size
 
 MAX_DENSE_BYTES = 1_000_000_000
 

@@ -73,7 +73,7 @@ def binary_aiger(netlist: Netlist) -> bytes:
 
 def _aiger(netlist: Netlist, *, binary: bool) -> bytes:
     """A NAND is an AND read through an inverted edge, and a NOT is only the edge."""
-    sources = netlist.input_bits + netlist.state_bits
+    sources = netlist.source_count
     literals = [0, 1, *range(2, 2 * sources + 1, 2)]
     ands: list[tuple[int, int, int]] = []
     for a, b in netlist.operands.tolist():

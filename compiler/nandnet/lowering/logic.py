@@ -14,7 +14,7 @@ from nandnet.errors import NandnetError
 from nandnet.lowering.perceptrons import NAND_BIAS, NAND_WEIGHT
 from nandnet.lowering.sums import NeuronBuilder
 from nandnet.netlist import Builder, Netlist, Wire
-from nandnet.network import Model
+from nandnet.network import Model, is_logic
 
 _NAND_ROWS = ([NAND_WEIGHT, NAND_WEIGHT], [2 * NAND_WEIGHT])
 
@@ -27,7 +27,7 @@ class Logic:
 
 
 def recover_logic(model: Model) -> Logic:
-    if model.activation != "step" or model.linear_output:
+    if not is_logic(model):
         raise NandnetError(
             "a sigmoid network computes real numbers, not logic",
             hint=None if model.linear_output else "harden it first, with net.to_step()",

@@ -35,7 +35,7 @@ class Netlist(Interface):
 
     @property
     def first_gate(self) -> int:
-        return FIRST_INPUT + self.input_bits + self.state_bits
+        return FIRST_INPUT + self.source_count
 
     @property
     def gate_count(self) -> int:

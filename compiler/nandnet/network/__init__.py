@@ -1,5 +1,27 @@
 """A perceptron network as plain data, its reference forward pass, and its file."""
 
-from nandnet.network.model import MAX_NEURONS, Activation, Layer, Layout, Matrix, Model
+from nandnet.network.model import (
+    MAX_NEURONS,
+    Activation,
+    Layer,
+    Layout,
+    Matrix,
+    Model,
+    dense_size,
+    is_logic,
+    locate_neuron,
+    source_ranges,
+)
 
-__all__ = ["MAX_NEURONS", "Activation", "Layer", "Layout", "Matrix", "Model"]
+__all__ = [
+    "MAX_NEURONS",
+    "Activation",
+    "Layer",
+    "Layout",
+    "Matrix",
+    "Model",
+    "dense_size",
+    "is_logic",
+    "locate_neuron",
+    "source_ranges",
+]

@@ -8,7 +8,7 @@ part of adder.sum[3]        it has no name of its own; that is the nearest wire 
 import numpy as np
 
 from nandnet.errors import NandnetError, did_you_mean
-from nandnet.network.model import Model
+from nandnet.network.model import Model, locate_neuron
 
 
 def unit_labels(model: Model) -> list[str]:
@@ -39,9 +39,7 @@ def find_neuron(model: Model, name: str) -> tuple[int, int]:
         )
     if units[name] < model.source_count:
         raise NandnetError(f"`{name}` is an input of the network, not a neuron")
-    starts = model.layer_starts
-    layer = int(np.searchsorted(starts, units[name], side="right")) - 1
-    return layer, units[name] - int(starts[layer])
+    return locate_neuron(model, units[name])
 
 
 def _label_parts(model: Model, origins: list[int], labels: dict[int, str]) -> None:

@@ -61,11 +61,6 @@ class Model(Interface):
         _freeze(self.weights, self.biases, self.layer_sizes, self.output_units)
 
     @property
-    def source_count(self) -> int:
-        """The units before the first neuron."""
-        return self.input_bits + self.state_bits
-
-    @property
     def neuron_count(self) -> int:
         return len(self.biases)
 
@@ -87,11 +82,12 @@ class Model(Interface):
         if len(layers) != len(self.layers):
             raise NandnetError(f"expected {len(self.layers)} layers, and got {len(layers)}")
         blocks = [csr_array((0, self.unit_count))]
+        first_columns, _ = source_ranges(self)
         for k, (new, old) in enumerate(zip(layers, self.layers, strict=True)):
             block = csr_array(new.weights).astype(np.float64)
             if block.shape != old.weights.shape or np.shape(new.biases) != old.biases.shape:
                 raise NandnetError(f"layer {k} must keep the shape {old.weights.shape}")
-            arrays = (block.data, block.indices + self._first_columns[k], block.indptr)
+            arrays = (block.data, block.indices + first_columns[k], block.indptr)
             blocks.append(csr_array(arrays, shape=(block.shape[0], self.unit_count)))
         weights = csr_array(vstack(blocks))
         weights.sum_duplicates()
@@ -124,17 +120,11 @@ class Model(Interface):
         vars(self).update(state)
         _freeze(self.weights, self.biases, self.layer_sizes, self.output_units)
 
-    @cached_property
-    def _first_columns(self) -> list[int]:
-        """The first unit that each layer may read."""
-        if self.layout == "skip":
-            return [0] * len(self.layer_sizes)
-        return [0, *self.layer_starts[:-2].tolist()][: len(self.layer_sizes)]
-
     def _cut_into_layers(self) -> Iterator[Layer]:
         data, indices, offsets = self.weights.data, self.weights.indices, self.weights.indptr
         starts, sources = self.layer_starts.tolist(), self.source_count
-        for column, start, stop in zip(self._first_columns, starts, starts[1:], strict=False):
+        first_columns, _ = source_ranges(self)
+        for column, start, stop in zip(first_columns, starts, starts[1:], strict=False):
             rows = offsets[start - sources : stop - sources + 1]
             entries = slice(rows[0], rows[-1])
             arrays = (data[entries], indices[entries] - column, rows - rows[0])
@@ -144,12 +134,8 @@ class Model(Interface):
 
     def _fault(self) -> str | None:
         """The first invariant that does not hold."""
-        weights, sizes, outputs, units = (
-            self.weights,
-            self.layer_sizes,
-            self.output_units,
-            self.unit_count,
-        )
+        weights, sizes = self.weights, self.layer_sizes
+        outputs, units = self.output_units, self.unit_count
         if self.layout not in get_args(Layout) or self.activation not in get_args(Activation):
             return "its layout or activation is unknown"
         if self.gain is not None and not 0 < self.gain < np.inf:
@@ -160,14 +146,7 @@ class Model(Interface):
             return "a layer is empty, or its rows are out of order"
         if not (np.isfinite(weights.data).all() and np.isfinite(self.biases).all()):
             return "a weight or bias is not a finite number"
-        starts = self.layer_starts
-        entries = np.diff(weights.indptr[starts - self.source_count])
-        firsts = weights.indptr[starts[:-1] - self.source_count][entries > 0]
-        lowest = np.minimum.reduceat(weights.indices, firsts)
-        highest = np.maximum.reduceat(weights.indices, firsts)
-        if (lowest < np.array(self._first_columns)[entries > 0]).any() or (
-            highest >= starts[:-1][entries > 0]
-        ).any():
+        if not self._reads_are_in_range():
             return "a neuron reads a unit that is out of range for its layer"
         if not weights.has_canonical_format:
             return "a neuron's sources are repeated or out of order"
@@ -176,10 +155,43 @@ class Model(Interface):
         if not all(0 <= unit < units for unit in [*outputs.tolist(), *self.names.values()]):
             return "an output or a name is out of range"
         if self.layout == "layered" and not (
-            len(sizes) and np.array_equal(outputs, np.arange(starts[-2], units))
+            len(sizes) and np.array_equal(outputs, np.arange(units - sizes[-1], units))
         ):
             return "its last layer is not its outputs"
         return None
+
+    def _reads_are_in_range(self) -> bool:
+        offsets = self.weights.indptr[self.layer_starts - self.source_count]
+        has_weights = np.diff(offsets) > 0
+        firsts, stops = np.array(source_ranges(self))[:, has_weights]
+        lowest = np.minimum.reduceat(self.weights.indices, offsets[:-1][has_weights])
+        highest = np.maximum.reduceat(self.weights.indices, offsets[:-1][has_weights])
+        return bool((firsts <= lowest).all() and (highest < stops).all())
+
+
+def is_logic(model: Model) -> bool:
+    """Whether the network takes and gives bits, rather than real numbers."""
+    return model.activation == "step" and not model.linear_output
+
+
+def source_ranges(model: Model) -> tuple[list[int], list[int]]:
+    """The first unit that each layer may read, and the unit after its last."""
+    stops = model.layer_starts[:-1].tolist()
+    firsts = [0] * len(stops) if model.layout == "skip" else [0, *stops][:-1]
+    return firsts, stops
+
+
+def dense_size(model: Model) -> int:
+    """The entries of all the layers' matrices, zeros included."""
+    firsts, stops = source_ranges(model)
+    return int(np.subtract(stops, firsts) @ model.layer_sizes)
+
+
+def locate_neuron(model: Model, unit: int) -> tuple[int, int]:
+    """The layer of a unit that is a neuron, and its row there."""
+    starts = model.layer_starts
+    layer = int(np.searchsorted(starts, unit, side="right")) - 1
+    return layer, unit - int(starts[layer])
 
 
 def _freeze(weights: Matrix, *arrays: Reals | Indices) -> None:

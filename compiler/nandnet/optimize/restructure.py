@@ -62,7 +62,7 @@ def _through(netlist: Netlist, *passes: _Pass) -> Netlist:
 def _to_aig(netlist: Netlist) -> Aig:
     aig = Aig()
     signals = [aig.get_constant(False), aig.get_constant(True)]
-    signals += [aig.create_pi() for _ in netlist.source_names]
+    signals += [aig.create_pi() for _ in range(netlist.source_count)]
     for a, b in netlist.operands.tolist():
         signals.append(aig.create_nand(signals[a], signals[b]))
     for wire in netlist.output_wires.tolist():

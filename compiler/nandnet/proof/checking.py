@@ -15,7 +15,7 @@ _MOST_GATE_WORDS = 1 << 24
 
 def spot_check(source: Netlist, emitted: Netlist) -> str:
     """Run both on the same vectors, and say which. State bits count as inputs and outputs."""
-    bits = source.input_bits + source.state_bits
+    bits = source.source_count
     wires = source.wire_count + emitted.wire_count
     affordable = bits <= _MOST_ENUMERATED_BITS and word_count(bits) * wires <= _MOST_GATE_WORDS
     if affordable or word_count(bits) <= _RANDOM_WORDS:

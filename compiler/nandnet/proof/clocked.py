@@ -83,7 +83,7 @@ def _induction(both: Netlist, leaders: Indices, effort: Effort) -> bool:
 
     A bit claims to differ from its initial value exactly when its leader does.
     """
-    random, count = np.random.default_rng(0), both.input_bits + both.state_bits
+    random, count = np.random.default_rng(0), both.source_count
     engine, lesson = Engine(both, both.output_wires), np.zeros((count, 0), dtype=np.uint64)
     while True:
         effort.spend(1)
@@ -117,7 +117,7 @@ def _split_classes(both: Netlist, engine: Engine, leaders: Indices, words: Words
 
 def _break_classes(both: Netlist, leaders: Indices, effort: Effort) -> Bits | Impossible:
     """A vector for `_split_classes` that splits a class or makes the outputs differ."""
-    aig, initial = Aig(both.input_bits + both.state_bits), both.initial_state
+    aig, initial = Aig(both.source_count), both.initial_state
 
     def claimed(changes: Sequence[Literal]) -> list[Literal]:
         options = [FALSE, *changes]

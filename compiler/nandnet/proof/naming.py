@@ -28,7 +28,7 @@ def find_wires(source: Netlist, emitted: Netlist) -> dict[str, int]:
     """For each name that survives, the first wire of `emitted` with the same function."""
     if not source.names:
         return {}
-    bits = source.input_bits + source.state_bits
+    bits = source.source_count
     few_inputs = word_count(bits) * (len(source.names) + emitted.wire_count) <= _MOST_TABLE_WORDS
     named, offered = (_truth_tables if few_inputs else _swept_literals)(source, emitted)
     first = {function: wire for wire, function in reversed(list(enumerate(offered)))}
@@ -44,7 +44,7 @@ _Functions = tuple[Sequence[Hashable], Sequence[Hashable]]
 
 
 def _truth_tables(source: Netlist, emitted: Netlist) -> _Functions:
-    bits = source.input_bits + source.state_bits
+    bits = source.source_count
     [words] = every_vector(bits, word_count(bits))
     named = runtime.run_netlist(source, words, np.array(list(source.names.values())))
     offered = runtime.run_netlist(emitted, words, np.arange(emitted.wire_count))
@@ -55,7 +55,7 @@ def _swept_literals(source: Netlist, emitted: Netlist) -> _Functions:
     gates = source.gate_count + emitted.gate_count
     if gates > _MOST_GATES:
         return list(source.names.values()), range(emitted.first_gate)
-    aig, unlimited = Aig(source.input_bits + source.state_bits), Effort()
+    aig, unlimited = Aig(source.source_count), Effort()
     wires = aig.include(source, aig.inputs, unlimited)
     literals = [wires[wire] for wire in source.names.values()]
     aig, literals = aig.extract(literals + aig.include(emitted, aig.inputs, unlimited), unlimited)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from nandnet.arrays import Words, frozen
 from nandnet.errors import NandnetError
-from nandnet.network import Model, forward
+from nandnet.network import Model, forward, is_logic
 from nandnet.network.forward import Values
 from nandnet.runtime import values
 from nandnet.runtime.gates import Gates, suits_gates
@@ -25,7 +25,7 @@ class Evaluator:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        kind = np.uint8 if values.is_logic(model) else np.float64
+        kind = np.uint8 if is_logic(model) else np.float64
         self.initial_state: Values = frozen(np.array([model.initial_state], dtype=kind))
 
     def call(self, named: Mapping[str, Any]) -> dict[str, Any]:
@@ -53,7 +53,7 @@ class Evaluator:
 
     def evaluate_packed(self, words: Words, threads: int | None = None) -> Words:
         model = self._combinational()
-        if not values.is_logic(model):
+        if not is_logic(model):
             raise NandnetError(
                 "this network computes real numbers, which do not pack into words",
                 hint="use net.evaluate" + ("" if model.linear_output else ", or net.to_step()"),

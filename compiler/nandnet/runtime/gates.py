@@ -7,7 +7,7 @@ import numpy as np
 
 from nandnet.arrays import Bits, Words
 from nandnet.lowering import recover_logic
-from nandnet.network import Model
+from nandnet.network import Model, is_logic
 from nandnet.network.forward import Values
 from nandnet.packing import (
     WORD_BITS,
@@ -21,7 +21,7 @@ from nandnet.packing import (
 from nandnet.ports import bit_ranges
 from nandnet.runtime.chunks import in_chunks
 from nandnet.runtime.engine import Engine, Runner
-from nandnet.runtime.values import Columns, checked_rows, is_logic
+from nandnet.runtime.values import Columns, checked_rows
 
 _CHUNK_BITS = 1 << 23
 _CHUNK_INTEGERS = 1 << 16

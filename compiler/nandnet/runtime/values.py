@@ -9,18 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from nandnet.arrays import Bits, Reals, Words
 from nandnet.errors import NandnetError, counted
-from nandnet.network import Model
+from nandnet.network import Model, is_logic
 from nandnet.network.forward import Values
 from nandnet.packing import Integers, bits_of_integers, integers_of_bits
 from nandnet.ports import Port, bit_ranges, find_port, summarise
 
 Columns = list[NDArray[Any]]
 """An array of checked values for each input port."""
-
-
-def is_logic(model: Model) -> bool:
-    """Whether the network takes and gives bits, rather than real numbers."""
-    return model.activation == "step" and not model.linear_output
 
 
 def input_columns(model: Model, values: Mapping[str, Any]) -> tuple[Columns, tuple[int, ...]]:

@@ -20,7 +20,7 @@ from scipy.sparse import csr_array
 
 from nandnet.arrays import Reals
 from nandnet.errors import NandnetError
-from nandnet.network import Model
+from nandnet.network import Model, locate_neuron
 from nandnet.sigmoid.margins import margins
 
 DEFAULT_TOLERANCE = 0.01
@@ -151,9 +151,8 @@ class _Bound:
         )
 
     def obstacle(self, model: Model) -> str:
-        unit = model.source_count + int(self.margins.argmin())
-        layer = int(np.searchsorted(model.layer_starts, unit, side="right")) - 1
+        layer, row = locate_neuron(model, model.source_count + int(self.margins.argmin()))
         return (
-            f"the sum of neuron {unit - model.layer_starts[layer]} in layers[{layer}] is not proved"
+            f"the sum of neuron {row} in layers[{layer}] is not proved"
             " to stay clear of 0, where a sigmoid gives 1/2 at any gain"
         )

@@ -62,7 +62,7 @@ def to_neurons(
     names: Mapping[str, Literal],
 ) -> Neurons:
     """Signal k + 1 is unit k. A neuron is emitted as its own NOT where that is what is wanted."""
-    sources = interface.input_bits + interface.state_bits
+    sources = interface.source_count
     wanted = {*outputs, *names.values()}
     units = {2 * unit + 2: unit for unit in range(sources)}
     rows: list[Inequality] = []

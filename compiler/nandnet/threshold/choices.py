@@ -67,11 +67,11 @@ def as_written(netlist: Netlist) -> Choices:
         for wire, (a, b) in enumerate(netlist.operands.tolist(), netlist.first_gate)
     ]
     wanted = [*netlist.output_wires.tolist(), *netlist.names.values()]
-    return Choices(len(netlist.source_names), nodes, [references[wire] for wire in wanted])
+    return Choices(netlist.source_count, nodes, [references[wire] for wire in wanted])
 
 
 def merged(forms: Sequence[Netlist]) -> Choices:
-    aig = Aig(len(forms[0].source_names))
+    aig = Aig(forms[0].source_count)
     copies = [aig.include(form, aig.inputs, Effort()) for form in forms]
     outputs = [
         [wires[wire] for wire in form.output_wires.tolist()]

@@ -7,9 +7,8 @@ from typing import Any, Literal, Self, get_args
 from numpy.typing import NDArray
 
 from nandnet.arrays import Mask
-from nandnet.network import Model
+from nandnet.network import Model, is_logic
 from nandnet.ports import Interface, Port
-from nandnet.runtime.values import is_logic
 
 Role = Literal["output", "input", "register", "clock", "given"]
 """A `given` column is text from the user's file, on its way through."""
