@@ -9,7 +9,7 @@ PACKAGE = Path(nandnet.__file__).parent
 ROWS = [
     {"arrays", "errors", "jit", "progress"},
     {"files", "numerals", "packing", "ports"},
-    {"netlist", "sheets"},
+    {"netlist", "sheets", "tables"},
     {"network"},
     {"options"},
     {"formats", "language", "lowering"},

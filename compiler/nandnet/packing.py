@@ -65,6 +65,17 @@ def integers_of_bits(bits: Bits | Mask) -> Integers:
     return _integers_of_limbs(_limbs_of_bits(bits), bits.shape[1])
 
 
+def bits_of_int(number: int, width: int) -> Bits:
+    """One number as (width,)."""
+    data = np.frombuffer(number.to_bytes(width // 8 + 1, "little"), dtype=np.uint8)
+    return np.unpackbits(data, count=width, bitorder="little")
+
+
+def int_of_bits(bits: Bits | Mask) -> int:
+    """(width,) as one number."""
+    return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
+
+
 def integer_type(width: int) -> type:
     """Signed where there is room, since NumPy turns uint64 mixed with int64 into floats."""
     return np.int64 if width < 64 else np.uint64 if width == 64 else object

@@ -9,6 +9,7 @@ import numpy as np
 from nandnet.arrays import Indices, Mask, Reals
 from nandnet.errors import NandnetError
 from nandnet.network import Model, is_logic, locate_neuron
+from nandnet.tables import every_row
 
 MAX_ENUMERATED_FAN_IN = 16
 _FLOAT32 = np.finfo(np.float32)
@@ -59,7 +60,7 @@ def _never_rounds(model: Model, reach: Reals) -> Mask:
 def _has_a_close_call(model: Model, neurons: Indices, fan_in: int) -> Mask:
     weights = model.weights[neurons].data.reshape(len(neurons), fan_in)
     biases = model.biases[neurons, None]
-    patterns = np.arange(1 << fan_in) >> np.arange(fan_in)[:, None] & 1
+    patterns = every_row(fan_in).T
     magnitudes = np.abs(weights) @ patterns + np.abs(biases)
     # Each term is rounded once to be stored, and at most once in each addition.
     doubt = (fan_in + 1) * (magnitudes * _FLOAT32.eps + _FLOAT32.tiny)

@@ -18,7 +18,7 @@ from nandnet.lowering import choose_layers, perceptrons
 from nandnet.netlist import FIRST_INPUT, Netlist
 from nandnet.optimize.prices import Prices, new_prices, saving
 from nandnet.optimize.resubstitution import Search, new_search, resubstitute
-from nandnet.optimize.window import Window, close_window, new_window, open_window, word_count
+from nandnet.optimize.window import Window, close_window, new_window, open_window, table_words
 from nandnet.optimize.wiring import (
     FAR,
     NONE,
@@ -123,7 +123,7 @@ def _move(
     if stage.any_depth:
         _make_room(wiring, window, centre, size)
     budget = saving(wiring, window, prices, centre, leaves, size) + _luck(wiring, stage.temperature)
-    words = word_count(leaves)
+    words = table_words(leaves)
     new = resubstitute(wiring, window, prices, search, centre, size, words, budget, stage.pull)
     close_window(window, size)
     if new != NONE and is_gate(wiring, new & ~1):

@@ -45,7 +45,7 @@ def _variables() -> Any:
     """Rows are shuffled, so that the first word alone is a fair sample, and rejects early."""
     tables = np.zeros((MAX_LEAVES + 1, MAX_LEAVES, WORDS), dtype=np.int64)
     for leaves in range(MAX_LEAVES + 1):
-        count = 64 * word_count(leaves)
+        count = 64 * table_words(leaves)
         rows = np.argsort(np.arange(count) ** 2 * 2654435761 % 1000003, kind="stable")
         bits = rows >> np.arange(MAX_LEAVES)[:, None] & 1
         tables[leaves, :, : count // 64] = np.packbits(bits, axis=1).view("<i8")
@@ -53,7 +53,7 @@ def _variables() -> Any:
 
 
 @kernel
-def word_count(leaves: int) -> int:
+def table_words(leaves: int) -> int:
     return 1 << max(0, leaves - 6)
 
 
@@ -75,7 +75,7 @@ def open_window(
         window.slot[window.nodes[slot]] = slot
     size = _grow_sideways(wiring, window, leaves + inner, most_slots)
     _simulate(wiring, window, centre, leaves, size)
-    _find_care_set(wiring, window, word_count(leaves), size)
+    _find_care_set(wiring, window, table_words(leaves), size)
     return leaves, size
 
 
@@ -172,7 +172,7 @@ def _grow_sideways(wiring: Wiring, window: Window, size: int, most_slots: int) -
 
 @kernel
 def _simulate(wiring: Wiring, window: Window, centre: int, leaves: int, size: int) -> None:
-    tables, flipped, words = window.tables, window.flipped, word_count(leaves)
+    tables, flipped, words = window.tables, window.flipped, table_words(leaves)
     for slot in range(leaves):
         window.downstream[slot] = 0
         for k in range(words):

@@ -5,8 +5,9 @@ import numpy as np
 from nandnet import runtime
 from nandnet.errors import NandnetError, counted
 from nandnet.netlist import Netlist
+from nandnet.packing import word_count
 from nandnet.ports import summarise
-from nandnet.proof.patterns import every_vector, random_vectors, word_count
+from nandnet.proof.patterns import every_vector, random_vectors
 
 _RANDOM_WORDS = 64
 _MOST_ENUMERATED_BITS = 20
@@ -16,10 +17,10 @@ _MOST_GATE_WORDS = 1 << 24
 def spot_check(source: Netlist, emitted: Netlist) -> str:
     """Run both on the same vectors, and say which. State bits count as inputs and outputs."""
     bits = source.source_count
-    wires = source.wire_count + emitted.wire_count
-    affordable = bits <= _MOST_ENUMERATED_BITS and word_count(bits) * wires <= _MOST_GATE_WORDS
-    if affordable or word_count(bits) <= _RANDOM_WORDS:
-        [words] = every_vector(bits, word_count(bits))
+    all_words, wires = word_count(2**bits), source.wire_count + emitted.wire_count
+    affordable = bits <= _MOST_ENUMERATED_BITS and all_words * wires <= _MOST_GATE_WORDS
+    if affordable or all_words <= _RANDOM_WORDS:
+        [words] = every_vector(bits, all_words)
         kind = "input and state vector" if source.registers else "input vector"
         how = f"on all {counted(2**bits, kind)}" if bits else "on its one output vector"
     else:

@@ -1,9 +1,7 @@
 """From two netlists to a verdict."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import repeat
 
 import numpy as np
 
@@ -11,13 +9,14 @@ from nandnet import progress
 from nandnet.arrays import Bits
 from nandnet.errors import NandnetError, counted
 from nandnet.netlist import Netlist
-from nandnet.ports import Port, bit_ranges
+from nandnet.ports import bit_ranges
 from nandnet.proof import clocked
 from nandnet.proof.aig import Aig
 from nandnet.proof.effort import Effort, Exhausted
 from nandnet.proof.pairing import Pairing, pair_by_name, pair_by_position, side_by_side
 from nandnet.proof.search import Impossible, search
 from nandnet.proof.verdicts import Behaviour, Counterexample, Proved, Unknown, Verdict
+from nandnet.runtime import ints_of_row
 
 DEFAULT_TIMEOUT = 300.0
 DEFAULT_CYCLES = 32
@@ -111,16 +110,9 @@ def _run(netlist: Netlist, inputs: Bits) -> Bits:
 
 
 def _behaviour(netlist: Netlist, inputs: Bits, outputs: Bits, differing: set[int]) -> Behaviour:
-    values = _numbers(netlist.outputs, outputs)
+    values = ints_of_row(netlist.outputs, outputs)
     ranges = bit_ranges(netlist.outputs)
     return Behaviour(
-        trace=tuple(map(_numbers, repeat(netlist.inputs), inputs)),
+        trace=tuple(ints_of_row(netlist.inputs, row) for row in inputs),
         outputs={name: values[name] for name in ranges if not differing.isdisjoint(ranges[name])},
     )
-
-
-def _numbers(ports: Sequence[Port], bits: Bits) -> dict[str, int]:
-    return {
-        name: int.from_bytes(np.packbits(bits[at.start : at.stop], bitorder="little"), "little")
-        for name, at in bit_ranges(ports).items()
-    }

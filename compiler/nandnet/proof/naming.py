@@ -11,10 +11,11 @@ import numpy as np
 
 from nandnet import runtime
 from nandnet.netlist import Netlist
+from nandnet.packing import word_count
 from nandnet.proof.aig import Aig, mapped
 from nandnet.proof.candidates import Candidates
 from nandnet.proof.effort import Effort, Exhausted
-from nandnet.proof.patterns import every_vector, word_count
+from nandnet.proof.patterns import every_vector
 from nandnet.proof.sweeping import Sweep
 
 _MOST_TABLE_WORDS = 1 << 19
@@ -28,8 +29,8 @@ def find_wires(source: Netlist, emitted: Netlist) -> dict[str, int]:
     """For each name that survives, the first wire of `emitted` with the same function."""
     if not source.names:
         return {}
-    bits = source.source_count
-    few_inputs = word_count(bits) * (len(source.names) + emitted.wire_count) <= _MOST_TABLE_WORDS
+    tables = len(source.names) + emitted.wire_count
+    few_inputs = word_count(2**source.source_count) * tables <= _MOST_TABLE_WORDS
     named, offered = (_truth_tables if few_inputs else _swept_literals)(source, emitted)
     first = {function: wire for wire, function in reversed(list(enumerate(offered)))}
     return {
@@ -45,7 +46,7 @@ _Functions = tuple[Sequence[Hashable], Sequence[Hashable]]
 
 def _truth_tables(source: Netlist, emitted: Netlist) -> _Functions:
     bits = source.source_count
-    [words] = every_vector(bits, word_count(bits))
+    [words] = every_vector(bits, word_count(2**bits))
     named = runtime.run_netlist(source, words, np.array(list(source.names.values())))
     offered = runtime.run_netlist(emitted, words, np.arange(emitted.wire_count))
     return [row.tobytes() for row in named], [row.tobytes() for row in offered]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nandnet.arrays import Bits, Words
+from nandnet.packing import word_count
 
 ONES = np.uint64(2**64 - 1)
 _LOW_INPUTS = np.array(
@@ -14,18 +15,13 @@ _LOW_INPUTS = np.array(
 
 def every_vector(inputs: int, block: int) -> Iterator[Words]:
     """All vectors in counting order, `block` words at a time. Fewer than 64 repeat in one word."""
-    total = word_count(inputs)
+    total = word_count(2**inputs)
     for start in range(0, total, block):
         numbers = np.arange(start, min(start + block, total), dtype=np.uint64)
         words = np.empty((inputs, len(numbers)), dtype=np.uint64)
         for bit in range(inputs):
             words[bit] = _LOW_INPUTS[bit] if bit < 6 else (numbers >> (bit - 6) & 1) * ONES
         yield words
-
-
-def word_count(inputs: int) -> int:
-    """The words that hold every vector."""
-    return 1 << max(0, inputs - 6)
 
 
 def random_vectors(random: np.random.Generator, inputs: int, words: int) -> Words:

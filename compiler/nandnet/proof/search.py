@@ -11,10 +11,11 @@ import numpy as np
 
 from nandnet import progress
 from nandnet.arrays import Bits, Words
+from nandnet.packing import word_count
 from nandnet.proof.aig import FALSE, TRUE, Aig, Literal, mapped
 from nandnet.proof.candidates import Candidates, Reached
 from nandnet.proof.effort import Effort
-from nandnet.proof.patterns import every_vector, first_hit, word_count
+from nandnet.proof.patterns import every_vector, first_hit
 from nandnet.proof.sweeping import Sweep
 from nandnet.runtime.engine import Engine
 
@@ -39,7 +40,7 @@ def search(aig: Aig, goals: Sequence[Literal], effort: Effort) -> Bits | Impossi
             return np.zeros(len(aig.inputs), dtype=np.uint8)
         aig, goals = aig.extract(goals, effort)
         support = [node for node in aig.cone(goals) if node < aig.first_gate]
-        if word_count(len(support)) * len(aig) <= conflicts * _GATE_WORDS_PER_CONFLICT:
+        if word_count(2 ** len(support)) * len(aig) <= conflicts * _GATE_WORDS_PER_CONFLICT:
             return _enumerate(aig, goals, support, effort)
         try:
             sweep = Sweep(aig, Candidates(aig, goals, lessons, effort), conflicts, effort)
@@ -57,7 +58,7 @@ def _enumerate(
     miter = aig.any_of(goals, support)
     engine = Engine(miter, miter.output_wires)
     block = min(1 << 16, _GATE_WORDS_PER_BLOCK // len(aig))
-    with progress.task("trying every input", word_count(len(support))) as advance:
+    with progress.task("trying every input", word_count(2 ** len(support))) as advance:
         for words in every_vector(len(support), block):
             effort.spend(1)
             if (found := first_hit(engine.evaluate(words, threads=1), words)) is not None:

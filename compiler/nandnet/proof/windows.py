@@ -4,11 +4,11 @@ Most of what an optimiser does is local. If two nodes are the same function of a
 below them, they are equal whatever feeds the cut, and no solver is needed to see it.
 """
 
-from functools import cache
 from itertools import islice
 
 from nandnet.proof.aig import Aig, Literal
 from nandnet.proof.effort import Effort
+from nandnet.tables import Table, everywhere, variables
 
 _MOST_LEAVES = 14
 _WINDOW_SIZES = (12, 60)
@@ -35,19 +35,12 @@ def equal_locally(aig: Aig, a: Literal, b: Literal, effort: Effort) -> bool:
 def _same_table(aig: Aig, a: Literal, b: Literal, gates: list[int]) -> bool:
     read = {side[gate] >> 1 for side in (aig.left, aig.right) for gate in gates}
     leaves = (read | {a >> 1, b >> 1}).difference(gates, [0])
-    tables = dict(zip(leaves, _variables(len(leaves)), strict=True)) | {0: 0}
-    ones = (1 << (1 << len(leaves))) - 1
+    tables = dict(zip(leaves, variables(len(leaves)), strict=True)) | {0: 0}
+    ones = everywhere(len(leaves))
 
-    def table(literal: Literal) -> int:
+    def table(literal: Literal) -> Table:
         return tables[literal >> 1] ^ ones if literal & 1 else tables[literal >> 1]
 
     for gate in reversed(gates):
         tables[gate] = table(aig.left[gate]) & table(aig.right[gate])
     return table(a) == table(b)
-
-
-@cache
-def _variables(count: int) -> list[int]:
-    """The truth table of each of `count` variables."""
-    ones = (1 << (1 << count)) - 1
-    return [ones // ((1 << (1 << index)) + 1) for index in range(count)]

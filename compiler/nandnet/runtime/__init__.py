@@ -3,5 +3,6 @@
 from nandnet.runtime.engine import run_netlist
 from nandnet.runtime.evaluator import Evaluator
 from nandnet.runtime.stepper import Stepper
+from nandnet.runtime.values import ints_of_row
 
-__all__ = ["Evaluator", "Stepper", "run_netlist"]
+__all__ = ["Evaluator", "Stepper", "ints_of_row", "run_netlist"]

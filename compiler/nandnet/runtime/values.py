@@ -11,8 +11,8 @@ from nandnet.arrays import Bits, Reals, Words
 from nandnet.errors import NandnetError, counted
 from nandnet.network import Model, is_logic
 from nandnet.network.forward import Values
-from nandnet.packing import Integers, bits_of_integers, integers_of_bits
-from nandnet.ports import Port, bit_ranges, find_port, summarise
+from nandnet.packing import Integers, bits_of_int, bits_of_integers, int_of_bits, integers_of_bits
+from nandnet.ports import Port, bit_ranges, find_port, summarise, total_width
 
 Columns = list[NDArray[Any]]
 """An array of checked values for each input port."""
@@ -73,12 +73,11 @@ def row_of_ints(model: Model, values: Mapping[str, Any]) -> Bits | None:
             return None
         number |= value << width
         width += port.width
-    data = np.frombuffer(number.to_bytes(width // 8 + 1, "little"), dtype=np.uint8)
-    return np.unpackbits(data, count=width, bitorder="little")[None]
+    return bits_of_int(number, width)[None]
 
 
 def ints_of_row(ports: Sequence[Port], row: Bits) -> dict[str, int]:
-    number, results = int.from_bytes(np.packbits(row, bitorder="little").tobytes(), "little"), {}
+    number, results = int_of_bits(row), {}
     for port in ports:
         results[port.name] = number & (1 << port.width) - 1
         number >>= port.width
@@ -109,7 +108,7 @@ def reals(value: ArrayLike, subject: str) -> Reals:
 
 def shaped(value: ArrayLike, axes: Sequence[str], ports: Sequence[Port]) -> NDArray[Any]:
     """An array with these axes, and then an axis for the bits of the ports."""
-    array, width = _array(value, "the inputs"), sum(port.width for port in ports)
+    array, width = _array(value, "the inputs"), total_width(ports)
     if array.shape == (0,) and len(axes) == 1:
         return array.reshape(0, width)
     if array.ndim != len(axes) + 1 or array.shape[-1] != width:

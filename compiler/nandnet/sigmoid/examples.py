@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nandnet.arrays import Bits, Reals
+from nandnet.arrays import Bits, Mask, Reals
 from nandnet.errors import NandnetError, counted
 from nandnet.files import PathLike
 from nandnet.lowering import lay_out, perceptrons
@@ -18,6 +18,7 @@ from nandnet.network import Model, forward
 from nandnet.ports import Port, summarise
 from nandnet.sheets import Block, column_names, open_sheet
 from nandnet.sigmoid.gain import to_step
+from nandnet.tables import every_row
 
 MAX_WORK = 10_000_000
 """Examples times the network's units and weights."""
@@ -72,7 +73,7 @@ def from_circuit(
     outs = _pair(model.sink_names, teacher.sink_names, "outputs")
     _check_work(model, min(2**bits, most))
     if 2**bits <= most:
-        sources = np.arange(2**bits)[:, None] >> np.arange(bits) & 1
+        sources = every_row(bits)
         origin = f"all {counted(2**bits, 'input')} of {teacher.name}"
     else:
         sources = random.integers(0, 2, (most, bits))
@@ -113,7 +114,7 @@ def _soft_bits(block: Block, port: Port) -> Reals | Bits:
     return values[:, None]
 
 
-def _near_bits(values: Reals) -> np.typing.NDArray[np.bool_]:
+def _near_bits(values: Reals) -> Mask:
     return np.abs(values - 0.5) <= 1
 
 

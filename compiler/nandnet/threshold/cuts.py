@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nandnet.threshold.functions import Table, cofactors, everywhere, rows_of, table_of
+from nandnet.packing import int_of_bits
+from nandnet.tables import Table, cofactors, everywhere, rows_of
 
 Leaves = tuple[int, ...]
 
@@ -52,7 +53,7 @@ def without_unused(table: Table, count: int) -> tuple[Table, tuple[int, ...]]:
     places = tuple(k for k in range(count) if len(set(cofactors(table, count, k))) == 2)
     if len(places) < count:
         index = tuple(slice(None) if k in places else 0 for k in reversed(range(count)))
-        table = table_of(rows_of(table, count).reshape((2,) * count)[index].ravel())
+        table = int_of_bits(rows_of(table, count).reshape((2,) * count)[index].ravel())
     return table, places
 
 
@@ -67,4 +68,4 @@ def _rows(places: tuple[int, ...], count: int) -> list[Table]:
     """For each row of the variables at `places`, the rows of all variables that agree with it."""
     bits = np.arange(1 << count)[:, None] >> np.array(places, dtype=np.int64) & 1
     own = bits @ (1 << np.arange(len(places)))
-    return [table_of(own == row) for row in range(1 << len(places))]
+    return [int_of_bits(own == row) for row in range(1 << len(places))]

@@ -10,16 +10,10 @@ from nandnet import progress
 from nandnet.errors import NandnetError
 from nandnet.lowering import Neurons
 from nandnet.netlist import FIRST_INPUT, Netlist
+from nandnet.tables import Table, everywhere, variables
 from nandnet.threshold.assembly import to_neurons
 from nandnet.threshold.cuts import Cut, without_unused
-from nandnet.threshold.functions import (
-    Table,
-    as_neuron,
-    by_counting,
-    everywhere,
-    symmetries,
-    variables,
-)
+from nandnet.threshold.functions import as_neuron, by_counting, symmetries
 from nandnet.threshold.inequalities import Inequality, Limits, TwoLayers, gather
 from nandnet.threshold.products import Cover, first_covers, shared_covers
 

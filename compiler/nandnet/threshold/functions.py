@@ -1,7 +1,6 @@
 """From a truth table to one neuron, or to a sum of a few.
 
-A table is an int whose bit r is the function's value in row r, where variable k is bit k of r.
-In the results, variable k is the signal k + 1.
+In the results, a table's variable k is the signal k + 1.
 
 No other function shares a threshold function's Chow parameters: the number of its true rows, and
 of those in which each variable is true. So small functions are looked up by those numbers, and
@@ -14,43 +13,14 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from nandnet.arrays import Indices, Mask
+from nandnet.arrays import Indices
+from nandnet.tables import Table, cofactors, every_row, everywhere, rows_of, variables
 from nandnet.threshold.inequalities import NEVER, Inequality, TwoLayers, copy_of, gather
-
-Table = int
 
 _HEAVIEST = (0, 1, 1, 2, 3, 5, 9)
 """The largest weight that a threshold function of so many variables needs."""
 _MOST_TERMS = 4
 _CACHED = 1 << 17
-
-
-def everywhere(count: int) -> Table:
-    return (1 << (1 << count)) - 1
-
-
-@cache
-def variables(count: int) -> tuple[Table, ...]:
-    if not count:
-        return ()
-    half = 1 << count - 1
-    return (*(table | table << half for table in variables(count - 1)), (1 << half) - 1 << half)
-
-
-def cofactors(table: Table, count: int, variable: int) -> tuple[Table, Table]:
-    """The function with a variable set to 0, and to 1."""
-    high = table & variables(count)[variable]
-    low = table ^ high
-    return low | low << (1 << variable), high | high >> (1 << variable)
-
-
-def rows_of(table: Table, count: int) -> Mask:
-    data = np.frombuffer(table.to_bytes((1 << count) + 7 >> 3, "little"), dtype=np.uint8)
-    return np.unpackbits(data, count=1 << count, bitorder="little").view(np.bool_)
-
-
-def table_of(rows: Mask) -> Table:
-    return int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
 
 
 @lru_cache(maxsize=_CACHED)
@@ -80,7 +50,7 @@ def _by_chow_parameters(count: int) -> dict[tuple[int, ...], tuple[int, ...]]:
     """The weights, ascending, and then the threshold of every positive threshold function."""
     choices = combinations_with_replacement(range(1, _HEAVIEST[count] + 1), count)
     weights = np.array(sorted(choices, key=sum, reverse=True))  # the least are entered last
-    bits = np.arange(1 << count)[:, None] >> np.arange(count) & 1
+    bits = every_row(count)
     sums = weights @ bits.T
     choice, threshold = np.nonzero(np.arange(sums.max()) < sums[:, -1:])
     fires = (sums[choice] > threshold[:, None]).astype(np.float32)
@@ -93,7 +63,7 @@ def _by_chow_parameters(count: int) -> dict[tuple[int, ...], tuple[int, ...]]:
 
 def _solve(table: Table, count: int, literals: tuple[int, ...]) -> tuple[int, ...] | None:
     """Weights and threshold for a unate function, whose literals come weakest first."""
-    bits = np.arange(1 << len(literals))[:, None] >> np.arange(len(literals)) & 1
+    bits = every_row(len(literals))
     places, negated = np.divmod(np.array(literals) - 2, 2)
     fires = rows_of(table, count)[(bits ^ negated) @ (1 << places)]
     least_true, greatest_false = fires.copy(), ~fires

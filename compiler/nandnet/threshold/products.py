@@ -14,8 +14,8 @@ import numpy as np
 
 from nandnet import progress
 from nandnet.arrays import Indices
+from nandnet.tables import Table, everywhere, rows_of
 from nandnet.threshold.cuts import Cut
-from nandnet.threshold.functions import Table, everywhere, rows_of
 from nandnet.threshold.inequalities import Literal
 
 Product = frozenset[Literal]
