@@ -69,6 +69,10 @@ def load(path: PathLike) -> Network:
     return Network.of(storage.load(path))
 
 
+def load_or_read(path: PathLike) -> Network | Netlist:
+    return load(path) if Path(path).suffix.lower() == ".npz" else read(path)
+
+
 def _text_forms(text: str, top: str | None, params: Params | None) -> Iterator[netlist.Netlist]:
     from nandnet import language
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nandnet import proof
 from nandnet.api.circuits import Netlist, Network
-from nandnet.api.compiling import load, parse, read
+from nandnet.api.compiling import load_or_read, parse
 from nandnet.errors import NandnetError
 from nandnet.files import PathLike
 
@@ -47,7 +47,7 @@ def _opened(circuit: Circuit) -> Network | Netlist:
     if isinstance(circuit, Network | Netlist):
         return circuit
     if isinstance(circuit, os.PathLike):
-        return load(circuit) if Path(circuit).suffix.lower() == ".npz" else read(circuit)
+        return load_or_read(circuit)
     if not isinstance(circuit, str):
         raise NandnetError(
             f"verify takes a Network, a Netlist, a Path or text, not a {type(circuit).__name__}"

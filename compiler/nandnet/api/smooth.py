@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nandnet.api.circuits import Netlist, Network
-from nandnet.api.compiling import load, parse, read
+from nandnet.api.compiling import load_or_read, parse
 from nandnet.arrays import Reals
 from nandnet.errors import NandnetError
 from nandnet.files import PathLike
@@ -165,10 +165,9 @@ def _examples(network: Network, data: Data, most: int, random: np.random.Generat
     if isinstance(data, str) and not Path(data).suffix[1:].isalnum():
         data = parse(data)
     if isinstance(data, str | os.PathLike):
-        suffix = Path(data).suffix.lower()
-        if suffix in (".csv", ".tsv"):
+        if Path(data).suffix.lower() in (".csv", ".tsv"):
             return examples.from_sheet(network, data)
-        data = load(data) if suffix == ".npz" else read(data)
+        data = load_or_read(data)
     if not isinstance(data, Netlist | Network):
         raise NandnetError(
             f"cannot train toward a {type(data).__name__}",

@@ -18,6 +18,7 @@ from nandnet.lowering.perceptrons import Neurons
 
 _WORK = 12_000_000
 """Constraints visited by all cuts together. Past it, the best layering so far is the answer."""
+_ESTIMATE_WORK = 300_000
 
 
 def earliest_layers(neurons: Neurons) -> Indices:
@@ -57,6 +58,11 @@ def layered_size(neurons: Neurons, layers: Indices) -> int:
     repeated_outputs = len(neurons.output_units) - len(np.unique(neurons.output_units))
     relays = int((last_layers(neurons, layers) - layers).sum())
     return len(neurons.biases) + relays + repeated_outputs
+
+
+def estimated_size(neurons: Neurons) -> int:
+    """Gates plus relays in a quickly chosen layering, for comparing candidates."""
+    return layered_size(neurons, choose_layers(neurons, _ESTIMATE_WORK))
 
 
 def _readers(neurons: Neurons) -> Indices:

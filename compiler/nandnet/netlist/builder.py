@@ -5,7 +5,7 @@ shared, the forms compose: a half adder comes out as 5 gates and a full adder as
 """
 
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -139,6 +139,11 @@ class Builder:
 
     def parity(self, wires: Iterable[Wire]) -> Wire:
         return _tree(self.xor, wires, FALSE)
+
+    def literal(self, wires: Sequence[Wire] | Mapping[int, Wire], literal: int) -> Wire:
+        """The wire for a literal, which is twice a node's place in `wires`, plus 1 for its NOT."""
+        wire = wires[literal >> 1]
+        return self.not_(wire) if literal & 1 else wire
 
     def include(self, netlist: Netlist, sources: Sequence[Wire]) -> list[Wire]:
         """Copy a netlist's gates, fed from `sources`. Returns the copy of each of its wires."""

@@ -73,10 +73,7 @@ def _to_aig(netlist: Netlist) -> Aig:
 def _from_aig(aig: Aig, like: Netlist) -> Netlist:
     builder = Builder(like.name)
     wires = [FALSE, *builder.sources_like(like)]
-
-    def wire(literal: int) -> int:
-        return builder.not_(wires[literal >> 1]) if literal & 1 else wires[literal >> 1]
-
+    wire = partial(builder.literal, wires)
     _inputs, _outputs, gates, *literals = algorithms.cleanup_dangling(aig).to_index_list().raw()
     for a, b in zip(literals[: 2 * gates : 2], literals[1 : 2 * gates : 2], strict=True):
         wires.append(builder.and_(wire(a), wire(b)))

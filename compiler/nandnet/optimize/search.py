@@ -11,7 +11,7 @@ from functools import partial
 from itertools import cycle, islice
 
 from nandnet import progress
-from nandnet.lowering import choose_layers, layered_size, perceptrons
+from nandnet.lowering import estimated_size, perceptrons
 from nandnet.netlist import Builder, Netlist
 from nandnet.optimize.anneal import Aim, Annealer
 from nandnet.optimize.effort import Effort, effort_for
@@ -41,7 +41,6 @@ _SHALLOWER_BY_ABC = (
 )
 _SHARE_OF_LEAPS = 0.6
 _HEAT = {Aim.GATES: 0.28, Aim.GATES_AT_DEPTH: 0.28, Aim.NEURONS: 0.6, Aim.EARLY: 0.3}
-_ESTIMATE_WORK = 300_000
 _HOPELESS = 2
 """A starting point so many times larger than another is not worth a trial."""
 
@@ -66,9 +65,7 @@ class _Judge:
     def as_it_is(self, netlist: Netlist) -> _Candidate:
         if self.aim is not Aim.NEURONS:
             return self._candidate(netlist, netlist.gate_count)
-        neurons = perceptrons(netlist)
-        size = layered_size(neurons, choose_layers(neurons, _ESTIMATE_WORK))
-        return self._candidate(netlist, size)
+        return self._candidate(netlist, estimated_size(perceptrons(netlist)))
 
     def annealed(self, netlist: Netlist, moves: int) -> _Candidate:
         return self._candidate(*self.annealer.run(netlist, self.aim, moves, _HEAT[self.aim]))

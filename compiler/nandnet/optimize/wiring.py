@@ -9,6 +9,7 @@ Every wire has a level, above the levels of the wires that it reads. So a rewiri
 levels makes no loop, and where the levels are a network's layers, the relays can be counted.
 """
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -87,10 +88,7 @@ def unload(wiring: Wiring, like: Netlist) -> Netlist:
     builder = Builder(like.name)
     source = np.asarray(wiring.source)
     built = dict(enumerate([FALSE, *builder.sources_like(like)]))
-
-    def wire(number: int) -> int:
-        return builder.not_(built[number >> 1]) if number & 1 else built[number >> 1]
-
+    wire = partial(builder.literal, built)
     nodes = np.flatnonzero(source[: 4 * wiring.node_count : 4] != NONE)
     nodes = nodes[np.argsort(np.asarray(wiring.level)[2 * nodes], kind="stable")]
     for node, a, b in np.stack([nodes, source[4 * nodes], source[4 * nodes + 1]], 1).tolist():

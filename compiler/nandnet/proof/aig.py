@@ -8,6 +8,7 @@ node, plus one for its complement.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from heapq import heappop, heappush
 
 from nandnet.netlist import Builder, Netlist
@@ -109,10 +110,7 @@ class Aig:
         """The OR of `roots`, as a netlist over the inputs that they depend on."""
         builder = Builder("miter")
         wires = dict(zip(support, builder.input(Port("support", len(support))), strict=True))
-
-        def wire(literal: Literal) -> int:
-            return builder.not_(wires[literal >> 1]) if literal & 1 else wires[literal >> 1]
-
+        wire = partial(builder.literal, wires)
         for node in self.cone(roots)[len(support) :]:
             wires[node] = builder.and_(wire(self.left[node]), wire(self.right[node]))
         builder.output(Port("differ"), [builder.any(map(wire, roots))])

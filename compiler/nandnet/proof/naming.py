@@ -5,7 +5,6 @@ number of steps is left out.
 """
 
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 
 import numpy as np
 
@@ -13,16 +12,14 @@ from nandnet import runtime
 from nandnet.netlist import Netlist
 from nandnet.packing import word_count
 from nandnet.proof.aig import Aig, mapped
-from nandnet.proof.candidates import Candidates
-from nandnet.proof.effort import Effort, Exhausted
+from nandnet.proof.effort import Effort
 from nandnet.proof.patterns import every_vector
-from nandnet.proof.sweeping import Sweep
+from nandnet.proof.sweeping import quick_sweep
 
 _MOST_TABLE_WORDS = 1 << 19
 _STEPS = 1_000_000
 _STEPS_PER_GATE = 8
 _MOST_GATES = 300_000
-_CONFLICTS = 30
 
 
 def find_wires(source: Netlist, emitted: Netlist) -> dict[str, int]:
@@ -60,10 +57,7 @@ def _swept_literals(source: Netlist, emitted: Netlist) -> _Functions:
     wires = aig.include(source, aig.inputs, unlimited)
     literals = [wires[wire] for wire in source.names.values()]
     aig, literals = aig.extract(literals + aig.include(emitted, aig.inputs, unlimited), unlimited)
-    effort = Effort(steps=_STEPS + _STEPS_PER_GATE * gates)
-    sweep = Sweep(aig, Candidates(aig, [], [], unlimited), _CONFLICTS, effort)
-    with suppress(Exhausted):
-        sweep.run()
+    sweep = quick_sweep(aig, _STEPS + _STEPS_PER_GATE * gates)
     for node in range(len(sweep.images), len(aig)):
         sweep.images.append(sweep.merged.copy(aig, node, sweep.images))
     literals = mapped(literals, sweep.images)

@@ -7,12 +7,13 @@ refute a pair, and its counterexample splits every class that it can.
 """
 
 from collections import defaultdict
+from contextlib import suppress
 from itertools import islice
 
 from nandnet import progress
 from nandnet.proof.aig import FALSE, Aig, Literal
 from nandnet.proof.candidates import Candidates
-from nandnet.proof.effort import Effort
+from nandnet.proof.effort import Effort, Exhausted
 from nandnet.proof.sat import Answer, Solver
 from nandnet.proof.windows import equal_locally
 
@@ -20,6 +21,7 @@ _WINDOW_GATES = 100
 _DEEP = 300
 """Levels. Above this, whole cones are so large that SAT on a window is worth trying first."""
 _RIVALS = 4
+_QUICK_CONFLICTS = 30
 _QUESTIONS_PER_SOLVER = 200
 """A solver slows as it fills with the cones of old questions, so it is replaced."""
 
@@ -86,3 +88,11 @@ class Sweep:
             self._solver = Solver(self.merged, self._effort)
         self._solver.load_cones(a, b)
         return self._solver.compare(a, b, self._conflicts)
+
+
+def quick_sweep(aig: Aig, steps: int) -> Sweep:
+    """Merge what is easy to prove in so many steps. The `images` end where the steps ran out."""
+    sweep = Sweep(aig, Candidates(aig, [], [], Effort()), _QUICK_CONFLICTS, Effort(steps=steps))
+    with suppress(Exhausted):
+        sweep.run()
+    return sweep

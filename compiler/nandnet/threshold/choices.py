@@ -6,22 +6,17 @@ from the form that suits it. A reference to a node is twice its number, plus one
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from nandnet.netlist import FALSE, TRUE, Netlist
-from nandnet.proof.aig import Aig, mapped
-from nandnet.proof.candidates import Candidates
-from nandnet.proof.effort import Effort, Exhausted
-from nandnet.proof.sweeping import Sweep
+from nandnet.proof import Aig, Effort, mapped, quick_sweep
 
 Way = tuple[int, int, int]
 """Two references, and 1 if the node is their NAND or 0 if it is their AND."""
 
-_CONFLICTS = 30
 _STEPS_PER_NODE = 150
 
 
@@ -94,10 +89,7 @@ def merged(forms: Sequence[Netlist]) -> Choices:
 
 def _leaders(aig: Aig, outputs: list[list[int]]) -> list[int]:
     """For each node, a reference to the first that is known to equal it."""
-    effort = Effort(steps=_STEPS_PER_NODE * len(aig) + 100_000)
-    sweep = Sweep(aig, Candidates(aig, [], [], Effort()), _CONFLICTS, effort)
-    with suppress(Exhausted):
-        sweep.run()
+    sweep = quick_sweep(aig, _STEPS_PER_NODE * len(aig) + 100_000)
     leaders = list(range(0, 2 * len(aig), 2))
     first: dict[int, int] = {}
     for node, image in enumerate(sweep.images):

@@ -11,11 +11,9 @@ from dataclasses import dataclass, replace
 
 from nandnet import progress
 from nandnet.errors import NandnetError
-from nandnet.lowering import Neurons, choose_layers, layered_size
-from nandnet.lowering.layering import earliest_layers
+from nandnet.lowering import Neurons, earliest_layers, estimated_size
 from nandnet.netlist import Netlist
-from nandnet.optimize import optimize
-from nandnet.optimize.restructure import refactored, rewritten
+from nandnet.optimize import optimize, refactored, rewritten
 from nandnet.options import Options
 from nandnet.threshold.assembly import assemble
 from nandnet.threshold.choices import Choices, as_written, merged
@@ -48,7 +46,6 @@ _MOST_TIMED_PINS = 200_000_000
 """Pins times layers. Past it, relays are left out of the choice."""
 _SPARE_LAYERS = 2
 """How many more layers are tried after the last that helped."""
-_ESTIMATE_WORK = 300_000
 
 
 def cover(forms: Iterator[Netlist], options: Options) -> Neurons:
@@ -163,7 +160,7 @@ def _no_cycle_collection() -> Iterator[None]:
 def _cost(neurons: Neurons, options: Options) -> tuple[int, int]:
     size, depth = len(neurons.biases), int(earliest_layers(neurons).max())
     if options.layout == "layered":
-        size = layered_size(neurons, choose_layers(neurons, _ESTIMATE_WORK))
+        size = estimated_size(neurons)
     return (depth, size) if options.goal == "depth" else (size, depth)
 
 
