@@ -25,26 +25,37 @@ ROWS = [
 ROW = {part: number for number, row in enumerate(ROWS) for part in row}
 
 
-def imported_parts(file):
-    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            assert not getattr(node, "level", 0), f"{file} has a relative import"
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            for alias in node.names:
-                top, part, *_ = f"{prefix}{alias.name}.".split(".")
-                if top == "nandnet":
-                    yield part if part in ROW else "__init__"
+def imports():
+    """For each import of the package: the file, its part, and the dotted name below `nandnet`."""
+    for file in PACKAGE.rglob("*.py"):
+        place = file.relative_to(PACKAGE)
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                assert not getattr(node, "level", 0), f"{file} has a relative import"
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                for alias in node.names:
+                    top, *name = f"{prefix}{alias.name}".split(".")
+                    if top == "nandnet":
+                        yield str(place), place.parts[0].removesuffix(".py"), name
 
 
 def test_a_part_imports_only_from_rows_above_it():
-    upward = [
-        (str(file.relative_to(PACKAGE)), imported)
-        for file in PACKAGE.rglob("*.py")
-        for part in [file.relative_to(PACKAGE).parts[0].removesuffix(".py")]
-        for imported in imported_parts(file)
-        if imported != part and ROW[imported] >= ROW[part]
-    ]
+    upward = []
+    for file, part, name in imports():
+        imported = name[0] if name and name[0] in ROW else "__init__"
+        if imported != part and ROW[imported] >= ROW[part]:
+            upward.append((file, imported))
     assert upward == []
+
+
+def test_a_part_does_not_reach_into_the_modules_of_another():
+    """The outermost parts may, so that a heavy library loads only in the call that needs it."""
+    reaching = [
+        (file, ".".join(name))
+        for file, part, name in imports()
+        if len(name) > 2 and name[0] != part and ROW[part] < ROW["api"]
+    ]
+    assert reaching == []
 
 
 def test_a_small_circuit_needs_no_heavy_library(tmp_path):

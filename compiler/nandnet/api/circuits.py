@@ -14,8 +14,7 @@ from nandnet import netlist
 from nandnet.arrays import Words
 from nandnet.files import PathLike
 from nandnet.lowering import recover_logic
-from nandnet.network import Model, labels, storage
-from nandnet.network.forward import Values
+from nandnet.network import Model, Values, find_neuron, storage, unit_labels
 from nandnet.runtime import Evaluator, Stepper
 
 if TYPE_CHECKING:
@@ -102,12 +101,12 @@ class Network(_Circuit, Model):
     @cached_property
     def labels(self) -> list[list[str]]:
         """`labels[k][i]` names neuron i of layer k."""
-        flat, starts = labels.unit_labels(self), self.layer_starts.tolist()
+        flat, starts = unit_labels(self), self.layer_starts.tolist()
         return [flat[start:stop] for start, stop in pairwise(starts)]
 
     def find(self, name: str) -> tuple[int, int]:
         """The layer and the index of the neuron that computes a wire of the source."""
-        return labels.find_neuron(self, name)
+        return find_neuron(self, name)
 
     def save(self, path: PathLike) -> None:
         storage.save(self, path)

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from nandnet import packing
 from nandnet.arrays import Bits, Words
 from nandnet.errors import NandnetError
-from nandnet.runtime.values import checked_bits
+from nandnet.runtime import checked_bits
 
 
 def pack_bits(bits: ArrayLike) -> Words:

@@ -9,13 +9,7 @@ import typer
 
 from nandnet import progress, vectors
 from nandnet.cli.destinations import check_destination
-from nandnet.cli.sources import (
-    AsJson,
-    Sources,
-    show_notes,
-    split_arguments,
-    takes_sources,
-)
+from nandnet.cli.sources import AsJson, Sources, show_notes, split_arguments, takes_sources
 from nandnet.cli.terminal import note
 from nandnet.cli.values import parse_values
 from nandnet.errors import counted

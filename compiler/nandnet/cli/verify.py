@@ -12,13 +12,7 @@ import typer
 
 import nandnet
 from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
-from nandnet.cli.sources import (
-    AsJson,
-    Sources,
-    is_saved,
-    split_arguments,
-    takes_sources,
-)
+from nandnet.cli.sources import AsJson, Sources, is_saved, split_arguments, takes_sources
 from nandnet.cli.terminal import note
 from nandnet.errors import NandnetError, printable
 from nandnet.options import Options

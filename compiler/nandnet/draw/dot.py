@@ -8,7 +8,7 @@ from nandnet.draw.frame import Firing
 from nandnet.draw.rendering import FONT
 from nandnet.draw.shapes import FAINT, PAPER, TINT, Disc, Path, Text
 from nandnet.errors import printable
-from nandnet.network.labels import unit_labels
+from nandnet.network import unit_labels
 
 
 def dot_source(diagram: Diagram, firing: Firing, *, as_gates: bool) -> str:

@@ -26,8 +26,7 @@ from nandnet.draw.shapes import (
     shortened,
     text_width,
 )
-from nandnet.network import Model, dense_size, source_ranges
-from nandnet.network.labels import unit_labels
+from nandnet.network import Model, dense_size, source_ranges, unit_labels
 
 MAX_ENTRIES = 6_000
 MAX_SIDE = 40

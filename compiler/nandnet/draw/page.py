@@ -24,8 +24,7 @@ from nandnet.draw.shapes import Picture
 from nandnet.draw.summary import size_in_words
 from nandnet.draw.values import unit_values
 from nandnet.errors import NandnetError, printable
-from nandnet.network import Model
-from nandnet.network.labels import unit_labels
+from nandnet.network import Model, unit_labels
 from nandnet.ports import Port
 
 MAX_UNITS = 1_000_000

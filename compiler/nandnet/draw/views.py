@@ -20,12 +20,13 @@ from nandnet.draw.page import page
 from nandnet.draw.rendering import render
 from nandnet.draw.shapes import Picture
 from nandnet.draw.summary import summary_picture
-from nandnet.draw.values import source_values, unit_values
+from nandnet.draw.values import unit_values
 from nandnet.errors import NandnetError
 from nandnet.files import PathLike, replacing
 from nandnet.lowering import lay_out, perceptrons, recover_logic
 from nandnet.netlist import Netlist
 from nandnet.network import Model, is_logic
+from nandnet.runtime import source_values
 
 View = Literal["netlist", "network", "weights"]
 SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")

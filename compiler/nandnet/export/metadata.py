@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nandnet.network import Model
-from nandnet.network.labels import unit_labels
+from nandnet.network import Model, unit_labels
 from nandnet.ports import Port
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
-from nandnet.netlist import FALSE, Builder, Bus, Wire
-from nandnet.netlist.words import Arithmetic, constant, equal, extend
+from nandnet.netlist import FALSE, Arithmetic, Builder, Bus, Wire, constant, equal, extend
 
 Gate = Callable[[Builder, Sequence[Wire]], Wire]
 Move = Callable[[Sequence[int], int], Bus]

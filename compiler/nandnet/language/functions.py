@@ -20,7 +20,7 @@ from nandnet.language.values import (
     show,
     written_bus,
 )
-from nandnet.netlist.words import Arithmetic
+from nandnet.netlist import Arithmetic
 
 MAX_PASSES = 1_000_000
 """The most values in a range, and the most passes through the bodies of loops."""

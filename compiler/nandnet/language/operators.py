@@ -27,8 +27,7 @@ from nandnet.language.values import (
     width_error,
     written_bus,
 )
-from nandnet.netlist import FALSE
-from nandnet.netlist.words import Arithmetic, extend
+from nandnet.netlist import FALSE, Arithmetic, extend
 
 # About how many gates one bit of each circuit takes, for the limit on gates.
 XOR_GATES, MUX_GATES, ADDER_GATES = 4, 3, 9

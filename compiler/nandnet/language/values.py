@@ -12,8 +12,7 @@ from nandnet.errors import NandnetError, counted
 from nandnet.language import syntax
 from nandnet.language.plan import Slots, check_width
 from nandnet.language.source import Span
-from nandnet.netlist import FALSE
-from nandnet.netlist.words import constant, extend
+from nandnet.netlist import FALSE, constant, extend
 
 MAX_NUMBER_BITS = 1 << 16
 

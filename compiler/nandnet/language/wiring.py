@@ -14,8 +14,7 @@ from nandnet.errors import NandnetError
 from nandnet.language.plan import Compute, Drive, Instance, Plan, Signal, Slots
 from nandnet.language.promises import FIRST_PROMISE, Label, PromisingBuilder
 from nandnet.language.trampoline import Task, run
-from nandnet.netlist import FALSE, FIRST_INPUT, TRUE, Bus, Netlist, Wire
-from nandnet.netlist.words import Arithmetic
+from nandnet.netlist import FALSE, FIRST_INPUT, TRUE, Arithmetic, Bus, Netlist, Wire
 from nandnet.ports import Port, Register
 
 MAX_NAMED_DEPTH = 32

@@ -10,8 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from nandnet.netlist import FALSE, TRUE, Builder, Bus, Wire
-from nandnet.netlist.inequality import at_least
+from nandnet.netlist import FALSE, TRUE, Builder, Bus, Wire, at_least
 
 _MOST_LEAVES = 6
 

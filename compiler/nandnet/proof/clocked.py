@@ -18,7 +18,7 @@ from nandnet.proof.aig import FALSE, Aig, Literal
 from nandnet.proof.effort import Effort
 from nandnet.proof.patterns import ONES, first_hit, neighbours, random_vectors
 from nandnet.proof.search import Impossible, search
-from nandnet.runtime.engine import Engine
+from nandnet.runtime import Engine
 
 MAX_UNROLLED_GATES = 4_000_000
 _WORDS = 16

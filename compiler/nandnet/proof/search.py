@@ -17,7 +17,7 @@ from nandnet.proof.candidates import Candidates, Reached
 from nandnet.proof.effort import Effort
 from nandnet.proof.patterns import every_vector, first_hit
 from nandnet.proof.sweeping import Sweep
-from nandnet.runtime.engine import Engine
+from nandnet.runtime import Engine
 
 _FIRST_CONFLICTS = 100
 _ESCALATION = 8

@@ -1,8 +1,16 @@
 """Running a network from its weights, for one vector or for billions."""
 
-from nandnet.runtime.engine import run_netlist
+from nandnet.runtime.engine import Engine, run_netlist
 from nandnet.runtime.evaluator import Evaluator
 from nandnet.runtime.stepper import Stepper
-from nandnet.runtime.values import ints_of_row
+from nandnet.runtime.values import checked_bits, ints_of_row, source_values
 
-__all__ = ["Evaluator", "Stepper", "ints_of_row", "run_netlist"]
+__all__ = [
+    "Engine",
+    "Evaluator",
+    "Stepper",
+    "checked_bits",
+    "ints_of_row",
+    "run_netlist",
+    "source_values",
+]

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 
 from nandnet.arrays import Words, frozen
 from nandnet.errors import NandnetError
-from nandnet.network import Model, forward, is_logic
-from nandnet.network.forward import Values
+from nandnet.network import Model, Values, forward, is_logic
 from nandnet.runtime import values
 from nandnet.runtime.gates import Gates, suits_gates
 from nandnet.runtime.matrices import Matrices

@@ -7,8 +7,7 @@ import numpy as np
 
 from nandnet.arrays import Bits, Words
 from nandnet.lowering import recover_logic
-from nandnet.network import Model, is_logic
-from nandnet.network.forward import Values
+from nandnet.network import Model, Values, is_logic
 from nandnet.packing import (
     WORD_BITS,
     integer_type,

@@ -3,8 +3,7 @@
 import numpy as np
 
 from nandnet.arrays import Words
-from nandnet.network import Model, forward
-from nandnet.network.forward import Values
+from nandnet.network import Model, Values, forward
 from nandnet.packing import WORD_BITS, pack_bits, unpack_bits
 from nandnet.runtime.chunks import in_chunks
 from nandnet.runtime.values import checked_rows

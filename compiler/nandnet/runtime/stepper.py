@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from nandnet.errors import NandnetError, counted
-from nandnet.network.forward import Values
+from nandnet.network import Values
 from nandnet.packing import bits_of_integers, integers_of_bits
 from nandnet.ports import Register, bit_ranges, find_port
 from nandnet.runtime.evaluator import Evaluator

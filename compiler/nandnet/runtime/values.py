@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from nandnet.arrays import Bits, Reals, Words
 from nandnet.errors import NandnetError, counted
-from nandnet.network import Model, is_logic
-from nandnet.network.forward import Values
+from nandnet.network import Model, Values, is_logic
 from nandnet.packing import Integers, bits_of_int, bits_of_integers, int_of_bits, integers_of_bits
 from nandnet.ports import Port, bit_ranges, find_port, summarise, total_width
 
@@ -60,6 +59,22 @@ def columns_of_rows(ports: Sequence[Port], rows: Values) -> dict[str, NDArray[An
         else integers_of_bits(rows[:, bits.start : bits.stop] > 0.5)
         for name, bits in bit_ranges(ports).items()
     }
+
+
+def source_values(model: Model, values: Mapping[str, float]) -> Reals:
+    """The value of each source bit. A register that is not named has its initial value."""
+    state: dict[str, float] = {register.name: register.initial for register in model.registers}
+    named = (state.keys() & values.keys()) - {port.name for port in model.inputs}
+    state |= {name: values[name] for name in named}
+    columns, shape = input_columns(model, {k: v for k, v in values.items() if k not in named})
+    held = [integers(state[register.name], register) for register in model.registers]
+    if shape or any(value.ndim for value in held):
+        raise NandnetError("a picture shows one value of each input, not an array")
+    bits = [
+        bits_of_integers(value.ravel(), register.width)
+        for value, register in zip(held, model.registers, strict=True)
+    ]
+    return np.hstack([rows_of_columns(model, columns, 1), *bits], dtype=np.float64).ravel()
 
 
 def row_of_ints(model: Model, values: Mapping[str, Any]) -> Bits | None:
