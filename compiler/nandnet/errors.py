@@ -64,11 +64,16 @@ class NandnetError(ValueError):
         return "\n".join(map(printable, lines))
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str | None:
-    """A hint that offers the known name nearest to a misspelt one."""
+def nearest_name(name: str, known: Iterable[str]) -> str | None:
+    """The known name that this one may be a misspelling of."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
-    return f"did you mean `{by_lower_case[nearest[0]]}`?" if nearest else None
+    return by_lower_case[nearest[0]] if nearest else None
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    nearest = nearest_name(name, known)
+    return None if nearest is None else f"did you mean `{nearest}`?"
 
 
 def counted(number: int, noun: str) -> str:

@@ -104,9 +104,13 @@ def find_port(ports: Sequence[Port], name: str, role: str) -> Port:
     for port in ports:
         if port.name == name:
             return port
+    raise no_such_port(ports, name, role)
+
+
+def no_such_port(ports: Sequence[Port], name: str, role: str) -> NandnetError:
     names = [port.name for port in ports]
     listing = f"the {role}s are {summarise(names)}" if names else None
-    raise NandnetError(f"there is no {role} `{name}`", hint=did_you_mean(name, names) or listing)
+    return NandnetError(f"there is no {role} `{name}`", hint=did_you_mean(name, names) or listing)
 
 
 def summarise(items: Sequence[object], most: int = 12) -> str:

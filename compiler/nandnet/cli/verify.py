@@ -104,7 +104,7 @@ def _as_text(verdict: proof.Verdict, a: _Side, b: _Side) -> str:
     clocked = a.circuit.registers or b.circuit.registers
     lines = [f"different: {subject} disagree" + (f" in cycle {verdict.cycle}" if clocked else "")]
     for side, behaviour in ((a, verdict.a), (b, verdict.b)):
-        lines += [f"  {_run_line(side, behaviour)}"]
+        lines.append(f"  {_run_line(side, behaviour)}")
         lines += [f"    {name}={_number(value)}" for name, value in behaviour.outputs.items()]
     return "\n".join(map(printable, "\n".join(lines).split("\n")))
 

@@ -140,16 +140,15 @@ def _wires(
     ys = [y for _, y in places]
     for (tail, net), track in zip(channel.nets.items(), channel.tracks, strict=True):
         x, wire = first_track + _TRACK * track, firing.wire(Path([]), diagram.cells[tail].unit)
-        ends, forks = (
-            [places[tail]],
-            [(x, y) for y in sorted({net.source, *net.pins}) if _is_fork(net, y)],
-        )
+        ends = [places[tail]]
+        forks = [(x, y) for y in sorted({net.source, *net.pins}) if _is_fork(net, y)]
         for link in (link for link in channel.links if link.tail == tail):
             middle, y = places[link.head][0], _pin(diagram, link, ys)
             # A wire runs on a little under the next, so that no seam shows between them.
             ends.append((middle + 1, y))
             if _is_not(diagram, link.head):
-                ends[-1] = (tie := middle - _HALF - _TIE), y
+                tie = middle - _HALF - _TIE
+                ends[-1] = tie, y
                 above, below = y - _PIN, y + _PIN
                 points = [(middle, above), (tie, above), (tie, below), (middle, below)]
                 yield replace(wire, points=points)

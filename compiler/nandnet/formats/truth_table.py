@@ -141,7 +141,8 @@ def _distinct_rows(table: _Table, ins: list[_Column], outs: list[_Column]) -> In
     """One row for each combination of inputs. Its repeats must agree with it."""
     rows, first = _first_rows(_side_by_side(ins))
     for column in outs:
-        for row in np.flatnonzero((column.bits != column.bits[first]).any(axis=1))[:1]:
+        if (disagrees := (column.bits != column.bits[first]).any(axis=1)).any():
+            row = disagrees.argmax()
             raise NandnetError(
                 f"lines {table.lines[first[row]]} and {table.lines[row]} have the same"
                 f" {_names(ins)}, but disagree on `{column.name}`",

@@ -68,7 +68,8 @@ class _Reader:
             self._read_cell(name, cell)
         for name, port in self.module["ports"].items():
             self._read_port(name, port)
-        for name in self.twice_driven:
+        if self.twice_driven:
+            name = self.twice_driven[0]
             place = self._place(self.nets[name]) if name in self.nets else 0
             raise self.wiring.error(f"the wire `{name}` is driven twice", place)
         self._name_registers()
@@ -179,6 +180,6 @@ def _port(name: str, net: _Json) -> Port:
     width, offset = len(net["bits"]), net.get("offset", 0)
     if width == 1:
         return Port(name)
-    return (
-        Port(name, width, offset + width - 1, -1) if net.get("upto") else Port(name, width, offset)
-    )
+    if net.get("upto"):
+        return Port(name, width, offset + width - 1, -1)
+    return Port(name, width, offset)

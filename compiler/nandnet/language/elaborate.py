@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
-from nandnet.errors import NandnetError, did_you_mean
+from nandnet.errors import NandnetError, nearest_name
 from nandnet.language import statements, syntax
 from nandnet.language.expressions import known_value
 from nandnet.language.functions import FUNCTIONS
@@ -142,8 +142,8 @@ def _check_driven(signal: Signal, frame: Frame) -> None:
     wires = [
         each.label for each in frame.plan.signals if each.role == "wire" and each is not signal
     ]
-    similar = did_you_mean(signal.label, wires) if is_whole and signal.role == "output" else None
+    similar = nearest_name(signal.label, wires) if is_whole and signal.role == "output" else None
     hint = f"give it a value: `{name} = …`"
     if similar:
-        hint += f"; is `{similar.split('`')[1]}` a misspelling of it?"
+        hint += f"; is `{similar}` a misspelling of it?"
     raise signal.at.error(f"nothing drives `{name}`{others}", hint)

@@ -186,11 +186,8 @@ def _drive(target: Expression, value: Operand, scope: Scope, *, is_next: bool) -
         root = root.base
     assert isinstance(root, Name)
     signal = _assignable((yield _find_target(root, target, scope, is_next)), root, is_next)
-    plan, place, name = (
-        scope.frame.plan,
-        Bits(signal.slots, signal.shape[1:]),
-        f"`{target.at.quote}`",
-    )
+    plan, name = scope.frame.plan, f"`{target.at.quote}`"
+    place = Bits(signal.slots, signal.shape[1:])
     for subscript in reversed(subscripts):
         base = Operand(place, subscript.base)
         if isinstance(subscript, syntax.Slice):

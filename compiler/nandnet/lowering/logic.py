@@ -37,11 +37,8 @@ def recover_logic(model: Model) -> Logic:
     numbers = (np.cumsum(computes, dtype=np.int32) - 1)[model.origins()]
     gates = np.flatnonzero(~model.relays)
     rows = model.weights[gates]
-    offsets, sources, data = (
-        rows.indptr.tolist(),
-        numbers[rows.indices].tolist(),
-        rows.data.tolist(),
-    )
+    offsets, data = rows.indptr.tolist(), rows.data.tolist()
+    sources = numbers[rows.indices].tolist()
 
     builder = Builder(model.name)
     neurons = NeuronBuilder(builder)

@@ -12,7 +12,7 @@ Every node has a `kind`:
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from typing import Any
 
 import networkx as nx
@@ -84,11 +84,6 @@ def from_graph(graph: nx.DiGraph[Any]) -> Netlist:
     return builder.finish()
 
 
-def find_loop(edges: Iterable[tuple[Any, Any]]) -> list[Any]:
-    """The nodes around a cycle that these edges are known to hold, in order."""
-    return [edge[0] for edge in nx.find_cycle(nx.DiGraph(list(edges)))]
-
-
 def _check(graph: nx.DiGraph[Any]) -> None:
     if not graph.is_directed():
         raise NandnetError("a netlist's graph must be directed")
@@ -107,7 +102,8 @@ def _check(graph: nx.DiGraph[Any]) -> None:
     if not _named(graph, "output"):
         raise NandnetError("the graph has no output node")
     if not nx.is_directed_acyclic_graph(graph):
-        loop = [str(graph.nodes[node].get("name", node)) for node in find_loop(graph.edges())]
+        cycle = nx.find_cycle(nx.DiGraph(list(graph.edges())))
+        loop = [str(graph.nodes[node].get("name", node)) for node, _ in cycle]
         raise NandnetError(f"the graph has a loop: {' → '.join([*loop, loop[0]])}")
 
 

@@ -1,6 +1,7 @@
 """The plain forward pass: one sparse product a layer. Every faster evaluator must agree with it."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -44,9 +45,7 @@ def outputs(model: Model, sources: Values) -> Values:
     """The outputs and the next state."""
     layers = activations(model, sources)
     if model.layout == "layered":
-        for last in layers:  # noqa: B007
-            pass
-        return last
+        return deque(layers, maxlen=1).pop()  # Only the last layer is kept.
     return np.hstack([sources, *layers])[:, model.output_units]
 
 

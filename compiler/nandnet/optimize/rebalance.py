@@ -132,9 +132,9 @@ def _applied(builder: Builder, segment: _Segment, wire: Wire) -> Wire:
 
 
 def _merged(builder: _TimedBuilder, segment: _Segment) -> _Segment:
-    while (below := _below(builder, segment)) and _ready(builder, below) <= _ready(
-        builder, segment
-    ):
+    while below := _below(builder, segment):
+        if _ready(builder, below) > _ready(builder, segment):
+            break
         segment = _composed(builder, segment, below)
     return segment
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from nandnet.errors import NandnetError, counted
 from nandnet.network import Values
 from nandnet.packing import bits_of_integers, integers_of_bits
-from nandnet.ports import Register, bit_ranges, find_port
+from nandnet.ports import Register, bit_ranges, find_port, no_such_port
 from nandnet.runtime.evaluator import Evaluator
 from nandnet.runtime.values import (
     checked_count,
@@ -110,6 +110,6 @@ class Registers(Mapping[str, int]):
 
     def _bits(self, name: str) -> Values:
         if name not in self:
-            find_port(self._registers, str(name), "register")
+            raise no_such_port(self._registers, str(name), "register")
         bits = self._ranges[name]
         return self._state[:, bits.start : bits.stop]

@@ -11,7 +11,7 @@ from nandnet.arrays import Bits, Reals, Words
 from nandnet.errors import NandnetError, counted
 from nandnet.network import Model, Values, is_logic
 from nandnet.packing import Integers, bits_of_int, bits_of_integers, int_of_bits, integers_of_bits
-from nandnet.ports import Port, bit_ranges, find_port, summarise, total_width
+from nandnet.ports import Port, bit_ranges, no_such_port, summarise, total_width
 
 Columns = list[NDArray[Any]]
 """An array of checked values for each input port."""
@@ -20,8 +20,9 @@ Columns = list[NDArray[Any]]
 def input_columns(model: Model, values: Mapping[str, Any]) -> tuple[Columns, tuple[int, ...]]:
     """The values in the order of the inputs, and the shape that they broadcast to."""
     names = dict.fromkeys(port.name for port in model.inputs)
-    for unknown in (name for name in values if name not in names):
-        find_port(model.inputs, str(unknown), "input")
+    for name in values:
+        if name not in names:
+            raise no_such_port(model.inputs, str(name), "input")
     if missing := [f"`{name}`" for name in names if name not in values]:
         raise NandnetError(
             f"no value was given for {summarise(missing)}",

@@ -73,7 +73,8 @@ def _refuse_breaks(target: Target, places: Reals, step: float, rounding: float) 
 
     torn = persists(np.ptp(near, axis=1), np.ptp(far, axis=1))
     isolated = persists(np.abs(near.T - centre).min(axis=0), np.abs(far.T - centre).max(axis=0))
-    for at in np.flatnonzero(torn | isolated)[:1]:
+    if (broken := torn | isolated).any():
+        at = broken.argmax()
         raise _named_break(target, float(places[at]), step, np.ptp([*near[at], centre[at]]))
 
 

@@ -105,7 +105,8 @@ def _soft_bits(block: Block, port: Port) -> Reals | Bits:
         return block.bits(port)
     column = block.sheet.column(port.name)
     values = block.reals(column)
-    for row in np.flatnonzero(~_near_bits(values))[:1].tolist():
+    if (far := ~_near_bits(values)).any():
+        row = int(far.argmax())
         raise NandnetError(
             f"`{port.name}` is {values[row]:g}, which is not near a bit",
             block.at(row, column),

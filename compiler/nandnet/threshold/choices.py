@@ -115,13 +115,12 @@ def _in_order(ways: dict[int, dict[Way, None]]) -> Iterator[tuple[int, list[Way]
         while lowest in waits:
             node = unblocked.pop() if unblocked else lowest
             missing = waits.pop(node)
-            yield (
-                node,
-                [way for way in ways[node] if missing.isdisjoint((way[0] >> 1, way[1] >> 1))],
-            )
+            usable = [way for way in ways[node] if missing.isdisjoint((way[0] >> 1, way[1] >> 1))]
+            yield node, usable
             for reader in filter(waits.__contains__, waiting[node]):
                 waits[reader].remove(node)
-                unblocked += [] if waits[reader] else [reader]
+                if not waits[reader]:
+                    unblocked.append(reader)
 
 
 def _readers(netlist: Netlist) -> list[int]:

@@ -104,7 +104,9 @@ def _separate(true_rows: Indices, false_rows: Indices) -> tuple[int, ...] | None
 def as_sums(table: Table, count: int) -> tuple[TwoLayers, ...]:
     """Some short sums of neurons for a small function that is no neuron itself."""
     sums = [each for literals in symmetries(table, count) for each in _counts(table, literals)]
-    for negate in () if sums else (0, 1):
+    if sums:
+        return tuple(sums)
+    for negate in (0, 1):
         if cases := _cases(table ^ negate * everywhere(count), count, _MOST_TERMS):
             sums.append(TwoLayers(tuple((1 - 2 * negate, case) for case in cases), 1 - negate))
     return tuple(sums)

@@ -6,7 +6,7 @@ in another direction: into more functions, and over more rows. That leaves other
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -80,29 +80,29 @@ def first_covers(function: Cut, most: int) -> list[Cover]:
     """Irredundant covers of the function and of its NOT, shorter first, and none past `most`."""
     covers = []
     for negated, (leaves, table) in ((False, function), (True, ~function)):
-        products = list(islice(_irredundant(table, table, leaves, frozenset(), [0]), most + 1))
+        products = list(islice(_irredundant(table, table, leaves, frozenset()), most + 1))
         if len(products) <= most:
             covers.append(Cover(function, negated, products))
     return sorted(covers, key=lambda cover: len(cover.products))
 
 
 def _irredundant(
-    needed: Table, allowed: Table, leaves: tuple[int, ...], prefix: Product, covered: list[Table]
-) -> Iterator[Product]:
-    """Products that cover what is needed within what is allowed, leaving their OR in `covered`."""
-    if not needed or allowed == everywhere(len(leaves)):
-        covered[0] = needed and allowed
-        yield from [prefix] if needed else []
-        return
+    needed: Table, allowed: Table, leaves: tuple[int, ...], prefix: Product
+) -> Generator[Product, None, Table]:
+    """Yield products that cover what is needed within what is allowed, and return their OR."""
+    if not needed:
+        return 0
+    if allowed == everywhere(len(leaves)):
+        yield prefix
+        return allowed
     rest, last, half = leaves[:-1], 2 * leaves[-1], 1 << len(leaves) - 1
     needed_0, needed_1 = needed & everywhere(len(rest)), needed >> half
     allowed_0, allowed_1 = allowed & everywhere(len(rest)), allowed >> half
-    low, high, both = [0], [0], [0]
-    yield from _irredundant(needed_0 & ~allowed_1, allowed_0, rest, prefix | {last + 1}, low)
-    yield from _irredundant(needed_1 & ~allowed_0, allowed_1, rest, prefix | {last}, high)
-    left = needed_0 & ~low[0] | needed_1 & ~high[0]
-    yield from _irredundant(left, allowed_0 & allowed_1, rest, prefix, both)
-    covered[0] = low[0] | both[0] | (high[0] | both[0]) << half
+    low = yield from _irredundant(needed_0 & ~allowed_1, allowed_0, rest, prefix | {last + 1})
+    high = yield from _irredundant(needed_1 & ~allowed_0, allowed_1, rest, prefix | {last})
+    left = needed_0 & ~low | needed_1 & ~high
+    both = yield from _irredundant(left, allowed_0 & allowed_1, rest, prefix)
+    return low | both | (high | both) << half
 
 
 def shared_covers(choices: Sequence[list[Cover]]) -> list[Cover]:
