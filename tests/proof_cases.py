@@ -1,4 +1,4 @@
-"""Circuits for the prover's tests, and an evaluator that shares no code with it."""
+"""Circuits for the prover's tests."""
 
 from dataclasses import replace
 
@@ -21,18 +21,6 @@ module ripple[N = 32](a[N], b[N]) -> (sum[N + 1]) {
 
 def product(expression, width):
     return f"module m(a[{width}], b[{width}]) -> (y[{2 * width}]) {{ y = {expression} }}"
-
-
-def wire_values(netlist, bits):
-    values = [0, 1, *bits]
-    for a, b in netlist.operands.tolist():
-        values.append(1 - (values[a] & values[b]))
-    return values
-
-
-def sink_values(netlist, bits):
-    values = wire_values(netlist, bits)
-    return [values[wire] for wire in netlist.output_wires]
 
 
 def random_netlist(random, inputs, gates, state=0):

@@ -1,6 +1,7 @@
 import pytest
 
-from netlist_files import assert_computes, read, refusal, run, shape
+from gate_by_gate import assert_computes, port_names, trace
+from netlist_files import read, refusal
 
 
 @pytest.fixture
@@ -10,7 +11,7 @@ def path(tmp_path):
 
 def test_ascii_may_be_out_of_order_and_have_gaps(path):
     netlist = read(path, "aag 20 2 0 2 3\n8\n2\n40\n12\n40 13 15\n12 2 8\n14 3 9\n")
-    assert (shape(netlist.inputs), shape(netlist.outputs)) == ("i0 i1", "o0 o1")
+    assert (port_names(netlist.inputs), port_names(netlist.outputs)) == ("i0 i1", "o0 o1")
     assert_computes(netlist, lambda a, b: [a ^ b, a & b])
     assert not netlist.names
 
@@ -23,7 +24,7 @@ def test_outputs_may_be_constants_inputs_and_repeats(path):
 def test_some_symbols_and_a_comment(path):
     text = b"aig 4 3 0 1 1\n8\n\x02\x04i2 a[0]\ni0 a[1]\no0 the result\nc\ni1 \xff\xfe"
     netlist = read(path, text)
-    assert (shape(netlist.inputs), shape(netlist.outputs)) == ("a[2] i1", "the result")
+    assert (port_names(netlist.inputs), port_names(netlist.outputs)) == ("a[2] i1", "the result")
     assert_computes(netlist, lambda a, _: [a == 3])
 
 
@@ -33,7 +34,7 @@ def test_binary_bytes_that_look_like_white_space(path, byte):
     literals = [202 - (byte or 2), 202 - (byte or 2) - byte]
     inputs = {f"i{k}": 0 for k in range(100)} | {f"i{x // 2 - 1}": 1 - x % 2 for x in literals}
     flipped = inputs | {f"i{literals[1] // 2 - 1}": literals[1] % 2}
-    assert run(netlist, [inputs, flipped]) == [{"o0": 1}, {"o0": 0}]
+    assert trace(netlist, [inputs, flipped]) == [{"o0": 1}, {"o0": 0}]
 
 
 @pytest.mark.parametrize(
@@ -41,13 +42,13 @@ def test_binary_bytes_that_look_like_white_space(path, byte):
 )
 def test_latch_resets(path, text):
     netlist = read(path, text)
-    assert [list(cycle.values()) for cycle in run(netlist, [{}] * 2)] == [[0, 1, 0], [1, 0, 1]]
+    assert [list(cycle.values()) for cycle in trace(netlist, [{}] * 2)] == [[0, 1, 0], [1, 0, 1]]
     assert netlist.notes == ("1 register without an initial value will start at 0: l2",)
 
 
 def test_a_1_9_header_gives_its_safety_properties_as_outputs(path):
     netlist = read(path, "aag 3 2 0 0 1 1 1 1 1\n2\n4\n6\n3\n2\n2\n4\n5\n6 2 4\nb0 bad\nj0 live\n")
-    assert shape(netlist.outputs) == "bad c0"
+    assert port_names(netlist.outputs) == "bad c0"
     assert_computes(netlist, lambda a, b: [a & b, 1 - a])
     assert len(netlist.notes) == 2
 

@@ -1,6 +1,7 @@
 import pytest
 
-from netlist_files import assert_computes, read, refusal, run
+from gate_by_gate import assert_computes, trace
+from netlist_files import read, refusal
 
 PORTS = "INPUT(a)\nINPUT(b)\nINPUT(c)\nOUTPUT(y)\n"
 
@@ -53,7 +54,12 @@ def test_every_lookup_table_of_three_inputs(path):
 
 def test_a_flip_flop_starts_at_zero_and_says_so(path):
     netlist = read(path, "INPUT(t)\nOUTPUT(q)\nq = DFF(d)\nd = XOR(q, t)")
-    assert [cycle["q"] for cycle in run(netlist, [{"t": t} for t in (1, 0, 1, 0)])] == [0, 1, 1, 0]
+    assert [cycle["q"] for cycle in trace(netlist, [{"t": t} for t in (1, 0, 1, 0)])] == [
+        0,
+        1,
+        1,
+        0,
+    ]
     assert netlist.notes == ("1 register without an initial value will start at 0: q",)
 
 

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from netlist_files import assert_computes, read, refusal, run, shape
+from gate_by_gate import assert_computes, port_names, trace
+from netlist_files import read, refusal
 
 PORTS = ".model m\n.inputs a b c\n.outputs y\n"
 ADDER = """
@@ -116,8 +117,8 @@ def test_top_chooses_a_model(path):
 def test_every_latch_form(path, options, first, inputs):
     text = f".inputs clk d\n.outputs q\n.names clk buffered\n1 1\n.latch d q {options}"
     netlist = read(path, text)
-    assert shape(netlist.inputs) == inputs
-    cycles = run(netlist, [{"d": d, "clk": 0} for d in (1, 0, 0)])
+    assert port_names(netlist.inputs) == inputs
+    cycles = trace(netlist, [{"d": d, "clk": 0} for d in (1, 0, 0)])
     assert [cycle["q"] for cycle in cycles] == [first, 1, 0]
     assert bool(netlist.notes) == (options[-1:] not in ("0", "1"))
 
@@ -128,7 +129,7 @@ def test_latches_in_subcircuits_share_the_clock(path):
         ".model m\n.inputs c d\n.outputs q\n.subckt f k=c i=d o=w\n.subckt f k=c i=w o=q\n.end\n"
         ".model f\n.inputs k i\n.outputs o\n.latch i o re k 1\n",
     )
-    assert [cycle["q"] for cycle in run(netlist, [{"d": 0}] * 3)] == [1, 1, 0]
+    assert [cycle["q"] for cycle in trace(netlist, [{"d": 0}] * 3)] == [1, 1, 0]
 
 
 @pytest.mark.parametrize(

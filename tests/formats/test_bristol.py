@@ -2,8 +2,9 @@ import hashlib
 
 import pytest
 
+from gate_by_gate import assert_computes, evaluate, port_names
 from nandnet import formats
-from netlist_files import assert_computes, call, read, refusal, shape
+from netlist_files import read, refusal
 
 
 @pytest.fixture
@@ -15,7 +16,9 @@ def path(tmp_path):
 def test_every_kind_of_gate(path, count):
     gates = "2 1 0 2 4 XOR\n1 1 4 5 INV\n1 1 1 6 EQ\n1 1 3 7 EQW\n4 2 0 1 2 3 8 9 MAND\n"
     netlist = read(path, f"{count} 11\n2 2 2 \n4 2 2 2 1\n\n2 1 4 9 10 AND\n{gates}")
-    assert shape(netlist.inputs + netlist.outputs) == "in0[2] in1[2] out0[2] out1[2] out2[2] out3"
+    assert (
+        port_names(netlist.inputs + netlist.outputs) == "in0[2] in1[2] out0[2] out1[2] out2[2] out3"
+    )
     assert_computes(
         netlist, lambda a, b: [2 - (a ^ b) % 2, 1 | b & 2, a & b, (a ^ b) & (a & b) >> 1 & 1]
     )
@@ -56,5 +59,5 @@ def test_sha256_gives_the_digest_of_hashlib(circuits):
     block = b"abc\x80".ljust(56, b"\0") + (24).to_bytes(8)
     start = 0x6A09E667_BB67AE85_3C6EF372_A54FF53A_510E527F_9B05688C_1F83D9AB_5BE0CD19
     netlist = formats.read([circuits / "bristol/sha256.txt"])
-    digest = call(netlist, in0=int.from_bytes(block), in1=start)["out0"]
+    digest = evaluate(netlist, in0=int.from_bytes(block), in1=start)["out0"]
     assert digest.to_bytes(32) == hashlib.sha256(b"abc").digest()

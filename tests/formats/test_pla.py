@@ -1,6 +1,7 @@
 import pytest
 
-from netlist_files import assert_computes, read, refusal, shape
+from gate_by_gate import assert_computes, port_names
+from netlist_files import read, refusal
 
 
 @pytest.fixture
@@ -20,7 +21,7 @@ def path(tmp_path):
 )
 def test_ways_to_spell_the_same_cubes(path, cubes):
     netlist = read(path, f"a title\n.i 3\n.o 2\n{cubes}")
-    assert (shape(netlist.inputs), shape(netlist.outputs), netlist.notes) == (
+    assert (port_names(netlist.inputs), port_names(netlist.outputs), netlist.notes) == (
         "i0 i1 i2",
         "o0 o1",
         (),
@@ -30,7 +31,7 @@ def test_ways_to_spell_the_same_cubes(path, cubes):
 
 def test_names_make_buses_and_may_run_over_lines(path):
     netlist = read(path, ".i 3\n.o 2\n.ilb a[1] en\n a[0]\n.ob y[1] y[0]\n110 10\n")
-    assert (shape(netlist.inputs), shape(netlist.outputs)) == ("a[2] en", "y[2]")
+    assert (port_names(netlist.inputs), port_names(netlist.outputs)) == ("a[2] en", "y[2]")
     assert_computes(netlist, lambda a, en: [2 * (a == 2 and en)])
 
 

@@ -5,10 +5,11 @@ import subprocess
 import pytest
 
 import nandnet
+from gate_by_gate import assert_computes, evaluate, port_names, trace
 from nandnet import formats
 from nandnet.errors import NandnetError
 from nandnet.formats import yosys
-from netlist_files import assert_computes, call, read, refusal, run, shape
+from netlist_files import read, refusal
 
 QUEUE = """
 module queue #(parameter BITS = 2) (
@@ -63,9 +64,9 @@ def test_a_queue_with_a_memory_and_an_asynchronous_reset_matches_icarus(path):
     expected = [list(map(int, line.split())) for line in printed.splitlines()]
 
     network = nandnet.compile_file(path, params={"BITS": 3}, opt=0)
-    assert shape(network.inputs) == "rst_n clear push pop data[4]"
+    assert port_names(network.inputs) == "rst_n clear push pop data[4]"
     assert {"front", "back", "head", "slots[7]"} <= {each.name for each in network.registers}
-    assert [list(cycle.values()) for cycle in run(network.to_netlist(), cycles)] == expected
+    assert [list(cycle.values()) for cycle in trace(network.to_netlist(), cycles)] == expected
     assert {fill for _, fill, _ in expected} == set(range(9))
 
 
@@ -90,7 +91,7 @@ def test_ranges_and_escaped_names_keep_their_spelling(path):
 def test_parameters_are_signed_integers_of_any_size(path):
     text = """module m #(parameter A = 0, B = 0)(output less, output [79:0] b);
         assign less = A - 5 < 0, b = B; endmodule"""
-    assert call(read(path, text, params={"A": 3, "B": 3**50})) == {"less": 1, "b": 3**50}
+    assert evaluate(read(path, text, params={"A": 3, "B": 3**50})) == {"less": 1, "b": 3**50}
 
 
 def test_several_files_with_includes_in_a_folder_of_any_name(tmp_path):
@@ -113,7 +114,7 @@ def test_several_files_with_includes_in_a_folder_of_any_name(tmp_path):
 def test_the_top_is_never_guessed(path):
     text = "".join(f"module m{n}(output y); assign y = {n}; endmodule\n" for n in (0, 1))
     assert refusal(path, text).message == "several modules could be the top: m0, m1"
-    assert call(read(path, text, top="m1")) == {"y": 1}
+    assert evaluate(read(path, text, top="m1")) == {"y": 1}
     assert refusal(path, text, top="m1; stat").message == "there is no module `m1; stat`"
     assert refusal(path, text, top="m1", params={"N;x": 1}).message == "there is no parameter `N;x`"
 
@@ -121,7 +122,7 @@ def test_the_top_is_never_guessed(path):
 def test_a_register_without_an_initial_value_starts_at_zero(path):
     text = "module m(input c, output reg q); always @(negedge c) q <= 1; endmodule"
     netlist = read(path, text)
-    assert run(netlist, [{}, {}]) == [{"q": 0}, {"q": 1}]
+    assert trace(netlist, [{}, {}]) == [{"q": 0}, {"q": 1}]
     assert netlist.notes == ("1 register without an initial value will start at 0: q",)
 
 
@@ -136,7 +137,7 @@ def test_asynchronous_sets_resets_and_loads_act_at_once(path):
     cycles = [
         dict(zip("srd", map(int, bits), strict=True)) for bits in ("010", "110", "010", "101")
     ]
-    assert [(out["p"], out["q"]) for out in run(netlist, cycles)] == [
+    assert [(out["p"], out["q"]) for out in trace(netlist, cycles)] == [
         (0, 1),
         (1, 0),
         (1, 0),

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from netlist_files import assert_computes, read, refusal, run, shape
+from gate_by_gate import assert_computes, port_names, trace
+from netlist_files import read, refusal
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def test_a_long_chain_listed_backwards_does_not_recurse(path):
 def test_outputs_may_be_inputs_constants_repeats_and_operands(path):
     text = "INPUT(a) INPUT(unused) OUTPUT(a) OUTPUT(k) OUTPUT(n) OUTPUT(n) OUTPUT(y)"
     netlist = read(path, "\n".join([*text.split(), "k = vdd", "n = NOT(a)", "y = NOT(n)"]))
-    assert shape(netlist.outputs) == "a k n n_2 y"
+    assert port_names(netlist.outputs) == "a k n n_2 y"
     assert netlist.notes == ("repeated names were changed: `n` to `n_2`",)
     assert_computes(netlist, lambda a, _: [a, 1, not a, not a, a])
 
@@ -55,7 +56,7 @@ def test_a_register_never_takes_an_inputs_name(path):
     text = "INPUT(s[0]) INPUT(s[1]) OUTPUT(s[3]) s[2]=DFF(s[0]) s[3]=DFF(s[2])"
     netlist = read(path, "\n".join(text.split()))
     assert [port.name for port in netlist.inputs + netlist.registers] == ["s", "s[2]", "s[3]"]
-    assert [cycle["s[3]"] for cycle in run(netlist, [{"s": 1}] * 3)] == [0, 0, 1]
+    assert [cycle["s[3]"] for cycle in trace(netlist, [{"s": 1}] * 3)] == [0, 0, 1]
 
 
 def test_a_loop_is_shown_in_the_direction_of_its_signal(path):

@@ -6,11 +6,12 @@ import pytest
 
 import nandnet
 from abc_oracle import cec
+from gate_by_gate import port_names, trace
 from nandnet import formats
 from nandnet.errors import NandnetError
 from nandnet.netlist import FALSE, TRUE, Builder
 from nandnet.ports import Port, Register
-from netlist_files import read, run, shape
+from netlist_files import read
 
 ODD_NAMES = [
     "a b",
@@ -58,7 +59,7 @@ def behaviour(netlist):
     cycles = [
         {port.name: rng.getrandbits(port.width) for port in netlist.inputs} for _ in range(60)
     ]
-    return [list(outputs.values()) for outputs in run(netlist, cycles)]
+    return [list(outputs.values()) for outputs in trace(netlist, cycles)]
 
 
 @pytest.mark.parametrize("suffix", formats.WRITTEN_SUFFIXES)
@@ -105,7 +106,7 @@ def test_abc_reads_what_is_written_and_tells_a_change(tmp_path, suffix):
 def test_nands_come_back_from_blif_gate_for_gate(tmp_path):
     formats.write(original := counter(), tmp_path / "out.blif")
     again = formats.read([tmp_path / "out.blif"])
-    assert (again.gate_count, shape(again.registers)) == (original.gate_count, "count[2] seen")
+    assert (again.gate_count, port_names(again.registers)) == (original.gate_count, "count[2] seen")
 
 
 def test_an_unknown_extension_writes_nothing(tmp_path):

@@ -1,7 +1,8 @@
 import pytest
 
 import nandnet
-from bool_sources import assert_computes, error_of, evaluate, port_names
+from bool_sources import error_of
+from gate_by_gate import assert_computes, evaluate, port_names
 
 SPELLINGS = {
     "& && * · ⋅ ∧ . and AND And": lambda a, b: a & b,

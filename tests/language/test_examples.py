@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import nandnet
-from bool_sources import every_input, trace
+from gate_by_gate import every_input, trace
 from nandnet.network import forward
 
 SEGMENTS = (

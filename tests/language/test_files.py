@@ -1,7 +1,8 @@
 import pytest
 
 import nandnet
-from bool_sources import assert_computes, error_of
+from bool_sources import error_of
+from gate_by_gate import assert_computes
 
 INVERTER = "const ONE = 1\nmodule invert(a) -> (y) { y = a ^ ONE }\n"
 EQUATIONS = "# A comment\nt = a &\n    b\n\ny = t | c\n"

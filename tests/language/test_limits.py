@@ -1,7 +1,8 @@
 import pytest
 
 import nandnet
-from bool_sources import error_of, evaluate
+from bool_sources import error_of
+from gate_by_gate import evaluate
 
 DEEP = 10_000
 """Ten times Python's limit on recursion."""

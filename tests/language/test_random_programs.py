@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nandnet
-from bool_sources import assert_computes, every_input
+from gate_by_gate import assert_computes, every_input
 from nandnet import pack_bits, unpack_bits
 from nandnet.network import forward
 from nandnet.runtime.native import Kernel

@@ -3,7 +3,8 @@ import random
 import pytest
 
 import nandnet
-from bool_sources import error_of, port_names, trace
+from bool_sources import error_of
+from gate_by_gate import port_names, trace
 
 DELAY = "module delay[N = 1](d[N]) -> (q[N]) { reg held[N] = 1; next held = d; q = held }\n"
 

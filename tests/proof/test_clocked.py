@@ -4,9 +4,10 @@ from random import Random
 import pytest
 
 import nandnet
+from gate_by_gate import sink_values
 from nandnet import Counterexample, Proved, Unknown, verify
 from nandnet.proof import clocked
-from proof_cases import disguised, mutated, random_netlist, sink_values
+from proof_cases import disguised, mutated, random_netlist
 
 INDUCTION = Proved(method="induction over corresponding registers")
 

@@ -12,9 +12,10 @@ import pytest
 
 import nandnet
 from abc_oracle import run_abc
+from gate_by_gate import sink_values
 from nandnet import Counterexample, Layer, NandnetError, Proved, Unknown, verify
 from nandnet.proof import candidates, search, windows
-from proof_cases import RIPPLE, disguised, mutated, product, random_netlist, sink_values
+from proof_cases import RIPPLE, disguised, mutated, product, random_netlist
 
 
 def one_neuron(weights, bias):

@@ -4,9 +4,10 @@ from random import Random
 
 import pytest
 
+from gate_by_gate import wire_values
 from nandnet import parse
 from nandnet.proof import find_wires, naming
-from proof_cases import RIPPLE, disguised, mutated, random_netlist, wire_values
+from proof_cases import RIPPLE, disguised, mutated, random_netlist
 
 
 def tables(netlist):
