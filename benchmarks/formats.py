@@ -10,14 +10,13 @@ nandnet.
 """
 
 import argparse
-import os
 import re
 import sys
 import tempfile
-import time
 from collections import defaultdict
 from pathlib import Path
 
+from benchmarks.measuring import circuits_folder, cpu_seconds, print_header, print_row
 from tests.abc_oracle import NoVerdictError, cec
 
 import nandnet
@@ -42,14 +41,13 @@ BRISTOL_GATES = {
 
 
 def seconds_to_read(path):
-    start = time.process_time()
+    start = cpu_seconds()
     nandnet.read(path)
-    return time.process_time() - start
+    return cpu_seconds() - start
 
 
 def speed_table(files):
-    print("| Format | Files | MB | NANDs | MB/s | Million NANDs/s |")
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
+    print_header("Format", "Files", "MB", "NANDs", "MB/s", "Million NANDs/s")
     for suffix in TIMED:
         paths = [path for path in files if path.suffix == suffix]
         if not paths:
@@ -57,10 +55,8 @@ def speed_table(files):
         megabytes = sum(path.stat().st_size for path in paths) / 1e6
         gates = sum(nandnet.read(path).gate_count for path in paths)
         seconds = sum(min(seconds_to_read(path) for _ in range(REPEATS)) for path in paths)
-        print(
-            f"| {FORMATS[suffix]} | {len(paths)} | {megabytes:.2f} | {gates:,} "
-            f"| {megabytes / seconds:.1f} | {gates / seconds / 1e6:.2f} |"
-        )
+        rates = f"{megabytes / seconds:.1f}", f"{gates / seconds / 1e6:.2f}"
+        print_row(FORMATS[suffix], len(paths), f"{megabytes:.2f}", gates, *rates)
 
 
 def plain_pla(text):
@@ -122,12 +118,12 @@ def proof_table(files, opt):
         for path in files:
             if not nandnet.read(path).registers:
                 groups[FORMATS[path.suffix], *prove(path, opt, Path(folder))].append(path.stem)
-    print("| Format | Files | `cec` says | Compared with |")
-    print("| --- | ---: | --- | --- |")
+    print_row("Format", "Files", "`cec` says", "Compared with")
+    print_row("---", "---:", "---", "---")
     for (name, verdict, route), stems in sorted(groups.items(), key=str):
         said = {True: "equal", False: "DIFFERENT", None: "NOTHING"}[verdict]
         listing = "" if verdict and route == "the original" else f": {', '.join(stems)}"
-        print(f"| {name} | {len(stems)} | {said} | {route}{listing} |")
+        print_row(name, len(stems), said, route + listing)
     return all(verdict for _, verdict, _ in groups)
 
 
@@ -138,10 +134,10 @@ def main():
     parser.add_argument("--speed", action="store_true", help="skip the proofs")
     parser.add_argument("-O", dest="opt", type=int, default=0, help="the optimisation level")
     arguments = parser.parse_args()
-    folder = os.environ.get("NANDNET_CIRCUITS")
-    files = folder and sorted(path for path in Path(folder).rglob("*") if path.suffix in FORMATS)
+    folder = circuits_folder()
+    files = sorted(path for path in folder.rglob("*") if path.suffix in FORMATS)
     if not files:
-        sys.exit("set NANDNET_CIRCUITS to a folder of public circuits")
+        sys.exit(f"there are no circuits in {folder}")
     speed_table(files)
     if not arguments.speed:
         print()

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
 _LEAST_REPEATS, _LEAST_SECONDS = 3, 0.5
 _USERS = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
 
@@ -21,15 +23,23 @@ def circuits_folder() -> Path:
     return Path(os.environ["NANDNET_CIRCUITS"]).resolve()
 
 
-def print_header(*names: str, texts: int = 1) -> None:
+def table_header(*names: str, texts: int = 1) -> str:
     """The top of a table whose first columns hold text, and the others numbers."""
-    print_row(*names)
-    print_row(*["---"] * texts, *["---:"] * (len(names) - texts))
+    rules = ["---"] * texts + ["---:"] * (len(names) - texts)
+    return f"{table_row(*names)}\n{table_row(*rules)}"
+
+
+def table_row(*cells: object) -> str:
+    shown = (f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in cells)
+    return f"| {' | '.join(shown)} |"
+
+
+def print_header(*names: str, texts: int = 1) -> None:
+    print(table_header(*names, texts=texts), flush=True)
 
 
 def print_row(*cells: object) -> None:
-    shown = (f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in cells)
-    print(f"| {' | '.join(shown)} |", flush=True)
+    print(table_row(*cells), flush=True)
 
 
 def cpu_seconds() -> float:

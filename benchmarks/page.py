@@ -5,11 +5,11 @@ import statistics
 import tempfile
 from pathlib import Path
 
+from benchmarks.measuring import EXAMPLES, print_header, print_row
 from playwright.sync_api import Page, sync_playwright
 
 import nandnet
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
 CLICKS = 41
 
 _TIMED_CLICK = """async (button) => {
@@ -21,8 +21,7 @@ _TIMED_CLICK = """async (button) => {
 
 
 def main() -> None:
-    print("| Page | Neurons | Size, kB | Median click, ms | Slowest click, ms |")
-    print("| --- | ---: | ---: | ---: | ---: |")
+    print_header("Page", "Neurons", "Size, kB", "Median click, ms", "Slowest click, ms")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1366, "height": 768})
@@ -32,10 +31,8 @@ def main() -> None:
             page.goto(path.as_uri())
             page.wait_for_selector("body[aria-busy=false]")
             times = _click(page, net)
-            print(
-                f"| {name} | {net.neuron_count:,} | {path.stat().st_size / 1000:.0f}"
-                f" | {statistics.median(times):.0f} | {max(times):.0f} |"
-            )
+            figures = path.stat().st_size / 1000, statistics.median(times), max(times)
+            print_row(name, net.neuron_count, *(f"{figure:.0f}" for figure in figures))
 
 
 def _click(page: Page, net: nandnet.Network) -> list[float]:

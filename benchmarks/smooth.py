@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import numpy as np
-from benchmarks.measuring import circuits_folder, cpu_seconds, print_header, print_row
+from benchmarks.measuring import EXAMPLES, circuits_folder, cpu_seconds, print_header, print_row
 
 import nandnet
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
 NIELSEN = "0.2 + 0.4*x^2 + 0.3*x*sin(15*x) + 0.05*cos(50*x)"
 
 

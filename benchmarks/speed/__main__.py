@@ -6,7 +6,7 @@ It needs gcc, g++, make and Verilator. The plot goes to build/speed/speed.svg.
 import argparse
 from pathlib import Path
 
-from benchmarks.measuring import circuits_folder
+from benchmarks.measuring import circuits_folder, table_header, table_row
 from benchmarks.speed import plot, workloads
 from benchmarks.speed.peers import BYTES, PACKED, PATIENCE, PEERS, VERILATOR, C
 from benchmarks.speed.race import Result, race
@@ -39,18 +39,16 @@ def main() -> None:
 
 
 def _table(results: Results) -> str:
-    rows = [
-        ["Circuit", "Run by", "Million vectors a second", "First batch, s", "Peak MB"],
-        ["---", "---", "---:", "---:", "---:"],
-    ]
+    columns = "Million vectors a second", "First batch, s", "Peak MB"
+    lines = [table_header("Circuit", "Run by", *columns, texts=2)]
     for circuit, by_peer in results.items():
         for peer in PEERS:
             if not (result := by_peer.get(peer.name)):
-                rows.append([circuit, peer.name, "", f"over {PATIENCE}", ""])
+                lines.append(table_row(circuit, peer.name, "", f"over {PATIENCE}", ""))
                 continue
             numbers = _short(result.vectors_a_second / 1e6), _short(result.first_seconds)
-            rows.append([circuit, peer.name, *numbers, f"{result.megabytes:,.0f}"])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+            lines.append(table_row(circuit, peer.name, *numbers, f"{result.megabytes:,.0f}"))
+    return "\n".join(lines)
 
 
 def _ratios(by_peer: dict[str, Result]) -> str:

@@ -5,14 +5,12 @@ import time
 from pathlib import Path
 
 import numpy as np
-from benchmarks.measuring import best_seconds, random_words
+from benchmarks.measuring import EXAMPLES, best_seconds, random_words
 
 import nandnet
 from nandnet import pack_bits
 
 Figures = dict[str, str]
-
-_EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def two_threads(folder: Path) -> str:
@@ -27,7 +25,7 @@ def two_threads(folder: Path) -> str:
 
 
 def sha256() -> Figures:
-    net = nandnet.compile_file(_EXAMPLES / "sha256.bool", opt=0, layout="skip")
+    net = nandnet.compile_file(EXAMPLES / "sha256.bool", opt=0, layout="skip")
     messages = [b"%08d" % number for number in range(128_000)]
     padding = b"\x80" + bytes(47) + (64).to_bytes(8, "big")
     blocks = [int.from_bytes(message + padding, "big") for message in messages]
