@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nandnet import Network
-from nandnet.cli.terminal import print_rows
+from nandnet.cli.terminal import any_number_of_digits, print_rows
 from nandnet.errors import counted
 from nandnet.ports import summarise
 
@@ -42,7 +42,8 @@ def describe(net: Network) -> dict[str, Any]:
 def print_report(net: Network, *, as_json: bool, files: dict[str, str] | None = None) -> None:
     facts = describe(net)
     if as_json:
-        print(json.dumps(facts | (files or {}), indent=2))
+        with any_number_of_digits():
+            print(json.dumps(facts | (files or {}), indent=2))
         return
     kinds = [counted(facts["gates"], "gate"), counted(facts["relays"], "relay")]
     if facts["constants"]:

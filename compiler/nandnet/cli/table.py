@@ -11,6 +11,7 @@ import typer
 
 from nandnet import Network
 from nandnet.cli.sources import AsJson, Files, Sources, show_notes, takes_sources
+from nandnet.cli.terminal import any_number_of_digits
 from nandnet.errors import NandnetError, printable
 
 MAX_INPUT_BITS = 24
@@ -36,6 +37,11 @@ def command(
     net = sources.runnable(files)
     _check_has_a_table(net)
     show_notes(net)
+    with any_number_of_digits():
+        _print_table(net, as_csv=as_csv, as_json=as_json)
+
+
+def _print_table(net: Network, *, as_csv: bool, as_json: bool) -> None:
     inputs, outputs = [port.name for port in net.inputs], [port.name for port in net.outputs]
     if as_json:
         print(f'{{"inputs": {json.dumps(inputs)}, "outputs": {json.dumps(outputs)}, "rows": [')

@@ -13,7 +13,7 @@ import typer
 import nandnet
 from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
 from nandnet.cli.sources import AsJson, Sources, is_saved, split_arguments, takes_sources
-from nandnet.cli.terminal import note
+from nandnet.cli.terminal import any_number_of_digits, note
 from nandnet.errors import NandnetError, printable
 from nandnet.options import Options
 
@@ -64,7 +64,8 @@ def command(
     )
     for text in dict.fromkeys(a.circuit.notes + b.circuit.notes + verdict.notes):
         note(text)
-    print(json.dumps(_as_json(verdict, a, b), indent=2) if as_json else _as_text(verdict, a, b))
+    with any_number_of_digits():
+        print(json.dumps(_as_json(verdict, a, b), indent=2) if as_json else _as_text(verdict, a, b))
     raise typer.Exit(_VERDICTS[type(verdict)][1])
 
 
