@@ -2,10 +2,8 @@
 
 import random
 
-import numpy as np
-from scipy.sparse import csr_array
-
 import nandnet
+from given_weights import dense
 from nandnet.netlist import Builder
 from nandnet.ports import Port
 
@@ -41,25 +39,6 @@ def random_netlist(seed, gates=40):
             builder.name(f"wire_{number}", wires[-1])
     builder.output(Port("y", 6), rng.choices(wires[-20:], k=6))
     return nandnet.Netlist.of(builder.finish())
-
-
-def dense(*layers, **options):
-    """A layered network from (weights, biases) pairs, with inputs x0, x1, … and outputs y0, …."""
-    starts = np.cumsum([0, len(layers[0][0][0]), *(len(biases) for _, biases in layers)])
-    weights = np.zeros((starts[-1], starts[-1]))
-    for k, (block, _) in enumerate(layers):
-        weights[starts[k + 1] : starts[k + 2], starts[k] : starts[k + 1]] = block
-    return nandnet.Network(
-        name="dense",
-        inputs=tuple(Port(f"x{k}") for k in range(starts[1])),
-        outputs=tuple(Port(f"y{k}") for k in range(starts[-1] - starts[-2])),
-        layout="layered",
-        weights=csr_array(weights[starts[1] :]),
-        biases=np.concatenate([biases for _, biases in layers], dtype=np.float64),
-        layer_sizes=np.diff(starts)[1:],
-        output_units=np.arange(starts[-2], starts[-1]),
-        **options,
-    )
 
 
 def bump():

@@ -5,7 +5,8 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from draw_cases import dense, random_netlist
+from draw_cases import random_netlist
+from given_weights import dense
 from nandnet.draw.diagram import diagram_of
 from nandnet.draw.frame import Firing
 from nandnet.draw.gates import netlist_picture

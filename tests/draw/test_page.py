@@ -10,7 +10,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import nandnet
-from draw_cases import AWKWARD_NAMES, FULL_ADDER, bump, dense, with_names
+from draw_cases import AWKWARD_NAMES, FULL_ADDER, bump, with_names
+from given_weights import dense
 
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 360, "height": 640}
 

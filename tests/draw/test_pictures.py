@@ -13,7 +13,8 @@ import pytest
 from PIL import Image
 
 import nandnet
-from draw_cases import AWKWARD_NAMES, FULL_ADDER, bump, dense, with_names
+from draw_cases import AWKWARD_NAMES, FULL_ADDER, bump, with_names
+from given_weights import dense
 from nandnet import NandnetError
 
 SVG = "{http://www.w3.org/2000/svg}"

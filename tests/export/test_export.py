@@ -9,6 +9,7 @@ import pytest
 import safetensors.numpy
 
 import nandnet
+from given_weights import one_neuron
 from nandnet import Layer, NandnetError
 from nandnet.export import onnx_file
 from nandnet.network import forward
@@ -66,13 +67,6 @@ def onnx_function(net, folder):
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(folder / "net.onnx", options)
     return lambda inputs: session.run(["outputs"], {"inputs": inputs})[0]
-
-
-def one_neuron(weights, bias):
-    """A step network of one neuron with these weights."""
-    names = [f"x{i}" for i in range(len(weights))]
-    wires = nandnet.compile(f"input {', '.join(names)}\ny = x0", opt=0)
-    return wires.with_layers([Layer(np.array([weights]), np.array([bias]))])
 
 
 def test_onnxruntime_agrees(net, form, tmp_path, monkeypatch):
@@ -186,7 +180,7 @@ def test_weights_that_float32_could_upset_are_refused(weights, bias, cause, suff
 def test_a_netlist_is_written_from_the_weights(suffix, tmp_path):
     one_neuron([1 + 1e-9, -5], -1.0).export(tmp_path / f"net{suffix}")
     back = nandnet.compile_file(tmp_path / f"net{suffix}", opt=0)
-    assert [back(x0=x0, x1=x1)["y"] for x0 in (0, 1) for x1 in (0, 1)] == [0, 0, 1, 0]
+    assert [back(x0=x0, x1=x1)["y0"] for x0 in (0, 1) for x1 in (0, 1)] == [0, 0, 1, 0]
 
 
 @pytest.mark.parametrize("name", ["net.onnx", "net.safetensors"])

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 
 import nandnet
-from nandnet import NandnetError, Port
+from given_weights import dense
+from nandnet import NandnetError
 from nandnet.runtime.gates import suits_gates
 from random_netlists import random_netlist, wire_values
 
@@ -19,18 +19,7 @@ def adder(width, **options):
 
 
 def one_layer(weights, biases, **fields):
-    neurons, inputs = np.shape(weights)
-    return nandnet.Network(
-        name="layer",
-        inputs=tuple(Port(f"x{i}") for i in range(inputs)),
-        outputs=tuple(Port(f"y{i}") for i in range(neurons)),
-        layout="layered",
-        weights=csr_array(np.hstack([weights, np.zeros((neurons, neurons))])),
-        biases=np.float64(biases),
-        layer_sizes=np.array([neurons]),
-        output_units=inputs + np.arange(neurons),
-        **fields,
-    )
+    return dense((weights, biases), **fields)
 
 
 def random_bits(*shape):

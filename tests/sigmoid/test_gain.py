@@ -9,6 +9,7 @@ import onnxruntime
 import pytest
 
 import nandnet
+from given_weights import one_neuron
 from nandnet import Layer, NandnetError
 from nandnet.sigmoid import GuaranteeWarning
 from nandnet.sigmoid.margins import margins
@@ -65,13 +66,6 @@ def assert_within_tolerance(step, folder, count=48):
     assert np.abs(float32_sigmoids_of(soft, x, folder / "net.onnx") - expected).max() <= 0.01
 
 
-def neuron(weights, bias):
-    """One neuron with these weights."""
-    names = ", ".join("abcdef"[: len(weights)])
-    net = nandnet.compile(f"y = {names.replace(',', ' &')}", neurons="threshold", layout="skip")
-    return net.with_layers([Layer(np.array([weights], dtype=float), np.array([float(bias)]))])
-
-
 @pytest.mark.parametrize("path", SMALL_EXAMPLES, ids=lambda path: path.stem)
 def test_every_neuron_of_an_example_stays_near_its_bit(path, tmp_path):
     assert_within_tolerance(nandnet.compile_file(path, opt=0), tmp_path)
@@ -116,11 +110,11 @@ def test_a_tolerance_that_would_flip_a_nand_allows_inputs_less():
 def test_the_margin_of_real_weights_is_that_of_the_nearest_sum(seed):
     *weights, bias = np.random.default_rng(seed).normal(size=6)
     sums = [np.dot(weights, bits) + bias for bits in itertools.product((0, 1), repeat=5)]
-    assert margins(neuron(weights, bias)) == pytest.approx([np.abs(sums).min()])
+    assert margins(one_neuron(weights, bias)) == pytest.approx([np.abs(sums).min()])
 
 
 def test_a_sum_of_exactly_zero_has_no_guarantee_at_any_gain():
-    net = neuron([1, 1], -1)
+    net = one_neuron([1, 1], -1)
     with pytest.raises(NandnetError, match="a sigmoid gives 1/2 at any gain"):
         net.to_sigmoid()
     with pytest.warns(GuaranteeWarning, match="the guarantee is gone"):
