@@ -110,3 +110,8 @@ def test_the_same_remark_on_every_row_is_left_out(tmp_path):
     net = nandnet.compile_file(path)
     assert [net(a=0), net(a=1)] == [{"y": 1}, {"y": 0}]
     assert "Remarks" in net.notes[0]
+
+
+def test_a_first_column_that_may_only_number_the_rows_is_noted(tmp_path):
+    (path := tmp_path / "xor.csv").write_text("Row,A,B,F\n0,0,0,0\n1,0,1,1\n2,1,0,1\n3,1,1,0\n")
+    assert "`Row` is the input" in nandnet.read(path).notes[0]

@@ -183,3 +183,23 @@ def test_without_yosys_the_error_says_how_to_install_it(path, monkeypatch):
     monkeypatch.setattr(yosys, "find_spec", lambda _: None)
     with pytest.raises(NandnetError, match="pip install pyosys"):
         read(path, QUEUE)
+
+
+@pytest.mark.parametrize("depth", [3, 5, 6])
+def test_a_memory_may_have_any_depth(path, depth):
+    text = f"""module m(input clk, input [3:0] a, d, output [3:0] y);
+        reg [3:0] r [0:{depth - 1}]; always @(posedge clk) r[a] <= d; assign y = r[a]; endmodule"""
+    writes = [{"a": a, "d": a + 7} for a in range(depth)]
+    assert run(read(path, text), writes * 2)[depth:] == [{"y": a + 7} for a in range(depth)]
+
+
+def test_no_wire_is_equal_to_x_or_z(path):
+    text = """module m(input [1:0] a, output p, q, r, output reg s);
+        assign p = ^a === 1'bx, q = a !== 2'b1z, r = 1'bx === 1'bx;
+        always @* case (a) 2'bxx: s = 1; default: s = 0; endcase endmodule"""
+    assert_computes(read(path, text), lambda a: (0, 1, 1, 0))
+
+
+def test_a_wire_that_was_never_declared_is_noted(path):
+    text = "module m(input [3:0] a, output [3:0] y); assign t = a; assign y = t; endmodule"
+    assert read(path, text).notes == ("not declared, and so one bit wide: `t`",)

@@ -61,3 +61,14 @@ def test_an_edited_copy_runs_from_its_own_weights(adder):
 def test_an_edit_that_does_not_fit_is_refused(layers, message):
     with pytest.raises(nandnet.NandnetError, match=message):
         nandnet.compile("a nand b").with_layers(layers)
+
+
+def test_new_weights_may_be_half_precision():
+    net = nandnet.compile("y = ~(a & b)")
+    half = nandnet.Layer(np.float16([[1, 1]]), np.float16([-1.5]))
+    assert net.with_layers([half])(a=[0, 1], b=1)["y"].tolist() == [0, 1]
+
+
+def test_an_array_in_the_place_of_names_is_pointed_to_evaluate():
+    with pytest.raises(nandnet.NandnetError, match="evaluate"):
+        nandnet.compile("y = a & b")(np.zeros((4, 2)))

@@ -91,3 +91,16 @@ def test_a_circuit_without_inputs_replays_by_cycles(cli, replay):
 def test_a_verdict_on_a_sigmoid_network_says_what_it_is_about(cli):
     cli("compile", "-e", "a ^ b", "--sigmoid", "-o", "soft.npz", "--no-diagram")
     assert cli("verify", "soft.npz", "-e", "a ^ b").out.startswith("proved: the step forms")
+
+
+def test_one_side_may_be_several_verilog_files(cli, tmp_path):
+    (tmp_path / "top.v").write_text("module top(input a, output y); flip f(a, y); endmodule")
+    (tmp_path / "flip.v").write_text("module flip(input a, output y); assign y = ~a; endmodule")
+    assert cli("verify", "top.v", "flip.v", "-e", "y = !a").status == 0
+    assert "run top.v flip.v a=" in cli("verify", "top.v", "flip.v", "-e", "y = a").out
+
+
+def test_pairing_by_position_against_the_names_is_noted_and_never_suggested(cli):
+    sides = ["-e", "F = A & ~B", "-e", "G = B & ~A"]
+    assert "--by-position" not in cli("verify", *sides).err
+    assert "paired `A` with `B`" in cli("verify", *sides, "--by-position").err

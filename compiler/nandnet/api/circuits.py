@@ -16,6 +16,7 @@ from nandnet.files import PathLike
 from nandnet.lowering import recover_logic
 from nandnet.network import Model, Values, find_neuron, storage, unit_labels
 from nandnet.runtime import Evaluator, Stepper
+from nandnet.runtime.values import by_name
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -76,7 +77,7 @@ class Network(_Circuit, Model):
 
     def __call__(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> dict[str, Any]:
         """Outputs by name from inputs by name: ints of any width, or arrays of them."""
-        return self._evaluator.call({**(values or {}), **named})
+        return self._evaluator.call(by_name(values, named))
 
     def evaluate(self, bits: ArrayLike, *, threads: int | None = None) -> Values:
         """(batch, input bits) to (batch, output bits)."""

@@ -5,6 +5,7 @@ import io
 import json
 import shlex
 from dataclasses import dataclass, fields
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +16,7 @@ from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
 from nandnet.cli.sources import AsJson, Sources, is_saved, split_arguments, takes_sources
 from nandnet.cli.terminal import any_number_of_digits, note
 from nandnet.errors import NandnetError, printable
+from nandnet.formats import VERILOG_SUFFIXES
 from nandnet.options import Options
 
 _VERDICTS = {Proved: ("proved", 0), Counterexample: ("different", 1), Unknown: ("undecided", 3)}
@@ -72,7 +74,10 @@ def command(
 def _two_sides(sources: Sources, files: list[str]) -> list[_Side]:
     """Files come before expressions."""
     given: list[tuple[str | list[Path], list[str]]]
-    given = [([Path(file)], [f"./{file}" if file.startswith("-") else file]) for file in files]
+    given = [
+        ([*map(Path, group)], [f"./{file}" if file.startswith("-") else file for file in group])
+        for group in _grouped(files, wanted=2 - len(sources.expressions or []))
+    ]
     given += [(text, ["-e", text]) for text in sources.expressions or []]
     if len(given) != 2:
         raise NandnetError(
@@ -83,6 +88,14 @@ def _two_sides(sources: Sources, files: list[str]) -> list[_Side]:
         _Side(sources.read(source), arguments + ([] if is_saved(source) else _flags(sources)))
         for source, arguments in given
     ]
+
+
+def _grouped(files: list[str], wanted: int) -> list[list[str]]:
+    """Each file by itself or, if that makes too many circuits, Verilog files in a row together."""
+    if len(files) <= wanted:
+        return [[file] for file in files]
+    runs = groupby(files, key=lambda file: Path(file).suffix.lower() in VERILOG_SUFFIXES or file)
+    return [list(run) for _, run in runs]
 
 
 def _flags(sources: Sources) -> list[str]:

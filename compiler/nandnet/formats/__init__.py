@@ -15,7 +15,7 @@ from nandnet.formats.verilog import read_verilog
 from nandnet.formats.writers import ascii_aiger, binary_aiger, blif, verilog
 from nandnet.netlist import Netlist
 
-_VERILOG = (".v", ".sv")
+VERILOG_SUFFIXES = (".v", ".sv")
 _TABLES = (".csv", ".tsv")
 _WITHOUT_OPTIONS: dict[str, Callable[[Path], Netlist]] = {
     ".aig": read_aiger,
@@ -26,7 +26,7 @@ _WITHOUT_OPTIONS: dict[str, Callable[[Path], Netlist]] = {
 }
 _WRITERS = {".blif": blif, ".aig": binary_aiger, ".aag": ascii_aiger, ".v": verilog}
 
-READ_SUFFIXES = (".blif", *_WITHOUT_OPTIONS, *_VERILOG, *_TABLES)
+READ_SUFFIXES = (".blif", *_WITHOUT_OPTIONS, *VERILOG_SUFFIXES, *_TABLES)
 WRITTEN_SUFFIXES = tuple(_WRITERS)
 
 
@@ -40,13 +40,13 @@ def read(
     """The circuit in one file, or in several Verilog files."""
     suffix = _suffix(paths)
     path = paths[0]
-    if top and suffix not in (".blif", *_VERILOG):
+    if top and suffix not in (".blif", *VERILOG_SUFFIXES):
         raise NandnetError(f"--top is for .bool, Verilog and BLIF files, not for {path}")
-    if params and suffix not in _VERILOG:
+    if params and suffix not in VERILOG_SUFFIXES:
         raise NandnetError(f"-p is for .bool and Verilog files, not for {path}")
     if output_columns is not None and suffix not in _TABLES:
         raise NandnetError(f"--output-columns is for truth tables in CSV, not for {path}")
-    if suffix in _VERILOG:
+    if suffix in VERILOG_SUFFIXES:
         return read_verilog(paths, top, params or {})
     if suffix in _TABLES:
         return read_truth_table(path, output_columns)
@@ -67,7 +67,7 @@ def write(netlist: Netlist, path: Path) -> None:
 def _suffix(paths: Sequence[Path]) -> str:
     if not paths:
         raise NandnetError("no file was given")
-    if len(paths) > 1 and any(path.suffix.lower() not in _VERILOG for path in paths):
+    if len(paths) > 1 and any(path.suffix.lower() not in VERILOG_SUFFIXES for path in paths):
         listing = ", ".join(map(str, paths))
         raise NandnetError(
             f"only a Verilog circuit can be in several files, and these are {listing}"

@@ -68,6 +68,10 @@ def read_truth_table(path: PathLike, output_columns: Sequence[str] | None = None
         builder.notes.append(f"columns that hold no numbers were left out: {summarise(remarks)}")
     if missing:
         builder.notes.append(f"inputs that are in none of the {counted(len(rows), 'row')} give 0")
+    if len(ins) == 1 and _could_be_the_inputs(outs[:-1], len(rows)):
+        builder.notes.append(
+            f"`{ins[0].name}` is the input; if it only numbers the rows, delete it"
+        )
     _build(builder, _ports(table, ins), _ports(table, outs), rows)
     return builder.finish()
 
@@ -137,6 +141,14 @@ def _after_the_inputs(table: _Table) -> set[int]:
     return set(places[last + 1 :])
 
 
+def _could_be_the_inputs(columns: list[_Column], rows: int) -> bool:
+    """Whether two or more of the first columns take every combination."""
+    leading = (columns[:count] for count in range(2, len(columns) + 1))
+    return any(
+        2 ** _width(first) == rows == len(_first_rows(_side_by_side(first))[0]) for first in leading
+    )
+
+
 def _distinct_rows(table: _Table, ins: list[_Column], outs: list[_Column]) -> Indices:
     """One row for each combination of inputs. Its repeats must agree with it."""
     rows, first = _first_rows(_side_by_side(ins))
@@ -147,7 +159,7 @@ def _distinct_rows(table: _Table, ins: list[_Column], outs: list[_Column]) -> In
                 f"lines {table.lines[first[row]]} and {table.lines[row]} have the same"
                 f" {_names(ins)}, but disagree on `{column.name}`",
                 Location(table.file, int(table.lines[row])),
-                "if those are not the inputs, name the outputs with --output-columns",
+                "add any missing rows, or else name the outputs with --output-columns",
             )
     return rows
 

@@ -55,11 +55,13 @@ class _Reader:
         self.initial: dict[_Bit, bool] = {}
         self.states: dict[_Bit, int] = {}
         """For each flip-flop's output, the wire that holds what it has stored."""
+        self.constants = {0: FALSE, 1: TRUE}
         self.wiring = Wiring[int](
             design.name,
             lambda place: design.sources.locate_attribute(self.places[place]),
             names=self.names,
-            constants={0: FALSE, 1: TRUE},
+            constants=self.constants,
+            notes=design.notes,
         )
 
     def netlist(self) -> Netlist:
@@ -80,7 +82,9 @@ class _Reader:
             for bit_name, bit in zip(_port(name, net).bit_names, net["bits"], strict=True):
                 if isinstance(bit, int):
                     self.names.setdefault(bit, []).append(bit_name)
-        for net in self.module["netnames"].values():
+        for name, net in self.module["netnames"].items():
+            if "$rdmux" in name:  # Nothing drives a read past the end of a memory.
+                self.constants |= {bit: FALSE for bit in net["bits"] if bit not in self.names}
             digits = reversed(net["attributes"].get("init", ""))
             pairs = zip(net["bits"], digits, strict=False)
             self.initial |= {bit: digit == "1" for bit, digit in pairs if digit in "01"}

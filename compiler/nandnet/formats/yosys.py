@@ -19,6 +19,7 @@ from nandnet import progress
 from nandnet.errors import Location, NandnetError
 from nandnet.files import read_text
 from nandnet.formats import yosys_script
+from nandnet.ports import summarise
 
 MAX_SECONDS = 600
 
@@ -28,6 +29,7 @@ _SOURCE = re.compile(r"([^|]+):(\d+)\.\d+-\d+\.\d+")
 _CONFLICT = re.compile(
     r"^Warning: multiple conflicting drivers for \S*?\.\\(\S+?)(?: \[\d+\])?:$", re.M
 )
+_IMPLICIT = re.compile(r"Warning: Identifier `\\(.+)' is implicitly declared")
 _ESCAPED_BYTE = re.compile(rb"\\u(?:FFFFFF|00)([89A-F][0-9A-F])")
 _NO_PARAMETER = re.compile(r"Can't find object for defparam (`.*`)!")
 
@@ -78,6 +80,7 @@ class Design:
     """The flattened top module, in Yosys's JSON."""
     sources: Sources
     twice_driven: list[str]
+    notes: list[str]
 
 
 def synthesise(paths: Sequence[Path], top: str | None, params: Mapping[str, int]) -> Design:
@@ -93,7 +96,9 @@ def synthesise(paths: Sequence[Path], top: str | None, params: Mapping[str, int]
         log = _run(job, sources)
         modules = _decode(result.read_bytes())["modules"]
     name = next(name for name, module in modules.items() if "top" in module["attributes"])
-    return Design(name, modules[name], sources, _CONFLICT.findall(log))
+    implicit = [f"`{wire}`" for wire in dict.fromkeys(_IMPLICIT.findall(log))]
+    notes = [f"not declared, and so one bit wide: {summarise(implicit)}"] if implicit else []
+    return Design(name, modules[name], sources, _CONFLICT.findall(log), notes)
 
 
 def _decode(data: bytes) -> Any:
@@ -128,4 +133,6 @@ def _failure(said: str, status: int, sources: Sources) -> NandnetError:
     file, line, message, hint = error.groups()
     location = sources.locate(file, int(line or 0))
     message = _NO_PARAMETER.sub(r"there is no parameter \1", message).replace("`\\", "`")
+    if "defparam" in message:
+        hint = "-p sets a `parameter` of the top module, and no `localparam`"
     return NandnetError(sources.restore(message), location, hint)

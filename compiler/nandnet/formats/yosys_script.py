@@ -26,11 +26,13 @@ _ELABORATE = """
 # Until the first clean-up, the wire on a flip-flop's Q is the one that the source declared.
 _MARK_REGISTERS = f"setattr -set {REGISTER_MARK} 1 t:$*dff* t:$*latch* %u %co:+[Q] w:* %i"
 # With a buffer for each `assign`, `check` names a twice-driven wire, which clean-up would merge.
-_LOWER = f"""
+_CHECK = f"""
     {_MARK_REGISTERS}
     insbuf
     check
     opt_clean
+"""
+_LOWER = f"""
     opt_expr -keepdc
     memory_collect
     memory_map
@@ -66,6 +68,8 @@ def main() -> None:
     run("hierarchy", "-simcheck", "-top", top.derive(design, params, False).str())
     run_script(_ELABORATE)
     _check_memories(design.top_module())
+    run_script(_CHECK)
+    _settle_tests_for_x(yosys, design.top_module())
     run_script(_LOWER)
     run("rename", "-top", f"\\{top_name}")
     run("write_json", job["result"])
@@ -106,6 +110,21 @@ def _check_memories(module: Any) -> None:
             f"the memories have {total:,} bits, and the limit is {MAX_MEMORY_BITS:,}",
             f"the largest is `{max(bits, key=bits.__getitem__)}`",
         )
+
+
+def _settle_tests_for_x(yosys: Any, module: Any) -> None:
+    """No wire is ever x or z, so `a === 1'bx` is false. Left to Yosys, the x would become 0."""
+
+    def is_undefined(operand: Any) -> bool:
+        constants = [bit.data for bit in operand.to_sigbit_vector() if not bit.is_wire()]
+        return yosys.State.Sx in constants or yosys.State.Sz in constants
+
+    for cell in list(module.cells_.values()):
+        if (kind := cell.type.str()) in ("$eq", "$eqx", "$nex"):
+            a, b, y = (cell.getPort(module.design.id_add(f"\\{pin}")) for pin in "ABY")
+            if is_undefined(a) != is_undefined(b):
+                module.connect(y, yosys.SigSpec(int(kind == "$nex"), y.size()))
+                module.remove(cell)
 
 
 def _name(identifier: Any) -> str:

@@ -48,12 +48,16 @@ def to_module(source: Source, name: str) -> syntax.Module:
 
 
 def echo(module: syntax.Module) -> list[str]:
-    """Each equation with every bracket written out."""
-    return [
-        f"read as {line.targets[0].text} = {run(_bracketed(line.value, is_outermost=True))}"
+    """Each equation with every bracket written out, and the ones that are no outputs."""
+    values = {
+        line.targets[0].text: run(_bracketed(line.value, is_outermost=True))
         for line in module.body
         if isinstance(line, syntax.Assignment) and isinstance(line.targets[0], Name)
-    ]
+    }
+    notes = [f"read as {name} = {value}" for name, value in values.items()]
+    if len(values) > len(module.outputs):
+        notes.append(f"to make every equation an output, write `output {', '.join(values)};`")
+    return notes
 
 
 def _by_text(names: Iterable[Name]) -> dict[str, Name]:

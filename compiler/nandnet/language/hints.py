@@ -24,11 +24,11 @@ _EQUATIONS = [
     (r"[{}]", "group with `( )` or `[ ]`"),
     (r"\bif\b.*", "write `a -> b` for “if a then b”, and `c ? a : b` to choose"),
     (r"^\s*(?i:output)\s+\w+\s*=", "put `output y` on a line of its own"),
-    (r"^\s*(?i:input|output)\b.*", "list the names with commas: `input a, b`"),
+    (r"(^|;)\s*(?i:input|output)\b[^;]*", "list the names with commas: `input a, b`"),
     (r"^\s*=|(?<==)[^=,;]*=", "an equation has one `=`; `nandnet verify` compares two expressions"),
     (r"=.*,[^=]*=|^[\w ]+,[\w, ]+=", "put each equation on its own line, or `;` between them"),
     (r"['’′]\s*=|[~!¬]\w+\s*=", "the left side is a plain name: write `F = (…)'`"),
-    (r"^[^=]*=(?=.*\S)", "the left side of `=` is one name, such as `F` or `F(A, B)`"),
+    (r"(^|;)[^=;]*=(?=.*\S)", "the left side of `=` is one name, such as `F` or `F(A, B)`"),
 ]
 
 _MODULES = [

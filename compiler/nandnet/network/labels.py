@@ -5,10 +5,13 @@ relay of adder.carry[3]     it carries that wire one layer on
 part of adder.sum[3]        it has no name of its own; that is the nearest wire that it feeds
 """
 
+from collections.abc import Collection
+
 import numpy as np
 
 from nandnet.errors import NandnetError, did_you_mean
 from nandnet.network.model import Model, locate_neuron
+from nandnet.ports import summarise
 
 
 def unit_labels(model: Model) -> list[str]:
@@ -33,13 +36,17 @@ def find_neuron(model: Model, name: str) -> tuple[int, int]:
     units |= model.names
     units |= {label: unit for unit, label in enumerate(model.source_names)}
     if name not in units:
-        raise NandnetError(
-            f"no neuron computes `{name}`",
-            hint=f"{did_you_mean(name, units) or ''} -O0 (opt=0) keeps every named wire".strip(),
-        )
+        raise NandnetError(f"no neuron computes `{name}`", hint=_where_else(name, units))
     if units[name] < model.source_count:
         raise NandnetError(f"`{name}` is an input of the network, not a neuron")
     return locate_neuron(model, units[name])
+
+
+def _where_else(name: str, known: Collection[str]) -> str:
+    if bits := [f"`{each}`" for each in known if each.startswith(f"{name}[")]:
+        return f"a neuron holds one bit: {summarise(bits)}"
+    kept = "-O0 (opt=0) keeps every named wire that is not a constant"
+    return f"{did_you_mean(name, known) or ''} {kept}".strip()
 
 
 def _label_parts(model: Model, origins: list[int], labels: dict[int, str]) -> None:

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, issparse, vstack
 
 from nandnet.arrays import Indices, Mask, Reals, follow, frozen
 from nandnet.errors import NandnetError
@@ -84,14 +84,14 @@ class Model(Interface):
         blocks = [csr_array((0, self.unit_count))]
         first_columns, _ = source_ranges(self)
         for k, (new, old) in enumerate(zip(layers, self.layers, strict=True)):
-            block = csr_array(new.weights).astype(np.float64)
+            block = csr_array(_as_float64(new.weights))
             if block.shape != old.weights.shape or np.shape(new.biases) != old.biases.shape:
                 raise NandnetError(f"layer {k} must keep the shape {old.weights.shape}")
             arrays = (block.data, block.indices + first_columns[k], block.indptr)
             blocks.append(csr_array(arrays, shape=(block.shape[0], self.unit_count)))
         weights = csr_array(vstack(blocks))
         weights.sum_duplicates()
-        biases = np.concatenate([np.zeros(0), *(layer.biases for layer in layers)])
+        biases = np.concatenate([np.zeros(0), *(_as_float64(layer.biases) for layer in layers)])
         return replace(self, weights=weights, biases=biases, gain=None, check=None)
 
     @cached_property
@@ -192,6 +192,13 @@ def locate_neuron(model: Model, unit: int) -> tuple[int, int]:
     starts = model.layer_starts
     layer = int(np.searchsorted(starts, unit, side="right")) - 1
     return layer, unit - int(starts[layer])
+
+
+def _as_float64(values: Any) -> Any:
+    """From a sparse or dense array of any type, or a PyTorch tensor."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu().double()
+    return values.astype(np.float64) if issparse(values) else np.asarray(values, np.float64)
 
 
 def _freeze(weights: Matrix, *arrays: Reals | Indices) -> None:

@@ -35,7 +35,8 @@ def pair_by_position(a: Interface, b: Interface) -> Pairing:
             raise NandnetError(
                 f"the first circuit has {counted(x, f'{role} bit')}, and the second has {y:,}"
             )
-    return Pairing(a.input_bits, range(a.input_bits), range(a.output_bits))
+    notes = _crossings(a.inputs, b.inputs) + _crossings(a.outputs, b.outputs)
+    return Pairing(a.input_bits, range(a.input_bits), range(a.output_bits), tuple(notes))
 
 
 def pair_by_name(a: Interface, b: Interface) -> Pairing:
@@ -156,6 +157,15 @@ def _renamings(a: Sequence[Port], b: Sequence[Port], partners: dict[int, int]) -
     ]
 
 
+def _crossings(a: Sequence[Port], b: Sequence[Port]) -> list[str]:
+    """A note on bits that were paired by position although they have namesakes elsewhere."""
+    names_a, names_b = bit_names(a), bit_names(b)
+    shared = set(names_a) & set(names_b)
+    pairs = zip(names_a, names_b, strict=True)
+    crossed = [f"`{x}` with `{y}`" for x, y in pairs if x != y and (x in shared or y in shared)]
+    return [f"position overrides names: paired {summarise(crossed, most=3)}"] if crossed else []
+
+
 def _mismatch(
     role: str, only_a: list[str], only_b: list[str], a: Interface, b: Interface
 ) -> NandnetError:
@@ -166,7 +176,8 @@ def _mismatch(
         if names
     ]
     hint = f"give both circuits the same {role}s"
-    if (a.input_bits, a.output_bits) == (b.input_bits, b.output_bits):
+    same_sizes = (a.input_bits, a.output_bits) == (b.input_bits, b.output_bits)
+    if same_sizes and not _crossings(a.inputs, b.inputs):
         hint += ", or pair the bits in order with --by-position"
     return NandnetError("\n".join(lines), hint=hint)
 

@@ -11,6 +11,7 @@ from nandnet.packing import bits_of_integers, integers_of_bits
 from nandnet.ports import Register, bit_ranges, find_port, no_such_port
 from nandnet.runtime.evaluator import Evaluator
 from nandnet.runtime.values import (
+    by_name,
     checked_count,
     columns_of_rows,
     input_columns,
@@ -40,7 +41,7 @@ class Stepper:
 
     def step(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> dict[str, Any]:
         """Run one cycle, and return its outputs."""
-        model, named = self._evaluator.model, {**(values or {}), **named}
+        model, named = self._evaluator.model, by_name(values, named)
         if (row := row_of_ints(model, named)) is not None:
             return ints_of_row(model.outputs, self._advance(row))
         return {name: column.item() for name, column in self.run(named, cycles=1).items()}

@@ -17,6 +17,16 @@ Columns = list[NDArray[Any]]
 """An array of checked values for each input port."""
 
 
+def by_name(values: Mapping[str, Any] | None, named: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments of a call that takes a mapping, keywords, or both."""
+    if values is not None and not hasattr(values, "keys"):
+        raise NandnetError(
+            "inputs are given by name, like net(a=3, b=5)",
+            hint="net.evaluate takes an array of bits",
+        )
+    return {**({} if values is None else values), **named}
+
+
 def input_columns(model: Model, values: Mapping[str, Any]) -> tuple[Columns, tuple[int, ...]]:
     """The values in the order of the inputs, and the shape that they broadcast to."""
     names = dict.fromkeys(port.name for port in model.inputs)
