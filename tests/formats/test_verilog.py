@@ -190,7 +190,7 @@ def test_a_memory_may_have_any_depth(path, depth):
     text = f"""module m(input clk, input [3:0] a, d, output [3:0] y);
         reg [3:0] r [0:{depth - 1}]; always @(posedge clk) r[a] <= d; assign y = r[a]; endmodule"""
     writes = [{"a": a, "d": a + 7} for a in range(depth)]
-    assert run(read(path, text), writes * 2)[depth:] == [{"y": a + 7} for a in range(depth)]
+    assert trace(read(path, text), writes * 2)[depth:] == [{"y": a + 7} for a in range(depth)]
 
 
 def test_no_wire_is_equal_to_x_or_z(path):
