@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
-from scipy.sparse import csr_array, issparse, vstack
+from scipy.sparse import csr_array, vstack
 
 from nandnet.arrays import Indices, Mask, Reals, follow, frozen
 from nandnet.errors import NandnetError
@@ -198,7 +198,7 @@ def _as_float64(values: Any) -> Any:
     """From a sparse or dense array of any type, or a PyTorch tensor."""
     if hasattr(values, "detach"):
         values = values.detach().cpu().double()
-    return values.astype(np.float64) if issparse(values) else np.asarray(values, np.float64)
+    return values.astype(np.float64) if hasattr(values, "tocsr") else np.asarray(values, np.float64)
 
 
 def _freeze(weights: Matrix, *arrays: Reals | Indices) -> None:
