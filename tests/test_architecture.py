@@ -7,7 +7,7 @@ import nandnet
 
 PACKAGE = Path(nandnet.__file__).parent
 ROWS = [
-    {"arrays", "errors", "jit", "progress"},
+    {"arrays", "errors", "jit", "memory", "progress"},
     {"files", "numerals", "packing", "ports"},
     {"netlist", "sheets", "tables"},
     {"network"},

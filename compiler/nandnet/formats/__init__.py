@@ -13,6 +13,7 @@ from nandnet.formats.pla import read_pla
 from nandnet.formats.truth_table import read_truth_table
 from nandnet.formats.verilog import read_verilog
 from nandnet.formats.writers import ascii_aiger, binary_aiger, blif, verilog
+from nandnet.memory import no_cycle_collection
 from nandnet.netlist import Netlist
 
 VERILOG_SUFFIXES = (".v", ".sv")
@@ -30,6 +31,7 @@ READ_SUFFIXES = (".blif", *_WITHOUT_OPTIONS, *VERILOG_SUFFIXES, *_TABLES)
 WRITTEN_SUFFIXES = tuple(_WRITERS)
 
 
+@no_cycle_collection()
 def read(
     paths: Sequence[Path],
     *,

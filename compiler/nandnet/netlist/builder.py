@@ -4,7 +4,6 @@ Each gate is the known small form in NANDs. Because double negations cancel and 
 shared, the forms compose: a half adder comes out as 5 gates and a full adder as 9.
 """
 
-from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
@@ -19,7 +18,6 @@ Bus = tuple[Wire, ...]
 """Wires, least significant first."""
 
 MAX_GATES = 8_000_000
-_NO_OPERAND = -1
 
 
 class Builder:
@@ -27,9 +25,8 @@ class Builder:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._left = array("i", [_NO_OPERAND] * FIRST_INPUT)
-        self._right = array("i", [_NO_OPERAND] * FIRST_INPUT)
-        self._shared: dict[int, Wire] = {}
+        self._wires: dict[int, Wire] = {~wire: wire for wire in range(FIRST_INPUT)}
+        """In order, by key: `a << 32 | b` for a gate, and a negative number for any other wire."""
         self._cancels: dict[Wire, Wire] = {FALSE: TRUE, TRUE: FALSE}
         self._inputs: list[tuple[Port, Bus]] = []
         self._outputs: list[tuple[Port, Bus]] = []
@@ -91,16 +88,12 @@ class Builder:
                 return opposite
             if a == opposite:
                 return TRUE
-        key = a << 32 | b
-        gate = self._shared.get(key)
-        if gate is None:
-            gate = self._shared[key] = len(self._left)
-            if gate > MAX_GATES:
-                self.expect(1)
-            self._left.append(a)
-            self._right.append(b)
-            if a == b:
-                self._cancels[gate] = a
+        wires = self._wires
+        gate = wires.setdefault(a << 32 | b, new := len(wires))
+        if a == b and gate == new:
+            self._cancels[gate] = a
+        if new > MAX_GATES:
+            self.expect(1)
         return gate
 
     def not_(self, a: Wire) -> Wire:
@@ -154,7 +147,7 @@ class Builder:
 
     def expect(self, gates: int) -> None:
         """Refuse work that would pass the limit on gates, before it is begun."""
-        if len(self._left) + gates > MAX_GATES:
+        if len(self._wires) + gates > MAX_GATES:
             raise NandnetError(f"the circuit needs more than {MAX_GATES:,} gates, the limit")
 
     # The result
@@ -165,12 +158,13 @@ class Builder:
 
     def finish_with_wires(self) -> tuple[Netlist, Indices]:
         """The netlist, and its number for each of the builder's wires: -1 for one left out."""
-        operands = np.stack([np.array(self._left), np.array(self._right)], axis=1)
+        keys = np.fromiter(self._wires, dtype=np.int64, count=len(self._wires))
+        operands = np.stack(np.divmod(keys.clip(0), 1 << 32), axis=1, dtype=np.int32)
         sources = [wire for _, bus in self._inputs + self._registers for wire in bus]
         sinks = [wire for _, bus in self._outputs for wire in bus]
         sinks += [wire for register, _ in self._registers for wire in self._next[register.name]]
         roots = np.array(sinks + list(self._names.values()), dtype=np.int32)
-        gates = np.flatnonzero(cone(0, operands.clip(0), roots) & (operands[:, 0] != _NO_OPERAND))
+        gates = np.flatnonzero(cone(0, operands, roots) & (keys >= 0))
         kept = np.concatenate([[FALSE, TRUE, *sources], gates])
         renumbered = np.full(len(operands), -1, dtype=np.int32)
         renumbered[kept] = np.arange(len(kept))
@@ -189,10 +183,9 @@ class Builder:
 
     def _sources(self, width: int) -> Bus:
         self.expect(width)
-        start = len(self._left)
-        self._left.extend([_NO_OPERAND] * width)
-        self._right.extend([_NO_OPERAND] * width)
-        return tuple(range(start, start + width))
+        bus = tuple(range(len(self._wires), len(self._wires) + width))
+        self._wires.update((~wire, wire) for wire in bus)
+        return bus
 
 
 def _tree(gate: Callable[[Wire, Wire], Wire], wires: Iterable[Wire], empty: Wire) -> Wire:

@@ -4,14 +4,13 @@ What suits NANDs need not suit neurons. A ripple carry, the worst adder for NAND
 here. So several forms of the circuit are covered, alone and together, and the cheapest result wins.
 """
 
-import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from nandnet import progress
 from nandnet.errors import NandnetError
 from nandnet.lowering import Neurons, earliest_layers, estimated_size
+from nandnet.memory import no_cycle_collection
 from nandnet.netlist import Netlist
 from nandnet.optimize import optimize, refactored, rewritten
 from nandnet.options import Options
@@ -55,7 +54,7 @@ def cover(forms: Iterator[Netlist], options: Options) -> Neurons:
         return flatten(source.pruned(), limits)
     if options.opt:
         source = source.pruned()
-    with _no_cycle_collection():
+    with no_cycle_collection():
         candidates = _until_unbeatable(_covers(source, forms, limits, options))
         return min(candidates, key=lambda neurons: _cost(neurons, options))
 
@@ -97,11 +96,11 @@ def _attempts(source: Netlist, others: Iterator[Netlist], options: Options) -> I
 
 
 def _groups(source: Netlist, others: list[Netlist], options: Options) -> Iterator[list[Netlist]]:
-    """Forms to cover together, the likeliest first."""
+    """Forms to cover together, the likeliest first. In a group, the first form's structure wins."""
     restructured = refactored(rewritten(refactored(source)))
     yield [source, restructured, *others]
     for_nands = Options(opt=options.opt, layout=options.layout, goal=options.goal)
-    yield [source, optimize(iter([source, *others]), for_nands)]
+    yield [optimize(iter([source, *others]), for_nands), source]
     yield [restructured]
     yield [source]
 
@@ -143,18 +142,6 @@ def _until_unbeatable(candidates: Iterator[Neurons]) -> Iterator[Neurons]:
         yield neurons
         if earliest_layers(neurons).max() <= 1:
             return
-
-
-@contextmanager
-def _no_cycle_collection() -> Iterator[None]:
-    """A library is millions of tuples with no cycle. Scanning them would add a third."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _cost(neurons: Neurons, options: Options) -> tuple[int, int]:
