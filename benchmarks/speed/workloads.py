@@ -17,10 +17,12 @@ def two_threads(folder: Path) -> str:
     net = nandnet.load(folder / "skip.npz")
     words = random_words(net.input_bits, 2**30 // net.input_bits // 6400 * 6400)
     assert np.array_equal(*(net.evaluate_packed(words, threads=count) for count in (1, 2)))
-    one, two = (
-        best_seconds(lambda n=count: net.evaluate_packed(words, threads=n), time.perf_counter)
-        for count in (1, 2)
-    )
+    seconds: dict[int, list[float]] = {1: [], 2: []}
+    for count in (1, 2) * 30:  # In turn, so that a slow spell of the machine falls on both.
+        start = time.perf_counter()
+        net.evaluate_packed(words, threads=count)
+        seconds[count].append(time.perf_counter() - start)
+    one, two = map(min, seconds.values())
     return f"two threads give {one / two:.2f} times one"
 
 
