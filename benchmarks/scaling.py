@@ -1,5 +1,7 @@
 """The compiler's time, stage by stage and beside ABC's, and how long the commands take to start."""
 
+import math
+import os
 import subprocess
 import sys
 import tempfile
@@ -10,7 +12,6 @@ from pathlib import Path
 
 from benchmarks.abc_mapping import QUICK, THOROUGH, map_to_nands
 from benchmarks.measuring import (
-    best_seconds,
     circuits_folder,
     cpu_seconds,
     in_fresh_process,
@@ -32,6 +33,12 @@ _STAGES = {
 _PRODUCT = "module product[N](a[N], b[N]) -> (p[2 * N]) { p = a * b }"
 _WIDTHS = (101, 317)
 """Products of about 100,000 and 1,000,000 gates."""
+_COMMANDS = [
+    ("python", "-c", "import numpy, scipy.sparse"),
+    ("nandnet", "run", "xor.npz", "a=1", "b=0"),
+    ("nandnet", "table", "-e", "AB' + A'B"),
+    ("nandnet", "compile", "-e", "s = a ^ b ^ c; k = a & b | c & (a ^ b)"),
+]
 
 
 def main() -> None:
@@ -83,21 +90,18 @@ def _compile(path: Path, opt: int, layout: str, folder: Path) -> list[object]:
 
 
 def _start_up(folder: Path) -> None:
+    """The best of several turns, with Python's bytecode cached, as it is after `pip install`."""
     nandnet.compile("y = a ^ b").save(folder / "xor.npz")
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    seconds = dict.fromkeys(_COMMANDS, math.inf)
+    for words in _COMMANDS * 12:
+        command, start = [Path(sys.executable).with_name(words[0]), *words[1:]], time.perf_counter()
+        subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+        seconds[words] = min(seconds[words], time.perf_counter() - start)
     print_header("Command", "Seconds")
-    for program, *arguments in (
-        ("python", "-c", "import numpy, scipy.sparse"),
-        ("nandnet", "run", "xor.npz", "a=1", "b=0"),
-        ("nandnet", "table", "-e", "AB' + A'B"),
-        ("nandnet", "compile", "-e", "s = a ^ b ^ c; k = a & b | c & (a ^ b)"),
-    ):
-        command = [Path(sys.executable).with_name(program), *arguments]
-        seconds = best_seconds(
-            lambda c=command: subprocess.run(c, cwd=folder, check=True, capture_output=True),
-            time.perf_counter,
-        )
-        shown = subprocess.list2cmdline([program, *arguments]).replace("|", r"\|")
-        print_row(f"`{shown}`", f"{seconds:.2f}")
+    for words, best in seconds.items():
+        shown = subprocess.list2cmdline(words).replace("|", r"\|")
+        print_row(f"`{shown}`", f"{best:.2f}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Reading users' files with clear errors, and writing files without losing the old ones."""
 
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -52,7 +51,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
         if target.exists() and not target.is_file():
             raise NandnetError(f"cannot write {path}: it is a folder or a device, not a file")
         target = target.resolve()
-        scratch = target.with_name(f".{secrets.token_hex(6)}{target.suffix}")
+        scratch = target.with_name(f".{os.urandom(6).hex()}{target.suffix}")
         try:
             scratch.touch(target.stat().st_mode if target.exists() else 0o666, exist_ok=False)
             yield scratch

@@ -4,9 +4,10 @@ Results go to stdout, and progress and notes to stderr. The exit status is 0 whe
 circuits differ, 2 on bad input or usage, and 3 when a proof is undecided.
 """
 
+import gc
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, Any
@@ -21,8 +22,11 @@ from nandnet.sigmoid import GuaranteeWarning
 COMMANDS = ("compile", "run", "table", "info", "draw", "verify", "export", "approximate", "train")
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # What the imports made lives to the end. Never scanning it saves a tenth of a short run.
+        gc.freeze()
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
