@@ -19,7 +19,7 @@ def draw(markdown: str, path: Path) -> None:
             circuits.setdefault(circuit, {})[peer] = [float(n.replace(",", "")) for n in numbers]
 
     figure = Figure(figsize=(9, 2.1 * len(circuits) + 0.5), layout="constrained")
-    grid = figure.subplots(len(circuits), 2, sharex="col", sharey=True, squeeze=False)
+    grid = figure.subplots(len(circuits), 2, sharex="col", sharey="row", squeeze=False)
     for row, (circuit, peers) in zip(grid, circuits.items(), strict=True):
         row[0].set_ylabel(circuit, fontweight="bold")
         for measure, axes in enumerate(row):
@@ -35,9 +35,9 @@ def _dots(axes, values: dict[str, float]) -> None:
     axes.scatter(list(values.values()), list(values), c=colours, zorder=3)
     for peer, value in values.items():
         axes.annotate(
-            f"{value:g}", (value, peer), (7, 0), textcoords="offset points", va="center", size=9
+            f"{value:g}", (value, peer), (10, 0), textcoords="offset points", va="center", size=9
         ).set_backgroundcolor("white")
-    axes.set(xscale="log", xmargin=0.13, ylim=(len(values) - 0.4, -0.6))
+    axes.set(xscale="log", xmargin=0.16, ylim=(len(values) - 0.4, -0.6))
     axes.xaxis.set(
         major_formatter=FuncFormatter(lambda x, _: f"{x:g}"), minor_locator=NullLocator()
     )
