@@ -57,3 +57,10 @@ def test_the_hint_for_one_name_leaves_clear_products_alone(cli):
 
 def test_equations_that_are_no_outputs_are_pointed_out(cli):
     assert "`output B1, B0;`" in cli("table", "-e", "B1 = G1; B0 = B1 ^ G0").err
+
+
+def test_too_many_rows_are_refused_before_the_optimiser_runs(cli, examples, monkeypatch):
+    monkeypatch.setattr("nandnet.pipeline.optimize", lambda *_: pytest.fail("it was optimised"))
+    done = cli("table", examples / "adder.bool", "-p", "N=64", "-O3")
+    assert done.status == 2
+    assert "2^128 rows" in done.err

@@ -87,11 +87,21 @@ class Sources:
             )
         return self.compile(source)
 
-    def runnable(self, files: Sequence[str] | None) -> nandnet.Network:
-        """Like `network`, where only results matter: with no options, the quickest compile."""
-        if self._options or is_saved(self.only(files)):
+    def runnable(
+        self, files: Sequence[str] | None, accept: Callable[[nandnet.Netlist], None] | None = None
+    ) -> nandnet.Network:
+        """Like `network`, where only results matter: with no options, the quickest compile.
+
+        `accept` can refuse a source before any time goes on optimising it.
+        """
+        source = self.only(files)
+        if is_saved(source):
             return self.network(files)
-        return replace(self, opt=0, layout="skip").network(files)
+        if not self._options:
+            return replace(self, opt=0, layout="skip").compile(source)
+        if accept:
+            accept(self._as_written(source))
+        return self.compile(source)
 
     def only(self, files: Sequence[str] | None) -> str | list[Path]:
         """The text or the files of the one circuit."""
@@ -120,6 +130,9 @@ class Sources:
         """Like `compile`, but with no compile option given, a source stays a netlist."""
         if self._options or is_saved(source):
             return self.compile(source)
+        return self._as_written(source)
+
+    def _as_written(self, source: str | list[Path]) -> nandnet.Netlist:
         if isinstance(source, str):
             return nandnet.parse(source, **self._choices)
         return nandnet.read(source, output_columns=self._columns, **self._choices)

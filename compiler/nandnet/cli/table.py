@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from nandnet import Network
+from nandnet import Netlist, Network
 from nandnet.cli.sources import AsJson, Files, Sources, show_notes, takes_sources
 from nandnet.cli.terminal import any_number_of_digits
 from nandnet.errors import NandnetError, printable
@@ -34,7 +34,7 @@ def command(
       nandnet table -e "AB' + A'B"
       nandnet table full_adder.npz --csv
     """
-    net = sources.runnable(files)
+    net = sources.runnable(files, accept=_check_has_a_table)
     _check_has_a_table(net)
     show_notes(net)
     with any_number_of_digits():
@@ -56,13 +56,13 @@ def _print_table(net: Network, *, as_csv: bool, as_json: bool) -> None:
         _print_aligned(net)
 
 
-def _check_has_a_table(net: Network) -> None:
+def _check_has_a_table(net: Network | Netlist) -> None:
     if net.registers:
         raise NandnetError(
             f"`{net.name}` has registers, so its outputs depend on time as well as on inputs",
             hint="use `nandnet run --cycles N`",
         )
-    if net.linear_output:
+    if isinstance(net, Network) and net.linear_output:
         raise NandnetError("this network takes real numbers", hint="use `nandnet run`")
     if net.input_bits > MAX_INPUT_BITS:
         raise NandnetError(
