@@ -52,12 +52,12 @@ def peak_megabytes() -> float:
     return max(resource.getrusage(user).ru_maxrss for user in _USERS) / 1024
 
 
-def best_seconds(work: Callable[[], object], clock: Callable[[], float] = cpu_seconds) -> float:
+def best_seconds(work: Callable[[], object]) -> float:
     times = []
     while len(times) < _LEAST_REPEATS or sum(times) < _LEAST_SECONDS:
-        start = clock()
+        start = cpu_seconds()
         work()
-        times.append(clock() - start)
+        times.append(cpu_seconds() - start)
     return min(times)
 
 

@@ -1,4 +1,8 @@
-"""Gates in plain Python, which needs no warming up. A wire is an int with a bit for each vector."""
+"""Gates in plain Python, which needs no warming up. A wire is an int with a bit for each vector.
+
+Gates run in stretches, and a wire is let go after the last stretch that reads it. So memory follows
+the wires that are alive at once, not the size of the netlist.
+"""
 
 from functools import cached_property
 
@@ -14,17 +18,12 @@ _SECONDS_A_PASS, _SECONDS_A_WIRE, _SECONDS_A_WORD = 4e-6, 70e-9, 5e-9
 
 class Interpreter:
     def __init__(self, netlist: Netlist, sinks: Indices) -> None:
-        self._netlist, self._sinks = netlist, sinks
+        self._netlist, self._sinks = netlist, sinks.tolist()
         self._size = netlist.wire_count + len(sinks)
-        # A large netlist goes in stretches, and lets go of each wire after its last stretch.
-        last = (np.arange(netlist.wire_count) - netlist.first_gate).clip(0) // _STRETCH
-        np.maximum.at(last, netlist.operands, last[netlist.first_gate :, None])
-        last[sinks] = count = netlist.gate_count // _STRETCH + 1
-        self._by_last_stretch = np.argsort(last, kind="stable")
-        self._dead_after = np.bincount(last, minlength=count).cumsum()[:count]
-        made = netlist.first_gate + np.arange(1, count + 1) * _STRETCH
-        alive = made.clip(max=netlist.wire_count) - np.append(0, self._dead_after[:-1])
-        self._words_a_pass = max(1, _WORDS_HELD // (int(alive.max()) + len(sinks)))
+        self._released = _releases(netlist, sinks)
+        self._words_a_pass = max(
+            1, _WORDS_HELD // (_most_alive(netlist, self._released) + len(sinks))
+        )
 
     def seconds(self, cycles: int, words: int) -> float:
         """About how long `run` would take."""
@@ -38,7 +37,6 @@ class Interpreter:
             self._run_pass(inputs[part], state[part], outputs[part])
 
     def _run_pass(self, inputs: Words, state: Words, outputs: Words) -> None:
-        sinks = self._sinks.tolist()
         _, output_bits, words = outputs.shape
         true = (1 << 64 * words) - 1
         held = _ints(state)
@@ -49,21 +47,38 @@ class Interpreter:
                     wires[wire] = 0
                 for a, b in zip(left, right, strict=True):
                     wires.append(wires[a] & wires[b] ^ true)
-            results = [wires[sink] for sink in sinks]
+            results = [wires[sink] for sink in self._sinks]
             outputs[cycle], held = _rows(results[:output_bits], words), results[output_bits:]
         state[:] = _rows(held, words)
 
     @cached_property
-    def _stretches(self) -> list[list[list[int]]]:
-        """Each stretch's left operands, its right ones, and the wires that died just before it."""
-        ends = [0, 0, *self._dead_after.tolist()]
-        return [
-            [
-                *self._netlist.operands[start : start + _STRETCH].T.tolist(),
-                self._by_last_stretch[ends[k] : ends[k + 1]].tolist(),
-            ]
-            for k, start in enumerate(range(0, self._netlist.gate_count, _STRETCH))
-        ]
+    def _stretches(self) -> list[tuple[list[int], list[int], list[int]]]:
+        """Each stretch's left operands, its right ones, and the wires to let go before it."""
+        stretches = []
+        for number, start in enumerate(range(0, self._netlist.gate_count, _STRETCH)):
+            left, right = self._netlist.operands[start : start + _STRETCH].T.tolist()
+            stretches.append((left, right, np.flatnonzero(self._released == number).tolist()))
+        return stretches
+
+
+def _releases(netlist: Netlist, sinks: Indices) -> Indices:
+    """For each wire, the first stretch that has no more need of it. For a sink, none does."""
+    gates = (np.arange(netlist.wire_count) - netlist.first_gate).clip(0)
+    released: Indices = 1 + gates // _STRETCH
+    np.maximum.at(released, netlist.operands, released[netlist.first_gate :, None])
+    released[sinks] = _stretch_count(netlist)
+    return released
+
+
+def _most_alive(netlist: Netlist, released: Indices) -> int:
+    """The most wires that are held at the end of any stretch."""
+    count = _stretch_count(netlist)
+    made = netlist.first_gate + np.minimum(np.arange(1, count + 1) * _STRETCH, netlist.gate_count)
+    return int((made - np.bincount(released, minlength=count).cumsum()[:count]).max())
+
+
+def _stretch_count(netlist: Netlist) -> int:
+    return netlist.gate_count // _STRETCH + 1
 
 
 def _ints(rows: Words) -> list[int]:

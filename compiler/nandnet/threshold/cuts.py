@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nandnet.packing import int_of_bits
-from nandnet.tables import Table, cofactors, everywhere, rows_of
+from nandnet.tables import Table, cofactors, every_row, everywhere, rows_of
 
 Leaves = tuple[int, ...]
 
@@ -66,6 +66,5 @@ def _spread(table: Table, places: tuple[int, ...], count: int) -> Table:
 @cache
 def _rows(places: tuple[int, ...], count: int) -> list[Table]:
     """For each row of the variables at `places`, the rows of all variables that agree with it."""
-    bits = np.arange(1 << count)[:, None] >> np.array(places, dtype=np.int64) & 1
-    own = bits @ (1 << np.arange(len(places)))
+    own = every_row(count)[:, list(places)] @ (1 << np.arange(len(places)))
     return [int_of_bits(own == row) for row in range(1 << len(places))]
