@@ -21,7 +21,7 @@ from benchmarks.measuring import (
 )
 
 import nandnet
-from nandnet import progress
+from nandnet.support import progress
 
 _STAGES = {
     "reading": "Read",

@@ -4,8 +4,7 @@ import random
 
 import nandnet
 from given_weights import dense
-from nandnet.netlist import Builder
-from nandnet.ports import Port
+from nandnet.ir import Builder, Port
 
 FULL_ADDER = "t = a ^ b\nsum = t ^ cin\ncout = a & b | t & cin"
 AWKWARD_NAMES = [

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 import nandnet
-from nandnet.ports import Port
+from nandnet.ir import Port
 
 
 def dense(*layers, **options):

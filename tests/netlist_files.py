@@ -2,13 +2,13 @@
 
 import pytest
 
-from nandnet import formats
-from nandnet.errors import NandnetError
+from nandnet import frontend
+from nandnet.support.errors import NandnetError
 
 
 def read(path, content, **options):
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return formats.read([path], **options)
+    return frontend.read([path], **options)
 
 
 def refusal(path, content, **options):

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 import nandnet
-from nandnet.netlist import Builder
-from nandnet.ports import Port, Register
+from nandnet.ir import Builder, Port, Register
 
 RIPPLE = """
 module ripple[N = 32](a[N], b[N]) -> (sum[N + 1]) {

@@ -6,8 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import nandnet
-from nandnet.netlist import FALSE, FIRST_INPUT, TRUE, Builder, Netlist
-from nandnet.ports import Port, Register
+from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Builder, Netlist, Port, Register
 
 
 @st.composite

@@ -7,21 +7,18 @@ import nandnet
 
 PACKAGE = Path(nandnet.__file__).parent
 ROWS = [
-    {"arrays", "errors", "jit", "memory", "progress"},
-    {"files", "numerals", "packing", "ports"},
-    {"netlist", "sheets", "tables"},
-    {"network"},
-    {"options"},
-    {"formats", "language", "lowering"},
+    {"support"},
+    {"ir"},
+    {"logic"},
+    {"frontend", "mapping"},
     {"runtime"},
-    {"draw", "export", "optimize", "proof", "sigmoid", "vectors"},
-    {"threshold"},
-    {"pipeline"},
+    {"draw", "export", "learning", "optimize", "proof"},
     {"api"},
     {"__init__"},
     {"cli"},
     {"__main__"},
 ]
+TOOLBOXES = {"support", "logic"}
 ROW = {part: number for number, row in enumerate(ROWS) for part in row}
 
 
@@ -53,7 +50,7 @@ def test_a_part_does_not_reach_into_the_modules_of_another():
     reaching = [
         (file, ".".join(name))
         for file, part, name in imports()
-        if len(name) > 2 and name[0] != part and ROW[part] < ROW["api"]
+        if len(name) > 2 and name[0] not in {part, *TOOLBOXES} and ROW[part] < ROW["api"]
     ]
     assert reaching == []
 

@@ -5,15 +5,15 @@
 {'y': 1}
 """
 
-from nandnet.api.circuits import Netlist, Network
+from nandnet.api.circuits import PublicNetlist as Netlist
+from nandnet.api.circuits import PublicNetwork as Network
 from nandnet.api.compiling import compile, compile_file, load, parse, read
 from nandnet.api.proving import verify
 from nandnet.api.smooth import Approximation, Training, approximate, train
 from nandnet.api.words import pack_bits, unpack_bits
-from nandnet.errors import NandnetError
-from nandnet.network import Layer
-from nandnet.ports import Port, Register
+from nandnet.ir import Layer, Port, Register
 from nandnet.proof import Counterexample, Proved, Unknown
+from nandnet.support.errors import NandnetError
 
 __all__ = [
     "Approximation",

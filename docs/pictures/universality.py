@@ -9,7 +9,7 @@ from scipy.special import expit
 
 import nandnet
 from nandnet import Layer
-from nandnet.sigmoid.plots import ERROR, NETWORK, save
+from nandnet.learning.plots import ERROR, NETWORK, save
 
 IMAGES = Path("docs/images")
 WIGGLE = "0.2 + 0.4*x^2 + 0.3*x*sin(15*x) + 0.05*cos(50*x)"

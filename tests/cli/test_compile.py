@@ -53,7 +53,7 @@ def test_bad_usage_exits_with_2_and_touches_nothing(cli, arguments, message):
 
 
 def test_a_miscompiled_network_is_never_written(cli, monkeypatch):
-    monkeypatch.setattr("nandnet.pipeline.optimize", lambda *_: nandnet.parse("a | b"))
+    monkeypatch.setattr("nandnet.api.pipeline.optimize", lambda *_: nandnet.parse("a | b"))
     assert cli("compile", "-e", "a ^ b").status == 2
     assert list(Path().iterdir()) == []
 

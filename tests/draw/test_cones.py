@@ -6,7 +6,7 @@ import pytest
 import nandnet
 from draw_cases import random_netlist
 from nandnet.draw.cones import cone_of
-from nandnet.network import forward
+from nandnet.ir import forward
 
 
 @pytest.mark.parametrize("options", [{}, {"layout": "skip"}, {"sigmoid": True}], ids=str)
@@ -17,10 +17,10 @@ def test_a_cone_computes_what_its_output_does(seed, options):
     expected = forward.outputs(net, inputs)
     for name, columns in [("y", slice(6)), *((f"y[{bit}]", [bit]) for bit in range(6))]:
         cone = cone_of(net, name)
-        found = forward.outputs(cone.model, inputs[:, cone.sources])
+        found = forward.outputs(cone.network, inputs[:, cone.sources])
         assert np.array_equal(found, expected[:, columns])
 
 
 def test_the_cone_of_a_bare_wire_has_no_neurons():
     cone = cone_of(nandnet.compile("input a, b\nx = b\ny = a & b", opt=0), "x")
-    assert (cone.model.source_names, cone.model.neuron_count) == (["b"], 0)
+    assert (cone.network.source_names, cone.network.neuron_count) == (["b"], 0)

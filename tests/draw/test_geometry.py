@@ -13,7 +13,7 @@ from nandnet.draw.gates import netlist_picture
 from nandnet.draw.matrices import matrices_picture
 from nandnet.draw.neurons import network_picture
 from nandnet.draw.shapes import Text, bounds
-from nandnet.lowering import lay_out, perceptrons
+from nandnet.mapping import lay_out, perceptrons
 
 SEEDS = range(6)
 

@@ -12,7 +12,7 @@ import nandnet
 from given_weights import one_neuron
 from nandnet import Layer, NandnetError
 from nandnet.export import onnx_file
-from nandnet.network import forward
+from nandnet.ir import forward
 
 ADDER = "module adder(a[3], b[3]) -> (sum[4]) {\n sum = a + b\n}"
 SOURCES = {

@@ -99,7 +99,9 @@ def test_a_hard_pair_is_undecided_at_the_time_limit():
 def test_ctrl_c_stops_one_long_solver_call():
     script = f"""
 import nandnet
-from nandnet.proof import aig, effort, sat
+from nandnet.proof import aig
+from nandnet.proof import effort
+from nandnet.proof import sat
 graph, work = aig.Aig(48), effort.Effort()
 bits = []
 for text in ({product("a * b", 24)!r}, {product("b * a", 24)!r}):

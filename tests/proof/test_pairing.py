@@ -1,7 +1,7 @@
 import pytest
 
 from nandnet import NandnetError, Netlist, Port, Proved, verify
-from nandnet.netlist import Builder
+from nandnet.ir import Builder
 
 BUS = "module m(a[2]) -> (y) { y = a[0] & !a[1] }"
 

@@ -4,8 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from nandnet.netlist import Builder
-from nandnet.ports import Port
+from nandnet.ir import Builder, Port
 from nandnet.runtime import interpreter, run_netlist
 from nandnet.runtime.engine import Engine
 from nandnet.runtime.interpreter import Interpreter

@@ -1,4 +1,7 @@
-"""The two public types: the compiler's plain data, with a method for each thing done to it."""
+"""`nandnet.Netlist` and `nandnet.Network`: the IR, with a method for each thing done to it.
+
+The methods live in subclasses so that `ir` imports none of the stages.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +13,12 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from numpy.typing import ArrayLike
 
-from nandnet import netlist
-from nandnet.arrays import Words
-from nandnet.files import PathLike
-from nandnet.lowering import recover_logic
-from nandnet.network import Model, Values, find_neuron, storage, unit_labels
+from nandnet.ir import Netlist, Network, Values, find_neuron, storage, unit_labels
+from nandnet.mapping import recover_logic
 from nandnet.runtime import Evaluator, Stepper
 from nandnet.runtime.values import by_name
+from nandnet.support.arrays import Words
+from nandnet.support.files import PathLike
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -27,7 +29,7 @@ View = Literal["netlist", "network", "weights"]
 
 class _Circuit:
     @classmethod
-    def of(cls, data: netlist.Netlist | Model) -> Self:
+    def of(cls, data: Netlist | Network) -> Self:
         """The public form of what a stage of the compiler returned."""
         return cls(**{each.name: getattr(data, each.name) for each in fields(data)})
 
@@ -45,34 +47,34 @@ class _Circuit:
         """
         from nandnet.draw import draw
 
-        assert isinstance(self, netlist.Netlist | Model)
+        assert isinstance(self, Netlist | Network)
         return draw(self, path, view=view, values=values, cone=cone)
 
     def _repr_svg_(self) -> str:
         from nandnet.draw import to_svg
 
-        assert isinstance(self, netlist.Netlist | Model)
+        assert isinstance(self, Netlist | Network)
         return to_svg(self)
 
 
-class Netlist(_Circuit, netlist.Netlist):
+class PublicNetlist(_Circuit, Netlist):
     """A circuit of two-input NAND gates."""
 
     @property
     def graph(self) -> nx.DiGraph[int]:
         """A new networkx graph of the gates, to read or to edit for `from_graph`."""
-        from nandnet.netlist.graph import to_graph
+        from nandnet.ir.graph import to_graph
 
         return to_graph(self)
 
     @classmethod
     def from_graph(cls, graph: nx.DiGraph[Any]) -> Self:
-        from nandnet.netlist.graph import from_graph
+        from nandnet.ir.graph import from_graph
 
         return cls.of(from_graph(graph))
 
 
-class Network(_Circuit, Model):
+class PublicNetwork(_Circuit, Network):
     """A perceptron network. It is immutable: `with_layers` makes a copy with other weights."""
 
     def __call__(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> dict[str, Any]:
@@ -123,18 +125,18 @@ class Network(_Circuit, Model):
 
         return to_torch(self)
 
-    def to_netlist(self) -> Netlist:
+    def to_netlist(self) -> PublicNetlist:
         """The logic that the weights compute."""
-        return Netlist.of(recover_logic(self).netlist)
+        return PublicNetlist.of(recover_logic(self).netlist)
 
     def to_sigmoid(self, *, gain: float | None = None, tolerance: float | None = None) -> Self:
         """The same weights times a gain that keeps every activation near its bit."""
-        from nandnet.sigmoid import to_sigmoid
+        from nandnet.learning import to_sigmoid
 
         return self.of(to_sigmoid(self, gain=gain, tolerance=tolerance))
 
     def to_step(self) -> Self:
-        from nandnet.sigmoid import to_step
+        from nandnet.learning import to_step
 
         return self.of(to_step(self))
 

@@ -5,19 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from nandnet import netlist
-from nandnet.api.circuits import Netlist, Network
-from nandnet.errors import NandnetError
-from nandnet.files import PathLike
-from nandnet.network import storage
-from nandnet.options import Options
+from nandnet.api.circuits import PublicNetlist, PublicNetwork
+from nandnet.ir import Netlist, Options, storage
+from nandnet.support.errors import NandnetError
+from nandnet.support.files import PathLike
 
 Params = Mapping[str, int]
 
 
-def parse(text: str, *, top: str | None = None, params: Params | None = None) -> Netlist:
+def parse(text: str, *, top: str | None = None, params: Params | None = None) -> PublicNetlist:
     """The netlist of `.bool` text, as written."""
-    return Netlist.of(next(_text_forms(text, top, params)))
+    return PublicNetlist.of(next(_text_forms(text, top, params)))
 
 
 def read(
@@ -26,14 +24,18 @@ def read(
     top: str | None = None,
     params: Params | None = None,
     output_columns: Sequence[str] | None = None,
-) -> Netlist:
+) -> PublicNetlist:
     """The netlist of a circuit file, or of several Verilog files, as written."""
-    return Netlist.of(next(_file_forms(path, top, params, output_columns)))
+    return PublicNetlist.of(next(_file_forms(path, top, params, output_columns)))
 
 
 def compile(
-    source: str | Netlist, *, top: str | None = None, params: Params | None = None, **options: Any
-) -> Network:
+    source: str | PublicNetlist,
+    *,
+    top: str | None = None,
+    params: Params | None = None,
+    **options: Any,
+) -> PublicNetwork:
     """Compile `.bool` text or a netlist.
 
     The options are `opt` (0 to 3), `layout` ("layered" or "skip"), `neurons` ("nand" or
@@ -42,7 +44,7 @@ def compile(
     """
     if isinstance(source, str):
         return _build(_text_forms(source, top, params), options)
-    if not isinstance(source, netlist.Netlist):
+    if not isinstance(source, Netlist):
         raise NandnetError(
             f"compile takes text or a Netlist, not a {type(source).__name__}",
             hint="compile_file takes a path, and Netlist.from_graph a graph",
@@ -59,22 +61,22 @@ def compile_file(
     params: Params | None = None,
     output_columns: Sequence[str] | None = None,
     **options: Any,
-) -> Network:
+) -> PublicNetwork:
     """Compile what `read` reads, with the options of `compile`."""
     return _build(_file_forms(path, top, params, output_columns), options)
 
 
-def load(path: PathLike) -> Network:
+def load(path: PathLike) -> PublicNetwork:
     """Open a network that `save` or `nandnet compile` wrote."""
-    return Network.of(storage.load(path))
+    return PublicNetwork.of(storage.load(path))
 
 
-def load_or_read(path: PathLike) -> Network | Netlist:
+def load_or_read(path: PathLike) -> PublicNetwork | PublicNetlist:
     return load(path) if Path(path).suffix.lower() == ".npz" else read(path)
 
 
-def _text_forms(text: str, top: str | None, params: Params | None) -> Iterator[netlist.Netlist]:
-    from nandnet import language
+def _text_forms(text: str, top: str | None, params: Params | None) -> Iterator[Netlist]:
+    from nandnet.frontend import language
 
     return language.parse(text, top=top, params=params or {})
 
@@ -84,14 +86,14 @@ def _file_forms(
     top: str | None,
     params: Params | None,
     output_columns: Sequence[str] | None,
-) -> Iterator[netlist.Netlist]:
-    from nandnet import pipeline
+) -> Iterator[Netlist]:
+    from nandnet.api import pipeline
 
     paths = [Path(path)] if isinstance(path, str | os.PathLike) else list(map(Path, path))
     return pipeline.read(paths, top, params or {}, output_columns)
 
 
-def _build(forms: Iterator[netlist.Netlist], options: dict[str, Any]) -> Network:
-    from nandnet import pipeline
+def _build(forms: Iterator[Netlist], options: dict[str, Any]) -> PublicNetwork:
+    from nandnet.api import pipeline
 
-    return Network.of(pipeline.build(forms, Options(**options)))
+    return PublicNetwork.of(pipeline.build(forms, Options(**options)))

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from nandnet import proof
-from nandnet.api.circuits import Netlist, Network
+from nandnet.api.circuits import PublicNetlist, PublicNetwork
 from nandnet.api.compiling import load_or_read, parse
-from nandnet.errors import NandnetError
-from nandnet.files import PathLike
+from nandnet.support.errors import NandnetError
+from nandnet.support.files import PathLike
 
-Circuit = Network | Netlist | PathLike
+Circuit = PublicNetwork | PublicNetlist | PathLike
 
 
 def verify(
@@ -30,21 +30,21 @@ def verify(
     """
     netlists, notes = [], []
     for which, circuit in (("first", _opened(a)), ("second", _opened(b))):
-        if isinstance(circuit, Network) and circuit.linear_output:
+        if isinstance(circuit, PublicNetwork) and circuit.linear_output:
             raise NandnetError(
                 f"the {which} network approximates a real function, and has no logic to verify",
                 hint="`nandnet approximate` reports its measured error",
             )
-        if isinstance(circuit, Network) and circuit.activation == "sigmoid":
+        if isinstance(circuit, PublicNetwork) and circuit.activation == "sigmoid":
             notes.append(f"the {which} network is sigmoid: this verdict is about its step form")
             circuit = circuit.to_step()
-        netlists.append(circuit.to_netlist() if isinstance(circuit, Network) else circuit)
+        netlists.append(circuit.to_netlist() if isinstance(circuit, PublicNetwork) else circuit)
     verdict = proof.compare(*netlists, by_position=by_position, timeout=timeout, cycles=cycles)
     return replace(verdict, notes=(*notes, *verdict.notes))
 
 
-def _opened(circuit: Circuit) -> Network | Netlist:
-    if isinstance(circuit, Network | Netlist):
+def _opened(circuit: Circuit) -> PublicNetwork | PublicNetlist:
+    if isinstance(circuit, PublicNetwork | PublicNetlist):
         return circuit
     if isinstance(circuit, os.PathLike):
         return load_or_read(circuit)

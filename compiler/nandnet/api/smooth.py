@@ -10,27 +10,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nandnet.api.circuits import Netlist, Network
+from nandnet.api.circuits import PublicNetlist, PublicNetwork
 from nandnet.api.compiling import load_or_read, parse
-from nandnet.arrays import Reals
-from nandnet.errors import NandnetError
-from nandnet.files import PathLike
+from nandnet.support.arrays import Reals
+from nandnet.support.errors import NandnetError
+from nandnet.support.files import PathLike
 
 if TYPE_CHECKING:
-    from nandnet.sigmoid.examples import Examples
-    from nandnet.sigmoid.target import Function, Target
+    from nandnet.learning.examples import Examples
+    from nandnet.learning.target import Function, Target
 
 DEFAULT_STEPS = 2_000
 DEFAULT_EXAMPLES = 4_096
 
-Data = PathLike | Netlist | Network | tuple[ArrayLike, ArrayLike]
+Data = PathLike | PublicNetlist | PublicNetwork | tuple[ArrayLike, ArrayLike]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Approximation:
     """A network with the input `x`, one hidden sigmoid layer and the linear output `y`."""
 
-    network: Network
+    network: PublicNetwork
     error: float
     """The largest error that was measured. It is not a proved bound."""
     worst_x: float
@@ -54,7 +54,7 @@ class Approximation:
 
     def plot(self, path: PathLike) -> None:
         """Draw the target, the bumps, their sum and the error, as SVG, PNG or PDF."""
-        from nandnet.sigmoid.plots import plot_approximation
+        from nandnet.learning.plots import plot_approximation
 
         plot_approximation(self.network, self._target, self.fitted, path)
 
@@ -63,7 +63,7 @@ class Approximation:
 class Training:
     """A trained sigmoid network. An accuracy is the share of examples with every output right."""
 
-    network: Network
+    network: PublicNetwork
     examples: str
     """What it was trained on, in words."""
     accuracy: float
@@ -79,7 +79,7 @@ class Training:
 
     def plot(self, path: PathLike) -> None:
         """Draw the losses, as SVG, PNG or PDF."""
-        from nandnet.sigmoid.plots import plot_losses
+        from nandnet.learning.plots import plot_losses
 
         plot_losses(self.losses, path)
 
@@ -97,8 +97,8 @@ def approximate(
     Give the `error` to stay within, or the number of `hidden` neurons. `fit` refines the bump
     construction by least squares. The `range` of a file is by default that of its samples.
     """
-    from nandnet.sigmoid import approximation
-    from nandnet.sigmoid.target import make_target
+    from nandnet.learning import approximation
+    from nandnet.learning.target import make_target
 
     if range is not None and (np.shape(range) != (2,) or isinstance(range[0], str)):
         raise NandnetError("the range must be a pair of numbers, like (0, 1)")
@@ -107,7 +107,7 @@ def approximate(
     target = make_target(function, span, error)
     result = approximation.approximate(target, error, hidden, bool(fit))
     return Approximation(
-        network=Network.of(result.model),
+        network=PublicNetwork.of(result.network),
         error=result.error,
         worst_x=result.worst_x,
         fitted=result.fitted,
@@ -116,7 +116,7 @@ def approximate(
 
 
 def train(
-    network: Network,
+    network: PublicNetwork,
     data: Data,
     *,
     steps: int = DEFAULT_STEPS,
@@ -132,9 +132,9 @@ def train(
     starts from the network's weights, each changed by about the share `disturb`, or from `random`
     ones.
     """
-    from nandnet.sigmoid import training
+    from nandnet.learning import training
 
-    if not isinstance(network, Network):
+    if not isinstance(network, PublicNetwork):
         raise NandnetError(f"train takes a Network, not a {type(network).__name__}")
     training.check_trainable(network)
     if seed < 0 or examples < 1:
@@ -147,7 +147,7 @@ def train(
     lesson = _examples(network, data, examples, for_examples)
     result = training.train(start, lesson, steps, for_descent)
     return Training(
-        network=Network.of(result.model),
+        network=PublicNetwork.of(result.network),
         examples=lesson.origin,
         accuracy=result.after.sigmoid,
         step_accuracy=result.after.step,
@@ -157,8 +157,10 @@ def train(
     )
 
 
-def _examples(network: Network, data: Data, most: int, random: np.random.Generator) -> Examples:
-    from nandnet.sigmoid import examples
+def _examples(
+    network: PublicNetwork, data: Data, most: int, random: np.random.Generator
+) -> Examples:
+    from nandnet.learning import examples
 
     if isinstance(data, tuple) and len(data) == 2:
         return examples.from_arrays(network, *data)
@@ -168,7 +170,7 @@ def _examples(network: Network, data: Data, most: int, random: np.random.Generat
         if Path(data).suffix.lower() in (".csv", ".tsv"):
             return examples.from_sheet(network, data)
         data = load_or_read(data)
-    if not isinstance(data, Netlist | Network):
+    if not isinstance(data, PublicNetlist | PublicNetwork):
         raise NandnetError(
             f"cannot train toward a {type(data).__name__}",
             hint="give a CSV file, a circuit, or a tuple of two arrays",

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nandnet import packing
-from nandnet.arrays import Bits, Words
-from nandnet.errors import NandnetError
 from nandnet.runtime import checked_bits
+from nandnet.support import packing
+from nandnet.support.arrays import Bits, Words
+from nandnet.support.errors import NandnetError
 
 
 def pack_bits(bits: ArrayLike) -> Words:

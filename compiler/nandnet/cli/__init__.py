@@ -14,10 +14,10 @@ from typing import Annotated, Any
 
 import typer
 
-from nandnet import progress
 from nandnet.cli.terminal import note, progress_bars, show_error
-from nandnet.errors import NandnetError
-from nandnet.sigmoid import GuaranteeWarning
+from nandnet.learning import GuaranteeWarning
+from nandnet.support import progress
+from nandnet.support.errors import NandnetError
 
 COMMANDS = ("compile", "run", "table", "info", "draw", "verify", "export", "approximate", "train")
 

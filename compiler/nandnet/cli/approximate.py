@@ -60,8 +60,8 @@ def command(
       nandnet approximate "|sin(x)|" --range -pi pi --hidden 12 --fit -o wave.npz
       nandnet approximate samples.csv --error 0.05
     """
-    from nandnet.sigmoid.formula import parse_constant
-    from nandnet.sigmoid.target import is_file_name
+    from nandnet.learning.formula import parse_constant
+    from nandnet.learning.target import is_file_name
 
     function = function.strip()
     files = [function] if is_file_name(function) else []

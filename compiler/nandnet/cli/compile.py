@@ -9,7 +9,7 @@ from nandnet.cli.destinations import NETWORK, check_destination, stem_of
 from nandnet.cli.report import print_report
 from nandnet.cli.sources import AsJson, Sources, is_saved, takes_sources
 from nandnet.cli.terminal import note
-from nandnet.errors import NandnetError
+from nandnet.support.errors import NandnetError
 
 
 @takes_sources

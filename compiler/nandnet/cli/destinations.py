@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from nandnet import Network
-from nandnet.errors import NandnetError
+from nandnet.support.errors import NandnetError
 
 NETWORK, PLOT = (".npz",), (".svg", ".png", ".pdf")
 

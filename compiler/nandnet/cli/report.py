@@ -7,8 +7,8 @@ import numpy as np
 
 from nandnet import Network
 from nandnet.cli.terminal import any_number_of_digits, print_rows
-from nandnet.errors import counted
-from nandnet.ports import summarise
+from nandnet.ir import summarise
+from nandnet.support.errors import counted
 
 
 def describe(net: Network) -> dict[str, Any]:

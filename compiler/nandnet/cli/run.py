@@ -7,12 +7,13 @@ from typing import Annotated
 
 import typer
 
-from nandnet import progress, vectors
 from nandnet.cli.destinations import check_destination
 from nandnet.cli.sources import AsJson, Sources, show_notes, split_arguments, takes_sources
 from nandnet.cli.terminal import note
 from nandnet.cli.values import parse_values
-from nandnet.errors import counted
+from nandnet.runtime import vectors
+from nandnet.support import progress
+from nandnet.support.errors import counted
 
 
 @takes_sources
@@ -72,7 +73,7 @@ def command(
     net = sources.runnable(files)
     show_notes(net)
     run = vectors.Run(
-        model=net,
+        network=net,
         constants=parse_values(net, words, complete=file is None),
         file=file,
         cycles=cycles,

@@ -14,9 +14,8 @@ import typer
 
 import nandnet
 from nandnet.cli.terminal import note
-from nandnet.errors import NandnetError
-from nandnet.network import Layout
-from nandnet.options import Goal, NeuronKind, Options
+from nandnet.ir import Goal, Layout, NeuronKind, Options
+from nandnet.support.errors import NandnetError
 
 Files = Annotated[
     list[str] | None,

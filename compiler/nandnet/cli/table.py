@@ -12,7 +12,7 @@ import typer
 from nandnet import Netlist, Network
 from nandnet.cli.sources import AsJson, Files, Sources, show_notes, takes_sources
 from nandnet.cli.terminal import any_number_of_digits
-from nandnet.errors import NandnetError, printable
+from nandnet.support.errors import NandnetError, printable
 
 MAX_INPUT_BITS = 24
 _CHUNK = 1 << 16

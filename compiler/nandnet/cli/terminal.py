@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from nandnet.errors import NandnetError, printable
-from nandnet.progress import Advance, Watcher
+from nandnet.support.errors import NandnetError, printable
+from nandnet.support.progress import Advance, Watcher
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from nandnet.cli.sources import assignments
-from nandnet.errors import NandnetError
-from nandnet.numerals import parse_integer, parse_real
-from nandnet.ports import Interface, Register, find_port, summarise
-from nandnet.vectors import takes_reals
+from nandnet.ir import Interface, Register, find_port, summarise
+from nandnet.runtime.vectors import takes_reals
+from nandnet.support.errors import NandnetError
+from nandnet.support.numerals import parse_integer, parse_real
 
 
 def parse_values(

@@ -15,9 +15,9 @@ import nandnet
 from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
 from nandnet.cli.sources import AsJson, Sources, is_saved, split_arguments, takes_sources
 from nandnet.cli.terminal import any_number_of_digits, note
-from nandnet.errors import NandnetError, printable
-from nandnet.formats import VERILOG_SUFFIXES
-from nandnet.options import Options
+from nandnet.frontend import VERILOG_SUFFIXES
+from nandnet.ir import Options
+from nandnet.support.errors import NandnetError, printable
 
 _VERDICTS = {Proved: ("proved", 0), Counterexample: ("different", 1), Unknown: ("undecided", 3)}
 _DECIMAL_BELOW = 2**32

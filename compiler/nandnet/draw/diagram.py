@@ -10,8 +10,8 @@ from typing import Literal
 
 import numpy as np
 
-from nandnet.arrays import Indices, Mask
-from nandnet.network import Model
+from nandnet.ir import Network
+from nandnet.support.arrays import Indices, Mask
 
 MAX_CELLS = 1_000
 MAX_LINKS = 2_000
@@ -38,14 +38,14 @@ class Link:
 
 @dataclass(frozen=True, eq=False)
 class Diagram:
-    model: Model
+    network: Network
     cells: list[Cell]
     """The units first, so that a unit's number is also its cell's."""
     links: list[Link]
 
     @cached_property
     def columns(self) -> list[list[int]]:
-        columns: list[list[int]] = [[] for _ in range(len(self.model.layer_sizes) + 2)]
+        columns: list[list[int]] = [[] for _ in range(len(self.network.layer_sizes) + 2)]
         for number, cell in enumerate(self.cells):
             columns[cell.column].append(number)
         return columns
@@ -67,39 +67,39 @@ class Diagram:
         return feeds
 
 
-def fits(model: Model) -> bool:
+def fits(network: Network) -> bool:
     """Whether the diagram is small enough to read, and for Graphviz to lay out quickly."""
-    if model.unit_count > MAX_CELLS or model.weights.nnz > MAX_LINKS:
+    if network.unit_count > MAX_CELLS or network.weights.nnz > MAX_LINKS:
         return False
-    added = int((_last_columns(model) - _columns(model)).sum()) + len(model.output_units)
-    return model.unit_count + added <= MAX_CELLS and model.weights.nnz + added <= MAX_LINKS
+    added = int((_last_columns(network) - _columns(network)).sum()) + len(network.output_units)
+    return network.unit_count + added <= MAX_CELLS and network.weights.nnz + added <= MAX_LINKS
 
 
-def diagram_of(model: Model) -> Diagram:
-    cells, links = _unit_cells(model), []
+def diagram_of(network: Network) -> Diagram:
+    cells, links = _unit_cells(network), []
     cell_of = {(cell.unit, cell.column): cell.unit for cell in cells}
-    for unit, last in enumerate(_last_columns(model).tolist()):
+    for unit, last in enumerate(_last_columns(network).tolist()):
         for column in range(cells[unit].column + 1, last + 1):
             cell_of[unit, column] = len(cells)
             links.append(Link(cell_of[unit, column - 1], len(cells)))
             cells.append(Cell("lane", column, unit))
-    entries = model.weights.tocoo()
-    readers = entries.row + model.source_count
+    entries = network.weights.tocoo()
+    readers = entries.row + network.source_count
     for reader, unit, weight in zip(
         readers.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True
     ):
         links.append(Link(cell_of[unit, cells[reader].column - 1], reader, weight))
-    depth = len(model.layer_sizes)
-    for unit, name in zip(model.output_units.tolist(), model.sink_names, strict=True):
+    depth = len(network.layer_sizes)
+    for unit, name in zip(network.output_units.tolist(), network.sink_names, strict=True):
         links.append(Link(cell_of[unit, depth], len(cells)))
         cells.append(Cell("sink", depth + 1, unit, name))
-    return Diagram(model, cells, links)
+    return Diagram(network, cells, links)
 
 
-def _unit_cells(model: Model) -> list[Cell]:
-    columns, names = _columns(model).tolist(), _wire_names(model)
-    cells = [Cell("source", 0, unit, name) for unit, name in enumerate(model.source_names)]
-    for unit, is_relay in enumerate(_plain_relays(model).tolist(), model.source_count):
+def _unit_cells(network: Network) -> list[Cell]:
+    columns, names = _columns(network).tolist(), _wire_names(network)
+    cells = [Cell("source", 0, unit, name) for unit, name in enumerate(network.source_names)]
+    for unit, is_relay in enumerate(_plain_relays(network).tolist(), network.source_count):
         if is_relay:
             cells.append(Cell("relay", columns[unit], unit))
         else:
@@ -107,30 +107,32 @@ def _unit_cells(model: Model) -> list[Cell]:
     return cells
 
 
-def _wire_names(model: Model) -> dict[int, str]:
+def _wire_names(network: Network) -> dict[int, str]:
     """The best name of each named unit, but for those that an output's label names already."""
-    names = {u: name.removeprefix(f"{model.name}.") for name, u in reversed([*model.names.items()])}
-    for unit in model.origins()[model.output_units[: model.output_bits]].tolist():
+    names = {
+        u: name.removeprefix(f"{network.name}.") for name, u in reversed([*network.names.items()])
+    }
+    for unit in network.origins()[network.output_units[: network.output_bits]].tolist():
         names.pop(unit, None)
     return names
 
 
-def _plain_relays(model: Model) -> Mask:
+def _plain_relays(network: Network) -> Mask:
     """The relays, if one line of a legend gives the weights of all. Training sets them apart."""
-    relays = model.relays
-    weights = model.weights.data[model.weights.indptr[:-1][relays]]
-    return relays & (len(set(zip(weights, model.biases[relays], strict=True))) == 1)
+    relays = network.relays
+    weights = network.weights.data[network.weights.indptr[:-1][relays]]
+    return relays & (len(set(zip(weights, network.biases[relays], strict=True))) == 1)
 
 
-def _columns(model: Model) -> Indices:
-    sizes = [model.source_count, *model.layer_sizes.tolist()]
+def _columns(network: Network) -> Indices:
+    sizes = [network.source_count, *network.layer_sizes.tolist()]
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
-def _last_columns(model: Model) -> Indices:
+def _last_columns(network: Network) -> Indices:
     """For each unit, the last column that must hold its value."""
-    last = _columns(model)
-    readers = np.repeat(last[model.source_count :], np.diff(model.weights.indptr))
-    np.maximum.at(last, model.weights.indices, readers - 1)
-    last[model.output_units] = len(model.layer_sizes)
+    last = _columns(network)
+    readers = np.repeat(last[network.source_count :], np.diff(network.weights.indptr))
+    np.maximum.at(last, network.weights.indices, readers - 1)
+    last[network.output_units] = len(network.layer_sizes)
     return last

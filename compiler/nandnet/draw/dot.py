@@ -7,15 +7,15 @@ from nandnet.draw.diagram import Diagram
 from nandnet.draw.frame import Firing
 from nandnet.draw.rendering import FONT
 from nandnet.draw.shapes import FAINT, PAPER, TINT, Disc, Path, Text
-from nandnet.errors import printable
-from nandnet.network import unit_labels
+from nandnet.ir import unit_labels
+from nandnet.support.errors import printable
 
 
 def dot_source(diagram: Diagram, firing: Firing, *, as_gates: bool) -> str:
     """A unit is the node `n` and its number. Lanes are left to Graphviz."""
     graph = graphviz.Digraph(graph_attr={"rankdir": "LR"}, edge_attr={"fontname": FONT})
     graph.attr("node", fontname=FONT, style="filled")
-    labels, cells = unit_labels(diagram.model), diagram.cells
+    labels, cells = unit_labels(diagram.network), diagram.cells
     for column in diagram.columns:
         with graph.subgraph(graph_attr={"rank": "same"}) as rank:
             for cell in column:
@@ -33,7 +33,7 @@ def dot_source(diagram: Diagram, firing: Firing, *, as_gates: bool) -> str:
 
 
 def _look(diagram: Diagram, number: int, firing: Firing, *, as_gates: bool) -> dict[str, str]:
-    cell, model = diagram.cells[number], diagram.model
+    cell, network = diagram.cells[number], diagram.network
     is_port = cell.kind in ("source", "sink")
     look = {
         "fillcolor": firing.body(Disc(0, 0, 0, fill=TINT if is_port else PAPER), cell.unit).fill,
@@ -44,7 +44,7 @@ def _look(diagram: Diagram, number: int, firing: Firing, *, as_gates: bool) -> d
     if is_port:
         look["label"] = _quoted(firing.reading(cell.name, cell.unit))
     else:
-        bias = model.biases[cell.unit - model.source_count]
+        bias = network.biases[cell.unit - network.source_count]
         gate = "NAND" if diagram.feeds[number] else str(int(bias > 0))
         look |= {"label": gate if as_gates else _exact(bias), "xlabel": _quoted(cell.name)}
     return {name: value for name, value in look.items() if value}

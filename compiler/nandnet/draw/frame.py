@@ -28,7 +28,7 @@ from nandnet.draw.shapes import (
     shortened,
     text_width,
 )
-from nandnet.network import is_logic
+from nandnet.ir import is_logic
 
 PORT_HEIGHT = 26
 NAME_SIZE, NAME_LENGTH = 12, 22
@@ -76,7 +76,7 @@ def port_width(diagram: Diagram, column: int, firing: Firing) -> float:
     """The one width of all the sources, or of all the sinks."""
     cells = [diagram.cells[cell] for cell in diagram.columns[column]]
     texts = [firing.reading(shortened(cell.name, _PORT_LENGTH), cell.unit) for cell in cells]
-    spare = (".00" if is_logic(diagram.model) else "00.00") * firing.may_be_real
+    spare = (".00" if is_logic(diagram.network) else "00.00") * firing.may_be_real
     return 20 + max((text_width(text + spare, _PORT_SIZE) for text in texts), default=0)
 
 
@@ -98,11 +98,11 @@ def feedback(
 
     The state is last in both columns, so the loops nest without crossing, last bit innermost.
     """
-    model = diagram.model
-    states = diagram.columns[0][model.input_bits :]
-    sinks = diagram.columns[-1][model.output_bits :]
+    network = diagram.network
+    states = diagram.columns[0][network.input_bits :]
+    sinks = diagram.columns[-1][network.output_bits :]
     middle, y, loops = (inner.left + inner.right) / 2, inner.bottom + 14, 0
-    for register in reversed(model.registers):
+    for register in reversed(network.registers):
         name = shortened(register.name, _PORT_LENGTH)
         half = 22 + text_width(name, 14) / 2
         box = Box(middle - half, y, middle + half, y + _LOOP_PITCH * (register.width + 2))

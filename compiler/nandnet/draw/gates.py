@@ -166,8 +166,8 @@ def _is_fork(net: Net, y: float) -> bool:
 
 
 def _gates(diagram: Diagram, places: Sequence[Point], firing: Firing) -> Iterator[Shape]:
-    model = diagram.model
-    for unit, bias in enumerate(model.biases.tolist(), model.source_count):
+    network = diagram.network
+    for unit, bias in enumerate(network.biases.tolist(), network.source_count):
         x, y = places[unit]
         if not diagram.feeds[unit]:
             yield firing.body(Disc(x, y, 11, fill=TINT), unit)

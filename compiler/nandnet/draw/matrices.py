@@ -26,7 +26,7 @@ from nandnet.draw.shapes import (
     shortened,
     text_width,
 )
-from nandnet.network import Model, dense_size, source_ranges, unit_labels
+from nandnet.ir import Network, dense_size, source_ranges, unit_labels
 
 MAX_ENTRIES = 6_000
 MAX_SIDE = 40
@@ -35,42 +35,42 @@ _ROW, _SIZE, _LABEL_SIZE = 24, 13, 12
 _PAGE_WIDTH = 1_000
 
 
-def can_be_written_out(model: Model) -> bool:
-    if not 0 < model.neuron_count <= MAX_ENTRIES:
+def can_be_written_out(network: Network) -> bool:
+    if not 0 < network.neuron_count <= MAX_ENTRIES:
         return False
-    firsts, stops = source_ranges(model)
-    longest_side = max(model.layer_sizes.max(), np.subtract(stops, firsts).max())
-    return bool(longest_side <= MAX_SIDE) and dense_size(model) <= MAX_ENTRIES
+    firsts, stops = source_ranges(network)
+    longest_side = max(network.layer_sizes.max(), np.subtract(stops, firsts).max())
+    return bool(longest_side <= MAX_SIDE) and dense_size(network) <= MAX_ENTRIES
 
 
-def matrices_picture(model: Model, firing: Firing) -> Picture:
+def matrices_picture(network: Network, firing: Firing) -> Picture:
     """Rows and columns carry their units' numbers, so that a row is found as a later column."""
-    prefix = f"{model.name}."
-    labels = [shortened(label.replace(prefix, "", 1), 28) for label in unit_labels(model)]
-    shapes = list(_inputs(model, labels, firing))
+    prefix = f"{network.name}."
+    labels = [shortened(label.replace(prefix, "", 1), 28) for label in unit_labels(network)]
+    shapes = list(_inputs(network, labels, firing))
     x, y = bounds(shapes).right + 44, 0.0
-    for layer in range(len(model.layers)):
-        panel = list(_panel(model, layer, labels, firing, x, y))
+    for layer in range(len(network.layers)):
+        panel = list(_panel(network, layer, labels, firing, x, y))
         if bounds(panel).right > _PAGE_WIDTH:
             y = bounds(shapes).bottom + 40
-            panel = list(_panel(model, layer, labels, firing, 0, y))
+            panel = list(_panel(network, layer, labels, firing, 0, y))
         shapes += panel
         x = bounds(panel).right + 44
     return Picture(shapes)
 
 
-def _inputs(model: Model, labels: Sequence[str], firing: Firing) -> Iterator[Shape]:
+def _inputs(network: Network, labels: Sequence[str], firing: Firing) -> Iterator[Shape]:
     yield Text(0, 0, "inputs", 15, INK, "start")
-    for unit in range(model.source_count):
+    for unit in range(network.source_count):
         yield from _unit(unit, 0, _ROW * (unit + 2), firing)
         yield Text(_ROW + 10, _ROW * (unit + 2), labels[unit], _LABEL_SIZE, INK, "start")
 
 
 def _panel(
-    model: Model, layer: int, labels: Sequence[str], firing: Firing, x: float, y: float
+    network: Network, layer: int, labels: Sequence[str], firing: Firing, x: float, y: float
 ) -> Iterator[Shape]:
-    first_column, first_row = (ends[layer] for ends in source_ranges(model))
-    weights, biases = model.layers[layer].weights.toarray(), model.layers[layer].biases
+    first_column, first_row = (ends[layer] for ends in source_ranges(network))
+    weights, biases = network.layers[layer].weights.toarray(), network.layers[layer].biases
     numbers = np.concatenate([weights.ravel(), biases])
     width = max(_ROW + 6, *(text_width(numeral(value), _SIZE) + 10 for value in set(numbers)))
     largest = float(np.abs(numbers).max()) or 1

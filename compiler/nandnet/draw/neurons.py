@@ -55,7 +55,7 @@ def network_picture(diagram: Diagram, firing: Firing) -> Picture:
 
 
 def _columns(diagram: Diagram, firing: Firing) -> Columns:
-    biases = map(numeral, diagram.model.biases.tolist())
+    biases = map(numeral, diagram.network.biases.tolist())
     radius = max([_RADIUS, *(text_width(bias, _BIAS_SIZE) / 2 + 4 for bias in biases)])
     reach = {
         "source": frame.port_width(diagram, 0, firing) / 2,
@@ -98,13 +98,13 @@ def _has_arrowhead(diagram: Diagram, link: Link) -> bool:
 
 
 def _neurons(columns: Columns, places: Sequence[Point], firing: Firing) -> Iterator[Shape]:
-    diagram, model = columns.diagram, columns.diagram.model
-    for unit, bias in enumerate(model.biases.tolist(), model.source_count):
+    diagram, network = columns.diagram, columns.diagram.network
+    for unit, bias in enumerate(network.biases.tolist(), network.source_count):
         cell, (x, y), radius = diagram.cells[unit], places[unit], columns.reaches[unit]
         if cell.kind == "relay":
             yield firing.body(Disc(x, y, radius, stroke=FAINT, fill=PAPER), unit)
             continue
-        if model.linear_output and cell.column == len(model.layer_sizes):
+        if network.linear_output and cell.column == len(network.layer_sizes):
             square = around(x, y, 2 * radius, 2 * radius).corners
             yield firing.body(Path(square, fill=PAPER, width=1.6), unit)
         else:
@@ -131,18 +131,18 @@ def _headings(diagram: Diagram, xs: Sequence[float], y: float) -> Iterator[Text]
 
 
 def _legend(diagram: Diagram, firing: Firing) -> Iterator[tuple[Disc | None, str]]:
-    model, neuron = diagram.model, Disc(0, 0, 6.5, stroke=INK, fill=PAPER)
-    if model.activation == "sigmoid":
+    network, neuron = diagram.network, Disc(0, 0, 6.5, stroke=INK, fill=PAPER)
+    if network.activation == "sigmoid":
         yield neuron, "neuron and its bias: gives σ(w·x + bias)"
     else:
         yield neuron, "neuron and its bias: fires when w·x + bias > 0"
-    if model.linear_output:
+    if network.linear_output:
         yield None, "square: gives w·x + bias itself"
     if relay := next((cell for cell in diagram.cells if cell.kind == "relay"), None):
-        row = relay.unit - model.source_count
-        weight, bias = model.weights.data[model.weights.indptr[row]], model.biases[row]
+        row = relay.unit - network.source_count
+        weight, bias = network.weights.data[network.weights.indptr[row]], network.biases[row]
         key = Disc(0, 0, _RELAY_RADIUS, stroke=FAINT, fill=PAPER)
         yield key, f"relay: weight {numeral(weight)}, bias {numeral(bias)}"
     if firing.values is not None:
-        meaning = "darker is nearer 1" if model.activation == "sigmoid" else "firing"
+        meaning = "darker is nearer 1" if network.activation == "sigmoid" else "firing"
         yield Disc(0, 0, 6.5, fill=FIRING), meaning

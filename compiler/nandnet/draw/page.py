@@ -16,16 +16,15 @@ from typing import Any
 
 import numpy as np
 
-from nandnet.arrays import Reals
 from nandnet.draw.diagram import diagram_of, fits
 from nandnet.draw.frame import Firing
 from nandnet.draw.neurons import network_picture
 from nandnet.draw.shapes import Picture
 from nandnet.draw.summary import size_in_words
 from nandnet.draw.values import unit_values
-from nandnet.errors import NandnetError, printable
-from nandnet.network import Model, unit_labels
-from nandnet.ports import Port
+from nandnet.ir import Network, Port, unit_labels
+from nandnet.support.arrays import Reals
+from nandnet.support.errors import NandnetError, printable
 
 MAX_UNITS = 1_000_000
 MAX_WEIGHTS = 2_000_000
@@ -33,45 +32,45 @@ MAX_WEIGHTS = 2_000_000
 _SCRIPTS = ("network", "dom", "ports", "pictures", "stage", "tables", "main")
 
 
-def page(model: Model, sources: Reals) -> str:
-    if model.unit_count > MAX_UNITS or model.weights.nnz > MAX_WEIGHTS:
+def page(network: Network, sources: Reals) -> str:
+    if network.unit_count > MAX_UNITS or network.weights.nnz > MAX_WEIGHTS:
         raise NandnetError(
             f"a page holds at most {MAX_UNITS:,} neurons and {MAX_WEIGHTS:,} weights,"
-            f" and `{model.name}` has {model.unit_count:,} and {model.weights.nnz:,}",
+            f" and `{network.name}` has {network.unit_count:,} and {network.weights.nnz:,}",
             hint="--layout skip needs no relays, and --cone OUTPUT keeps one output's part",
         )
-    data = {"network": _network(model), "sources": sources.tolist(), "picture": None}
-    if fits(model):
-        firing = Firing(unit_values(model, sources), may_be_real=True)
-        data["picture"] = _picture(network_picture(diagram_of(model), firing))
+    data = {"network": _network(network), "sources": sources.tolist(), "picture": None}
+    if fits(network):
+        firing = Firing(unit_values(network, sources), may_be_real=True)
+        data["picture"] = _picture(network_picture(diagram_of(network), firing))
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
     return Template(_asset("page.html")).substitute(
-        name=html.escape(printable(model.name)),
-        size=size_in_words(model),
+        name=html.escape(printable(network.name)),
+        size=size_in_words(network),
         styles=_asset("page.css"),
         script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
         data=base64.b64encode(packed).decode(),
     )
 
 
-def _network(model: Model) -> dict[str, Any]:
+def _network(network: Network) -> dict[str, Any]:
     """Sources are given as steps from the one before, which repeat and so pack well."""
     return {
-        "inputs": _ports(model.inputs),
-        "outputs": _ports(model.outputs),
-        "registers": _ports(model.registers),
-        "initialState": model.initial_state,
-        "layout": model.layout,
-        "activation": model.activation,
-        "linearOutput": model.linear_output,
-        "layerStarts": model.layer_starts.tolist(),
-        "fanIns": np.diff(model.weights.indptr).tolist(),
-        "sourceSteps": np.diff(model.weights.indices, prepend=0).tolist(),
-        "weights": model.weights.data.tolist(),
-        "biases": model.biases.tolist(),
-        "relays": model.relays.view(np.uint8).tolist(),
-        "outputUnits": model.output_units.tolist(),
-        "labels": unit_labels(model),
+        "inputs": _ports(network.inputs),
+        "outputs": _ports(network.outputs),
+        "registers": _ports(network.registers),
+        "initialState": network.initial_state,
+        "layout": network.layout,
+        "activation": network.activation,
+        "linearOutput": network.linear_output,
+        "layerStarts": network.layer_starts.tolist(),
+        "fanIns": np.diff(network.weights.indptr).tolist(),
+        "sourceSteps": np.diff(network.weights.indices, prepend=0).tolist(),
+        "weights": network.weights.data.tolist(),
+        "biases": network.biases.tolist(),
+        "relays": network.relays.view(np.uint8).tolist(),
+        "outputUnits": network.output_units.tolist(),
+        "labels": unit_labels(network),
     }
 
 

@@ -38,7 +38,7 @@ def place(diagram: Diagram, heights: Sequence[float]) -> list[float]:
 def _is_in_order(diagram: Diagram, column: int) -> bool:
     """Ports keep their order, and so does a last layer that is the outputs."""
     from_the_end = len(diagram.columns) - column
-    return column == 0 or from_the_end <= (2 if diagram.model.layout == "layered" else 1)
+    return column == 0 or from_the_end <= (2 if diagram.network.layout == "layered" else 1)
 
 
 def _stiffness(diagram: Diagram, link: Link) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from nandnet.errors import printable
+from nandnet.support.errors import printable
 
 Point = tuple[float, float]
 Role = Literal["wire", "body", "inside", "reading"]

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nandnet.arrays import Indices, Reals
 from nandnet.draw.shapes import Point
+from nandnet.support.arrays import Indices, Reals
 
 _SAMPLES = 25
 _AIR = 7

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nandnet.arrays import Indices
 from nandnet.draw.shapes import (
     FAINT,
     FIRING,
@@ -27,8 +26,9 @@ from nandnet.draw.shapes import (
     block,
     shortened,
 )
-from nandnet.errors import counted
-from nandnet.network import Model, is_logic, source_ranges
+from nandnet.ir import Network, is_logic, source_ranges
+from nandnet.support.arrays import Indices
+from nandnet.support.errors import counted
 
 _WIDTH = 840
 _CHART = Box(0, 96, _WIDTH, 256)
@@ -37,36 +37,36 @@ _PANELS, _ACROSS, _SIDE, _BINS = 10, 5, 148, 37
 _RELAY = "#c9d1da"
 
 
-def size_in_words(model: Model) -> str:
-    relays = int(np.count_nonzero(model.relays))
-    gates = counted(model.neuron_count - relays, "gate" if is_logic(model) else "neuron")
+def size_in_words(network: Network) -> str:
+    relays = int(np.count_nonzero(network.relays))
+    gates = counted(network.neuron_count - relays, "gate" if is_logic(network) else "neuron")
     neurons = f"{gates} and {counted(relays, 'relay')}" if relays else gates
-    layers = counted(len(model.layer_sizes), "layer")
-    return f"{neurons} in {layers}{', with skip connections' * (model.layout == 'skip')}"
+    layers = counted(len(network.layer_sizes), "layer")
+    return f"{neurons} in {layers}{', with skip connections' * (network.layout == 'skip')}"
 
 
-def summary_picture(model: Model) -> Picture:
-    ports = [counted(model.input_bits, "input bit"), counted(model.output_bits, "output bit")]
-    ports += [counted(model.state_bits, "state bit")] * bool(model.registers)
+def summary_picture(network: Network) -> Picture:
+    ports = [counted(network.input_bits, "input bit"), counted(network.output_bits, "output bit")]
+    ports += [counted(network.state_bits, "state bit")] * bool(network.registers)
     shapes: list[Shape] = [
-        Text(0, 0, shortened(model.name, 36), 22, INK, "start"),
-        Text(0, 28, f"{size_in_words(model)}; {', '.join(ports)}", 14, QUIET, "start"),
+        Text(0, 0, shortened(network.name, 36), 22, INK, "start"),
+        Text(0, 28, f"{size_in_words(network)}; {', '.join(ports)}", 14, QUIET, "start"),
     ]
-    if model.neuron_count:
-        shapes += [*_width_chart(model), *_matrices(model)]
+    if network.neuron_count:
+        shapes += [*_width_chart(network), *_matrices(network)]
     return Picture(shapes)
 
 
-def _widest_layers(model: Model, most: int) -> Indices:
+def _widest_layers(network: Network, most: int) -> Indices:
     """Every layer or, if there are too many, the widest of each of so many stretches."""
-    sizes = model.layer_sizes
+    sizes = network.layer_sizes
     stretches = np.array_split(np.arange(len(sizes)), min(len(sizes), most))
     return np.array([layers[sizes[layers].argmax()] for layers in stretches])
 
 
-def _width_chart(model: Model) -> Iterator[Shape]:
-    box, layers, depth = _CHART, _widest_layers(model, _BARS), len(model.layer_sizes)
-    sizes, starts = model.layer_sizes[layers], model.layer_starts - model.source_count
+def _width_chart(network: Network) -> Iterator[Shape]:
+    box, layers, depth = _CHART, _widest_layers(network, _BARS), len(network.layer_sizes)
+    sizes, starts = network.layer_sizes[layers], network.layer_starts - network.source_count
     widest, pitch = int(sizes.max()), _WIDTH / len(layers)
     is_spiky = widest > 20 * np.median(sizes)
 
@@ -83,7 +83,7 @@ def _width_chart(model: Model) -> Iterator[Shape]:
         yield Path([(box.left, y_of(count)), (box.right, y_of(count))], stroke=_RELAY, width=0.6)
         yield Text(-8, y_of(count), f"{count:,}", 12, QUIET, "end")
     for bar, (layer, size) in enumerate(zip(layers.tolist(), sizes.tolist(), strict=True)):
-        gates = int(np.count_nonzero(~model.relays[starts[layer] : starts[layer + 1]]))
+        gates = int(np.count_nonzero(~network.relays[starts[layer] : starts[layer + 1]]))
         left, right = (bar + 0.08) * pitch, (bar + 0.92) * pitch
         for count, colour in ((size, _RELAY), (gates, FIRING)):
             yield block(Box(left, y_of(count), right, box.bottom), colour)
@@ -91,35 +91,35 @@ def _width_chart(model: Model) -> Iterator[Shape]:
         yield Text((layer + 0.5) * _WIDTH / depth, box.bottom + 13, f"{layer + 1:,}", 12, QUIET)
 
 
-def _matrices(model: Model) -> Iterator[Shape]:
-    count, top = len(model.layer_sizes), _CHART.bottom + 58
-    layers = _widest_layers(model, _PANELS).tolist()
+def _matrices(network: Network) -> Iterator[Shape]:
+    count, top = len(network.layer_sizes), _CHART.bottom + 58
+    layers = _widest_layers(network, _PANELS).tolist()
     title = "Weight matrices" + f", {len(layers)} of {count:,}" * (len(layers) < count)
     yield Text(0, top, title, 15, INK, "start")
     yield from _keys(top, [(FIRING, "positive"), (NEGATIVE, "negative")])
-    firsts, stops = source_ranges(model)
+    firsts, stops = source_ranges(network)
     for panel, layer in enumerate(layers):
         row, column = divmod(panel, _ACROSS)
         x, y = column * (_WIDTH - _SIDE) / (_ACROSS - 1), top + 22 + row * (_SIDE + 52)
-        size, sources = int(model.layer_sizes[layer]), range(firsts[layer], stops[layer])
-        first = stops[layer] - model.source_count
+        size, sources = int(network.layer_sizes[layer]), range(firsts[layer], stops[layer])
+        first = stops[layer] - network.source_count
         box = Box(x, y, x + _SIDE, y + _SIDE)
-        yield from _heat_map(model, range(first, first + size), sources, box)
+        yield from _heat_map(network, range(first, first + size), sources, box)
         yield Path([*box.corners, box.corners[0]], stroke=FAINT, width=1)
         yield Text(x + _SIDE / 2, box.bottom + 13, f"layer {layer + 1:,}", 12)
         yield Text(x + _SIDE / 2, box.bottom + 29, f"{size:,} × {len(sources):,}", 12, QUIET)
 
 
-def _heat_map(model: Model, neurons: range, sources: range, box: Box) -> Iterator[Shape]:
+def _heat_map(network: Network, neurons: range, sources: range, box: Box) -> Iterator[Shape]:
     """Each bin is coloured by the sign of its weights' sum, and darker for more weight."""
-    offsets = model.weights.indptr[neurons.start : neurons.stop + 1]
+    offsets = network.weights.indptr[neurons.start : neurons.stop + 1]
     entries = slice(offsets[0], offsets[-1])
-    weights = model.weights.data[entries]
+    weights = network.weights.data[entries]
     if not weights.any():
         return
     high, wide = min(len(neurons), _BINS), min(len(sources), _BINS)
     rows = np.repeat(np.arange(len(neurons)) * high // len(neurons), np.diff(offsets))
-    columns = (model.weights.indices[entries] - np.int64(sources.start)) * wide // len(sources)
+    columns = (network.weights.indices[entries] - np.int64(sources.start)) * wide // len(sources)
     sums, masses = (np.bincount(rows * wide + columns, w) for w in (weights, np.abs(weights)))
     for spot in np.flatnonzero(masses).tolist():
         row, column = divmod(spot, wide)

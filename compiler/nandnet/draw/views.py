@@ -7,8 +7,6 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from nandnet import progress
-from nandnet.arrays import Reals
 from nandnet.draw.cones import cone_of
 from nandnet.draw.diagram import MAX_CELLS, MAX_LINKS, diagram_of, fits
 from nandnet.draw.dot import dot_source
@@ -21,12 +19,13 @@ from nandnet.draw.rendering import render
 from nandnet.draw.shapes import Picture
 from nandnet.draw.summary import summary_picture
 from nandnet.draw.values import unit_values
-from nandnet.errors import NandnetError
-from nandnet.files import PathLike, replacing
-from nandnet.lowering import lay_out, perceptrons, recover_logic
-from nandnet.netlist import Netlist
-from nandnet.network import Model, is_logic
+from nandnet.ir import Netlist, Network, is_logic
+from nandnet.mapping import lay_out, perceptrons, recover_logic
 from nandnet.runtime import source_values
+from nandnet.support import progress
+from nandnet.support.arrays import Reals
+from nandnet.support.errors import NandnetError
+from nandnet.support.files import PathLike, replacing
 
 View = Literal["netlist", "network", "weights"]
 SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")
@@ -35,7 +34,7 @@ _SMALLER = "--cone OUTPUT draws the part that one output depends on"
 
 
 def draw(
-    subject: Netlist | Model,
+    subject: Netlist | Network,
     path: PathLike,
     *,
     view: View | None = None,
@@ -46,24 +45,24 @@ def draw(
     suffix = checked_suffix(path, view)
     view = view or ("network" if suffix == ".html" else _default_view(subject))
     with progress.task("drawing"):
-        model = _as_model(subject, view)
+        network = _as_network(subject, view)
         if suffix == ".html":
-            values = {**{port.name: 0 for port in model.inputs}, **(values or {})}
-        sources = None if values is None else source_values(model, values)
+            values = {**{port.name: 0 for port in network.inputs}, **(values or {})}
+        sources = None if values is None else source_values(network, values)
         if cone is not None:
-            part = cone_of(model, cone)
-            model, sources = part.model, None if sources is None else sources[part.sources]
-        if view == "netlist" and isinstance(subject, Model):
-            model = _as_gates(model)
-        data, notes = _contents(model, view, sources, suffix)
+            part = cone_of(network, cone)
+            network, sources = part.network, None if sources is None else sources[part.sources]
+        if view == "netlist" and isinstance(subject, Network):
+            network = _as_gates(network)
+        data, notes = _contents(network, view, sources, suffix)
     with replacing(path) as scratch:
         scratch.write_bytes(data)
     return notes
 
 
-def to_svg(subject: Netlist | Model) -> str:
+def to_svg(subject: Netlist | Network) -> str:
     view = _default_view(subject)
-    return render(_picture(_as_model(subject, view), view, None), "svg").decode()
+    return render(_picture(_as_network(subject, view), view, None), "svg").decode()
 
 
 def checked_suffix(path: PathLike, view: View | None) -> str:
@@ -82,60 +81,60 @@ def checked_suffix(path: PathLike, view: View | None) -> str:
     return suffix
 
 
-def _default_view(subject: Netlist | Model) -> View:
+def _default_view(subject: Netlist | Network) -> View:
     return "netlist" if isinstance(subject, Netlist) else "network"
 
 
-def _as_model(subject: Netlist | Model, view: View) -> Model:
+def _as_network(subject: Netlist | Network, view: View) -> Network:
     """A netlist too large to draw is not worth its relays, which may be millions."""
-    if isinstance(subject, Model):
+    if isinstance(subject, Network):
         return subject
     layered = view != "netlist" and subject.gate_count <= MAX_CELLS
     return lay_out(perceptrons(subject), "layered" if layered else "skip")
 
 
-def _as_gates(model: Model) -> Model:
+def _as_gates(network: Network) -> Network:
     """The NAND gates that the weights compute, if there can be few enough to draw."""
-    if not is_logic(model):
+    if not is_logic(network):
         raise NandnetError(
             "a sigmoid network computes real numbers, so it has no netlist",
             hint="use --view network or --view weights",
         )
-    relays = np.count_nonzero(model.relays)
-    if model.weights.nnz - relays > MAX_LINKS or model.unit_count - relays > MAX_CELLS:
-        return model
-    logic = recover_logic(model)
-    wires = {name: int(logic.wires[unit]) for name, unit in model.names.items()}
+    relays = np.count_nonzero(network.relays)
+    if network.weights.nnz - relays > MAX_LINKS or network.unit_count - relays > MAX_CELLS:
+        return network
+    logic = recover_logic(network)
+    wires = {name: int(logic.wires[unit]) for name, unit in network.names.items()}
     names = {name: wire for name, wire in wires.items() if wire >= 0}
     return lay_out(perceptrons(replace(logic.netlist, names=names)), "skip")
 
 
 def _contents(
-    model: Model, view: View, sources: Reals | None, suffix: str
+    network: Network, view: View, sources: Reals | None, suffix: str
 ) -> tuple[bytes, list[str]]:
     if suffix == ".html":
         assert sources is not None
-        return page(model, sources).encode(), []
+        return page(network, sources).encode(), []
     if suffix == ".dot":
-        if not fits(model):
-            raise NandnetError(f"`{model.name}` is too large for a DOT diagram", hint=_SMALLER)
-        firing = _firing(model, sources)
-        return dot_source(diagram_of(model), firing, as_gates=view == "netlist").encode(), []
-    picture = _picture(model, view, sources)
+        if not fits(network):
+            raise NandnetError(f"`{network.name}` is too large for a DOT diagram", hint=_SMALLER)
+        firing = _firing(network, sources)
+        return dot_source(diagram_of(network), firing, as_gates=view == "netlist").encode(), []
+    picture = _picture(network, view, sources)
     return render(picture, suffix[1:]), list(picture.notes)
 
 
-def _picture(model: Model, view: View, sources: Reals | None) -> Picture:
-    if view == "weights" and can_be_written_out(model):
-        return matrices_picture(model, _firing(model, sources))
-    if view != "weights" and fits(model):
+def _picture(network: Network, view: View, sources: Reals | None) -> Picture:
+    if view == "weights" and can_be_written_out(network):
+        return matrices_picture(network, _firing(network, sources))
+    if view != "weights" and fits(network):
         paint = netlist_picture if view == "netlist" else network_picture
-        return paint(diagram_of(model), _firing(model, sources))
-    notes = [f"`{model.name}` is too large to read, so the picture is a summary; {_SMALLER}"]
+        return paint(diagram_of(network), _firing(network, sources))
+    notes = [f"`{network.name}` is too large to read, so the picture is a summary; {_SMALLER}"]
     if sources is not None:
         notes.append("a summary shows no values; an .html page does")
-    return replace(summary_picture(model), notes=notes)
+    return replace(summary_picture(network), notes=notes)
 
 
-def _firing(model: Model, sources: Reals | None) -> Firing:
-    return Firing(None if sources is None else unit_values(model, sources))
+def _firing(network: Network, sources: Reals | None) -> Firing:
+    return Firing(None if sources is None else unit_values(network, sources))

@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nandnet import formats, progress
-from nandnet.errors import NandnetError
-from nandnet.files import PathLike
-from nandnet.lowering import recover_logic
-from nandnet.network import Model
+from nandnet.export import netlist_files
+from nandnet.ir import Network
+from nandnet.mapping import recover_logic
+from nandnet.support import progress
+from nandnet.support.errors import NandnetError
+from nandnet.support.files import PathLike
 
 if TYPE_CHECKING:
     import torch
@@ -19,30 +20,30 @@ if TYPE_CHECKING:
 _INSTALL_EXTRA = 'pip install onnx safetensors, or in a clone of nandnet: pip install ".[export]"'
 
 
-def export(model: Model, path: PathLike) -> None:
+def export(network: Network, path: PathLike) -> None:
     suffix = checked_suffix(path)
     with progress.task("exporting"):
         if suffix == ".onnx":
             with _needing("onnx", _INSTALL_EXTRA):
                 from nandnet.export.onnx_file import write_onnx
-            write_onnx(model, path)
+            write_onnx(network, path)
         elif suffix == ".safetensors":
             with _needing("safetensors", _INSTALL_EXTRA):
                 from nandnet.export.safetensors_file import write_safetensors
-            write_safetensors(model, path)
+            write_safetensors(network, path)
         else:
-            formats.write(recover_logic(model).netlist, Path(path))
+            netlist_files.write(recover_logic(network).netlist, Path(path))
 
 
-def to_torch(model: Model) -> torch.nn.Sequential:
+def to_torch(network: Network) -> torch.nn.Sequential:
     with _needing("torch", "pip install torch"):
         from nandnet.export.pytorch import to_module
-    return to_module(model)
+    return to_module(network)
 
 
 def checked_suffix(path: PathLike) -> str:
     """The extension that says what to write."""
-    known = (".onnx", ".safetensors", *formats.WRITTEN_SUFFIXES)
+    known = (".onnx", ".safetensors", *netlist_files.WRITTEN_SUFFIXES)
     if (suffix := Path(path).suffix.lower()) not in known:
         raise NandnetError(
             f"the extension of {path} does not name a format to export",

@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 from scipy.sparse import csr_array
 
-from nandnet.arrays import Indices
-from nandnet.errors import NandnetError
 from nandnet.export.metadata import describe
 from nandnet.export.precision import check_float32
-from nandnet.files import PathLike, replacing
-from nandnet.network import Layer, Matrix, Model, dense_size
+from nandnet.ir import Layer, Matrix, Network, dense_size
+from nandnet.support.arrays import Indices
+from nandnet.support.errors import NandnetError
+from nandnet.support.files import PathLike, replacing
 
 MAX_DENSE_WEIGHTS = 1 << 20
 MAX_CONSTANT_BYTES = 1_500_000_000
@@ -71,42 +71,44 @@ class _Graph:
         return self.node(name, "Gather", tensor, constant, axis=axis)
 
 
-def write_onnx(model: Model, path: PathLike) -> None:
-    check_float32(model)
-    graph = _forward_pass(model)
-    inputs = helper.make_tensor_value_info("inputs", _FLOAT, ["batch", model.source_count])
-    outputs = helper.make_tensor_value_info("outputs", _FLOAT, ["batch", len(model.output_units)])
+def write_onnx(network: Network, path: PathLike) -> None:
+    check_float32(network)
+    graph = _forward_pass(network)
+    inputs = helper.make_tensor_value_info("inputs", _FLOAT, ["batch", network.source_count])
+    outputs = helper.make_tensor_value_info("outputs", _FLOAT, ["batch", len(network.output_units)])
     proto = helper.make_model(
-        helper.make_graph(graph.nodes, model.name or "_", [inputs], [outputs], graph.constants),
+        helper.make_graph(graph.nodes, network.name or "_", [inputs], [outputs], graph.constants),
         opset_imports=[helper.make_opsetid("", _OPSET)],
         ir_version=_IR_VERSION,
         producer_name="nandnet",
     )
-    helper.set_model_props(proto, {key: json.dumps(each) for key, each in describe(model).items()})
+    helper.set_model_props(
+        proto, {key: json.dumps(each) for key, each in describe(network).items()}
+    )
     with replacing(path) as scratch:
         scratch.write_bytes(proto.SerializeToString())
 
 
-def _forward_pass(model: Model) -> _Graph:
+def _forward_pass(network: Network) -> _Graph:
     graph = _Graph()
-    small = dense_size(model) <= MAX_DENSE_WEIGHTS
+    small = dense_size(network) <= MAX_DENSE_WEIGHTS
     unit_axis, weighted_sums = (1, _dense_sums) if small else (0, _sparse_sums)
     # A tier is the inputs or a layer. Each layer joins only the tiers that it reads.
     tiers = ["inputs" if small else graph.node("sources", "Transpose", "inputs", perm=[1, 0])]
-    bounds = np.concatenate([[0], model.layer_starts])
-    if model.activation == "step":
+    bounds = np.concatenate([[0], network.layer_starts])
+    if network.activation == "step":
         graph.constant("zero", np.zeros((), dtype=np.float32))
-    for k, (start, stop) in enumerate(pairwise(model.layer_starts - model.source_count)):
-        name, rows = f"layer{k}", model.weights[start:stop]
+    for k, (start, stop) in enumerate(pairwise(network.layer_starts - network.source_count)):
+        name, rows = f"layer{k}", network.weights[start:stop]
         read, columns, width = _join_tiers(bounds, rows.indices)
         weights = csr_array((rows.data, columns, rows.indptr), shape=(stop - start, width))
         sources = graph.joined(f"{name}.sources", [tiers[tier] for tier in read], unit_axis)
-        sums = weighted_sums(graph, name, sources, Layer(weights, model.biases[start:stop]))
-        is_linear = model.linear_output and stop == model.neuron_count
-        tiers.append(sums if is_linear else _activate(graph, name, sums, model))
+        sums = weighted_sums(graph, name, sources, Layer(weights, network.biases[start:stop]))
+        is_linear = network.linear_output and stop == network.neuron_count
+        tiers.append(sums if is_linear else _activate(graph, name, sums, network))
     result = tiers[-1]
-    if model.layout == "skip":
-        read, columns, _ = _join_tiers(bounds, model.output_units)
+    if network.layout == "skip":
+        read, columns, _ = _join_tiers(bounds, network.output_units)
         units = graph.joined("units", [tiers[tier] for tier in read], unit_axis)
         result = graph.picked("output_units", units, columns, unit_axis)
     if small:
@@ -172,7 +174,7 @@ def _padded_products(graph: _Graph, name: str, sources: str, weights: Matrix) ->
     return graph.node(f"{name}.products", "ReduceSum", terms, axes, keepdims=0)
 
 
-def _activate(graph: _Graph, name: str, sums: str, model: Model) -> str:
-    if model.activation == "sigmoid":
+def _activate(graph: _Graph, name: str, sums: str, network: Network) -> str:
+    if network.activation == "sigmoid":
         return graph.node(name, "Sigmoid", sums)
     return graph.node(name, "Cast", graph.node(f"{name}.fires", "Greater", sums, "zero"), to=_FLOAT)

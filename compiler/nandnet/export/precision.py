@@ -6,10 +6,10 @@ of its inputs the sum is further from 0 than rounding could move it.
 
 import numpy as np
 
-from nandnet.arrays import Indices, Mask, Reals
-from nandnet.errors import NandnetError
-from nandnet.network import Model, is_logic, locate_neuron
-from nandnet.tables import every_row
+from nandnet.ir import Network, is_logic, locate_neuron
+from nandnet.logic.truth_tables import every_row
+from nandnet.support.arrays import Indices, Mask, Reals
+from nandnet.support.errors import NandnetError
 
 MAX_ENUMERATED_FAN_IN = 16
 _FLOAT32 = np.finfo(np.float32)
@@ -17,16 +17,16 @@ _SIGNIFICANT_BITS = 24
 _SUMS_AT_ONCE = 1 << 20
 
 
-def check_float32(model: Model) -> None:
+def check_float32(network: Network) -> None:
     """Refuse a network that float32 could change."""
-    reach = _reach(model)
-    _refuse(model, np.flatnonzero(reach > _FLOAT32.max / 2), "has weights too large for float32")
-    if not is_logic(model):
+    reach = _reach(network)
+    _refuse(network, np.flatnonzero(reach > _FLOAT32.max / 2), "has weights too large for float32")
+    if not is_logic(network):
         return
-    rounding = np.flatnonzero(~_never_rounds(model, reach))
-    fan_in = np.diff(model.weights.indptr)[rounding]
+    rounding = np.flatnonzero(~_never_rounds(network, reach))
+    fan_in = np.diff(network.weights.indptr)[rounding]
     _refuse(
-        model,
+        network,
         rounding[fan_in > MAX_ENUMERATED_FAN_IN],
         f"has sums that float32 rounds, and more than {MAX_ENUMERATED_FAN_IN} inputs:"
         " too many to prove that it still fires on the same ones",
@@ -35,31 +35,31 @@ def check_float32(model: Model) -> None:
         alike, size = rounding[fan_in == count], _SUMS_AT_ONCE >> count
         for neurons in np.split(alike, range(size, len(alike), size)):
             _refuse(
-                model,
-                neurons[_has_a_close_call(model, neurons, count)],
+                network,
+                neurons[_has_a_close_call(network, neurons, count)],
                 "can have a sum so near 0 that float32 may round it to the other side",
             )
 
 
-def _reach(model: Model) -> Reals:
+def _reach(network: Network) -> Reals:
     """For each neuron, how far from 0 a sum of some of its weights and its bias can be."""
-    magnitude: Reals = abs(model.weights).sum(axis=1) + np.abs(model.biases)
-    total: Reals = model.weights.sum(axis=1) + model.biases
+    magnitude: Reals = abs(network.weights).sum(axis=1) + np.abs(network.biases)
+    total: Reals = network.weights.sum(axis=1) + network.biases
     return (magnitude + np.abs(total)) / 2
 
 
-def _never_rounds(model: Model, reach: Reals) -> Mask:
+def _never_rounds(network: Network, reach: Reals) -> Mask:
     """Whether all terms are multiples of a step so coarse that float32 holds every sum."""
     steps = np.maximum(np.ldexp(1.0, np.frexp(reach)[1] - _SIGNIFICANT_BITS), _FLOAT32.tiny)
-    owners = np.repeat(np.arange(model.neuron_count), np.diff(model.weights.indptr))
-    exact = np.fmod(model.biases, steps) == 0
-    exact[owners[np.fmod(model.weights.data, steps[owners]) != 0]] = False
+    owners = np.repeat(np.arange(network.neuron_count), np.diff(network.weights.indptr))
+    exact = np.fmod(network.biases, steps) == 0
+    exact[owners[np.fmod(network.weights.data, steps[owners]) != 0]] = False
     return np.asarray(exact)
 
 
-def _has_a_close_call(model: Model, neurons: Indices, fan_in: int) -> Mask:
-    weights = model.weights[neurons].data.reshape(len(neurons), fan_in)
-    biases = model.biases[neurons, None]
+def _has_a_close_call(network: Network, neurons: Indices, fan_in: int) -> Mask:
+    weights = network.weights[neurons].data.reshape(len(neurons), fan_in)
+    biases = network.biases[neurons, None]
     patterns = every_row(fan_in).T
     magnitudes = np.abs(weights) @ patterns + np.abs(biases)
     # Each term is rounded once to be stored, and at most once in each addition.
@@ -67,12 +67,12 @@ def _has_a_close_call(model: Model, neurons: Indices, fan_in: int) -> Mask:
     return np.asarray(((np.abs(weights @ patterns + biases) <= doubt) & (magnitudes > 0)).any(1))
 
 
-def _refuse(model: Model, neurons: Indices, fault: str) -> None:
+def _refuse(network: Network, neurons: Indices, fault: str) -> None:
     if len(neurons):
-        layer, row = locate_neuron(model, model.source_count + int(neurons[0]))
+        layer, row = locate_neuron(network, network.source_count + int(neurons[0]))
         raise NandnetError(
             f"neuron {row} of layer {layer} {fault}",
             hint="export it as .aig and compile that: the same function, with small whole weights"
-            if model.activation == "step"
+            if network.activation == "step"
             else None,
         )

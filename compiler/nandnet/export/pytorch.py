@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from nandnet.export.precision import check_float32
-from nandnet.network import Layer, Model, dense_size
+from nandnet.ir import Layer, Network, dense_size
 
 MAX_DENSE_WEIGHTS = 1 << 26
 
@@ -61,17 +61,17 @@ class SkipSequential(nn.Sequential):
         return units[..., self.output_units]
 
 
-def to_module(model: Model) -> nn.Sequential:
-    check_float32(model)
-    linear = _dense if dense_size(model) <= MAX_DENSE_WEIGHTS else SparseLinear
-    activation = Step if model.activation == "step" else nn.Sigmoid
-    children = [child for layer in model.layers for child in (linear(layer), activation())]
-    if model.linear_output:
+def to_module(network: Network) -> nn.Sequential:
+    check_float32(network)
+    linear = _dense if dense_size(network) <= MAX_DENSE_WEIGHTS else SparseLinear
+    activation = Step if network.activation == "step" else nn.Sigmoid
+    children = [child for layer in network.layers for child in (linear(layer), activation())]
+    if network.linear_output:
         children[-1] = nn.Identity()
-    if model.layout == "layered":
+    if network.layout == "layered":
         return nn.Sequential(*children)
     module = SkipSequential(*children)
-    outputs = torch.tensor(model.output_units, dtype=torch.int64)
+    outputs = torch.tensor(network.output_units, dtype=torch.int64)
     module.register_buffer("output_units", outputs, persistent=False)
     return module
 

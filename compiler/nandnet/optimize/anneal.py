@@ -12,10 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nandnet import progress
-from nandnet.jit import compiled, kernel
-from nandnet.lowering import choose_layers, perceptrons
-from nandnet.netlist import FIRST_INPUT, Netlist
+from nandnet.ir import FIRST_INPUT, Netlist
+from nandnet.mapping import choose_layers, perceptrons
 from nandnet.optimize.prices import Prices, new_prices, saving
 from nandnet.optimize.resubstitution import Search, new_search, resubstitute
 from nandnet.optimize.window import Window, close_window, new_window, open_window, table_words
@@ -31,6 +29,8 @@ from nandnet.optimize.wiring import (
     set_level,
     unload,
 )
+from nandnet.support import progress
+from nandnet.support.jit import compiled, kernel
 
 _STAGES = 16
 _COLD = 0.1

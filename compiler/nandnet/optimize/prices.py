@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nandnet.jit import kernel
 from nandnet.optimize.window import MAX_SLOTS, Window
 from nandnet.optimize.wiring import FAR, NONE, Ints, Wiring, is_gate
+from nandnet.support.jit import kernel
 
 
 class Prices(NamedTuple):

@@ -9,7 +9,7 @@ make it usefully earlier. Times are counted in AND gates; a NOT is free.
 
 from dataclasses import dataclass
 
-from nandnet.netlist import FALSE, TRUE, Builder, Netlist, Wire
+from nandnet.ir import FALSE, TRUE, Builder, Netlist, Wire
 
 _LONGEST_STACK = 12
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from aigverse import algorithms
 from aigverse.networks import Aig
 
-from nandnet.netlist import FALSE, Builder, Netlist
+from nandnet.ir import FALSE, Builder, Netlist
 
 _MAX_DEPTH = 2_000
 """aigverse recurses over gates, and a deeper netlist could overflow its stack."""

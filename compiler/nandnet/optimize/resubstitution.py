@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nandnet.jit import kernel
 from nandnet.optimize.prices import Prices, price, wire_of
 from nandnet.optimize.window import MAX_SLOTS, WORDS, Window
 from nandnet.optimize.wiring import (
@@ -25,6 +24,7 @@ from nandnet.optimize.wiring import (
     reader_levels,
     unlink,
 )
+from nandnet.support.jit import kernel
 
 MAX_TERMS = 64
 _LITERAL, _NAND, _AND = 0, 1, 2

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nandnet.jit import kernel
 from nandnet.optimize.wiring import NONE, Ints, Wiring, is_gate, random_below
+from nandnet.support.jit import kernel
 
 MAX_LEAVES = 12
 WORDS = 1 << (MAX_LEAVES - 6)

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from nandnet.arrays import Indices
-from nandnet.jit import kernel
-from nandnet.netlist import FALSE, FIRST_INPUT, TRUE, Builder, Netlist
+from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Builder, Netlist
+from nandnet.support.arrays import Indices
+from nandnet.support.jit import kernel
 
 if TYPE_CHECKING:
     Ints = list[int]

@@ -11,8 +11,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from heapq import heappop, heappush
 
-from nandnet.netlist import Builder, Netlist
-from nandnet.ports import Port
+from nandnet.ir import Builder, Netlist, Port
 from nandnet.proof.effort import Effort
 
 Literal = int

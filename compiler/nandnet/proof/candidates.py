@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from nandnet import jit
-from nandnet.arrays import Bits, Words
 from nandnet.proof.aig import Aig, Literal
 from nandnet.proof.effort import Effort
 from nandnet.proof.patterns import first_hit, neighbours, random_vectors
+from nandnet.support import jit
+from nandnet.support.arrays import Bits, Words
 
 _WORTH_COMPILING = 3_000
 """Nodes. Below this, Python has finished before numba is imported."""

@@ -3,11 +3,10 @@
 import numpy as np
 
 from nandnet import runtime
-from nandnet.errors import NandnetError, counted
-from nandnet.netlist import Netlist
-from nandnet.packing import word_count
-from nandnet.ports import summarise
+from nandnet.ir import Netlist, summarise
 from nandnet.proof.patterns import every_vector, random_vectors
+from nandnet.support.errors import NandnetError, counted
+from nandnet.support.packing import word_count
 
 _RANDOM_WORDS = 64
 _MOST_ENUMERATED_BITS = 20

@@ -10,15 +10,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from nandnet import progress
-from nandnet.arrays import Bits, Indices, Words
-from nandnet.netlist import Netlist
-from nandnet.ports import bit_names
+from nandnet.ir import Netlist, bit_names
 from nandnet.proof.aig import FALSE, Aig, Literal
 from nandnet.proof.effort import Effort
 from nandnet.proof.patterns import ONES, first_hit, neighbours, random_vectors
 from nandnet.proof.search import Impossible, search
 from nandnet.runtime import Engine
+from nandnet.support import progress
+from nandnet.support.arrays import Bits, Indices, Words
 
 MAX_UNROLLED_GATES = 4_000_000
 _WORDS = 16

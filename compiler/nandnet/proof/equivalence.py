@@ -5,11 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nandnet import progress
-from nandnet.arrays import Bits
-from nandnet.errors import NandnetError, counted
-from nandnet.netlist import Netlist
-from nandnet.ports import bit_ranges
+from nandnet.ir import Netlist, bit_ranges
 from nandnet.proof import clocked
 from nandnet.proof.aig import Aig
 from nandnet.proof.effort import Effort, Exhausted
@@ -17,6 +13,9 @@ from nandnet.proof.pairing import Pairing, pair_by_name, pair_by_position, side_
 from nandnet.proof.search import Impossible, search
 from nandnet.proof.verdicts import Behaviour, Counterexample, Proved, Unknown, Verdict
 from nandnet.runtime import ints_of_row
+from nandnet.support import progress
+from nandnet.support.arrays import Bits
+from nandnet.support.errors import NandnetError, counted
 
 DEFAULT_TIMEOUT = 300.0
 DEFAULT_CYCLES = 32

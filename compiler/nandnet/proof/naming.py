@@ -9,12 +9,12 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from nandnet import runtime
-from nandnet.netlist import Netlist
-from nandnet.packing import word_count
+from nandnet.ir import Netlist
 from nandnet.proof.aig import Aig, mapped
 from nandnet.proof.effort import Effort
 from nandnet.proof.patterns import every_vector
 from nandnet.proof.sweeping import quick_sweep
+from nandnet.support.packing import word_count
 
 _MOST_TABLE_WORDS = 1 << 19
 _STEPS = 1_000_000

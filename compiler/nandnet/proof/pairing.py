@@ -7,9 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nandnet.errors import NandnetError, counted
-from nandnet.netlist import FALSE, FIRST_INPUT, TRUE, Netlist
-from nandnet.ports import Interface, Port, bit_names, bit_ranges, summarise
+from nandnet.ir import (
+    FALSE,
+    FIRST_INPUT,
+    TRUE,
+    Interface,
+    Netlist,
+    Port,
+    bit_names,
+    bit_ranges,
+    summarise,
+)
+from nandnet.support.errors import NandnetError, counted
 
 _NUMBERED = re.compile(r"(.+?)[_\[<(]?([0-9]+)[_\]>)]?")
 

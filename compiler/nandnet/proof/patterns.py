@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nandnet.arrays import Bits, Words
-from nandnet.packing import word_count
+from nandnet.support.arrays import Bits, Words
+from nandnet.support.packing import word_count
 
 ONES = np.uint64(2**64 - 1)
 _LOW_INPUTS = np.array(

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nandnet import progress
-from nandnet.arrays import Bits, Words
-from nandnet.packing import word_count
 from nandnet.proof.aig import FALSE, TRUE, Aig, Literal, mapped
 from nandnet.proof.candidates import Candidates, Reached
 from nandnet.proof.effort import Effort
 from nandnet.proof.patterns import every_vector, first_hit
 from nandnet.proof.sweeping import Sweep
 from nandnet.runtime import Engine
+from nandnet.support import progress
+from nandnet.support.arrays import Bits, Words
+from nandnet.support.packing import word_count
 
 _FIRST_CONFLICTS = 100
 _ESCALATION = 8

@@ -10,12 +10,12 @@ from collections import defaultdict
 from contextlib import suppress
 from itertools import islice
 
-from nandnet import progress
 from nandnet.proof.aig import FALSE, Aig, Literal
 from nandnet.proof.candidates import Candidates
 from nandnet.proof.effort import Effort, Exhausted
 from nandnet.proof.sat import Answer, Solver
 from nandnet.proof.windows import equal_locally
+from nandnet.support import progress
 
 _WINDOW_GATES = 100
 _DEEP = 300

@@ -6,9 +6,9 @@ below them, they are equal whatever feeds the cut, and no solver is needed to se
 
 from itertools import islice
 
+from nandnet.logic.truth_tables import Table, everywhere, variables
 from nandnet.proof.aig import Aig, Literal
 from nandnet.proof.effort import Effort
-from nandnet.tables import Table, everywhere, variables
 
 _MOST_LEAVES = 14
 _WINDOW_SIZES = (12, 60)

@@ -5,10 +5,13 @@ Vectors are checked, packed, run and unpacked a chunk at a time, while the chunk
 
 import numpy as np
 
-from nandnet.arrays import Bits, Words
-from nandnet.lowering import recover_logic
-from nandnet.network import Model, Values, is_logic
-from nandnet.packing import (
+from nandnet.ir import Network, Values, bit_ranges, is_logic
+from nandnet.mapping import recover_logic
+from nandnet.runtime.chunks import in_chunks
+from nandnet.runtime.engine import Engine, Runner
+from nandnet.runtime.values import Columns, checked_rows
+from nandnet.support.arrays import Bits, Words
+from nandnet.support.packing import (
     WORD_BITS,
     integer_type,
     pack_bits,
@@ -17,10 +20,6 @@ from nandnet.packing import (
     unpack_integers,
     word_count,
 )
-from nandnet.ports import bit_ranges
-from nandnet.runtime.chunks import in_chunks
-from nandnet.runtime.engine import Engine, Runner
-from nandnet.runtime.values import Columns, checked_rows
 
 _CHUNK_BITS = 1 << 23
 _CHUNK_INTEGERS = 1 << 16
@@ -29,19 +28,19 @@ _CHUNK_GATE_CYCLES = 1 << 28
 _WIDE_FAN_IN, _MOST_WEIGHT_BITS = 8, 50_000
 
 
-def suits_gates(model: Model) -> bool:
+def suits_gates(network: Network) -> bool:
     """Not if wide neurons have long weights, as after training: each bit would become an adder."""
-    wide = np.flatnonzero(np.diff(model.weights.indptr) > _WIDE_FAN_IN)
-    mantissas = model.weights[wide].data.astype(np.float64).view(np.uint64) & (2**52 - 1)
-    return is_logic(model) and int(np.bitwise_count(mantissas).sum()) <= _MOST_WEIGHT_BITS
+    wide = np.flatnonzero(np.diff(network.weights.indptr) > _WIDE_FAN_IN)
+    mantissas = network.weights[wide].data.astype(np.float64).view(np.uint64) & (2**52 - 1)
+    return is_logic(network) and int(np.bitwise_count(mantissas).sum()) <= _MOST_WEIGHT_BITS
 
 
 class Gates:
-    def __init__(self, model: Model) -> None:
-        netlist = recover_logic(model).netlist
-        self._model, self._engine = model, Engine(netlist, netlist.output_wires)
-        self._input_bits, self._output_bits = model.input_bits, model.output_bits
-        self._chunk_vectors = _CHUNK_BITS // (model.input_bits + model.output_bits + 1)
+    def __init__(self, network: Network) -> None:
+        netlist = recover_logic(network).netlist
+        self._network, self._engine = network, Engine(netlist, netlist.output_wires)
+        self._input_bits, self._output_bits = network.input_bits, network.output_bits
+        self._chunk_vectors = _CHUNK_BITS // (network.input_bits + network.output_bits + 1)
         self._chunk_cycles = _CHUNK_GATE_CYCLES // netlist.wire_count
 
     def evaluate_packed(self, words: Words, threads: int) -> Words:
@@ -49,18 +48,18 @@ class Gates:
 
     def call(self, columns: Columns, batch: int, threads: int) -> Columns:
         """Integers go straight to words and back, and are never spread out to a byte a bit."""
-        model = self._model
+        network = self._network
         runner, threads = self._engine.plan(1, word_count(batch), threads)
-        results: Columns = [np.empty(batch, integer_type(port.width)) for port in model.outputs]
+        results: Columns = [np.empty(batch, integer_type(port.width)) for port in network.outputs]
 
         def run(part: slice) -> None:
             count = part.stop - part.start
             inputs = np.empty((self._input_bits, word_count(count)), dtype=np.uint64)
             outputs = np.empty((self._output_bits, word_count(count)), dtype=np.uint64)
-            for bits, column in zip(bit_ranges(model.inputs).values(), columns, strict=True):
+            for bits, column in zip(bit_ranges(network.inputs).values(), columns, strict=True):
                 inputs[bits.start : bits.stop] = pack_integers(column[part], len(bits))
             runner.run(inputs[None], outputs[:0], outputs[None])
-            for bits, result in zip(bit_ranges(model.outputs).values(), results, strict=True):
+            for bits, result in zip(bit_ranges(network.outputs).values(), results, strict=True):
                 result[part] = unpack_integers(outputs[bits.start : bits.stop], count)
 
         in_chunks(run, batch, _CHUNK_INTEGERS, threads, _CHUNK_MULTIPLE)
@@ -90,7 +89,7 @@ class Gates:
         state = np.repeat(start.T * np.uint64(2**64 - 1), words, axis=1)
 
         def run(part: slice) -> None:
-            inputs = pack_bits(checked_rows(self._model, rows[part]))
+            inputs = pack_bits(checked_rows(self._network, rows[part]))
             results = np.empty((len(inputs), output_bits, words), dtype=np.uint64)
             runner.run(inputs, state, results)
             outputs[part] = unpack_bits(results, batch)

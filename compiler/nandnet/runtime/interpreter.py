@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from nandnet.arrays import Indices, Words
-from nandnet.netlist import Netlist
+from nandnet.ir import Netlist
+from nandnet.support.arrays import Indices, Words
 
 _WORDS_HELD = 1 << 24
 _STRETCH = 1 << 14

@@ -2,28 +2,28 @@
 
 import numpy as np
 
-from nandnet.arrays import Words
-from nandnet.network import Model, Values, forward
-from nandnet.packing import WORD_BITS, pack_bits, unpack_bits
+from nandnet.ir import Network, Values, forward
 from nandnet.runtime.chunks import in_chunks
 from nandnet.runtime.values import checked_rows
+from nandnet.support.arrays import Words
+from nandnet.support.packing import WORD_BITS, pack_bits, unpack_bits
 
 _CHUNK_ACTIVATIONS = 1 << 21
 
 
 class Matrices:
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        widest = int(model.layer_sizes.max(initial=model.source_count))
-        held = model.unit_count if model.layout == "skip" else widest
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        widest = int(network.layer_sizes.max(initial=network.source_count))
+        held = network.unit_count if network.layout == "skip" else widest
         self._chunk_vectors = _CHUNK_ACTIVATIONS // max(held, 1)
 
     def evaluate_packed(self, words: Words, threads: int) -> Words:
-        outputs = np.empty((self._model.output_bits, words.shape[1]), dtype=np.uint64)
+        outputs = np.empty((self._network.output_bits, words.shape[1]), dtype=np.uint64)
 
         def run(part: slice) -> None:
             bits = unpack_bits(words[:, part], WORD_BITS * (part.stop - part.start))
-            outputs[:, part] = pack_bits(forward.outputs(self._model, bits))
+            outputs[:, part] = pack_bits(forward.outputs(self._network, bits))
 
         count, most = words.shape[1], self._chunk_vectors // WORD_BITS
         in_chunks(run, count, most, threads if count > most else 1)
@@ -31,7 +31,7 @@ class Matrices:
 
     def simulate(self, rows: Values, start: Values, threads: int) -> Values:
         cycles, batch, _ = rows.shape
-        outputs = np.empty((cycles, batch, self._model.output_bits), dtype=start.dtype)
+        outputs = np.empty((cycles, batch, self._network.output_bits), dtype=start.dtype)
 
         def run(part: slice) -> None:
             state = np.repeat(start, part.stop - part.start, axis=0)
@@ -41,12 +41,12 @@ class Matrices:
         return outputs
 
     def advance(self, rows: Values, state: Values) -> Values:
-        outputs = np.empty((len(rows), 1, self._model.output_bits), dtype=state.dtype)
+        outputs = np.empty((len(rows), 1, self._network.output_bits), dtype=state.dtype)
         self._run(rows[:, None], state, outputs)
         return outputs[:, 0]
 
     def _run(self, rows: Values, state: Values, outputs: Values) -> None:
-        model = self._model
+        network = self._network
         for cycle, inputs in enumerate(rows):
-            sinks = forward.outputs(model, np.hstack([checked_rows(model, inputs), state]))
-            outputs[cycle], state[:] = np.hsplit(sinks, [model.output_bits])
+            sinks = forward.outputs(network, np.hstack([checked_rows(network, inputs), state]))
+            outputs[cycle], state[:] = np.hsplit(sinks, [network.output_bits])

@@ -5,10 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from nandnet.errors import NandnetError, counted
-from nandnet.network import Values
-from nandnet.packing import bits_of_integers, integers_of_bits
-from nandnet.ports import Register, bit_ranges, find_port, no_such_port
+from nandnet.ir import Register, Values, bit_ranges, find_port, no_such_port
 from nandnet.runtime.evaluator import Evaluator
 from nandnet.runtime.values import (
     by_name,
@@ -20,6 +17,8 @@ from nandnet.runtime.values import (
     row_of_ints,
     rows_of_columns,
 )
+from nandnet.support.errors import NandnetError, counted
+from nandnet.support.packing import bits_of_integers, integers_of_bits
 
 MAX_RUN_BITS = 1_000_000_000
 
@@ -30,7 +29,7 @@ class Stepper:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._state = evaluator.initial_state.copy()
-        self._registers = Registers(evaluator.model.registers, self._state)
+        self._registers = Registers(evaluator.network.registers, self._state)
         self.cycle = 0
         """The cycles run since the start or the last `reset`."""
 
@@ -41,28 +40,28 @@ class Stepper:
 
     def step(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> dict[str, Any]:
         """Run one cycle, and return its outputs."""
-        model, named = self._evaluator.model, by_name(values, named)
-        if (row := row_of_ints(model, named)) is not None:
-            return ints_of_row(model.outputs, self._advance(row))
+        network, named = self._evaluator.network, by_name(values, named)
+        if (row := row_of_ints(network, named)) is not None:
+            return ints_of_row(network.outputs, self._advance(row))
         return {name: column.item() for name, column in self.run(named, cycles=1).items()}
 
     def run(self, values: Mapping[str, Any], cycles: int) -> dict[str, NDArray[Any]]:
         """Run many cycles. An input is one number throughout, or has one for each cycle."""
-        model, cycles = self._evaluator.model, checked_count(cycles, "cycles", least=0)
-        if cycles * (model.input_bits + model.output_bits) > MAX_RUN_BITS:
+        network, cycles = self._evaluator.network, checked_count(cycles, "cycles", least=0)
+        if cycles * (network.input_bits + network.output_bits) > MAX_RUN_BITS:
             raise NandnetError(
                 f"the inputs and outputs of {cycles:,} cycles are too many to hold:"
                 f" the limit is {MAX_RUN_BITS:,} bits",
                 hint="call `run` several times; the state carries on",
             )
-        columns, shape = input_columns(model, values)
+        columns, shape = input_columns(network, values)
         if shape not in ((), (1,), (cycles,)):
             raise NandnetError(
                 f"the inputs have the shape {shape}, for a run of {counted(cycles, 'cycle')}",
                 hint="give each input one number, or one for each cycle",
             )
-        outputs = self._advance(rows_of_columns(model, columns, cycles))
-        return columns_of_rows(model.outputs, outputs)
+        outputs = self._advance(rows_of_columns(network, columns, cycles))
+        return columns_of_rows(network.outputs, outputs)
 
     def reset(self) -> None:
         """Go back to the initial state and cycle 0."""
@@ -70,7 +69,7 @@ class Stepper:
         self.cycle = 0
 
     def __repr__(self) -> str:
-        return f"<Stepper {self._evaluator.model.name}: cycle {self.cycle:,}>"
+        return f"<Stepper {self._evaluator.network.name}: cycle {self.cycle:,}>"
 
     def _advance(self, rows: Values) -> Values:
         outputs = self._evaluator.advance(rows, self._state)

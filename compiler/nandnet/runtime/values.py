@@ -7,11 +7,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nandnet.arrays import Bits, Reals, Words
-from nandnet.errors import NandnetError, counted
-from nandnet.network import Model, Values, is_logic
-from nandnet.packing import Integers, bits_of_int, bits_of_integers, int_of_bits, integers_of_bits
-from nandnet.ports import Port, bit_ranges, no_such_port, summarise, total_width
+from nandnet.ir import (
+    Network,
+    Port,
+    Values,
+    bit_ranges,
+    is_logic,
+    no_such_port,
+    summarise,
+    total_width,
+)
+from nandnet.support.arrays import Bits, Reals, Words
+from nandnet.support.errors import NandnetError, counted
+from nandnet.support.packing import (
+    Integers,
+    bits_of_int,
+    bits_of_integers,
+    int_of_bits,
+    integers_of_bits,
+)
 
 Columns = list[NDArray[Any]]
 """An array of checked values for each input port."""
@@ -27,22 +41,22 @@ def by_name(values: Mapping[str, Any] | None, named: Mapping[str, Any]) -> dict[
     return {**({} if values is None else values), **named}
 
 
-def input_columns(model: Model, values: Mapping[str, Any]) -> tuple[Columns, tuple[int, ...]]:
+def input_columns(network: Network, values: Mapping[str, Any]) -> tuple[Columns, tuple[int, ...]]:
     """The values in the order of the inputs, and the shape that they broadcast to."""
-    names = dict.fromkeys(port.name for port in model.inputs)
+    names = dict.fromkeys(port.name for port in network.inputs)
     for name in values:
         if name not in names:
-            raise no_such_port(model.inputs, str(name), "input")
+            raise no_such_port(network.inputs, str(name), "input")
     if missing := [f"`{name}`" for name in names if name not in values]:
         raise NandnetError(
             f"no value was given for {summarise(missing)}",
-            hint=f"the inputs are {summarise(model.inputs)}",
+            hint=f"the inputs are {summarise(network.inputs)}",
         )
     columns = [
         reals(values[port.name], f"`{port.name}`")
-        if port.width == 1 and not is_logic(model)
+        if port.width == 1 and not is_logic(network)
         else integers(values[port.name], port)
-        for port in model.inputs
+        for port in network.inputs
     ]
     try:
         return columns, np.broadcast_shapes(*{column.shape for column in columns})
@@ -51,10 +65,12 @@ def input_columns(model: Model, values: Mapping[str, Any]) -> tuple[Columns, tup
         raise NandnetError(f"the shapes of the inputs do not match: {summarise(shapes)}") from None
 
 
-def rows_of_columns(model: Model, columns: Columns, batch: int) -> Values:
+def rows_of_columns(network: Network, columns: Columns, batch: int) -> Values:
     """(batch, input bits), from columns that each have `batch` entries or one."""
-    rows = np.empty((batch, model.input_bits), dtype=np.uint8 if is_logic(model) else np.float64)
-    for bits, column in zip(bit_ranges(model.inputs).values(), columns, strict=True):
+    rows = np.empty(
+        (batch, network.input_bits), dtype=np.uint8 if is_logic(network) else np.float64
+    )
+    for bits, column in zip(bit_ranges(network.inputs).values(), columns, strict=True):
         rows[:, bits.start : bits.stop] = (
             column.reshape(-1, 1) if len(bits) == 1 else bits_of_integers(column.ravel(), len(bits))
         )
@@ -72,28 +88,28 @@ def columns_of_rows(ports: Sequence[Port], rows: Values) -> dict[str, NDArray[An
     }
 
 
-def source_values(model: Model, values: Mapping[str, float]) -> Reals:
+def source_values(network: Network, values: Mapping[str, float]) -> Reals:
     """The value of each source bit. A register that is not named has its initial value."""
-    state: dict[str, float] = {register.name: register.initial for register in model.registers}
-    named = (state.keys() & values.keys()) - {port.name for port in model.inputs}
+    state: dict[str, float] = {register.name: register.initial for register in network.registers}
+    named = (state.keys() & values.keys()) - {port.name for port in network.inputs}
     state |= {name: values[name] for name in named}
-    columns, shape = input_columns(model, {k: v for k, v in values.items() if k not in named})
-    held = [integers(state[register.name], register) for register in model.registers]
+    columns, shape = input_columns(network, {k: v for k, v in values.items() if k not in named})
+    held = [integers(state[register.name], register) for register in network.registers]
     if shape or any(value.ndim for value in held):
         raise NandnetError("a picture shows one value of each input, not an array")
     bits = [
         bits_of_integers(value.ravel(), register.width)
-        for value, register in zip(held, model.registers, strict=True)
+        for value, register in zip(held, network.registers, strict=True)
     ]
-    return np.hstack([rows_of_columns(model, columns, 1), *bits], dtype=np.float64).ravel()
+    return np.hstack([rows_of_columns(network, columns, 1), *bits], dtype=np.float64).ravel()
 
 
-def row_of_ints(model: Model, values: Mapping[str, Any]) -> Bits | None:
+def row_of_ints(network: Network, values: Mapping[str, Any]) -> Bits | None:
     """The short way to (1, input bits), if the values are one plain int that fits each input."""
-    if len(values) != len(model.inputs) or not is_logic(model):
+    if len(values) != len(network.inputs) or not is_logic(network):
         return None
     number = width = 0
-    for port in model.inputs:
+    for port in network.inputs:
         value = values.get(port.name)
         if not isinstance(value, int) or value >> port.width:
             return None
@@ -147,9 +163,9 @@ def shaped(value: ArrayLike, axes: Sequence[str], ports: Sequence[Port]) -> NDAr
     return array
 
 
-def checked_rows(model: Model, rows: NDArray[Any]) -> Values:
+def checked_rows(network: Network, rows: NDArray[Any]) -> Values:
     """Zeros and ones as bytes, or for a sigmoid network any real numbers."""
-    return checked_bits(rows) if is_logic(model) else reals(rows, "the inputs")
+    return checked_bits(rows) if is_logic(network) else reals(rows, "the inputs")
 
 
 def checked_bits(rows: NDArray[Any]) -> Bits:

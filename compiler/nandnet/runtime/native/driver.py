@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 
 from llvmlite import ir
 
-from nandnet.netlist import FIRST_INPUT
+from nandnet.ir import FIRST_INPUT
 from nandnet.runtime.native.llvm import Library, Processor
 
 Integer = Any

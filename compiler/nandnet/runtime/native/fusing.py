@@ -8,8 +8,8 @@ between: four NANDs become one XOR, whichever way they are arranged.
 
 from dataclasses import dataclass
 
-from nandnet.arrays import Indices
-from nandnet.netlist import FALSE, TRUE, Netlist
+from nandnet.ir import FALSE, TRUE, Netlist
+from nandnet.support.arrays import Indices
 
 # An operation is its truth table: bit 2b + a is the result for the operands a and b.
 _A, _B, _ALWAYS = 0b1010, 0b1100, 0b1111

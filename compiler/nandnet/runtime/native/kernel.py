@@ -4,15 +4,15 @@ from math import prod
 
 import numpy as np
 
-from nandnet import progress
-from nandnet.arrays import Indices, Words
-from nandnet.netlist import FALSE, TRUE, Netlist
+from nandnet.ir import FALSE, TRUE, Netlist
 from nandnet.runtime.native import pieces
 from nandnet.runtime.native.driver import Array, Job, driver_for
 from nandnet.runtime.native.fusing import fuse
 from nandnet.runtime.native.llvm import Library, Processor, host
 from nandnet.runtime.native.ordering import order
 from nandnet.runtime.native.spilling import Spiller
+from nandnet.support import progress
+from nandnet.support.arrays import Indices, Words
 
 _PIECE_LENGTH = 1500
 """Operations whose instructions fit a processor's cache of decoded instructions."""

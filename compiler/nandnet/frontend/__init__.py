@@ -1,0 +1,76 @@
+"""From text and files to a circuit. A file's extension chooses its reader."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from nandnet.frontend.formats.aiger import read_aiger
+from nandnet.frontend.formats.bench import read_bench
+from nandnet.frontend.formats.blif import read_blif
+from nandnet.frontend.formats.bristol import read_bristol
+from nandnet.frontend.formats.pla import read_pla
+from nandnet.frontend.formats.truth_table import read_truth_table
+from nandnet.frontend.verilog.reader import read_verilog
+from nandnet.ir import Netlist
+from nandnet.support.errors import Location, NandnetError
+from nandnet.support.files import read_bytes
+from nandnet.support.garbage_collection import no_cycle_collection
+
+VERILOG_SUFFIXES = (".v", ".sv")
+_TABLES = (".csv", ".tsv")
+_WITHOUT_OPTIONS: dict[str, Callable[[Path], Netlist]] = {
+    ".aig": read_aiger,
+    ".aag": read_aiger,
+    ".bench": read_bench,
+    ".pla": read_pla,
+    ".txt": read_bristol,
+}
+
+READ_SUFFIXES = (".blif", *_WITHOUT_OPTIONS, *VERILOG_SUFFIXES, *_TABLES)
+
+
+@no_cycle_collection()
+def read(
+    paths: Sequence[Path],
+    *,
+    top: str | None = None,
+    params: Mapping[str, int] | None = None,
+    output_columns: Sequence[str] | None = None,
+) -> Netlist:
+    """The circuit in one file, or in several Verilog files."""
+    suffix = _suffix(paths)
+    path = paths[0]
+    if top and suffix not in (".blif", *VERILOG_SUFFIXES):
+        raise NandnetError(f"--top is for .bool, Verilog and BLIF files, not for {path}")
+    if params and suffix not in VERILOG_SUFFIXES:
+        raise NandnetError(f"-p is for .bool and Verilog files, not for {path}")
+    if output_columns is not None and suffix not in _TABLES:
+        raise NandnetError(f"--output-columns is for truth tables in CSV, not for {path}")
+    if suffix in VERILOG_SUFFIXES:
+        return read_verilog(paths, top, params or {})
+    if suffix in _TABLES:
+        return read_truth_table(path, output_columns)
+    if suffix == ".blif":
+        return read_blif(path, top)
+    return _WITHOUT_OPTIONS[suffix](path)
+
+
+def _suffix(paths: Sequence[Path]) -> str:
+    if not paths:
+        raise NandnetError("no file was given")
+    if len(paths) > 1 and any(path.suffix.lower() not in VERILOG_SUFFIXES for path in paths):
+        listing = ", ".join(map(str, paths))
+        raise NandnetError(
+            f"only a Verilog circuit can be in several files, and these are {listing}"
+        )
+    suffix = paths[0].suffix.lower()
+    if suffix == ".npz":
+        raise NandnetError(f"{paths[0]} is a saved network, not a circuit", hint="use nandnet.load")
+    if suffix not in READ_SUFFIXES:
+        if not paths[0].is_file():
+            read_bytes(paths[0])  # That it is missing, or a folder, is the more useful error.
+        raise NandnetError(
+            "cannot tell this file's format from its extension",
+            Location(str(paths[0])),
+            f"circuits are read from .bool, {', '.join(READ_SUFFIXES)}; saved networks from .npz",
+        )
+    return suffix

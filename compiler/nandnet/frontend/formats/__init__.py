@@ -1,0 +1,1 @@
+"""Readers of netlist files and tables, one module for each format."""

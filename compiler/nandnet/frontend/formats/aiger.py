@@ -1,0 +1,249 @@
+"""AIGER 1.9, binary and ASCII: a graph of two-input ANDs whose edges may invert.
+
+A literal is twice a variable's number, plus 1 if inverted; 0 and 1 are the constants. After the
+header come inputs, latches, outputs, properties, ANDs, symbols and a comment. The binary form
+leaves out what the order implies, and stores each AND as two differences, seven bits to a byte.
+"""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from nandnet.frontend.formats.functions import two_input_product
+from nandnet.frontend.formats.lines import Lines, whole_numbers
+from nandnet.frontend.formats.wiring import Latch, Pin, Place, Wiring, check_port_bits
+from nandnet.ir import FALSE, MAX_GATES, Builder, Netlist, Port
+from nandnet.support.errors import Location, NandnetError
+from nandnet.support.files import read_bytes
+
+_SYMBOL = re.compile(r"([ilobcjf])([0-9]{1,18})\s+(.+)")
+_AND = [[two_input_product(a_is, b_is) for b_is in (1, 0)] for a_is in (1, 0)]
+"""Indexed by whether each operand is inverted."""
+
+
+@dataclass(frozen=True)
+class _Header:
+    variables: int
+    inputs: int
+    latches: int
+    outputs: int
+    ands: int
+    bad_states: int = 0
+    constraints: int = 0
+    justice: int = 0
+    fairness: int = 0
+
+
+def read_aiger(path: Path) -> Netlist:
+    data = read_bytes(path)
+    is_binary = data.removeprefix(codecs.BOM_UTF8).startswith(b"aig")
+    reader = _BinaryReader(path, data) if is_binary else _AsciiReader(Lines.read(path))
+    return reader.netlist()
+
+
+class _Reader:
+    """The sections that both forms write as lines. Wires are keyed by their even literal."""
+
+    def __init__(
+        self,
+        path: Path,
+        size: int,
+        lines: Iterator[tuple[Place, str]],
+        locate: Callable[[Place], Location],
+    ) -> None:
+        self.wiring = Wiring[int](path.stem, locate, constants={0: FALSE})
+        self.lines = lines
+        self.place = 0
+        self.header = self._header(size)
+        self.inverted: dict[int, Place] = {}
+
+    def netlist(self) -> Netlist:
+        wiring, header = self.wiring, self.header
+        self.read_inputs()
+        for position in range(header.latches):
+            self._latch(position)
+        counts = {"o": header.outputs, "b": header.bad_states, "c": header.constraints}
+        for kind, count in counts.items():
+            for position in range(count):
+                [literal] = self.literals("an output", 1)
+                wiring.output(f"{kind}{position}", self._sink(literal), self.place)
+        self._skip_liveness()
+        self.read_ands()
+        self._read_symbols()
+        if header.bad_states or header.constraints:
+            wiring.notes.append("bad-state properties and constraints were read as outputs")
+        wiring.gates += [(key, Builder.not_, [key - 1], at) for key, at in self.inverted.items()]
+        return wiring.finish()
+
+    def read_inputs(self) -> None:
+        raise NotImplementedError
+
+    def latch_literals(self, position: int) -> list[int]:
+        """The latch's own literal, its next state, and perhaps its reset value."""
+        raise NotImplementedError
+
+    def read_ands(self) -> None:
+        raise NotImplementedError
+
+    def error(self, message: str, hint: str | None = None) -> NandnetError:
+        return self.wiring.error(message, self.place, hint)
+
+    def literals(self, what: str, *counts: int) -> list[int]:
+        literals = self._numbers(what, *counts)
+        if max(literals) > (most := 2 * self.header.variables + 1):
+            raise self.error(f"the literal {max(literals)} is out of range: the last is {most}")
+        return literals
+
+    def defined(self, literal: int) -> int:
+        if literal < 2 or literal % 2:
+            raise self.error(f"the literal {literal} cannot be defined: it is odd or a constant")
+        return literal
+
+    def _words(self, what: str) -> list[str]:
+        for self.place, line in self.lines:  # noqa: B020
+            if words := line.split():
+                return words
+        raise self.error(f"the file is cut off: {what} is missing")
+
+    def _numbers(self, what: str, *counts: int) -> list[int]:
+        numbers = whole_numbers(self._words(what))
+        if numbers is None or len(numbers) not in counts:
+            wanted = " or ".join(map(str, counts)) + " number" + "s" * (counts != (1,))
+            raise self.error(f"expected {what}, which is {wanted}")
+        return numbers
+
+    def _header(self, size: int) -> _Header:
+        magic, *words = self._words("the header")
+        numbers = whole_numbers(words)
+        if magic not in ("aig", "aag") or numbers is None or not 5 <= len(numbers) <= 9:
+            raise self.error("this is not AIGER", "it must start with `aig` or `aag` and M I L O A")
+        header = _Header(*numbers)
+        if header.inputs + header.latches + header.ands > header.variables:
+            raise self.error("the header has more inputs, latches and ANDs than variables")
+        if 2 * sum(numbers[2:]) > size:
+            raise self.error(
+                f"the header promises more than a file of {size:,} bytes can hold",
+                "the file may be cut off",
+            )
+        if header.ands > MAX_GATES:
+            raise self.error(f"{header.ands:,} gates are more than {MAX_GATES:,}, the limit")
+        check_port_bits(header.inputs, self.wiring.locate(self.place))
+        return header
+
+    def _latch(self, position: int) -> None:
+        own, next_state, reset = [*self.latch_literals(position), 0][:3]
+        if reset not in (0, 1, own):
+            raise self.error(f"a latch resets to 0, 1 or its own literal, not to {reset}")
+        latch = Latch(self._sink(next_state), None if reset == own else reset == 1, self.place)
+        self.wiring.latch(f"l{position}", self.defined(own), latch)
+
+    def _sink(self, literal: int) -> int:
+        if literal % 2:
+            self.inverted.setdefault(literal, self.place)
+        return literal
+
+    def _skip_liveness(self) -> None:
+        sizes = [self._numbers("a justice size", 1)[0] for _ in range(self.header.justice)]
+        for _ in range(sum(sizes) + self.header.fairness):
+            self.literals("a justice or fairness literal", 1)
+        if sizes or self.header.fairness:
+            self.wiring.notes.append("justice and fairness properties were left out")
+
+    def _read_symbols(self) -> None:
+        wiring, symbols = self.wiring, {}
+        sections = wiring.inputs, wiring.registers, wiring.outputs
+        defaults = {pin.port.name for pins in sections for pin in pins}
+        for self.place, line in self.lines:  # noqa: B020
+            if match := _SYMBOL.fullmatch(line.strip()):
+                symbols[default := f"{match[1]}{int(match[2])}"] = match[3]
+                if default not in defaults and match[1] not in "jf":
+                    raise self.error(f"this symbol names `{default}`, which the header lacks")
+            elif line.lstrip().startswith("c"):
+                break
+            elif line.strip():
+                hint = "the header's counts may be too low"
+                raise self.error("expected a symbol such as `i0 name`, or `c` and a comment", hint)
+        for pins in sections:
+            pins[:] = [_renamed(pin, symbols.get(pin.port.name)) for pin in pins]
+
+
+def _renamed(pin: Pin[int], name: str | None) -> Pin[int]:
+    return replace(pin, port=Port(name)) if name else pin
+
+
+class _AsciiReader(_Reader):
+    def __init__(self, lines: Lines) -> None:
+        super().__init__(lines.path, len(lines.text), lines.numbered(), lines.locate)
+
+    def read_inputs(self) -> None:
+        for position in range(self.header.inputs):
+            [literal] = self.literals("an input", 1)
+            self.wiring.input(f"i{position}", self.defined(literal), self.place)
+
+    def latch_literals(self, position: int) -> list[int]:
+        return self.literals("a latch", 2, 3)
+
+    def read_ands(self) -> None:
+        for _ in range(self.header.ands):
+            own, a, b = self.literals("an AND", 3)
+            gate = self.defined(own), _AND[a & 1][b & 1], (a & ~1, b & ~1), self.place
+            self.wiring.gates.append(gate)
+
+
+class _BinaryReader(_Reader):
+    """A place is a byte offset."""
+
+    def __init__(self, path: Path, data: bytes) -> None:
+        self.data = data
+        self.offset = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
+        super().__init__(path, len(data), self._lines(), lambda at: Location(str(path), offset=at))
+
+    def _lines(self) -> Iterator[tuple[Place, str]]:
+        while (start := self.offset) < len(self.data):
+            end = self.data.find(b"\n", start)
+            line = self.data[start:end] if end >= 0 else self.data[start:]
+            # With no newline, `12` may be what is left of `123`. A comment can end anywhere.
+            if end < 0 and not line.startswith(b"c"):
+                raise self.wiring.error("the file is cut off in the middle of a line", start)
+            self.offset = start + len(line) + 1
+            yield start, line.decode(errors="replace")
+
+    def read_inputs(self) -> None:
+        for position in range(self.header.inputs):
+            self.wiring.input(f"i{position}", 2 * (position + 1), self.place)
+
+    def latch_literals(self, position: int) -> list[int]:
+        return [2 * (self.header.inputs + position + 1), *self.literals("a latch", 1, 2)]
+
+    def read_ands(self) -> None:
+        count = self.header.ands
+        if not count:
+            return
+        data = np.frombuffer(self.data, np.uint8)[self.offset :]
+        ends = np.flatnonzero(data < 0x80)[: 2 * count] + 1
+        if len(ends) < 2 * count:
+            message = f"the file is cut off after {len(ends) // 2:,} of its {count:,} ANDs"
+            raise self.wiring.error(message, len(self.data))
+        lengths = np.diff(ends, prepend=0)
+        starts = ends - lengths
+        differences = np.zeros(2 * count, np.int64)
+        for byte in range(5):
+            longer = lengths > byte
+            differences[longer] += (data[starts[longer] + byte] & 0x7F).astype(np.int64) << 7 * byte
+        own = 2 * (self.header.inputs + self.header.latches + 1 + np.arange(count))
+        left = own - differences[::2]
+        right = left - differences[1::2]
+        places = self.offset + starts[::2]
+        wrong = (left == own) | (right < 0) | (lengths.reshape(-1, 2) > 5).any(axis=1)
+        if wrong.any():
+            message = f"the AND {own[wrong][0]} reads a literal that is out of range"
+            raise self.wiring.error(message, int(places[wrong][0]))
+        rows = zip(own.tolist(), left.tolist(), right.tolist(), places.tolist(), strict=True)
+        self.wiring.gates += [
+            (key, _AND[a & 1][b & 1], (a & ~1, b & ~1), place) for key, a, b, place in rows
+        ]
+        self.offset += int(ends[-1])

@@ -1,0 +1,145 @@
+"""Espresso's PLA format: a two-level circuit, as cubes such as `1-0 01`.
+
+A cube's first `.i` characters are a product of inputs, and its last `.o` say which outputs it
+belongs to. An output is the sum of its on-set, so a don't-care gives 0.
+"""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nandnet.frontend.formats.functions import SumsOfProducts
+from nandnet.frontend.formats.lines import Lines, whole_numbers
+from nandnet.frontend.formats.wiring import check_port_bits
+from nandnet.ir import Builder, Netlist, Port, Wire, distinct_names, group_buses
+from nandnet.support.errors import Location, NandnetError, counted
+
+_SYNONYMS = str.maketrans("234", "-~1", " \t|")
+_TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
+_COUNTS = {".i": "inputs", ".o": "outputs", ".p": "cubes"}
+_NAMES = {".ilb": ".i", ".ob": ".o"}
+_MINIMISER_HINTS = (".phase", ".pair")
+
+
+@dataclass
+class _Table:
+    lines: Lines
+    counts: dict[str, int] = field(default_factory=dict)
+    names: dict[str, list[str]] = field(default_factory=dict)
+    said_at: dict[str, int] = field(default_factory=dict)
+    type: str = "fd"
+    products: list[str] = field(default_factory=list)
+    memberships: list[str] = field(default_factory=list)
+
+
+def read_pla(path: Path) -> Netlist:
+    table = _read_table(Lines.read(path))
+    builder = Builder(path.stem)
+    inputs: dict[int, Wire] = {}
+    for port, positions in _ports(table, ".ilb", builder.notes):
+        inputs.update(zip(positions, builder.input(port), strict=True))
+    sums = SumsOfProducts(builder, [inputs[position] for position in sorted(inputs)])
+    memberships, outputs = "".join(table.memberships), table.counts[".o"]
+    for port, positions in _ports(table, ".ob", builder.notes):
+        builder.output(port, [_sum(table, sums, memberships[at::outputs]) for at in positions])
+    if (promised := table.counts.get(".p")) not in (None, found := len(table.products)):
+        builder.notes.append(f"the file has {counted(found, 'cube')}, and .p says {promised:,}")
+    return builder.finish()
+
+
+def _sum(table: _Table, sums: SumsOfProducts, column: str) -> Wire:
+    """A type with no `f` lists no on-set: that is whatever its off-set and don't-cares leave."""
+    lists_on_set = "f" in table.type
+    marks = "1" if lists_on_set else "0-" if "d" in table.type else "0"
+    cubes = [cube for cube, mark in zip(table.products, column, strict=True) if mark in marks]
+    return sums.build(cubes, lists_on_set)
+
+
+def _ports(table: _Table, keyword: str, notes: list[str]) -> list[tuple[Port, list[int]]]:
+    count_keyword = _NAMES[keyword]
+    names, count = table.names.get(keyword, []), table.counts[count_keyword]
+    mismatch = f"{keyword} has {counted(len(names), 'name')}, and {count_keyword} is {count:,}"
+    if len(names) > count:
+        raise table.lines.error(mismatch, table.said_at[keyword])
+    if 0 < len(names) < count:
+        notes.append(f"{mismatch}: the rest are numbered")
+    numbered = [f"{count_keyword[1]}{position}" for position in range(len(names), count)]
+    return group_buses(distinct_names(names + numbered, notes=notes))
+
+
+def _read_table(lines: Lines) -> _Table:
+    table, keyword = _Table(lines), None
+    cube, start = "", 0
+    for number, line in lines.numbered(comment="#"):
+        if not (part := line.translate(_SYNONYMS)):
+            continue
+        if not part.strip("01-~"):
+            cube, start = cube + part, start if cube else number
+            cube = _take_cube(table, cube, start, number)
+        elif cube and part[0] == ".":
+            break
+        elif part[0] == ".":
+            keyword, *words = line.split()
+            if keyword in (".e", ".end"):
+                break
+            _read_keyword(table, keyword, words, number)
+        elif keyword in _NAMES and not table.products and not cube:
+            table.names[keyword] += line.split()
+        elif keyword is not None:  # Before the first keyword, espresso allows a title.
+            raise lines.error("this is not a cube: those have only 0, 1, -, 2, ~ and |", number)
+    if cube:
+        raise lines.error(f"this cube is cut off: {_width_mismatch(table, cube)}", start)
+    _require_counts(table, Location(str(lines.path)))
+    return table
+
+
+def _take_cube(table: _Table, cube: str, start: int, line: int) -> str:
+    """Add the cube if it is whole. Returns what must wait for the next line."""
+    if not table.products and start == line:
+        _require_counts(table, table.lines.locate(line), "before the first cube")
+    inputs, outputs = table.counts[".i"], table.counts[".o"]
+    if len(cube) < inputs + outputs:
+        return cube
+    if len(cube) > inputs + outputs:
+        problem = "is too long" if start == line else f"is cut off, or runs on to line {line}"
+        raise table.lines.error(f"this cube {problem}: {_width_mismatch(table, cube)}", start)
+    if "~" in (product := cube[:inputs]):
+        raise table.lines.error("an input in a cube is 0, 1, - or 2", start)
+    table.products.append(product)
+    table.memberships.append(cube[inputs:])
+    return ""
+
+
+def _width_mismatch(table: _Table, cube: str) -> str:
+    wanted = table.counts[".i"] + table.counts[".o"]
+    return f"it has {counted(len(cube), 'character')}, and .i and .o ask for {wanted:,}"
+
+
+def _require_counts(table: _Table, location: Location, where: str = "in this file") -> None:
+    for keyword in (".i", ".o"):
+        if keyword not in table.counts:
+            hint = f"give the number of {_COUNTS[keyword]}, as in `{keyword} 4`"
+            raise NandnetError(f"there is no {keyword} line {where}", location, hint)
+
+
+def _read_keyword(table: _Table, keyword: str, words: list[str], line: int) -> None:
+    error = table.lines.error
+    if table.said_at.setdefault(keyword, line) != line:
+        raise error(f"{keyword} was already given on line {table.said_at[keyword]}", line)
+    if keyword in _COUNTS:
+        numbers = whole_numbers(words)
+        if not numbers or len(numbers) > 1:
+            raise error(f"{keyword} needs the number of {_COUNTS[keyword]}", line)
+        if keyword == ".o" and numbers == [0]:
+            raise error("this circuit has no outputs", line)
+        if keyword != ".p":
+            check_port_bits(numbers[0], table.lines.locate(line))
+        table.counts[keyword] = numbers[0]
+    elif keyword in _NAMES:
+        table.names[keyword] = words
+    elif keyword == ".type":
+        table.type = " ".join(words)
+        if table.type not in _TYPES:
+            raise error(f"unknown type `{table.type}`", line, f"the types are {', '.join(_TYPES)}")
+    elif keyword not in _MINIMISER_HINTS:
+        hint = "the keywords are .i, .o, .p, .ilb, .ob, .type and .e, for two-valued inputs"
+        raise error(f"unknown keyword `{keyword}`", line, hint)

@@ -1,0 +1,302 @@
+"""What all netlist files have in common: gates, listed in any order, that name their wires.
+
+A reader notes each port, latch and gate as it meets it. `Wiring.finish` then gathers bits into
+buses, builds every gate after its operands, and reports loops and badly driven wires.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar
+
+from nandnet.frontend.formats.functions import Function, buffer
+from nandnet.ir import (
+    Builder,
+    Netlist,
+    Port,
+    Register,
+    Wire,
+    distinct_names,
+    group_buses,
+    summarise,
+)
+from nandnet.support.errors import Location, NandnetError, counted, did_you_mean
+
+MAX_PORT_BITS = 1_000_000
+
+Key = TypeVar("Key", bound=Hashable)
+"""What a file calls a wire: a name or a number."""
+Place = int
+"""Where a file says something. Its reader's `locate` turns that into a Location."""
+Gate = tuple[Key, Function, Sequence[Key], Place]
+"""The wire that a gate drives, its function and its operands. A tuple, for there are millions."""
+
+
+@dataclass(frozen=True)
+class Pin(Generic[Key]):
+    """A port or register as the file lists it, most often one bit at a time."""
+
+    port: Port
+    keys: Sequence[Key]
+    place: Place
+
+
+@dataclass(frozen=True)
+class Latch(Generic[Key]):
+    next: Key
+    initial: bool | None
+    place: Place
+
+
+@dataclass
+class Wiring(Generic[Key]):
+    name: str
+    locate: Callable[[Place], Location]
+    names: Mapping[Key, Sequence[str]] = field(default_factory=dict)
+    """Names for numbered wires. A key that is a string is its own name."""
+    constants: Mapping[Key, Wire] = field(default_factory=dict)
+    """Wires that are 0 or 1 unless the file drives them."""
+    inputs: list[Pin[Key]] = field(default_factory=list)
+    outputs: list[Pin[Key]] = field(default_factory=list)
+    registers: list[Pin[Key]] = field(default_factory=list)
+    latches: dict[Key, Latch[Key]] = field(default_factory=dict)
+    gates: list[Gate[Key]] = field(default_factory=list)
+    clocks: dict[tuple[Key, bool], Place] = field(default_factory=dict)
+    """Each wire that clocks a latch, with whether it does so on the rising edge."""
+    notes: list[str] = field(default_factory=list)
+
+    def input(self, name: str, key: Key, place: Place) -> None:
+        self.inputs.append(Pin(Port(name), [key], place))
+
+    def output(self, name: str, key: Key, place: Place) -> None:
+        self.outputs.append(Pin(Port(name), [key], place))
+
+    def latch(self, name: str, key: Key, latch: Latch[Key]) -> None:
+        self.registers.append(Pin(Port(name), [key], latch.place))
+        self.latches[key] = latch
+
+    def error(self, message: str, place: Place, hint: str | None = None) -> NandnetError:
+        return NandnetError(message, self.locate(place), hint)
+
+    def spell(self, key: Key) -> str:
+        """Where some wires have names, the numbers of the others are not the user's own."""
+        if key in self.names:
+            return f"`{self.names[key][0]}`"
+        return "(unnamed)" if self.names else f"`{key}`"
+
+    def finish(self) -> Netlist:
+        if not self.outputs:
+            raise NandnetError("this circuit has no outputs", Location(self.locate(1).file))
+        return _Assembly(self).netlist()
+
+
+class _Assembly(Generic[Key]):
+    """Builds the gates of a Wiring.
+
+    A wire with no driver or two is an error only if an output or a latch needs it. So such a wire
+    is a fault, every gate that reads a fault inherits it, and the sinks are checked last.
+    """
+
+    def __init__(self, wiring: Wiring[Key]) -> None:
+        self.wiring = wiring
+        self.builder = Builder(wiring.name)
+        self.builder.notes += wiring.notes
+        self.drivers = {gate[0]: gate for gate in wiring.gates}
+        self.wires = {k: wire for k, wire in wiring.constants.items() if k not in self.drivers}
+        self.clock = self._only_clock()
+        self.faults: dict[Key, tuple[Key, Place]] = {}
+        """For a wire that cannot be built: the wire to blame, and a place that reads that one."""
+
+    def netlist(self) -> Netlist:
+        registers = self._add_sources()
+        self._set_aside_twice_driven()
+        self._build_all()
+        for pin in _buses(self._distinct(self.wiring.outputs)):
+            self.builder.output(pin.port, [self._sink(key, pin.place) for key in pin.keys])
+        for register, latches in registers:
+            self.builder.set_next(register, [self._sink(bit.next, bit.place) for bit in latches])
+        return self.builder.finish()
+
+    # Ports, registers and the clock
+
+    def _only_clock(self) -> Key | None:
+        wiring = self.wiring
+        edges = {(self._unbuffered(key), up): at for (key, up), at in wiring.clocks.items()}
+        if not edges:
+            return None
+        clocks = list(dict.fromkeys(key for key, _ in edges))
+        clock, place = clocks[0], list(edges.values())[-1]
+        hint = "a forward pass is one tick of one clock: use one edge of one input, and enables"
+        if len(clocks) > 1:
+            listing = summarise(sorted(map(wiring.spell, clocks)))
+            raise wiring.error(f"this circuit has several clocks: {listing}", place, hint)
+        if len(edges) > 1:
+            raise wiring.error(f"both edges of {wiring.spell(clock)} are used", place, hint)
+        if clock in self.drivers or clock in wiring.latches:
+            raise wiring.error(f"the clock {wiring.spell(clock)} comes from logic", place, hint)
+        return clock
+
+    def _unbuffered(self, key: Key) -> Key:
+        seen = set()
+        while key in self.drivers and self.drivers[key][1] is buffer and key not in seen:
+            seen.add(key)
+            key = self.drivers[key][2][0]
+        return key
+
+    def _add_sources(self) -> list[tuple[Register, list[Latch[Key]]]]:
+        listed = [part for pin in self.wiring.inputs for part in _without(pin, self.clock)]
+        inputs = _buses(self._distinct(listed))
+        for pin in inputs:
+            self.wires.update(zip(pin.keys, self.builder.input(pin.port), strict=True))
+        taken = {pin.port.name for pin in listed + inputs}
+        registers, unset = [], []
+        for pin in _buses(self._distinct(self.wiring.registers, taken), taken):
+            latches = [self.wiring.latches[key] for key in pin.keys]
+            initial = sum(bool(latch.initial) << bit for bit, latch in enumerate(latches))
+            register = Register(**vars(pin.port), initial=initial)
+            self.wires.update(zip(pin.keys, self.builder.register(register), strict=True))
+            registers.append((register, latches))
+            if any(latch.initial is None for latch in latches):
+                unset.append(register.name)
+        if unset:
+            self.builder.notes.append(
+                f"{counted(len(unset), 'register')} without an initial value will start at 0: "
+                + summarise(unset, most=6)
+            )
+        return registers
+
+    def _distinct(self, pins: list[Pin[Key]], taken: Iterable[str] = ()) -> list[Pin[Key]]:
+        names = distinct_names([pin.port.name for pin in pins], taken, self.builder.notes)
+        return [
+            pin if name == pin.port.name else replace(pin, port=replace(pin.port, name=name))
+            for pin, name in zip(pins, names, strict=True)
+        ]
+
+    # Gates
+
+    def _set_aside_twice_driven(self) -> None:
+        wiring = self.wiring
+        sources = [key for pin in wiring.inputs + wiring.registers for key in pin.keys]
+        distinct = len(self.drivers) + sum(key not in self.drivers for key in set(sources))
+        if distinct == len(wiring.gates) + len(sources):
+            return
+        for key, count in Counter(sources + [gate[0] for gate in wiring.gates]).items():
+            if count > 1:
+                self.wires.pop(key, None)
+                self.drivers.pop(key, None)
+
+    def _build_all(self) -> None:
+        """The readers' hot loop: depth first from each gate, with a stack of its own."""
+        builder, wires, faults, drivers = self.builder, self.wires, self.faults, self.drivers
+        names, name = self.wiring.names, builder.name
+        stack = list(reversed(drivers.values()))
+        waiting: dict[Key, None] = {}
+        while stack:
+            key, function, operands, _ = gate = stack.pop()
+            if key in wires:
+                continue
+            try:
+                # Spelling out the common widths makes reading a tenth faster.
+                if len(operands) == 2:
+                    wire = function(builder, wires[operands[0]], wires[operands[1]])
+                elif len(operands) == 1:
+                    wire = function(builder, wires[operands[0]])
+                else:
+                    wire = function(builder, *map(wires.__getitem__, operands))
+            except KeyError:
+                if key not in faults:
+                    self._wait(gate, stack, waiting)
+                continue
+            wires[key] = wire
+            if isinstance(key, str):
+                name(key, wire)
+            elif key in names:
+                for alias in names[key]:
+                    name(alias, wire)
+
+    def _wait(self, gate: Gate[Key], stack: list[Gate[Key]], waiting: dict[Key, None]) -> None:
+        """Put a gate back below the drivers that it waits for. If there are none, it is a fault.
+
+        `waiting` holds every gate that has had to wait. Those of them that are still unbuilt are
+        the path from where the search began.
+        """
+        key, _, operands, place = gate
+        waiting[key] = None
+        stack.append(gate)
+        for operand in operands:
+            if operand not in self.wires and operand in self.drivers and operand not in self.faults:
+                if operand in waiting:
+                    raise self._loop(operand, waiting)
+                stack.append(self.drivers[operand])
+        if stack[-1] is gate:
+            missing = next(operand for operand in operands if operand not in self.wires)
+            self.faults[key] = self.faults.get(missing, (missing, place))
+
+    def _sink(self, key: Key, place: Place) -> Wire:
+        if key not in self.wires:
+            raise self._fault(*self.faults.get(key, (key, place)))
+        return self.wires[key]
+
+    # Errors
+
+    def _loop(self, start: Key, waiting: Iterable[Key]) -> NandnetError:
+        path = [key for key in waiting if key not in self.wires and key not in self.faults]
+        loop = [start, *reversed(path[path.index(start) :])]
+        named = [key for key in loop[:-1] if key in self.wiring.names] or loop[:-1]
+        hops = [self.wiring.spell(key) for key in [*named, named[0]]]
+        if len(hops) > 24:
+            hops[12:-11] = [f"({len(hops) - 23:,} more)"]
+        return self.wiring.error(
+            f"this circuit has a loop: {' → '.join(hops)}",
+            self.drivers[named[0]][3],
+            "feedback must pass through a register",
+        )
+
+    def _fault(self, key: Key, reader: Place) -> NandnetError:
+        wiring, name = self.wiring, self.wiring.spell(key)
+        if key == self.clock:
+            hint = "the clock is implicit: a forward pass is one tick, so it has no value to read"
+            return wiring.error(f"the clock {name} is also used as data", reader, hint)
+        places = [
+            pin.place for pin in wiring.inputs + wiring.registers for k in pin.keys if k == key
+        ]
+        places = sorted(places + [gate[3] for gate in wiring.gates if gate[0] == key])
+        if places:
+            hint = f"it is first driven at {wiring.locate(places[0])}"
+            return wiring.error(f"the wire {name} is driven twice", places[1], hint)
+        known = (other for other in self.wires if isinstance(other, str))
+        nearest = did_you_mean(key, known) if isinstance(key, str) else None
+        return wiring.error(f"nothing drives the wire {name}", reader, nearest)
+
+
+def check_port_bits(bits: int, location: Location) -> None:
+    """For formats in which a few bytes can promise any number of ports."""
+    if bits > MAX_PORT_BITS:
+        raise NandnetError(
+            f"{bits:,} port bits are more than {MAX_PORT_BITS:,}, the limit", location
+        )
+
+
+def _without(pin: Pin[Key], clock: Key | None) -> Iterator[Pin[Key]]:
+    """The pin, or if the clock is one of its bits, its other bits."""
+    if clock not in pin.keys:
+        yield pin
+        return
+    for name, key in zip(pin.port.bit_names, pin.keys, strict=True):
+        if key != clock:
+            yield Pin(Port(name), [key], pin.place)
+
+
+def _buses(pins: list[Pin[Key]], taken: set[str] | None = None) -> list[Pin[Key]]:
+    """Join one-bit pins named `a[0]`, `a[1]`, … into the bus `a`, unless that name is taken."""
+    if not any(pin.port.name.endswith("]") for pin in pins):
+        return pins
+    buses = []
+    for port, positions in group_buses([pin.port.name for pin in pins]):
+        members = [pins[position] for position in positions]
+        keys = [key for member in members for key in member.keys]
+        if 1 < port.width == len(keys) and port.name not in (taken or ()):
+            buses.append(Pin(port, keys, members[0].place))
+        else:
+            buses += members
+    return buses

@@ -1,0 +1,249 @@
+"""Plain equations as a module of one-bit wires, so that both halves of the language mean the same.
+
+The work here is to find the ports, and to write out what only equations have: `F(A, B)` and `Σm`.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from nandnet.frontend.language import parser, syntax, textbook
+from nandnet.frontend.language.functions import GATE_CALLS
+from nandnet.frontend.language.source import Source, Span
+from nandnet.frontend.language.syntax import Call, Equation, Expression, Name, Operation
+from nandnet.frontend.language.trampoline import Task, run
+from nandnet.support.errors import NandnetError, counted, did_you_mean
+
+BARE_OUTPUT = "out"
+
+_CALLABLE = (*GATE_CALLS, *textbook.FUNCTIONS)
+_MISSING_FUNCTIONS = {
+    "mux": "choose with `select ? a : b`",
+    "maj": "did you mean `majority`?",
+}
+
+
+def to_module(source: Source, name: str) -> syntax.Module:
+    lines = parser.parse_equations(source)
+    start = Span(source, 0, 0)
+    equations = [line for line in lines if isinstance(line, Equation)]
+    if not equations:
+        raise start.error("there is no equation or module here", "write one, such as `y = a & b`")
+    named = _name_bare_expression(equations)
+    assigned = _by_text(target for target, _ in named)
+    reader = _Reader({target.text: each.variables for target, each in named if each.variables})
+    body = tuple(
+        syntax.Assignment((target,), run(reader.rewrite(each.value, each.variables)))
+        for target, each in named
+    )
+    _check_bare_output(equations, reader.read)
+    inputs = _inputs(lines, assigned, reader.read)
+    outputs = _outputs(lines, assigned, reader.read)
+    return syntax.Module(
+        Name(start, name),
+        (),
+        tuple(syntax.Declaration("input", port) for port in inputs),
+        tuple(syntax.Declaration("output", port) for port in outputs),
+        body,
+    )
+
+
+def echo(module: syntax.Module) -> list[str]:
+    """Each equation with every bracket written out, and the ones that are no outputs."""
+    values = {
+        line.targets[0].text: run(_bracketed(line.value, is_outermost=True))
+        for line in module.body
+        if isinstance(line, syntax.Assignment) and isinstance(line.targets[0], Name)
+    }
+    notes = [f"read as {name} = {value}" for name, value in values.items()]
+    if len(values) > len(module.outputs):
+        notes.append(f"to make every equation an output, write `output {', '.join(values)};`")
+    return notes
+
+
+def _by_text(names: Iterable[Name]) -> dict[str, Name]:
+    """The first of each name, in order."""
+    first: dict[str, Name] = {}
+    for name in names:
+        first.setdefault(name.text, name)
+    return first
+
+
+def _name_bare_expression(equations: list[Equation]) -> list[tuple[Name, Equation]]:
+    bare = [each.value for each in equations if not each.name]
+    if len(bare) > 1:
+        raise bare[1].at.error(
+            f"only one expression can go without a name, as `{BARE_OUTPUT}`",
+            f"write `y = {bare[1].at.quote}`, or end the line before with an operator",
+        )
+    return [(each.name or Name(each.value.at, BARE_OUTPUT), each) for each in equations]
+
+
+def _check_bare_output(equations: list[Equation], read: Mapping[str, Name]) -> None:
+    bare = next((each.value for each in equations if not each.name), None)
+    use = read.get(BARE_OUTPUT)
+    if bare and use and bare.at.start <= use.at.start < bare.at.end:
+        raise use.at.error(
+            f"`{BARE_OUTPUT}` is the name of this expression's own result",
+            f"name the result: `y = {bare.at.quote}`",
+        )
+
+
+def _inputs(
+    lines: list[syntax.Ports | Equation], assigned: Mapping[str, Name], read: Mapping[str, Name]
+) -> list[Name]:
+    declared: list[Name] = []
+    for line in lines:
+        if isinstance(line, Equation):
+            declared += [name for name in _distinct(line.variables) if name.text not in assigned]
+        elif line.role == "input":
+            declared += _distinct(line.names)
+    free = [name for name in read.values() if name.text not in assigned]
+    inputs = _by_text(declared or free)
+    for name in free:
+        if name.text not in inputs:
+            raise _undeclared(name, inputs, assigned)
+    return list(inputs.values())
+
+
+def _undeclared(name: Name, inputs: Mapping[str, Name], assigned: Iterable[str]) -> NandnetError:
+    hint = did_you_mean(name.text, [*inputs, *assigned])
+    if all(letter in inputs for letter in name.text):
+        hint = f"for the product, write `{' & '.join(name.text)}`"
+    return name.at.error(
+        f"`{name.text}` is neither a declared input nor assigned", hint or "add it to the inputs"
+    )
+
+
+def _outputs(
+    lines: list[syntax.Ports | Equation], assigned: Mapping[str, Name], read: Mapping[str, Name]
+) -> list[Name]:
+    lists = [line for line in lines if isinstance(line, syntax.Ports) and line.role == "output"]
+    declared = _distinct([name for line in lists for name in line.names])
+    for name in declared:
+        if name.text not in assigned:
+            hint = did_you_mean(name.text, assigned) or f"give it a value: `{name.text} = …`"
+            raise name.at.error(f"the output `{name.text}` is never assigned", hint)
+    outputs = _by_text(declared or (name for name in assigned.values() if name.text not in read))
+    if any(isinstance(line, Equation) and not line.name for line in lines):
+        outputs.setdefault(BARE_OUTPUT, assigned[BARE_OUTPUT])
+    return list(outputs.values())
+
+
+def _distinct(names: Iterable[Name]) -> list[Name]:
+    seen: dict[str, Name] = {}
+    for name in names:
+        if seen.setdefault(name.text, name) is not name:
+            raise name.at.error(f"`{name.text}` is listed twice")
+    return list(seen.values())
+
+
+@dataclass
+class _Reader:
+    """Rewrites formulas, and notes the names that they read in order of first appearance."""
+
+    functions: Mapping[str, tuple[Name, ...]]
+    read: dict[str, Name] = field(default_factory=dict)
+
+    def rewrite(self, node: Expression, variables: tuple[Name, ...]) -> Task[Expression]:
+        match node:
+            case Name():
+                self.read.setdefault(node.text, node)
+            case Operation():
+                operands = yield from self._rewrite_all(node.operands, variables)
+                return Operation(node.at, node.operator, tuple(operands))
+            case syntax.Choice():
+                parts = [node.condition, node.if_true, node.if_false]
+                in_order = sorted(parts, key=lambda part: part.at.start)
+                done = yield from self._rewrite_all(in_order, variables)
+                return syntax.Choice(node.at, *(done[in_order.index(part)] for part in parts))
+            case Call(callee=Name(text="Σm" | "ΠM")):
+                return _canonical_form(node, variables, self.read)
+            case Call() if node.callee.text in self.functions:
+                self._check_use(node)
+                return self.read.setdefault(node.callee.text, node.callee)
+            case Call():
+                _check_gate(node.callee)
+                values = yield from self._rewrite_all([x for _, x in node.arguments], variables)
+                return Call(
+                    node.at, node.callee, (), tuple(syntax.Argument(None, x) for x in values)
+                )
+        return node
+
+    def _rewrite_all(
+        self, nodes: Iterable[Expression], variables: tuple[Name, ...]
+    ) -> Task[list[Expression]]:
+        done = []
+        for node in nodes:
+            done.append((yield self.rewrite(node, variables)))
+        return done
+
+    def _check_use(self, call: Call) -> None:
+        name = call.callee.text
+        expected = [variable.text for variable in self.functions[name]]
+        if [x.text if isinstance(x, Name) else None for _, x in call.arguments] != expected:
+            raise call.at.error(
+                f"`{name}` is one signal, made from `{', '.join(expected)}`",
+                f"write `{name}` alone; to use a circuit on other inputs, make it a module",
+            )
+
+
+def _check_gate(callee: Name) -> None:
+    name = callee.text
+    if name.lower() not in _CALLABLE:
+        hint = _MISSING_FUNCTIONS.get(name.lower()) or did_you_mean(name, _CALLABLE)
+        raise callee.at.error(
+            f"there is no gate `{name}`",
+            hint or f"for AND, write `{name} & (…)`; the gates are {', '.join(_CALLABLE)}",
+        )
+
+
+def _canonical_form(call: Call, variables: tuple[Name, ...], read: dict[str, Name]) -> Expression:
+    """`Σm(1, 2)` is an OR of minterms, and `ΠM(0, 3)` an AND of maxterms."""
+    is_sum, at = call.callee.text == "Σm", call.at
+    if not variables:
+        raise at.error(
+            "a list of terms needs the variables, most significant first",
+            f"write `F(A, B, C) = {at.quote}`",
+        )
+    for variable in variables:
+        read.setdefault(variable.text, variable)
+    terms = []
+    for _, row in call.arguments:
+        assert isinstance(row, syntax.Number)
+        if row.value.bit_length() > len(variables):
+            count = counted(len(variables), "variable")
+            raise row.at.error(f"with {count}, the last row is {2 ** len(variables) - 1}")
+        literals = [
+            name if (row.value >> place & 1) == is_sum else Operation(at, "~", (name,))
+            for place, name in reversed(list(enumerate(reversed(variables))))
+        ]
+        terms.append(_join(at, "&" if is_sum else "|", literals))
+    return _join(at, "|" if is_sum else "&", terms)
+
+
+def _join(at: Span, operator: str, operands: Sequence[Expression]) -> Expression:
+    return Operation(at, operator, tuple(operands)) if len(operands) > 1 else operands[0]
+
+
+def _bracketed(node: Expression, *, is_outermost: bool = False) -> Task[str]:
+    parts = []
+    match node:
+        case Name():
+            return node.text
+        case syntax.Bit():
+            return str(node.value)
+        case Operation(operator="~"):
+            return f"~{(yield _bracketed(node.operands[0]))}"
+        case Call():
+            for _, value in node.arguments:
+                parts.append((yield _bracketed(value, is_outermost=True)))
+            return f"{node.callee.text.lower()}({', '.join(parts)})"
+        case Operation():
+            for operand in node.operands:
+                parts.append((yield _bracketed(operand)))
+            text = f" {node.operator} ".join(parts)
+        case syntax.Choice():
+            for operand in (node.condition, node.if_true, node.if_false):
+                parts.append((yield _bracketed(operand)))
+            text = "{} ? {} : {}".format(*parts)
+    return text if is_outermost else f"({text})"

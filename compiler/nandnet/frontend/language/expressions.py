@@ -1,0 +1,209 @@
+"""Expressions to values, adding steps to the module's plan on the way."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from nandnet.frontend.language import functions, indexing, operators, syntax
+from nandnet.frontend.language.plan import Plan, Signal
+from nandnet.frontend.language.scopes import Binding, Scope
+from nandnet.frontend.language.trampoline import Task
+from nandnet.frontend.language.values import (
+    Bits,
+    Operand,
+    Sized,
+    Value,
+    check_number,
+    entries,
+    fit,
+    one_bit,
+)
+from nandnet.ir import summarise
+from nandnet.support.errors import counted, did_you_mean
+
+_MISSING_FUNCTIONS = {
+    "mux": "choose with `select ? a : b`",
+    "sum": "count bits with `popcount(a)`",
+    "log2": "`clog2(N)` is the logarithm, rounded up",
+}
+
+
+def evaluate(node: syntax.Expression, scope: Scope) -> Value | Task[Value]:
+    return _EVALUATORS[type(node)](node, scope)
+
+
+def operands(nodes: Sequence[syntax.Expression], scope: Scope) -> Task[list[Operand]]:
+    found = []
+    for node in nodes:
+        found.append(Operand((yield evaluate(node, scope)), node))
+    return found
+
+
+def known_value(node: syntax.Expression, scope: Scope, purpose: str) -> Task[Value]:
+    """A number, or a list of numbers."""
+    value: Value = yield evaluate(node, scope)
+    if any(isinstance(entry, Bits) for entry in entries(Operand(value, node))):
+        raise node.at.error(
+            f"{purpose} must be known at compile time, and `{node.at.quote}` is a signal"
+        )
+    return value
+
+
+def called_module(node: syntax.Expression, scope: Scope) -> syntax.Module | None:
+    modules = scope.frame.design.modules
+    return modules.get(node.callee.text) if isinstance(node, syntax.Call) else None
+
+
+def callee_plan(call: syntax.Call, scope: Scope) -> Task[Plan]:
+    frame = scope.frame
+    module = frame.design.modules[call.callee.text]
+    names = [parameter.name.text for parameter in module.parameters]
+    given = {}
+    for name, node in _match_up(call, call.parameters, names, "parameter").items():
+        given[name] = yield from known_value(node, scope, "a parameter")
+    plan: Plan = yield frame.design.plan(module, given, frame.plan, call.at)
+    return plan
+
+
+def call_module(call: syntax.Call, scope: Scope) -> Task[list[Bits]]:
+    """The value of each of the module's outputs."""
+    plan = yield from callee_plan(call, scope)
+    names = [port.label for port in plan.inputs]
+    given = _match_up(call, call.arguments, names, "input")
+    if len(given) < len(names):
+        missing = next(name for name in names if name not in given)
+        raise call.at.error(
+            f"this call gives `{plan.name}` no value for its input `{missing}`",
+            f"its inputs are {summarise(names)}",
+        )
+    arguments = []
+    for port in plan.inputs:
+        node = given[port.label]
+        operand = Operand((yield evaluate(node, scope)), node)
+        target = f"the input `{port.label}` of `{plan.title}`"
+        arguments.append(fit(operand, len(port.slots), target, port.shape[1:]))
+    results = scope.frame.plan.call(plan, arguments, call.at)
+    return [Bits(slots, port.shape[1:]) for slots, port in zip(results, plan.outputs, strict=True)]
+
+
+def _match_up(
+    call: syntax.Call, arguments: Sequence[syntax.Argument], names: list[str], kind: str
+) -> dict[str, syntax.Expression]:
+    """Arguments by name, whether they were given by position or by keyword."""
+    module, given = call.callee.text, {}
+    listing = f"its {kind}s are {summarise(names)}" if names else None
+    for position, (keyword, node) in enumerate(arguments):
+        if keyword and keyword.text not in names:
+            hint = did_you_mean(keyword.text, names) or listing
+            raise keyword.at.error(f"`{module}` has no {kind} `{keyword.text}`", hint)
+        if position >= len(names):
+            takes = counted(len(names), kind)
+            raise node.at.error(f"`{module}` has {takes}, and is given {len(arguments)}", listing)
+        name = keyword.text if keyword else names[position]
+        if name in given:
+            raise node.at.error(f"the {kind} `{name}` is given twice")
+        given[name] = node
+    return given
+
+
+def _value_of(binding: Binding) -> Value:
+    return Bits(binding.slots, binding.shape[1:]) if isinstance(binding, Signal) else binding
+
+
+def _name(node: syntax.Name, scope: Scope) -> Value | Task[Value]:
+    found = scope.lookup(node)
+    return _value_of(found) if isinstance(found, _BINDINGS) else _name_later(found)
+
+
+def _name_later(definition: Task[Binding]) -> Task[Value]:
+    return _value_of((yield definition))
+
+
+def _number(node: syntax.Number, _scope: Scope) -> Value:
+    check_number(node.width or node.value.bit_length(), node.at)
+    return Sized(node.value, node.width) if node.width else node.value
+
+
+def _bit(node: syntax.Bit, _scope: Scope) -> Value:
+    return Bits((node.value,))
+
+
+def _operation(node: syntax.Operation, scope: Scope) -> Task[Value]:
+    operator, found = node.operator, []
+    for operand in node.operands:
+        value = yield evaluate(operand, scope)
+        found.append(Operand(value, operand))
+        # As in Python, `i > 0 and a[i - 1]` does not look at a[-1].
+        if operator in ("and", "or") and type(value) is int and bool(value) == (operator == "or"):
+            break
+    return operators.apply(scope.frame.plan, operator, found, node.at)
+
+
+def _choice(node: syntax.Choice, scope: Scope) -> Task[Value]:
+    condition = Operand((yield evaluate(node.condition, scope)), node.condition)
+    bit = one_bit(condition, "a condition")
+    if isinstance(condition.value, int):
+        taken: Value = yield evaluate(node.if_true if condition.value else node.if_false, scope)
+        return taken
+    if_true, if_false = yield from operands((node.if_true, node.if_false), scope)
+    return operators.choose(scope.frame.plan, bit, if_true, if_false, node.at)
+
+
+def _index(node: syntax.Index, scope: Scope) -> Task[Value]:
+    base = Operand((yield evaluate(node.base, scope)), node.base)
+    index = Operand((yield evaluate(node.index, scope)), node.index)
+    return indexing.pick(scope.frame.plan, base, index, node.at)
+
+
+def _slice(node: syntax.Slice, scope: Scope) -> Task[Value]:
+    base, high, low = yield from operands((node.base, node.high, node.low), scope)
+    return indexing.cut(base, high, low, node.at)
+
+
+def _table(node: syntax.Table, scope: Scope) -> Task[Value]:
+    items = yield from operands(node.items, scope)
+    for value, item in items:
+        if isinstance(value, tuple) and any(isinstance(entry, tuple | range) for entry in value):
+            raise item.at.error("a list may hold lists, but those hold no more lists")
+    return tuple(value for value, _ in items)
+
+
+def _call(node: syntax.Call, scope: Scope) -> Task[Value]:
+    if module := called_module(node, scope):
+        if len(module.outputs) != 1:
+            names = summarise([port.name.text for port in module.outputs])
+            raise node.at.error(
+                f"`{node.callee.text}` has {len(module.outputs)} outputs, and one value is needed",
+                f"name them in a statement of their own: `{names} = {node.at.quote}`",
+            )
+        (result,) = yield from call_module(node, scope)
+        return result
+    name = node.callee.text.lower()
+    if name not in functions.FUNCTIONS:
+        raise node.callee.at.error(*_not_callable(node.callee.text, scope))
+    if node.parameters or any(keyword for keyword, _ in node.arguments):
+        usage = functions.FUNCTIONS[name].usage
+        raise node.at.error(f"`{name}` takes no parameters or keywords", f"write {usage}")
+    arguments = yield from operands([value for _, value in node.arguments], scope)
+    return functions.call(scope.frame.plan, name, arguments, node.at)
+
+
+def _not_callable(name: str, scope: Scope) -> tuple[str, str | None]:
+    if scope.knows(name):
+        return f"`{name}` is not a module, so it cannot be called", "index with `[ ]`; AND is `&`"
+    known = [*scope.frame.design.modules, *functions.FUNCTIONS]
+    hint = _MISSING_FUNCTIONS.get(name) or did_you_mean(name, known)
+    return f"there is no module or function `{name}`", hint
+
+
+_BINDINGS = (int, Signal, Bits, tuple, range)
+_EVALUATORS: dict[type, Callable[[Any, Scope], Value | Task[Value]]] = {
+    syntax.Name: _name,
+    syntax.Number: _number,
+    syntax.Bit: _bit,
+    syntax.Operation: _operation,
+    syntax.Choice: _choice,
+    syntax.Index: _index,
+    syntax.Slice: _slice,
+    syntax.Table: _table,
+    syntax.Call: _call,
+}

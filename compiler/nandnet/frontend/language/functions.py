@@ -1,0 +1,170 @@
+"""The built-in functions."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from nandnet.frontend.language import circuits, operators
+from nandnet.frontend.language.plan import Plan, Slots, check_width
+from nandnet.frontend.language.source import Span
+from nandnet.frontend.language.values import (
+    Bits,
+    Operand,
+    Sized,
+    Value,
+    bus,
+    check_number,
+    exact_bus,
+    number,
+    show,
+    written_bus,
+)
+from nandnet.logic.arithmetic import Arithmetic
+from nandnet.support.errors import counted
+
+MAX_PASSES = 1_000_000
+"""The most values in a range, and the most passes through the bodies of loops."""
+
+Operands = Sequence[Operand]
+
+
+class Function(NamedTuple):
+    evaluate: Callable[[Plan, Operands, Span], Value]
+    usage: str
+    fewest: int = 1
+    most: int | None = None
+
+
+def call(plan: Plan, name: str, operands: Operands, at: Span) -> Value:
+    function = FUNCTIONS[name]
+    if not function.fewest <= len(operands) <= (function.most or len(operands)):
+        raise at.error(
+            f"`{name}` cannot take {counted(len(operands), 'argument')}", f"write {function.usage}"
+        )
+    return function.evaluate(plan, operands, at)
+
+
+def _gate(operator: str, plan: Plan, operands: Operands, at: Span) -> Value:
+    return operators.apply(plan, operator, operands, at)
+
+
+def _all_bits(plan: Plan, buses: Sequence[Slots], at: Span) -> Slots:
+    """Buses end to end, the first lowest."""
+    check_width(width := sum(map(len, buses)), at)
+    plan.spend(at, slots=width)
+    return [slot for each in buses for slot in each]
+
+
+def _bits_or_number(slots: Slots, operands: Operands, at: Span) -> Value:
+    """What is made of numbers alone is still known at compile time."""
+    if not all(isinstance(operand.value, int) for operand in operands):
+        return Bits(slots)
+    check_number(len(slots), at)
+    return Sized(int("".join(map(str, reversed(slots))), 2), len(slots))
+
+
+def _reduce(operator: str, plan: Plan, operands: Operands, at: Span) -> Value:
+    bits_of = exact_bus if operator == "&" else bus
+    slots = _all_bits(plan, [bits_of(operand) for operand in operands], at)
+    if all(isinstance(operand.value, int) for operand in operands):
+        return {"&": min(slots), "|": max(slots), "^": sum(slots) % 2}[operator]
+    return Bits(operators.gate(plan, operator, [(slot,) for slot in slots], at))
+
+
+def _popcount(plan: Plan, operands: Operands, at: Span) -> Value:
+    slots = _all_bits(plan, [bus(operand) for operand in operands], at)
+    if all(isinstance(operand.value, int) for operand in operands):
+        return sum(slots)
+    gates = operators.ADDER_GATES * len(slots)
+    return Bits(plan.compute(Arithmetic.popcount, [slots], len(slots).bit_length(), gates, at))
+
+
+def _majority(plan: Plan, operands: Operands, at: Span) -> Value:
+    """Of one bus's bits, or of several buses place by place."""
+    buses: Sequence[Slots]
+    if len(operands) == 1:
+        buses = [(slot,) for slot in exact_bus(operands[0])]
+    else:
+        buses = operators.equally_wide("majority", operands)
+    width = len(buses[0])
+    gates = operators.XOR_GATES * width * len(buses)
+    return Bits(plan.compute(circuits.majority, buses, width, gates, at))
+
+
+def _concat(plan: Plan, operands: Operands, at: Span) -> Value:
+    buses = [*map(exact_bus, operands[:0:-1]), written_bus(operands[0])]
+    return _bits_or_number(_all_bits(plan, buses, at), operands, at)
+
+
+def _repeat(plan: Plan, operands: Operands, at: Span) -> Value:
+    slots, times = exact_bus(operands[0]), number(operands[1], "the count of `repeat`")
+    if times < 1:
+        raise operands[1].at.error(f"`repeat` needs a count of 1 or more, not {show(times)}")
+    check_width(len(slots) * times, at)
+    return Bits(_all_bits(plan, [slots] * times, at))
+
+
+def _rotate(how: circuits.Move, plan: Plan, operands: Operands, at: Span) -> Value:
+    slots = exact_bus(operands[0], plain_bits=False)
+    moved = operators.move(plan, how, slots, operands[1], len(slots), at)
+    return _bits_or_number(moved.slots, operands, at)
+
+
+def _length(_plan: Plan, operands: Operands, _at: Span) -> Value:
+    value = operands[0].value
+    if isinstance(value, Bits):
+        return value.count
+    return len(exact_bus(operands[0]) if isinstance(value, int) else value)
+
+
+def _clog2(_plan: Plan, operands: Operands, _at: Span) -> Value:
+    return max(0, number(operands[0], "the argument of `clog2`") - 1).bit_length()
+
+
+def _extreme(name: str, _plan: Plan, operands: Operands, _at: Span) -> Value:
+    numbers = [number(operand, f"an argument of `{name}`") for operand in operands]
+    return min(numbers) if name == "min" else max(numbers)
+
+
+def _range(_plan: Plan, operands: Operands, at: Span) -> Value:
+    numbers = [number(operand, "an argument of `range`") for operand in operands]
+    if numbers[2:] == [0]:
+        raise operands[2].at.error("the step of a range cannot be 0")
+    if (values := range(*numbers))[MAX_PASSES:]:
+        raise at.error(f"`{at.quote}` passes the limit of {MAX_PASSES:,} values in a range")
+    return values
+
+
+def _reversed(_plan: Plan, operands: Operands, _at: Span) -> Value:
+    value = operands[0].value
+    if isinstance(value, tuple | range):
+        return value[::-1]
+    if isinstance(value, Bits) and value.element:
+        raise operands[0].at.error("`reversed` takes a bus, a list or a range, not an array")
+    return Bits(exact_bus(operands[0])[::-1])
+
+
+GATE_CALLS = {"and": "&", "or": "|", "xor": "^", "nand": "nand", "nor": "nor", "xnor": "xnor"}
+_REDUCTIONS = "; for the bits of one bus there are `all`, `any` and `parity`"
+
+FUNCTIONS = {
+    **{
+        name: Function(partial(_gate, operator), f"`{name}(a, b, …)`{_REDUCTIONS}", fewest=2)
+        for name, operator in GATE_CALLS.items()
+    },
+    "any": Function(partial(_reduce, "|"), "`any(a)`"),
+    "all": Function(partial(_reduce, "&"), "`all(a)`"),
+    "parity": Function(partial(_reduce, "^"), "`parity(a)`"),
+    "popcount": Function(_popcount, "`popcount(a)`"),
+    "majority": Function(_majority, "`majority(a, b, c)`"),
+    "concat": Function(_concat, "`concat(high, …, low)`"),
+    "repeat": Function(_repeat, "`repeat(a, count)`", 2, 2),
+    "rotl": Function(partial(_rotate, circuits.rotate_left), "`rotl(a, distance)`", 2, 2),
+    "rotr": Function(partial(_rotate, circuits.rotate_right), "`rotr(a, distance)`", 2, 2),
+    "reversed": Function(_reversed, "`reversed(a)`", 1, 1),
+    "len": Function(_length, "`len(a)`", 1, 1),
+    "clog2": Function(_clog2, "`clog2(N)`", 1, 1),
+    "min": Function(partial(_extreme, "min"), "`min(M, N)`", 2),
+    "max": Function(partial(_extreme, "max"), "`max(M, N)`", 2),
+    "range": Function(_range, "`range(stop)` or `range(start, stop, step)`", 1, 3),
+}

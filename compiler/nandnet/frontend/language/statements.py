@@ -1,0 +1,279 @@
+"""Running a block of statements: declarations, assignments, loops and conditions."""
+
+from collections.abc import Iterable, Sequence
+from math import prod
+
+from nandnet.frontend.language import indexing, syntax
+from nandnet.frontend.language.expressions import (
+    call_module,
+    called_module,
+    callee_plan,
+    evaluate,
+    known_value,
+    operands,
+)
+from nandnet.frontend.language.functions import MAX_PASSES
+from nandnet.frontend.language.plan import Drive, Signal, Slots, check_width
+from nandnet.frontend.language.scopes import Frame, Job, Scope
+from nandnet.frontend.language.source import Span
+from nandnet.frontend.language.syntax import Assignment, Expression, Name, spanning
+from nandnet.frontend.language.trampoline import Task
+from nandnet.frontend.language.values import (
+    Bits,
+    Operand,
+    entries,
+    fit,
+    number,
+    one_bit,
+    show,
+    written_bus,
+)
+from nandnet.ir import summarise
+from nandnet.support.errors import counted
+
+DISCARD = "_"
+
+
+def run_block(block: Iterable[syntax.Statement], scope: Scope) -> Task[None]:
+    jobs: list[Job] = []
+    yield _gather_jobs(block, scope, jobs)
+    for job in jobs:
+        yield job.start()
+
+
+def declare(declaration: syntax.Declaration, scope: Scope) -> Task[None]:
+    shape = []
+    for dimension in (yield from operands(declaration.dimensions, scope)):
+        if (size := number(dimension, "a width")) < 1:
+            raise dimension.at.error(f"a width must be 1 or more, and this one is {show(size)}")
+        shape.append(size)
+        check_width(prod(shape), declaration.name.at)
+    shape = shape or [1]
+    initial: Sequence[int] = ()
+    if declaration.initial:
+        value = yield from known_value(declaration.initial, scope, "a register's first value")
+        initial = _initial_words(Operand(value, declaration.initial), shape, declaration.name.text)
+    scope.add_signal(declaration.name, declaration.role, tuple(shape), initial)
+
+
+def _initial_words(operand: Operand, shape: list[int], name: str) -> list[int]:
+    """One number stands for every word. A list gives the first words, and the rest are 0."""
+    count, values = prod(shape[:-1]), entries(operand)
+    if not isinstance(operand.value, int) and (len(shape) == 1 or len(values) > count):
+        raise operand.at.error(
+            f"this list has {counted(len(values), 'value')}, but `{name}` has"
+            f" {counted(count, 'word')}"
+        )
+    for value in values:
+        fit(Operand(value, operand.node), shape[-1], f"`{name}`")
+    words = [value % 2 ** shape[-1] for value in values if isinstance(value, int)]
+    return words * count if isinstance(operand.value, int) else words
+
+
+def _gather_jobs(block: Iterable[syntax.Statement], scope: Scope, jobs: list[Job]) -> Task[None]:
+    """The branch that an `if` takes joins the block around it, names and all."""
+    conditionals = []
+    for statement in block:
+        match statement:
+            case Assignment():
+                jobs += _assignment_jobs(statement, scope)
+            case syntax.Constant():
+                jobs.append(Job(_define_constant(statement, scope)))
+                scope.define(statement.name, jobs[-1])
+            case syntax.Declaration():
+                jobs.append(Job(declare(statement, scope)))
+                scope.define(statement.name, jobs[-1])
+            case syntax.Loop():
+                jobs.append(Job(_unroll(statement, scope)))
+            case syntax.Conditional():
+                conditionals.append(statement)
+    for conditional in conditionals:
+        condition = conditional.condition
+        value = yield evaluate(condition, scope)
+        if isinstance(value, Bits):
+            raise condition.at.error(
+                f"`if` chooses at compile time, and `{condition.at.quote}` is a signal",
+                f"choose in the circuit with `y = {condition.at.quote} ? a : b`",
+            )
+        (is_true,) = one_bit(Operand(value, condition), "a condition")
+        yield _gather_jobs(conditional.if_true if is_true else conditional.if_false, scope, jobs)
+
+
+def _define_constant(constant: syntax.Constant, scope: Scope) -> Task[None]:
+    scope.bindings[constant.name.text] = yield from known_value(constant.value, scope, "a `const`")
+
+
+def _unroll(loop: syntax.Loop, scope: Scope) -> Task[None]:
+    items, at = (yield evaluate(loop.items, scope)), loop.items.at
+    if isinstance(items, int | Bits):
+        count = at.quote if isinstance(items, int) else f"len({at.quote})"
+        raise at.error("a loop runs over a range or a list", f"write `range({count})`")
+    design, repeats = scope.frame.design, scope.repeats * len(items)
+    design.passes += len(items)
+    if max(design.passes, repeats) > MAX_PASSES:
+        raise at.error(f"with this, loops pass the limit of {MAX_PASSES:,} passes in all")
+    for position, item in enumerate(items):
+        place = show(item) if isinstance(items, range) else position
+        inner = Scope(scope.frame, scope, f"{scope.suffix}[{place}]", repeats)
+        if loop.variable.text != DISCARD:
+            inner.bind(loop.variable, item)
+        yield run_block(loop.body, inner)
+
+
+def _assignment_jobs(assignment: Assignment, scope: Scope) -> list[Job]:
+    """Assigning to a new name makes a wire. A call's widths are known before its arguments are."""
+    jobs = [Job(_assign(assignment, scope), is_implicit=True)]
+    for target in () if assignment.is_next else assignment.targets:
+        if not isinstance(target, Name) or target.text == DISCARD:
+            continue
+        if not scope.local_definition(target.text):
+            if len(jobs) == 1 and called_module(assignment.value, scope):
+                jobs.insert(0, Job(_declare_results(assignment, scope), is_implicit=True))
+            scope.define(target, jobs[0])
+    return jobs
+
+
+def _is_new(target: Expression, scope: Scope) -> bool:
+    if not isinstance(target, Name) or target.text in scope.bindings:
+        return False
+    return target.text in scope.definitions and scope.definitions[target.text][0] is target
+
+
+def _declare_results(assignment: Assignment, scope: Scope) -> Task[None]:
+    assert isinstance(assignment.value, syntax.Call)
+    plan = yield from callee_plan(assignment.value, scope)
+    _check_targets(assignment, [output.label for output in plan.outputs])
+    for target, output in zip(assignment.targets, plan.outputs, strict=True):
+        if isinstance(target, Name) and _is_new(target, scope):
+            scope.add_signal(target, "wire", output.shape)
+
+
+def _check_targets(assignment: Assignment, outputs: list[str]) -> None:
+    targets, value = assignment.targets, assignment.value
+    if len(targets) != len(outputs):
+        raise spanning(targets).error(
+            f"`{value.at.quote}` has {counted(len(outputs), 'output')},"
+            f" and this names {len(targets)}",
+            f"the outputs are {summarise(outputs)}; `_` discards one",
+        )
+
+
+def _assign(assignment: Assignment, scope: Scope) -> Task[None]:
+    targets, node = assignment.targets, assignment.value
+    if isinstance(node, syntax.Call) and (module := called_module(node, scope)):
+        _check_targets(assignment, [output.name.text for output in module.outputs])
+        values = yield from call_module(node, scope)
+    elif len(targets) == 1:
+        values = [(yield evaluate(node, scope))]
+    else:
+        raise spanning(targets).error(
+            f"`{node.at.quote}` is one value, and this names {len(targets)}",
+            "assign it to one name, and take bits or slices of that",
+        )
+    for target, value in zip(targets, values, strict=True):
+        operand = Operand(value, node)
+        if isinstance(target, Name) and target.text == DISCARD:
+            continue
+        if isinstance(target, Name) and _is_new(target, scope):
+            scope.add_signal(target, "wire", _shape_of(operand))
+        yield from _drive(target, operand, scope, is_next=assignment.is_next)
+
+
+def _shape_of(operand: Operand) -> tuple[int, ...]:
+    value = operand.value
+    if isinstance(value, tuple | range):
+        raise operand.at.error("a wire cannot hold a list", "name a list of numbers with `const`")
+    return (
+        (value.count, *value.element) if isinstance(value, Bits) else (len(written_bus(operand)),)
+    )
+
+
+def _drive(target: Expression, value: Operand, scope: Scope, *, is_next: bool) -> Task[None]:
+    root, subscripts = target, []
+    while isinstance(root, syntax.Index | syntax.Slice):
+        subscripts.append(root)
+        root = root.base
+    assert isinstance(root, Name)
+    signal = _assignable((yield _find_target(root, target, scope, is_next)), root, is_next)
+    plan, name = scope.frame.plan, f"`{target.at.quote}`"
+    place = Bits(signal.slots, signal.shape[1:])
+    for subscript in reversed(subscripts):
+        base = Operand(place, subscript.base)
+        if isinstance(subscript, syntax.Slice):
+            high, low = yield from operands((subscript.high, subscript.low), scope)
+            part = indexing.cut(base, high, low, subscript.at)
+        else:
+            index = Operand((yield evaluate(subscript.index, scope)), subscript.index)
+            if isinstance(index.value, Bits):
+                _check_write_port(subscript, target, is_next)
+                word = fit(value, place.stride, name)
+                slots = indexing.overwritten(plan, base, index, word, target.at)
+                break
+            part = indexing.pick(plan, base, index, subscript.at)
+        assert isinstance(part, Bits)
+        place = part
+    else:
+        slots = fit(value, len(place.slots), name, place.element)
+    _connect(scope.frame, signal, place.slots[0] - signal.slots.start, slots, target.at)
+
+
+def _find_target(root: Name, target: Expression, scope: Scope, is_next: bool) -> object:
+    if not scope.knows(root.text) and (is_next or root is not target):
+        keyword = "reg" if is_next else "wire"
+        raise scope.unknown(root, f"declare it, with its width: `{keyword} {root.text}[8]`")
+    return scope.lookup(root)
+
+
+def _assignable(binding: object, name: Name, is_next: bool) -> Signal:
+    text = name.text
+    if not isinstance(binding, Signal):
+        raise name.at.error(f"`{text}` is a constant, so it cannot be assigned")
+    if binding.role == "input":
+        raise name.at.error(f"`{text}` is an input, so it cannot be assigned")
+    if binding.role == "register" and not is_next:
+        raise name.at.error(
+            f"`{text}` is a register, so it changes only on the clock", f"write `next {text} = …`"
+        )
+    if binding.role != "register" and is_next:
+        raise name.at.error(
+            f"`next` needs a register, and `{text}` is not one",
+            f"declare one, as in `reg state = 0`, and then write `{text} = state`",
+        )
+    return binding
+
+
+def _check_write_port(subscript: syntax.Index, target: Expression, is_next: bool) -> None:
+    at = subscript.index.at
+    if not is_next:
+        raise at.error(
+            f"`{at.quote}` is a signal, and only `next` can write at a place that a signal picks",
+            f"to steer a bit to one of several wires, shift it: `y = a << {at.quote}`",
+        )
+    if subscript is not target:
+        raise target.at.error(f"write the whole word that `{at.quote}` picks, not a part of it")
+
+
+def _connect(frame: Frame, signal: Signal, offset: int, slots: Slots, at: Span) -> None:
+    targets = signal.driven[offset : offset + len(slots)]
+    frame.plan.spend(at, slots=len(slots))
+    for slot in targets:
+        if first := frame.drivers.get(slot):
+            is_whole = len(slots) == len(signal.slots) and first.text == at.text
+            name = signal.label if is_whole else signal.bit_names[slot - signal.driven.start]
+            raise at.error(*_driven_twice(name, signal, first, at))
+        frame.drivers[slot] = at
+    frame.design.guesses.pop(signal, None)
+    frame.plan.steps.append(Drive(signal, targets, slots, at))
+
+
+def _driven_twice(name: str, signal: Signal, first: Span, second: Span) -> tuple[str, str]:
+    where = "an earlier pass of this loop" if first == second else f"line {first.location.line}"
+    if signal.role == "register":
+        return (
+            f"`{name}` has two `next` values",
+            f"the other is from {where}; choose between them in one `next`, with `c ? a : b`",
+        )
+    return (
+        f"`{name}` is driven twice",
+        f"the other value is from {where}; a wire has one value, so give each step its own wire",
+    )

@@ -1,0 +1,169 @@
+"""The syntax tree. Every node keeps its place in the source."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from nandnet.frontend.language.source import Span
+
+Role = Literal["input", "output", "wire", "register"]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Name:
+    at: Span
+    text: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Number:
+    """`width` is the number of bits that a binary or hexadecimal literal spells out."""
+
+    at: Span
+    value: int
+    width: int | None = None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Bit:
+    """A constant of the equations, which is a signal like any other."""
+
+    at: Span
+    value: int
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Operation:
+    """A run of one associative operator, such as `a | b | c`, is a single node."""
+
+    at: Span
+    operator: str
+    operands: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Choice:
+    at: Span
+    condition: Expression
+    if_true: Expression
+    if_false: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Index:
+    at: Span
+    base: Expression
+    index: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Slice:
+    at: Span
+    base: Expression
+    high: Expression
+    low: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Table:
+    at: Span
+    items: tuple[Expression, ...]
+
+
+class Argument(NamedTuple):
+    keyword: Name | None
+    value: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Call:
+    at: Span
+    callee: Name
+    parameters: tuple[Argument, ...]
+    arguments: tuple[Argument, ...]
+
+
+Expression = Name | Number | Bit | Operation | Choice | Index | Slice | Table | Call
+
+
+def spanning(nodes: Sequence[Expression]) -> Span:
+    return nodes[0].at.to(nodes[-1].at)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Constant:
+    name: Name
+    value: Expression
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Declaration:
+    """A port, a wire or a register. The last of its dimensions is the width of a word."""
+
+    role: Role
+    name: Name
+    dimensions: tuple[Expression, ...] = ()
+    initial: Expression | None = None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Assignment:
+    """There are several targets only for a module with several outputs."""
+
+    targets: tuple[Expression, ...]
+    value: Expression
+    is_next: bool = False
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Loop:
+    variable: Name
+    items: Expression
+    body: Block
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Conditional:
+    condition: Expression
+    if_true: Block
+    if_false: Block
+
+
+Statement = Constant | Declaration | Assignment | Loop | Conditional
+Block = tuple[Statement, ...]
+
+
+class Parameter(NamedTuple):
+    name: Name
+    default: Expression | None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Module:
+    name: Name
+    parameters: tuple[Parameter, ...]
+    inputs: tuple[Declaration, ...]
+    outputs: tuple[Declaration, ...]
+    body: Block
+
+
+class Import(NamedTuple):
+    at: Span
+    path: str
+
+
+class Ports(NamedTuple):
+    """`input a, b` or `output y`, among equations."""
+
+    role: Role
+    names: tuple[Name, ...]
+
+
+class Equation(NamedTuple):
+    """`variables` are those of `F(A, B) = …`. A bare expression has no name."""
+
+    name: Name | None
+    variables: tuple[Name, ...]
+    value: Expression

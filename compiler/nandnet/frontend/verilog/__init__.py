@@ -1,0 +1,1 @@
+"""Verilog and SystemVerilog, read through Yosys."""

@@ -1,0 +1,68 @@
+"""What the stages hand to each other: ports, the NAND netlist and the network, as plain data."""
+
+from nandnet.ir.builder import MAX_GATES, Builder, Bus, Wire
+from nandnet.ir.forward import Values
+from nandnet.ir.labels import find_neuron, unit_labels
+from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist
+from nandnet.ir.network import (
+    MAX_NEURONS,
+    Layer,
+    Layout,
+    Matrix,
+    Network,
+    dense_size,
+    is_logic,
+    locate_neuron,
+    source_ranges,
+)
+from nandnet.ir.options import Goal, NeuronKind, Options
+from nandnet.ir.ports import (
+    Interface,
+    Port,
+    Register,
+    bit_names,
+    bit_ranges,
+    distinct_names,
+    find_port,
+    group_buses,
+    no_such_port,
+    summarise,
+    total_width,
+)
+
+__all__ = [
+    "FALSE",
+    "FIRST_INPUT",
+    "MAX_GATES",
+    "MAX_NEURONS",
+    "TRUE",
+    "Builder",
+    "Bus",
+    "Goal",
+    "Interface",
+    "Layer",
+    "Layout",
+    "Matrix",
+    "Netlist",
+    "Network",
+    "NeuronKind",
+    "Options",
+    "Port",
+    "Register",
+    "Values",
+    "Wire",
+    "bit_names",
+    "bit_ranges",
+    "dense_size",
+    "distinct_names",
+    "find_neuron",
+    "find_port",
+    "group_buses",
+    "is_logic",
+    "locate_neuron",
+    "no_such_port",
+    "source_ranges",
+    "summarise",
+    "total_width",
+    "unit_labels",
+]

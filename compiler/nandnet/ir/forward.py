@@ -1,0 +1,74 @@
+"""The plain forward pass: one sparse product a layer. Every faster evaluator must agree with it."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nandnet.ir.network import Layer, Network
+from nandnet.support.arrays import Reals
+
+Values = NDArray[Any]
+"""(batch, units): uint8 bits in a step network, and float64 in a sigmoid one."""
+
+
+def activations(network: Network, sources: Values) -> Iterator[Values]:
+    """Each layer's values, given those of the inputs and the state."""
+    skips = network.layout == "skip"
+    visible = np.empty((network.unit_count if skips else network.source_count, len(sources)))
+    count = network.source_count
+    visible[:count] = sources.T
+    whole_numbers = has_exact_sums(network)
+    for layer in network.layers:
+        sums = layer.weights @ visible[:count] + layer.biases[:, None]
+        values: Values
+        if network.linear_output and layer is network.layers[-1]:
+            values = sums
+        elif network.activation == "sigmoid":
+            values = sigmoid(sums)
+        else:
+            if not whole_numbers:
+                _settle_close_calls(layer, visible[:count], sums)
+            values = (sums > 0).view(np.uint8)
+        yield values.T
+        if skips:
+            visible[count : count + len(values)] = values
+            count += len(values)
+        else:
+            visible, count = values, len(values)
+
+
+def outputs(network: Network, sources: Values) -> Values:
+    """The outputs and the next state."""
+    layers = activations(network, sources)
+    if network.layout == "layered":
+        return deque(layers, maxlen=1).pop()  # Only the last layer is kept.
+    return np.hstack([sources, *layers])[:, network.output_units]
+
+
+def sigmoid(sums: Reals) -> Reals:
+    with np.errstate(over="ignore"):
+        values: Reals = 1 / (1 + np.exp(-sums))
+    return values
+
+
+def has_exact_sums(network: Network) -> bool:
+    """Whether the weights are whole numbers so small that adding them never rounds."""
+    return all(
+        np.array_equal(values, np.rint(values)) and np.abs(values).sum() < 2**52
+        for values in (network.weights.data, network.biases)
+    )
+
+
+def _settle_close_calls(layer: Layer, sources: Values, sums: Reals) -> None:
+    """Add again, exactly, the sums so near 0 that rounding may have changed their sign."""
+    weights = layer.weights
+    magnitude: Reals = abs(weights).sum(axis=1) + np.abs(layer.biases)
+    doubt = magnitude * (np.diff(weights.indptr) + 1) * np.finfo(np.float64).eps
+    for neuron, vector in np.argwhere(np.abs(sums) <= doubt[:, None]).tolist():
+        row = slice(weights.indptr[neuron], weights.indptr[neuron + 1])
+        terms = weights.data[row] * sources[weights.indices[row], vector]
+        sums[neuron, vector] = math.fsum([*terms, layer.biases[neuron]])

@@ -1,0 +1,206 @@
+"""The weights of a network, with its ports and names.
+
+Units are numbered: input bits, state bits, then each layer's neurons. All layers share one sparse
+matrix, a row for each neuron and a column for each unit, so that a pass over a million neurons is
+a few array operations. `layers` cuts it into the matrices of the textbook.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from nandnet.ir.ports import Interface
+from nandnet.support.arrays import Indices, Mask, Reals, follow, frozen
+from nandnet.support.errors import NandnetError
+
+Layout = Literal["layered", "skip"]
+Activation = Literal["step", "sigmoid"]
+if TYPE_CHECKING:
+    Matrix: TypeAlias = csr_array[np.float64, tuple[int, int]]
+else:
+    Matrix = csr_array
+
+MAX_NEURONS = 60_000_000
+_BLOCK = 1 << 18
+"""Neurons worked on at a time, to keep temporary arrays small."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    weights: Matrix
+    """Neurons × sources: the layer before if `layered`, and every earlier unit if `skip`."""
+    biases: Reals
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Network(Interface):
+    layout: Layout
+    weights: Matrix
+    """Neurons × units."""
+    biases: Reals
+    layer_sizes: Indices
+    output_units: Indices
+    """The unit that holds each output bit, then each bit of the next state."""
+    activation: Activation = "step"
+    gain: float | None = None
+    """What a step network's weights were multiplied by to give these, if they were."""
+    linear_output: bool = False
+    """Whether the last layer has no activation: the ports then carry real numbers, not bits."""
+    names: Mapping[str, int] = field(default_factory=dict)
+    """The unit that computes each named wire of the source."""
+    check: str | None = None
+    """How these weights were checked against their source, if they were."""
+
+    def __post_init__(self) -> None:
+        if fault := self._fault():
+            raise NandnetError(f"this is not a valid network: {fault}")
+        _freeze(self.weights, self.biases, self.layer_sizes, self.output_units)
+
+    @property
+    def neuron_count(self) -> int:
+        return len(self.biases)
+
+    @property
+    def unit_count(self) -> int:
+        return self.source_count + self.neuron_count
+
+    @property
+    def layer_starts(self) -> Indices:
+        """The first unit of each layer, and then the number of units."""
+        return np.cumsum([self.source_count, *self.layer_sizes.tolist()])
+
+    @cached_property
+    def layers(self) -> tuple[Layer, ...]:
+        return tuple(self._cut_into_layers())
+
+    def with_layers(self, layers: Sequence[Layer]) -> Self:
+        """A copy with other weights and biases, dense or sparse, in layers of the same shapes."""
+        if len(layers) != len(self.layers):
+            raise NandnetError(f"expected {len(self.layers)} layers, and got {len(layers)}")
+        blocks = [csr_array((0, self.unit_count))]
+        first_columns, _ = source_ranges(self)
+        for k, (new, old) in enumerate(zip(layers, self.layers, strict=True)):
+            block = csr_array(_as_float64(new.weights))
+            if block.shape != old.weights.shape or np.shape(new.biases) != old.biases.shape:
+                raise NandnetError(f"layer {k} must keep the shape {old.weights.shape}")
+            arrays = (block.data, block.indices + first_columns[k], block.indptr)
+            blocks.append(csr_array(arrays, shape=(block.shape[0], self.unit_count)))
+        weights = csr_array(vstack(blocks))
+        weights.sum_duplicates()
+        biases = np.concatenate([np.zeros(0), *(_as_float64(layer.biases) for layer in layers)])
+        return replace(self, weights=weights, biases=biases, gain=None, check=None)
+
+    @cached_property
+    def relays(self) -> Mask:
+        """Which neurons only copy their one input."""
+        copies = np.zeros(self.neuron_count, dtype=np.bool_)
+        for start in range(0, 0 if self.linear_output else self.neuron_count, _BLOCK):
+            offsets = self.weights.indptr[start : start + _BLOCK + 1]
+            single = np.flatnonzero(np.diff(offsets) == 1)
+            weight, bias = self.weights.data[offsets[single]], self.biases[start + single]
+            copies[start + single] = (bias <= 0) & (weight + bias > 0)
+        return frozen(copies)
+
+    def origins(self) -> Indices:
+        """For each unit, the unit whose value it carries: itself, unless it is a relay."""
+        parents = np.arange(self.unit_count, dtype=np.int32)
+        read = self.weights.indices[self.weights.indptr[:-1][self.relays]]
+        parents[self.source_count :][self.relays] = read
+        return follow(parents)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields alone: what is cached, compiled code included, is made again on demand."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        _freeze(self.weights, self.biases, self.layer_sizes, self.output_units)
+
+    def _cut_into_layers(self) -> Iterator[Layer]:
+        data, indices, offsets = self.weights.data, self.weights.indices, self.weights.indptr
+        starts, sources = self.layer_starts.tolist(), self.source_count
+        first_columns, _ = source_ranges(self)
+        for column, start, stop in zip(first_columns, starts, starts[1:], strict=False):
+            rows = offsets[start - sources : stop - sources + 1]
+            entries = slice(rows[0], rows[-1])
+            arrays = (data[entries], indices[entries] - column, rows - rows[0])
+            weights = csr_array(arrays, shape=(stop - start, start - column))
+            _freeze(weights)
+            yield Layer(weights, self.biases[start - sources : stop - sources])
+
+    def _fault(self) -> str | None:
+        """The first invariant that does not hold."""
+        weights, sizes = self.weights, self.layer_sizes
+        outputs, units = self.output_units, self.unit_count
+        if self.layout not in get_args(Layout) or self.activation not in get_args(Activation):
+            return "its layout or activation is unknown"
+        if self.gain is not None and not 0 < self.gain < np.inf:
+            return "its gain is not a number above 0"
+        if weights.shape != (self.neuron_count, units) or sizes.sum() != self.neuron_count:
+            return "the sizes of its weights, biases and layers disagree"
+        if (sizes <= 0).any() or (np.diff(weights.indptr) < 0).any():
+            return "a layer is empty, or its rows are out of order"
+        if not (np.isfinite(weights.data).all() and np.isfinite(self.biases).all()):
+            return "a weight or bias is not a finite number"
+        if not self._reads_are_in_range():
+            return "a neuron reads a unit that is out of range for its layer"
+        if not weights.has_canonical_format:
+            return "a neuron's sources are repeated or out of order"
+        if outputs.shape != (self.output_bits + self.state_bits,):
+            return "its outputs do not match its ports"
+        if not all(0 <= unit < units for unit in [*outputs.tolist(), *self.names.values()]):
+            return "an output or a name is out of range"
+        if self.layout == "layered" and not (
+            len(sizes) and np.array_equal(outputs, np.arange(units - sizes[-1], units))
+        ):
+            return "its last layer is not its outputs"
+        return None
+
+    def _reads_are_in_range(self) -> bool:
+        offsets = self.weights.indptr[self.layer_starts - self.source_count]
+        has_weights = np.diff(offsets) > 0
+        firsts, stops = np.array(source_ranges(self))[:, has_weights]
+        lowest = np.minimum.reduceat(self.weights.indices, offsets[:-1][has_weights])
+        highest = np.maximum.reduceat(self.weights.indices, offsets[:-1][has_weights])
+        return bool((firsts <= lowest).all() and (highest < stops).all())
+
+
+def is_logic(network: Network) -> bool:
+    """Whether the network takes and gives bits, rather than real numbers."""
+    return network.activation == "step" and not network.linear_output
+
+
+def source_ranges(network: Network) -> tuple[list[int], list[int]]:
+    """The first unit that each layer may read, and the unit after its last."""
+    stops = network.layer_starts[:-1].tolist()
+    firsts = [0] * len(stops) if network.layout == "skip" else [0, *stops][:-1]
+    return firsts, stops
+
+
+def dense_size(network: Network) -> int:
+    """The entries of all the layers' matrices, zeros included."""
+    firsts, stops = source_ranges(network)
+    return int(np.subtract(stops, firsts) @ network.layer_sizes)
+
+
+def locate_neuron(network: Network, unit: int) -> tuple[int, int]:
+    """The layer of a unit that is a neuron, and its row there."""
+    starts = network.layer_starts
+    layer = int(np.searchsorted(starts, unit, side="right")) - 1
+    return layer, unit - int(starts[layer])
+
+
+def _as_float64(values: Any) -> Any:
+    """From a sparse or dense array of any type, or a PyTorch tensor."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu().double()
+    return values.astype(np.float64) if hasattr(values, "tocsr") else np.asarray(values, np.float64)
+
+
+def _freeze(weights: Matrix, *arrays: Reals | Indices) -> None:
+    for array in (weights.data, weights.indices, weights.indptr, *arrays):
+        frozen(array)

@@ -1,0 +1,42 @@
+"""The choices that a compile takes."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from nandnet.ir.network import Layout
+from nandnet.support.errors import NandnetError
+
+NeuronKind = Literal["nand", "threshold"]
+Goal = Literal["size", "depth", "flat"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    opt: int = 2
+    layout: Layout = "layered"
+    neurons: NeuronKind = "nand"
+    goal: Goal = "size"
+    max_fan_in: int | None = None
+    max_weight: int | None = None
+    sigmoid: bool = False
+    gain: float | None = None
+    tolerance: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, allowed in {
+            "opt": (0, 1, 2, 3),
+            "layout": get_args(Layout),
+            "neurons": get_args(NeuronKind),
+            "goal": get_args(Goal),
+        }.items():
+            if (value := getattr(self, name)) not in allowed:
+                choices = ", ".join(map(repr, allowed))
+                raise NandnetError(f"{name} cannot be {value!r}", hint=f"choose from {choices}")
+        if not self.threshold and (self.max_fan_in, self.max_weight) != (None, None):
+            raise NandnetError("--max-fan-in and --max-weight need --neurons threshold")
+        if not self.sigmoid and (self.gain, self.tolerance) != (None, None):
+            raise NandnetError("--gain and --tolerance need --sigmoid")
+
+    @property
+    def threshold(self) -> bool:
+        return self.neurons == "threshold" or self.goal == "flat"

@@ -1,0 +1,168 @@
+"""Named buses and registers: the face that a netlist and a network both show."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from nandnet.support.errors import NandnetError, did_you_mean
+
+_INDEXED = re.compile(r"(.+)\[(0|[1-9][0-9]{0,8})\]")
+
+
+@dataclass(frozen=True)
+class Port:
+    """A bus of `width` bits, least significant first.
+
+    `first` and `step` only name the bits: bit i is `name[first + step * i]`, so that a source's
+    `a[8:1]` or `a[0:7]` keeps its spelling.
+    """
+
+    name: str
+    width: int = 1
+    first: int = 0
+    step: int = 1
+
+    @property
+    def bit_names(self) -> list[str]:
+        if self.width == 1:
+            return [self.name]
+        return [f"{self.name}[{self.first + self.step * bit}]" for bit in range(self.width)]
+
+    def __str__(self) -> str:
+        return self.name if self.width == 1 else f"{self.name}[{self.width}]"
+
+
+@dataclass(frozen=True)
+class Register(Port):
+    """State: an extra input, paired with an extra output that is its value in the next cycle."""
+
+    initial: int = 0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Interface:
+    """A circuit from outside. On both sides, the registers' bits follow the ports' bits."""
+
+    name: str
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+    registers: tuple[Register, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What the reader assumed about the source, for the report."""
+
+    @property
+    def input_bits(self) -> int:
+        return total_width(self.inputs)
+
+    @property
+    def output_bits(self) -> int:
+        return total_width(self.outputs)
+
+    @property
+    def state_bits(self) -> int:
+        return total_width(self.registers)
+
+    @property
+    def source_count(self) -> int:
+        """The bits that go in: inputs and state."""
+        return self.input_bits + self.state_bits
+
+    @property
+    def initial_state(self) -> list[int]:
+        return [(reg.initial >> bit) & 1 for reg in self.registers for bit in range(reg.width)]
+
+    @property
+    def source_names(self) -> list[str]:
+        """The name of each bit that goes in: inputs, then state."""
+        return bit_names(self.inputs + self.registers)
+
+    @property
+    def sink_names(self) -> list[str]:
+        """The name of each bit that comes out: outputs, then next state."""
+        return bit_names(self.outputs) + [f"next {name}" for name in bit_names(self.registers)]
+
+
+def total_width(ports: Iterable[Port]) -> int:
+    return sum(port.width for port in ports)
+
+
+def bit_names(ports: Iterable[Port]) -> list[str]:
+    return [name for port in ports for name in port.bit_names]
+
+
+def bit_ranges(ports: Iterable[Port]) -> dict[str, range]:
+    """Where each port's bits lie when the ports are laid side by side."""
+    ranges, start = {}, 0
+    for port in ports:
+        ranges[port.name] = range(start, start + port.width)
+        start += port.width
+    return ranges
+
+
+def find_port(ports: Sequence[Port], name: str, role: str) -> Port:
+    """The port called `name`. `role` is what the error calls it: input, output or register."""
+    for port in ports:
+        if port.name == name:
+            return port
+    raise no_such_port(ports, name, role)
+
+
+def no_such_port(ports: Sequence[Port], name: str, role: str) -> NandnetError:
+    names = [port.name for port in ports]
+    listing = f"the {role}s are {summarise(names)}" if names else None
+    return NandnetError(f"there is no {role} `{name}`", hint=did_you_mean(name, names) or listing)
+
+
+def summarise(items: Sequence[object], most: int = 12) -> str:
+    """A list of ports or names that stays short."""
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + rest
+
+
+def group_buses(names: Sequence[str]) -> list[tuple[Port, list[int]]]:
+    """Gather distinct bit names into ports, each with the positions of its bits in `names`.
+
+    `a[0]`, `a[1]`, … become the bus `a`, by index, where its first bit was listed. Bits stay
+    ports of their own if there is only one, if their indices have gaps, or if `a` is taken.
+    """
+    matches = [_INDEXED.fullmatch(name) for name in names]
+    buses: dict[str, dict[int, int]] = {}
+    for position, match in enumerate(matches):
+        if match:
+            buses.setdefault(match[1], {})[int(match[2])] = position
+    taken = set(names)
+    whole = {
+        stem
+        for stem, bits in buses.items()
+        if stem not in taken and 1 < len(bits) == max(bits) - min(bits) + 1
+    }
+    ports = []
+    for position, (name, match) in enumerate(zip(names, matches, strict=True)):
+        if not match or match[1] not in whole:
+            ports.append((Port(name), [position]))
+        elif bits := buses.pop(match[1], None):
+            ports.append((Port(match[1], len(bits), min(bits)), [bits[i] for i in sorted(bits)]))
+    return ports
+
+
+def distinct_names(
+    names: Sequence[str], taken: Iterable[str] = (), notes: list[str] | None = None
+) -> list[str]:
+    """The same names, but one that is taken or came before is numbered: `y`, `y_2`, `y_3`."""
+    uses, wanted = dict.fromkeys(taken, 1), set(names)
+    if len(wanted) == len(names) and wanted.isdisjoint(uses):
+        return list(names)
+    distinct = []
+    for name in names:
+        choice = name
+        while choice in uses or (choice != name and choice in wanted):
+            uses[name] += 1
+            choice = f"{name}_{uses[name]}"
+        uses[choice] = 1
+        distinct.append(choice)
+    changes = [
+        f"`{old}` to `{new}`" for old, new in zip(names, distinct, strict=True) if old != new
+    ]
+    if notes is not None:
+        notes.append(f"repeated names were changed: {summarise(changes, most=6)}")
+    return distinct

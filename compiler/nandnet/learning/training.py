@@ -1,0 +1,177 @@
+"""Descent on a sigmoid network, until it and its step form are right on every example.
+
+A circuit's wiring has no neurons to spare, so descent has many dead ends. It therefore runs in
+short attempts by L-BFGS. Attempts start in turn from the given weights and from the best so far,
+shaken by various amounts. The weights are first softened, so that slopes reach the early layers.
+They are then held near where they started, so that the late layers do not wreck what works before
+the early ones are mended.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import cycle, product
+
+import numpy as np
+from scipy.optimize import OptimizeResult, minimize
+
+from nandnet.ir import Network, forward
+from nandnet.learning.backpropagation import Loss
+from nandnet.learning.examples import Examples
+from nandnet.learning.gain import parameters, to_step, with_parameters
+from nandnet.support import progress
+from nandnet.support.arrays import Reals
+from nandnet.support.errors import NandnetError, counted
+
+MAX_STEPS = 1_000_000
+MAX_DISTURBANCE = 100
+
+_STAGES = ((0.2, 1e-3), (0.4, 5e-5))
+"""The doubt of the loss, and the pull toward the attempt's first weights."""
+_STEPS_A_STAGE = 60
+_SHAKES = (0, 0.5, 1, 0.5, 3)
+_SOFT_WEIGHT = 7.0
+"""The median weight that an attempt starts with, at most: a NAND's at a gain of 3.5."""
+
+
+@dataclass(frozen=True, order=True)
+class Score:
+    """The share of examples with every output right, as a step network and as a sigmoid one."""
+
+    step: float
+    sigmoid: float
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    network: Network
+    before: Score
+    after: Score
+    losses: Reals
+
+
+def check_trainable(network: Network) -> None:
+    if network.linear_output:
+        raise NandnetError(
+            "this network computes a real function, and `train` teaches bits",
+            hint="fit it to samples with `nandnet approximate SAMPLES.csv --fit`",
+        )
+    if network.activation == "step":
+        raise NandnetError(
+            "a step network cannot learn: a small change to a weight changes no output,"
+            " so there is no slope to descend",
+            hint="soften it first, with --sigmoid or net.to_sigmoid()",
+        )
+    if not network.source_count or (network.output_units < network.source_count).all():
+        raise NandnetError("no neuron lies between this network's inputs and outputs")
+
+
+def disturbed(network: Network, amount: float, random: np.random.Generator) -> Network:
+    """Each weight and bias, changed by a normal share of itself with the deviation `amount`."""
+    if not 0 <= amount <= MAX_DISTURBANCE:
+        raise NandnetError(f"the disturbance must be from 0 to {MAX_DISTURBANCE}, not {amount:g}")
+    values = parameters(network)
+    return with_parameters(network, values * random.normal(1, amount, len(values)))
+
+
+def randomised(network: Network, random: np.random.Generator) -> Network:
+    """The same wiring with random weights. It has lost its wires' meanings, and so their names."""
+    values = random.normal(0, 2, len(parameters(network)))
+    return replace(with_parameters(network, _Centring(network).undo(values)), names={})
+
+
+def train(network: Network, examples: Examples, steps: int, random: np.random.Generator) -> Trained:
+    """The best weights that were seen, which may be those given."""
+    if not 0 <= steps <= MAX_STEPS:
+        raise NandnetError(f"the number of steps must be from 0 to {MAX_STEPS:,}, not {steps:,}")
+    best, attempts = network, cycle(product(_SHAKES, (False, True)))
+    before = after = score(network, examples)
+    with progress.task("training", steps) as advance:
+        descent = _Descent(network, examples, steps, advance)
+        while after < Score(1, 1) and descent.steps_left:
+            shake, from_best = next(attempts)
+            point = anchor = descent.start(best if from_best else network, shake, random)
+            for doubt, pull in _STAGES:
+                point = descent.run(point, anchor, doubt, pull)
+                candidate = with_parameters(network, descent.centring.undo(point))
+                if (reached := score(candidate, examples)) >= after:
+                    best, after = candidate, reached
+                if after == Score(1, 1) or not descent.steps_left:
+                    break
+    if best is not network:
+        right = counted(round(after.step * len(examples.targets)), "example")
+        check = f"trained on {examples.origin}; its step form was right on {right}"
+        # Training may give a neuron another job, so only the ports' names are still true.
+        best = replace(best, names={}, check=check)
+    return Trained(best, before, after, np.array(descent.losses))
+
+
+def score(network: Network, examples: Examples) -> Score:
+    hard = forward.outputs(to_step(network), examples.sources > 0.5)
+    soft = forward.outputs(network, examples.sources) > 0.5
+    return Score(*(float((bits == examples.targets).all(axis=1).mean()) for bits in (hard, soft)))
+
+
+class _Centring:
+    """Parameters for sources of -1 and 1, in which a weight can move without its bias following."""
+
+    def __init__(self, network: Network) -> None:
+        self.neurons = network.neuron_count
+        self.owners = np.repeat(np.arange(self.neurons), np.diff(network.weights.indptr))
+
+    def apply(self, plain: Reals) -> Reals:
+        weights, biases = np.split(plain, [len(self.owners)])
+        return np.append(weights / 2, biases + np.bincount(self.owners, weights / 2, self.neurons))
+
+    def undo(self, centred: Reals) -> Reals:
+        weights, biases = np.split(centred, [len(self.owners)])
+        return np.append(2 * weights, biases - np.bincount(self.owners, weights, self.neurons))
+
+    def gradient(self, by_plain: Reals) -> Reals:
+        by_weight, by_bias = np.split(by_plain, [len(self.owners)])
+        return np.append(2 * by_weight - by_bias[self.owners], by_bias)
+
+
+class _Descent:
+    """L-BFGS on centred parameters, with one budget of steps for all of its runs."""
+
+    def __init__(self, network: Network, examples: Examples, steps: int, advance: progress.Advance):
+        self.loss, self.centring = (
+            Loss(network, examples.sources, examples.targets),
+            _Centring(network),
+        )
+        self.steps, self.advance = steps, advance
+        self.losses: list[float] = []
+
+    @property
+    def steps_left(self) -> int:
+        return self.steps - len(self.losses)
+
+    def start(self, network: Network, shake: float, random: np.random.Generator) -> Reals:
+        median = float(np.median(np.abs(network.weights.data))) if network.weights.nnz else 0
+        point = self.centring.apply(parameters(network)) / max(1, median / _SOFT_WEIGHT)
+        return point + random.normal(0, shake, len(point))
+
+    def run(self, point: Reals, anchor: Reals, doubt: float, pull: float) -> Reals:
+        pull /= len(self.loss.outputs)
+
+        def objective(point: Reals) -> tuple[float, Reals]:
+            loss, gradient = self.loss(self.centring.undo(point), doubt)
+            away = point - anchor
+            loss += pull * float(away @ away)
+            return loss, self.centring.gradient(gradient) + 2 * pull * away
+
+        def record(intermediate_result: OptimizeResult) -> None:
+            self.losses.append(float(intermediate_result.fun))
+            self.advance(1)
+
+        most = min(_STEPS_A_STAGE, self.steps_left)
+        result = minimize(
+            objective,
+            point,
+            jac=True,
+            method="L-BFGS-B",
+            callback=record,
+            options={"maxiter": most},
+        )
+        if not result.nit:  # a flat start still spends a step, so that the budget runs out
+            record(result)
+        return result.x

@@ -1,0 +1,18 @@
+"""From gates to neurons in layers, and from weights back to gates."""
+
+from nandnet.mapping.layering import choose_layers, earliest_layers, estimated_size, layered_size
+from nandnet.mapping.layout import lay_out
+from nandnet.mapping.perceptrons import Neurons, perceptrons
+from nandnet.mapping.recovery import Logic, recover_logic
+
+__all__ = [
+    "Logic",
+    "Neurons",
+    "choose_layers",
+    "earliest_layers",
+    "estimated_size",
+    "lay_out",
+    "layered_size",
+    "perceptrons",
+    "recover_logic",
+]

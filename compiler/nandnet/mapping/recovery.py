@@ -1,0 +1,64 @@
+"""From a step network's weights back to logic.
+
+The fast evaluator, the prover and the netlist writers all start here, so they see what was
+emitted, edited or trained, and never the netlist that it came from. Relays vanish. Any weights
+will do: a float is a fraction, so each neuron is an inequality over whole numbers, exactly.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nandnet.ir import Builder, Netlist, Network, Wire, is_logic
+from nandnet.mapping.perceptrons import NAND_BIAS, NAND_WEIGHT
+from nandnet.mapping.sums import NeuronBuilder
+from nandnet.support.arrays import Indices
+from nandnet.support.errors import NandnetError
+
+_NAND_ROWS = ([NAND_WEIGHT, NAND_WEIGHT], [2 * NAND_WEIGHT])
+
+
+@dataclass(frozen=True, eq=False)
+class Logic:
+    netlist: Netlist
+    wires: Indices
+    """The wire that equals each unit, or -1 where the netlist has no need of one."""
+
+
+def recover_logic(network: Network) -> Logic:
+    if not is_logic(network):
+        raise NandnetError(
+            "a sigmoid network computes real numbers, not logic",
+            hint=None if network.linear_output else "harden it first, with net.to_step()",
+        )
+    # Number the units that are not relays, and let every reader see through the relays.
+    computes = np.concatenate([np.ones(network.source_count, dtype=np.bool_), ~network.relays])
+    numbers = (np.cumsum(computes, dtype=np.int32) - 1)[network.origins()]
+    gates = np.flatnonzero(~network.relays)
+    rows = network.weights[gates]
+    offsets, data = rows.indptr.tolist(), rows.data.tolist()
+    sources = numbers[rows.indices].tolist()
+
+    builder = Builder(network.name)
+    neurons = NeuronBuilder(builder)
+    wires = builder.sources_like(network)
+    for start, stop, bias in zip(
+        offsets, offsets[1:], network.biases[gates].tolist(), strict=False
+    ):
+        if bias == NAND_BIAS and data[start:stop] in _NAND_ROWS:
+            wires.append(builder.nand(wires[sources[start]], wires[sources[stop - 1]]))
+        else:
+            operands = [wires[source] for source in sources[start:stop]]
+            wires.append(_fires(neurons, data[start:stop], operands, bias))
+    builder.sinks_like(
+        network, (wires[number] for number in numbers[network.output_units].tolist())
+    )
+    netlist, renumbered = builder.finish_with_wires()
+    return Logic(netlist, renumbered[wires][numbers])
+
+
+def _fires(neurons: NeuronBuilder, weights: list[float], operands: list[Wire], bias: float) -> Wire:
+    fractions = [value.as_integer_ratio() for value in (*weights, bias)]
+    scale = max(denominator for _, denominator in fractions)  # all are powers of two
+    *whole, whole_bias = (top * (scale // bottom) for top, bottom in fractions)
+    return neurons.at_least(zip(whole, operands, strict=True), 1 - whole_bias)

@@ -1,0 +1,98 @@
+"""From chosen recipes to weights.
+
+Sums are multiplied out into their readers, and relays are left for the layout to place. Every
+weight is doubled and the bias is odd, so that w·x + b is never nearer to 0 than 1.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from nandnet.ir import Interface
+from nandnet.mapping import Neurons
+from nandnet.mapping.threshold.inequalities import Inequality, Literal, copy_of, gather, reduced
+from nandnet.mapping.threshold.selection import Selection
+
+
+def assemble(
+    selection: Selection, interface: Interface, wanted: Sequence[Literal], names: Sequence[str]
+) -> Neurons:
+    """The wanted literals are the menu's roots: the outputs, and then one for each name."""
+    menu, width = selection.menu, selection.menu.item_count
+    stride = width if selection.depth else 0
+    first_pins = (np.cumsum(menu.sizes) - menu.sizes).tolist()
+    # Each cell's value, as a tight inequality over the sources and the neurons so far.
+    values = {cell: copy_of(2 * cell + 2) for cell in range(menu.source_count)}
+    neurons: list[Inequality] = []
+    cells, choices = selection.cells, selection.choices
+    if stride:
+        order = np.lexsort((menu.delays[choices] == 0, cells // width))
+        cells, choices = cells[order], choices[order]
+    for cell, choice in zip(cells.tolist(), choices.tolist(), strict=True):
+        recipe, start = menu.recipes[choice], cell - cell % width - stride * menu.delays[choice]
+        reads = start + menu.reads[first_pins[choice] :][: len(recipe.literals)]
+        value = _multiplied_out(recipe, [values[read] for read in reads.tolist()])
+        is_relay = recipe.weights == value.weights == (1,) and selection.depth
+        if menu.is_neuron[choice] and not is_relay:
+            neurons.append(reduced(value))
+            value = copy_of(2 * (menu.source_count + len(neurons)))
+        values[cell] = value
+    roots = (menu.roots + selection.depth * width).tolist()
+    found = [values[root].literals[0] ^ (x & 1) for root, x in zip(roots, wanted, strict=True)]
+    outputs = len(found) - len(names)
+    return to_neurons(
+        interface, neurons, found[:outputs], dict(zip(names, found[outputs:], strict=True))
+    )
+
+
+def _multiplied_out(recipe: Inequality, operands: list[Inequality]) -> Inequality:
+    terms, threshold = [], recipe.threshold
+    for (weight, literal), operand in zip(recipe.terms(), operands, strict=True):
+        operand = operand.negated_if(literal & 1)
+        terms += operand.terms(weight)
+        threshold += weight * (operand.threshold - 1)
+    return gather(terms, threshold)
+
+
+def to_neurons(
+    interface: Interface,
+    neurons: Sequence[Inequality],
+    outputs: Sequence[Literal],
+    names: Mapping[str, Literal],
+) -> Neurons:
+    """Signal k + 1 is unit k. A neuron is emitted as its own NOT where that is what is wanted."""
+    sources = interface.source_count
+    wanted = {*outputs, *names.values()}
+    units = {2 * unit + 2: unit for unit in range(sources)}
+    rows: list[Inequality] = []
+
+    def emit(literal: Literal, neuron: Inequality) -> None:
+        units[literal] = sources + len(rows)
+        rows.append(neuron)
+
+    def on_units(neuron: Inequality) -> Inequality:
+        terms = [
+            (w, 2 * units[x] + 2 if x in units else 2 * units[x ^ 1] + 3) for w, x in neuron.terms()
+        ]
+        return gather(terms, neuron.threshold)
+
+    for signal, neuron in enumerate(map(on_units, neurons), sources + 1):
+        # A neuron that nothing asks for takes the sense in which more of its weight is positive.
+        against = sum(w if x & 1 else -w for w, x in neuron.terms()) > 0
+        for literal in sorted(wanted & {2 * signal, 2 * signal + 1}) or [2 * signal + against]:
+            emit(literal, neuron.negated_if(literal & 1))
+    for literal in sorted(wanted - units.keys()):
+        emit(literal, copy_of(literal))
+
+    data = [-2.0 * w if x & 1 else 2.0 * w for row in rows for w, x in row.terms()]
+    columns = np.array([(x >> 1) - 1 for row in rows for x in row.literals], dtype=np.int32)
+    offsets = np.cumsum([0, *(len(row.literals) for row in rows)], dtype=np.int32)
+    biases = [1.0 + 2 * (sum(w for w, x in row.terms() if x & 1) - row.threshold) for row in rows]
+    return Neurons(
+        interface,
+        csr_array((np.array(data), columns, offsets), shape=(len(rows), sources + len(rows))),
+        np.array(biases),
+        np.array([units[literal] for literal in outputs], dtype=np.int64),
+        {name: units[literal] for name, literal in names.items()},
+    )

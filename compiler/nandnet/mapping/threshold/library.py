@@ -1,0 +1,286 @@
+"""Many recipes for each signal of a circuit.
+
+A recipe is a neuron or a sum. Each gate gets those of its cuts, and then wider ones, in which
+operands are replaced by recipes of their own. The neurons that a sum needs become signals too.
+Signals with a recipe in common are one signal, which is how a full adder's sum finds its carry.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from nandnet.ir import FALSE, TRUE
+from nandnet.mapping.threshold.choices import Choices, Way
+from nandnet.mapping.threshold.cuts import Cut, Leaves, conjunctions
+from nandnet.mapping.threshold.functions import as_neuron, as_sums
+from nandnet.mapping.threshold.inequalities import (
+    NEVER,
+    Inequality,
+    Limits,
+    Literal,
+    TwoLayers,
+    copy_of,
+    gather,
+    look_ahead,
+    reduced,
+    substitute,
+)
+from nandnet.support import progress
+
+_ITSELF = 0b10
+
+
+@dataclass(frozen=True)
+class Breadth:
+    """How much is kept for each gate."""
+
+    leaves: int
+    cuts: int
+    sums: int
+    """Cuts that are written as sums."""
+    shapes: int
+    """Sums for each of those cuts."""
+    widened: int
+
+
+@dataclass(slots=True)
+class Signal:
+    neurons: list[Inequality] = field(default_factory=list)
+    sums: list[Inequality] = field(default_factory=list)
+    cuts: list[Cut] = field(default_factory=list)
+    offers: list[Inequality] = field(default_factory=list)
+    """The few neurons that readers try to absorb."""
+
+
+class Library:
+    """Signal 0 is false, and the sources follow it."""
+
+    def __init__(self, source_count: int, limits: Limits, breadth: Breadth) -> None:
+        self.source_count, self.limits, self._breadth = source_count, limits, breadth
+        self.signals = [Signal([NEVER]), *(Signal() for _ in range(source_count))]
+        self._known: dict[Inequality, Literal] = {}
+        # Estimates that rank recipes, by literal: the first layer that can supply it, the first
+        # in which it is a neuron, and one reader's share of the neurons behind it.
+        self._layer = [0] * 2 * len(self.signals)
+        self._neuron_layer = self._layer.copy()
+        self._share = [0.0] * len(self._layer)
+
+    def add_circuit(self, choices: Choices) -> list[Literal]:
+        """Returns the literals that are wanted."""
+        literals = {node: 2 * node for node in range(self.source_count + 1)}
+
+        def literal(reference: int) -> Literal:
+            return literals[reference >> 1] ^ (reference & 1)
+
+        halves = choices.halves()
+        with progress.task("finding neurons", len(choices.nodes)) as advance:
+            for number, ways, readers, is_named in choices.nodes:
+                ways = [(literal(a), literal(b), negated) for a, b, negated in ways]
+                found = self._add_node(ways, readers, is_half=number in halves)
+                literals[number] = self._sealed(found) if is_named else found
+                advance(1)
+        return list(map(literal, choices.wanted))
+
+    def add_recipe(self, literal: Literal, recipe: TwoLayers) -> None:
+        """Another way to compute a gate's literal."""
+        if not self.signals[literal >> 1].offers:
+            return
+        if recipe.is_tight and len(recipe.terms) == 1:
+            [(weight, only)] = recipe.terms
+            self._record(literal, [only.negated_if(weight < 0)], [], 1)
+        elif outer := self._over_neurons(recipe):
+            self._record(literal, [outer], [outer] if recipe.is_tight else [], 1)
+
+    def _add_node(self, ways: list[Way], readers: int, is_half: bool) -> Literal:
+        """Half of an XOR gets only the neurons of its cuts: the whole gets the other recipes."""
+        for a, b, negated in ways:
+            if a == b or min(a, b) <= TRUE:
+                return (FALSE if min(a, b) == FALSE else max(a, b)) ^ negated
+        operands = [(self._cuts(a), self._cuts(b), negated) for a, b, negated in ways]
+        cuts = list(conjunctions(operands, self._breadth.leaves, self._choose))
+        neurons: list[Inequality] = []
+        others = []
+        for cut in cuts:
+            if neuron := as_neuron(cut.table, len(cut.leaves)):
+                neurons.append(neuron.over(cut.leaves))
+            else:
+                others.append(cut)
+        neurons = list(filter(self.limits.allow, dict.fromkeys(neurons)))
+        wider, sums = ([], []) if is_half else (self._wider(neurons), self._sums(others))
+        literal = self._define(neurons + wider, sums, readers)
+        signal = self.signals[literal >> 1]
+        if signal.offers and not signal.cuts:
+            signal.cuts = [~cut for cut in cuts] if literal & 1 else cuts
+        return literal
+
+    def _cuts(self, literal: Literal) -> list[Cut]:
+        cuts = [Cut((literal >> 1,), _ITSELF), *self.signals[literal >> 1].cuts]
+        return [~cut for cut in cuts] if literal & 1 else cuts
+
+    def _choose(self, candidates: list[Leaves]) -> list[Leaves]:
+        """The earliest cuts, and then the smallest."""
+        layer, share, most = self._layer, self._share, self._breadth.cuts
+        ranked = sorted(
+            (max([layer[2 * s] for s in cut]), sum([share[2 * s] + 0.1 for s in cut]), cut)
+            for cut in candidates
+        )
+        cuts = [cut for _, _, cut in ranked]
+        return [*cuts[: most // 2], *sorted(cuts[most // 2 :], key=len)][: most - 1]
+
+    def _sums(self, cuts: list[Cut]) -> list[Inequality]:
+        found = []
+        for leaves, table in cuts:
+            if shapes := as_sums(table, len(leaves)):
+                layer = max([self._layer[2 * leaf] for leaf in leaves])
+                found.append((layer, min(len(shape.terms) for shape in shapes), leaves, shapes))
+        found.sort()
+        earliest, rest = found[: self._breadth.sums - 1], found[self._breadth.sums - 1 :]
+        shortest = sorted(rest, key=lambda each: (each[1], len(each[2])))[:1]
+        sums = [
+            self._over_neurons(shape.over(leaves))
+            for _, _, leaves, shapes in earliest + shortest
+            for shape in shapes[: self._breadth.shapes]
+        ]
+        return [each for each in sums if each]
+
+    def _over_neurons(self, recipe: TwoLayers) -> Inequality | None:
+        terms, threshold, _ = recipe
+        if not all(self.limits.allow(term) for _, term in terms):
+            return None
+        outer = gather([(weight, self._helper(term)) for weight, term in terms], threshold)
+        return outer if self.limits.allow(outer) else None
+
+    def _helper(self, neuron: Inequality) -> Literal:
+        """The literal of a neuron that need not be a gate of the netlist."""
+        known = self._find(neuron)
+        return self._define([neuron, *self._hastened(neuron)], [], 1) if known is None else known
+
+    def _find(self, neuron: Inequality) -> Literal | None:
+        if len(neuron.literals) < 2:
+            return neuron.literals[0] if neuron.literals else int(neuron.threshold <= 0)
+        negate = neuron.literals[0] & 1
+        known = self._known.get(neuron.negated_if(negate))
+        return known and known ^ negate
+
+    def _define(self, neurons: list[Inequality], sums: list[Inequality], readers: int) -> Literal:
+        """The literal that all these recipes compute, which may be known already."""
+        known = [found for each in neurons + sums if (found := self._find(each)) is not None]
+        literal = min(known) if known else self._new_signal()
+        if self.signals[literal >> 1].offers or not known:
+            self._record(literal, neurons, sums, readers)
+        return literal
+
+    def _new_signal(self) -> Literal:
+        self.signals.append(Signal())
+        for estimates in (self._layer, self._neuron_layer, self._share):
+            estimates += [1 << 30] * 2
+        return 2 * len(self.signals) - 2
+
+    def _record(
+        self, literal: Literal, neurons: list[Inequality], sums: list[Inequality], readers: int
+    ) -> None:
+        signal, even = self.signals[literal >> 1], literal & ~1
+        for recipes, kept in ((neurons, signal.neurons), (sums, signal.sums)):
+            for recipe in recipes:
+                recipe = recipe.negated_if(literal & 1)
+                if recipe in kept or not {even, even + 1}.isdisjoint(recipe.literals):
+                    continue
+                kept.append(recipe)
+                if recipe.literals:
+                    negate = recipe.literals[0] & 1
+                    self._known.setdefault(recipe.negated_if(negate), even + negate)
+        if not signal.neurons:
+            return
+        earliest = sorted(signal.neurons, key=self._speed)
+        cheapest = min(signal.neurons, key=self._cost)
+        signal.offers = list(dict.fromkeys([*earliest[:2], cheapest]))
+        as_neuron = self._speed(earliest[0])[0]
+        as_sum = min(
+            (
+                max([self._neuron_layer[x] for x in each.literals], default=0)
+                for each in signal.sums
+            ),
+            default=as_neuron,
+        )
+        cost = min([self._cost(cheapest), *(self._cost(each) - 1 for each in signal.sums)])
+        for each in (even, even + 1):
+            self._layer[each] = min(as_neuron, as_sum)
+            self._neuron_layer[each] = min(as_neuron, as_sum + 1)
+            self._share[each] = cost / readers
+
+    def _sealed(self, literal: Literal) -> Literal:
+        """A new signal that equals the literal, is always a neuron, and is never absorbed."""
+        inside, sealed = self.signals[literal >> 1], self._new_signal()
+        recipes = [each.negated_if(literal & 1) for each in inside.neurons + inside.sums]
+        self.signals[-1].neurons = recipes if inside.offers else [copy_of(literal)]
+        for each in (sealed, sealed + 1):
+            self._layer[each] = self._neuron_layer[each] = self._neuron_layer[literal]
+            self._share[each] = 0.0
+        return sealed
+
+    def _speed(self, neuron: Inequality) -> tuple[int, int]:
+        """Its first layer, and then its weights: light ones leave readers room to absorb it."""
+        layers = map(self._layer.__getitem__, neuron.literals)
+        return 1 + max(layers, default=0), sum(neuron.weights)
+
+    def _cost(self, neuron: Inequality) -> float:
+        return 1 + sum(map(self._share.__getitem__, neuron.literals))
+
+    def _wider(self, neurons: list[Inequality]) -> list[Inequality]:
+        """The earliest and the cheapest that the neurons become by absorbing their operands."""
+        wider = [found for neuron in neurons for found in self._hastened(neuron)]
+        wider += [found for n in neurons if len(n.literals) == 2 for found in self._absorbing(n)]
+        wider = sorted((n for n in dict.fromkeys(wider) if n not in neurons), key=self._speed)
+        half = self._breadth.widened // 2
+        wider = wider[:half] + sorted(wider[half:], key=self._cost)[:half]
+        earliest = min(neurons + wider, key=self._speed)
+        if not self.limits.allow(earliest, growth=4):
+            wider += self._looking_ahead(earliest)
+        return wider
+
+    def _hastened(self, neuron: Inequality) -> Iterator[Inequality]:
+        """The neuron a layer earlier, if it can absorb all of its latest operands."""
+        layer = self._speed(neuron)[0] - 1
+        merges = []
+        for literal in neuron.literals:
+            if self._layer[literal] == layer:
+                offers = self.signals[literal >> 1].offers
+                if not offers or self._speed(offers[0])[0] > layer:
+                    return
+                merges.append((sum(offers[0].weights), literal, offers[0]))
+        for _, literal, inner in sorted(merges):
+            if (merged := self._merge(neuron, literal, inner)) is None:
+                return
+            neuron = merged
+        yield neuron
+
+    def _absorbing(self, neuron: Inequality) -> list[Inequality]:
+        """The neuron with each choice of offers in the place of its operands."""
+        found = [neuron]
+        for literal in neuron.literals:
+            merged = [
+                self._merge(outer, literal, inner)
+                for outer in found
+                for inner in self.signals[literal >> 1].offers
+            ]
+            found += filter(None, merged)
+        return found[1:]
+
+    def _merge(self, outer: Inequality, literal: Literal, inner: Inequality) -> Inequality | None:
+        if literal not in outer.literals:
+            return None
+        merged = substitute(outer, literal, inner.negated_if(literal & 1))
+        return merged if merged and self.limits.allow(merged) else None
+
+    def _looking_ahead(self, neuron: Inequality) -> Iterator[Inequality]:
+        """The neuron with lighter weights, after two helpers have summed up its early operands."""
+        latest = self._speed(neuron)[0] - 1
+        early = {literal for literal in neuron.literals if self._layer[literal] < latest}
+        if len(early) > 2 and (parts := look_ahead(neuron, early)):
+            makes, passes, late = parts
+            # `makes` implies `passes`, so one more of them is what `late` is worth.
+            spare = sum(late.weights) - late.threshold
+            scale = max(late.threshold, spare + 1)
+            terms = [(scale, self._helper(makes)), (scale, self._helper(passes)), *late.terms()]
+            lighter = reduced(gather(terms, scale + late.threshold))
+            if self.limits.allow(lighter):
+                yield lighter

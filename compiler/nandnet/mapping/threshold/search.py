@@ -1,0 +1,167 @@
+"""From a netlist to threshold neurons: gather recipes, choose among them, assemble the weights.
+
+What suits NANDs need not suit neurons. A ripple carry, the worst adder for NAND layers, is the best
+here. So several forms of the circuit are covered, alone and together, and the cheapest result wins.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from nandnet.ir import Netlist, Options
+from nandnet.mapping import Neurons, earliest_layers, estimated_size
+from nandnet.mapping.threshold.assembly import assemble
+from nandnet.mapping.threshold.choices import Choices, as_written, merged
+from nandnet.mapping.threshold.flat import flatten, shortcuts
+from nandnet.mapping.threshold.inequalities import MAX_MAGNITUDE, Limits
+from nandnet.mapping.threshold.library import Breadth, Library
+from nandnet.mapping.threshold.menu import Menu, menu_of
+from nandnet.mapping.threshold.selection import Selection, earliest_only, least_depth, select
+from nandnet.optimize import optimize, refactored, rewritten
+from nandnet.support import progress
+from nandnet.support.errors import NandnetError
+from nandnet.support.garbage_collection import no_cycle_collection
+
+
+@dataclass(frozen=True)
+class _Effort:
+    nodes: int
+    """What all attempts together may hold. The first is made whatever its size, but in haste."""
+    breadth: Breadth
+    sweeps: int
+
+
+_USUAL = Breadth(leaves=6, cuts=10, sums=3, shapes=12, widened=6)
+_EFFORTS = (
+    _Effort(1_000, _USUAL, sweeps=8),
+    _Effort(1_000, _USUAL, sweeps=24),
+    _Effort(7_000, _USUAL, sweeps=80),
+    _Effort(40_000, Breadth(leaves=6, cuts=20, sums=5, shapes=12, widened=10), sweeps=800),
+)
+_NARROW = Breadth(leaves=4, cuts=4, sums=2, shapes=2, widened=2)
+_FEW_NODES = 100
+"""So few settle soon, and are annealed in plain Python."""
+_MOST_TIMED_PINS = 200_000_000
+"""Pins times layers. Past it, relays are left out of the choice."""
+_SPARE_LAYERS = 2
+"""How many more layers are tried after the last that helped."""
+
+
+def cover(forms: Iterator[Netlist], options: Options) -> Neurons:
+    """The cheapest threshold neurons found for any of the equal `forms`."""
+    limits, source = _limits(options), next(forms)
+    if options.goal == "flat":
+        return flatten(source.pruned(), limits)
+    if options.opt:
+        source = source.pruned()
+    with no_cycle_collection():
+        candidates = _until_unbeatable(_covers(source, forms, limits, options))
+        return min(candidates, key=lambda neurons: _cost(neurons, options))
+
+
+def _covers(
+    source: Netlist, others: Iterator[Netlist], limits: Limits, options: Options
+) -> Iterator[Neurons]:
+    known = shortcuts(source, limits) if options.opt else {}
+    for choices in _attempts(source, others, options):
+        effort = _effort(options.opt, len(choices.nodes))
+        library = Library(choices.source_count, limits, effort.breadth)
+        wanted = library.add_circuit(choices)
+        for output, recipe in known.items():
+            library.add_recipe(wanted[output], recipe)
+        with progress.task("choosing neurons"):
+            menu = menu_of(library, wanted, relays=options.layout == "layered")
+            del library  # It takes far more memory than the menu.
+            selection = _selection(menu, effort.sweeps, options)
+            neurons = assemble(selection, source, wanted, list(source.names))
+        yield neurons
+
+
+def _attempts(source: Netlist, others: Iterator[Netlist], options: Options) -> Iterator[Choices]:
+    if not options.opt:
+        yield as_written(source)
+        return
+    budget = _EFFORTS[options.opt].nodes
+    small = optimize(iter([source]), Options(opt=1, layout="skip"))
+    yield (first := merged([source, small] if source.gate_count <= budget else [small]))
+    budget -= len(first.nodes)
+    if options.opt < 2 or budget < len(first.nodes):
+        return
+    for group in _groups(source, [each.pruned() for each in others], options):
+        if len((choices := merged(group)).nodes) <= budget:
+            budget -= len(choices.nodes)
+            yield choices
+        if 2 * budget < len(first.nodes):
+            return
+
+
+def _groups(source: Netlist, others: list[Netlist], options: Options) -> Iterator[list[Netlist]]:
+    """Forms to cover together, the likeliest first. In a group, the first form's structure wins."""
+    restructured = refactored(rewritten(refactored(source)))
+    yield [source, restructured, *others]
+    for_nands = Options(opt=options.opt, layout=options.layout, goal=options.goal)
+    yield [optimize(iter([source, *others]), for_nands), source]
+    yield [restructured]
+    yield [source]
+
+
+def _effort(level: int, nodes: int) -> _Effort:
+    effort = _EFFORTS[level]
+    if nodes <= _FEW_NODES:
+        return replace(effort, sweeps=effort.sweeps // 4)
+    if nodes <= effort.nodes:
+        return effort
+    return replace(effort, breadth=_NARROW, sweeps=max(8, effort.sweeps * effort.nodes // nodes))
+
+
+def _selection(menu: Menu, sweeps: int, options: Options) -> Selection:
+    if options.layout == "skip" and options.goal == "size":
+        return select(menu.untimed(), 0, sweeps)
+    # Named wires are wanted in no particular layer, which a timed menu cannot say.
+    if not options.opt or (depth := least_depth(menu)) * len(menu.reads) > _MOST_TIMED_PINS:
+        return select(earliest_only(menu.untimed()), 0, sweeps)
+    if options.goal == "depth":
+        return select(menu, depth, sweeps)
+    return _at_best_depth(menu, depth, sweeps)
+
+
+def _at_best_depth(menu: Menu, depth: int, sweeps: int) -> Selection:
+    """A layer more than the least can save more neurons than its relays cost."""
+    best, work = select(menu, depth, sweeps), depth * len(menu.reads)
+    while depth < best.depth + _SPARE_LAYERS:
+        depth += 1
+        if (work := work + depth * len(menu.reads)) > _MOST_TIMED_PINS // 4:
+            break
+        best = min(best, select(menu, depth, sweeps), key=lambda each: each.cost)
+    return best
+
+
+def _until_unbeatable(candidates: Iterator[Neurons]) -> Iterator[Neurons]:
+    """Nothing beats a single layer, which has a neuron for each output and no other."""
+    for neurons in candidates:
+        yield neurons
+        if earliest_layers(neurons).max() <= 1:
+            return
+
+
+def _cost(neurons: Neurons, options: Options) -> tuple[int, int]:
+    size, depth = len(neurons.biases), int(earliest_layers(neurons).max())
+    if options.layout == "layered":
+        size = estimated_size(neurons)
+    return (depth, size) if options.goal == "depth" else (size, depth)
+
+
+def _limits(options: Options) -> Limits:
+    """Emitted weights are twice those of the inequalities."""
+    if options.max_fan_in is not None and options.max_fan_in < 2:
+        raise NandnetError(
+            f"--max-fan-in cannot be {options.max_fan_in}: a gate needs two inputs",
+            hint="use 2 or more",
+        )
+    if options.max_weight is not None and options.max_weight < 2:
+        raise NandnetError(
+            f"--max-weight cannot be {options.max_weight}: an input must be able to move w·x + b"
+            " from -1 to 1",
+            hint="use 2 or more",
+        )
+    weight = options.max_weight // 2 if options.max_weight else MAX_MAGNITUDE
+    return Limits(options.max_fan_in or MAX_MAGNITUDE, weight)

@@ -1,0 +1,124 @@
+"""Where vectors come from: CSV, a `.npy` array, or values that stay the same."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nandnet.ir import Network, Port, bit_ranges, summarise, total_width
+from nandnet.runtime.vectors.blocks import Block, Column, Constants, block_rows, takes_reals
+from nandnet.support import csv_reader
+from nandnet.support.errors import Location, NandnetError, counted
+from nandnet.support.files import PathLike, reading
+from nandnet.support.packing import integers_of_bits
+
+
+def read(network: Network, path: PathLike, constants: Constants) -> Iterator[Block]:
+    """The rows of a file, which gives every input that is not among the constants."""
+    ports = [port for port in network.inputs if port.name not in constants]
+    if Path(path).suffix.lower() == ".npy":
+        return _read_npy(network, path, ports)
+    return _read_csv(network, path, ports, constants)
+
+
+def empty_rows(network: Network, rows: int) -> Iterator[Block]:
+    """Rows with no columns. The blocks start small, because `--until` may end the run soon."""
+    done = 0
+    while count := min(rows - done, max(64, done), block_rows(network)):
+        yield Block(count, [])
+        done += count
+
+
+def _read_csv(
+    network: Network, path: PathLike, ports: Sequence[Port], constants: Constants
+) -> Iterator[Block]:
+    with csv_reader.open_sheet(path, csv_reader.column_names(network.inputs)) as sheet:
+        for port in network.inputs:
+            if port.name in constants and (at := sheet.find(port.name)) is not None:
+                raise NandnetError(
+                    f"`{port.name}` is given both on the command line and in the file",
+                    sheet.at(sheet.header, at),
+                )
+        places = {port: sheet.columns(port) for port in ports}
+        taken = {at for columns in places.values() for at in columns}
+        others = [at for at in range(len(sheet.names)) if at not in taken]
+        for rows in sheet.blocks(block_rows(network)):
+            columns = {
+                at: Column("given", Port(sheet.names[at]), np.array(rows.cells[at], dtype=object))
+                for at in others
+            }
+            for port, (at, *more) in places.items():
+                if takes_reals(network, port):
+                    values = rows.reals(at)
+                elif more:
+                    values = integers_of_bits(rows.bits(port))
+                else:
+                    values = rows.integers(at, port.width)
+                columns[at] = Column("input", port, values)
+            yield Block(len(rows.lines), [columns[at] for at in sorted(columns)])
+
+
+def _read_npy(network: Network, path: PathLike, ports: Sequence[Port]) -> Iterator[Block]:
+    size, places = block_rows(network), bit_ranges(ports)
+    for start in range(0, len(_map_npy(path, ports)), size):
+        # Mapped anew for each block, so that the pages already read are let go.
+        rows = np.array(_map_npy(path, ports)[start : start + size])
+        columns = []
+        for at, port in enumerate(ports):
+            check = partial(_checked, name=port.name, path=path, start=start)
+            if rows.shape[1] == len(ports):
+                values = check(rows[:, at], None if takes_reals(network, port) else port.width)
+            elif takes_reals(network, port):
+                values = check(rows[:, places[port.name].start], None)
+            else:
+                values = integers_of_bits(check(rows[:, places[port.name]], 1).astype(np.uint8))
+            columns.append(Column("input", port, values))
+        yield Block(len(rows), columns)
+
+
+def _map_npy(path: PathLike, ports: Sequence[Port]) -> NDArray[Any]:
+    where = Location(str(path))
+    with reading(path):
+        try:
+            array: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")
+        except (ValueError, OverflowError, SyntaxError, TypeError, TokenError) as error:
+            message = f"this file is cut off, or is no .npy array of numbers ({error})"
+            raise NandnetError(message, where) from None
+    if array.dtype.kind not in "buif":
+        raise NandnetError(f"this array holds {array.dtype}, not plain numbers", where)
+    rows = array[:, None] if array.ndim == 1 else array
+    if rows.ndim != 2 or rows.shape[1] not in (len(ports), total_width(ports)) or not len(rows):
+        raise NandnetError(
+            f"this array has the shape {array.shape}, and the inputs are {summarise(ports)}",
+            where,
+            f"give a row for each vector, with {counted(total_width(ports), 'bit')}"
+            f" or {counted(len(ports), 'number')}",
+        )
+    return rows
+
+
+def _checked(
+    values: NDArray[Any], width: int | None, *, name: str, path: PathLike, start: int
+) -> NDArray[Any]:
+    """Values as integers of `width` bits, or as real numbers if that is None."""
+    if width is None:
+        good, fault = np.isfinite(values), "is not a finite number"
+    elif values.dtype.kind == "f":
+        exact = min(width, np.finfo(values.dtype).nmant + 1)
+        good = (values >= 0) & (values < 2**exact) & (values == np.floor(values))
+        fault = f"is not an exact whole number of {counted(width, 'bit')}"
+    else:
+        good = (values >= 0) & (values.astype(np.uint64) <= 2 ** min(width, 64) - 1)
+        fault = f"does not fit in {counted(width, 'bit')}"
+    if not good.all():
+        place = tuple(np.argwhere(~good)[0])
+        what = f"a bit of `{name}`" if values.ndim == 2 else f"`{name}`"
+        raise NandnetError(
+            f"in row {start + place[0]}, counting from 0, {what} is {values[place]}, which {fault}",
+            Location(str(path)),
+        )
+    return values.astype(np.float64 if width is None else np.uint64)

@@ -1,0 +1,113 @@
+"""Results as CSV, JSON or a `.npy` array."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nandnet.runtime.vectors.blocks import Block, Column
+from nandnet.support.csv_reader import heading
+from nandnet.support.errors import NandnetError, printable
+from nandnet.support.files import PathLike, replacing
+from nandnet.support.numerals import decimal
+from nandnet.support.packing import bits_of_integers
+
+Radix = Literal["decimal", "hex", "binary"]
+SUFFIXES = (".csv", ".json", ".npy")
+
+
+def save(blocks: Iterable[Block], path: PathLike, radix: Radix) -> None:
+    suffix = Path(path).suffix.lower()
+    with replacing(path) as scratch:
+        if suffix == ".npy":
+            with scratch.open("wb") as array:
+                _write_npy(blocks, array)
+        else:
+            with scratch.open("w", encoding="utf-8", newline="") as text:
+                (write_json if suffix == ".json" else write_csv)(blocks, text, radix)
+
+
+def write_csv(blocks: Iterable[Block], stream: IO[str], radix: Radix) -> None:
+    for number, block in enumerate(blocks):
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        if number == 0:
+            writer.writerow(map(heading, block.headings()))
+        writer.writerows(zip(*(_texts(column, radix) for column in block.columns), strict=True))
+        stream.write(text.getvalue())
+        stream.flush()
+
+
+def write_json(blocks: Iterable[Block], stream: IO[str], radix: Radix) -> None:
+    """An array with an object for each row."""
+    started = False
+    for block in blocks:
+        if block.count:
+            stream.write(",\n  " if started else "[\n  ")
+            stream.write(",\n  ".join(_json_objects(block, radix)))
+            started = True
+    stream.write("\n]\n" if started else "[]\n")
+
+
+def write_one(blocks: Iterable[Block], stream: IO[str], radix: Radix, *, as_json: bool) -> None:
+    """A single vector's results, as `name=value` lines or as one JSON object."""
+    (block,) = blocks
+    if as_json:
+        stream.writelines(f"{row}\n" for row in _json_objects(block, radix))
+        return
+    for column in block.columns:
+        name = printable(column.port.name)
+        stream.writelines(f"{name}={text}\n" for text in _texts(column, radix))
+
+
+def _texts(column: Column, radix: Radix) -> list[str]:
+    values: list[Any] = column.values.tolist()
+    width = column.port.width
+    if width == 1 or radix == "decimal":
+        return list(map(str if width <= 64 else decimal, values))
+    form = f"0x{{:0{(width + 3) // 4}x}}" if radix == "hex" else f"0b{{:0{width}b}}"
+    return list(map(form.format, values))
+
+
+def _json_objects(block: Block, radix: Radix) -> Iterator[str]:
+    """Built as text, because `json` refuses an integer of more than 4,300 digits."""
+    members = []
+    for name, column in zip(block.headings(), block.columns, strict=True):
+        key, texts = json.dumps(name), _texts(column, radix)
+        is_text = column.role == "given" or (radix != "decimal" and column.port.width > 1)
+        members.append(
+            [f"{key}: {text}" for text in (map(json.dumps, texts) if is_text else texts)]
+        )
+    return (f"{{{', '.join(row)}}}" for row in zip(*members, strict=True))
+
+
+def _write_npy(blocks: Iterable[Block], stream: IO[bytes]) -> None:
+    """(rows, output bits). NumPy leaves room in the header for the number of rows to grow."""
+    rows = 0
+    for number, block in enumerate(blocks):
+        bits = _output_bits(block)
+        header = np.lib.format.header_data_from_array_1_0(bits)
+        if number == 0:
+            np.lib.format.write_array_header_1_0(stream, header)
+        stream.write(bits.tobytes())
+        rows += block.count
+    stream.seek(0)
+    np.lib.format.write_array_header_1_0(stream, header | {"shape": (rows, bits.shape[1])})
+
+
+def _output_bits(block: Block) -> NDArray[Any]:
+    parts = [
+        column.values[:, None]
+        if column.values.dtype.kind == "f"
+        else bits_of_integers(column.values, column.port.width)
+        for column in block.columns
+        if column.role in ("output", "register")
+    ]
+    if not parts:
+        raise NandnetError("a .npy file holds outputs, and --show names none")
+    return np.ascontiguousarray(np.hstack(parts))

@@ -1,5 +1,0 @@
-"""Smooth neurons: softening a circuit, training it, and approximating a continuous function."""
-
-from nandnet.sigmoid.gain import GuaranteeWarning, to_sigmoid, to_step
-
-__all__ = ["GuaranteeWarning", "to_sigmoid", "to_step"]

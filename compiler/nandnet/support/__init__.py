@@ -1,0 +1,1 @@
+"""What any part may need: errors, files, numbers as text, CSV, progress and the JIT."""

@@ -1,0 +1,266 @@
+"""The one CSV reader, for vectors, truth tables, training examples and samples.
+
+The first lines show the delimiter and the header, which may stand below a title. The rest streams
+in blocks of rows, and a block is read a column at a time.
+"""
+
+import csv
+import io
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice, repeat
+from pathlib import Path
+
+import numpy as np
+
+from nandnet.ir import Port, bit_names, summarise
+from nandnet.support.arrays import Bits, Reals
+from nandnet.support.errors import Location, NandnetError, counted, did_you_mean
+from nandnet.support.files import PathLike, reading
+from nandnet.support.numerals import is_number, parse_integer, parse_real
+from nandnet.support.packing import Integers, bits_of_integers
+
+STANDARD_INPUT = "-"
+_DELIMITERS = "\t;,"
+_OPENING_LINES = 100
+_FORMULA_MARKS = ("=", "+", "-", "@")
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell.strip()]
+
+
+class Sheet:
+    """An open CSV file. `wanted` are names that the header is likely to hold."""
+
+    def __init__(self, file: str, lines: Iterator[str], wanted: Sequence[str]) -> None:
+        self.file = file
+        opening = _opening(lines)
+        try:
+            self.delimiter = max(_DELIMITERS, key=lambda each: _regularity(_split(opening, each)))
+            rows = _split(opening, self.delimiter)
+        except csv.Error as error:
+            raise _not_csv(error, Location(file)) from None
+        if not rows:
+            raise NandnetError("this file is empty", Location(file))
+        self.header = _find_header(rows, wanted)
+        self.names = [_name(cell) for cell in self.header.cells]
+        while not self.names[-1]:
+            self.names.pop()
+        self._lines = chain(opening[self.header.line :], lines)
+        self._columns: dict[str, list[int]] = {}
+        for column, name in enumerate(self.names):
+            self._columns.setdefault(name.casefold(), []).append(column)
+        self._wanted = set(wanted)
+        self._spellings = Counter(name.casefold() for name in self._wanted)
+
+    def find(self, name: str) -> int | None:
+        """The column called `name`, in another letter case only if that is not ambiguous."""
+        similar = self._columns.get(name.casefold(), [])
+        found = [column for column in similar if self.names[column] == name]
+        if not found and self._spellings[name.casefold()] <= 1:
+            found = similar
+        if len(found) > 1:
+            raise NandnetError(f"two columns are called `{name}`", self.at(self.header, found[1]))
+        return found[0] if found else None
+
+    def column(self, name: str) -> int:
+        if (column := self.find(name)) is not None:
+            return column
+        others = [each for each in self.names if each not in self._wanted]
+        raise NandnetError(
+            f"there is no column `{name}`",
+            self.at(self.header),
+            did_you_mean(name, others) or f"the header row has {summarise(self.names)}",
+        )
+
+    def columns(self, port: Port) -> list[int]:
+        """A port's one column or, failing that, a column for each bit: `a[0]`, `a[1]`, …"""
+        if self.find(port.name) is None and any(self.find(n) is not None for n in port.bit_names):
+            return [self.column(name) for name in port.bit_names]
+        return [self.column(port.name)]
+
+    def blocks(self, size: int = 1 << 14) -> Iterator["Block"]:
+        """The rows below the header that are not empty, `size` at a time. There must be one."""
+        rows, found = self._rows(), False
+        while block := list(islice(rows, size)):
+            found = True
+            lines, cells = zip(*block, strict=True)
+            yield Block(self, lines, list(zip(*cells, strict=True)))
+        if not found:
+            raise NandnetError("there are no rows below the header", self.at(self.header))
+
+    def at(self, row: Row, column: int | None = None) -> Location:
+        text = self.delimiter.join(row.cells)
+        if column is None:
+            return Location(self.file, row.line, text=text)
+        start = sum(len(cell) + 1 for cell in row.cells[:column])
+        return Location(self.file, row.line, start + 1, text, len(row.cells[column]))
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        reader = csv.reader(
+            self._lines, delimiter=self.delimiter, skipinitialspace=True, strict=True
+        )
+        width, line = len(self.names), self.header.line + 1
+        with reading(self.file):
+            try:
+                for cells in reader:
+                    if "".join(cells).strip():
+                        yield line, cells if len(cells) == width else self._fit(Row(line, cells))
+                    line = self.header.line + reader.line_num + 1
+            except csv.Error as error:
+                raise _not_csv(error, Location(self.file, line)) from None
+
+    def _fit(self, row: Row) -> list[str]:
+        """The row, as wide as the header."""
+        width = len(self.names)
+        for column in range(width, len(row.cells)):
+            if row.cells[column].strip():
+                raise NandnetError(
+                    f"this cell is beyond the {counted(width, 'column')} that the header names",
+                    self.at(row, column),
+                    "name every column, and write numbers with no thousands separator",
+                )
+        return row.cells[:width] + [""] * (width - len(row.cells))
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Consecutive rows of a sheet."""
+
+    sheet: Sheet
+    lines: Sequence[int]
+    cells: Sequence[Sequence[str]]
+    """`cells[column][row]`."""
+
+    def integers(self, column: int, width: int | None) -> Integers:
+        """A column's values, checked to fit in `width` bits unless that is None."""
+        dtype = np.uint64 if width is not None and width <= 64 else object
+        # Most files hold only Python's own spellings, which `int` reads many times faster.
+        with suppress(ValueError):
+            values = list(map(int, self.cells[column], repeat(0)))
+            if min(values) >= 0 and (width is None or not max(values) >> width):
+                return np.array(values, dtype=dtype)
+        return np.array(self._parse(column, partial(parse_integer, width=width)), dtype=dtype)
+
+    def reals(self, column: int) -> Reals:
+        parse = partial(parse_real, decimal_comma=self.sheet.delimiter == ";")
+        return np.array(self._parse(column, parse))
+
+    def bits(self, port: Port) -> Bits:
+        """(rows, the port's bits)."""
+        columns = self.sheet.columns(port)
+        width = port.width // len(columns)
+        return np.hstack(
+            [bits_of_integers(self.integers(column, width), width) for column in columns]
+        )
+
+    def at(self, row: int, column: int | None = None) -> Location:
+        return self.sheet.at(Row(self.lines[row], [cells[row] for cells in self.cells]), column)
+
+    def _parse(self, column: int, parse: Callable[[str, str], float]) -> list[float]:
+        cells, known = self.cells[column], {}
+        for cell in dict.fromkeys(cells):
+            try:
+                known[cell] = parse(cell, self.sheet.names[column])
+            except NandnetError as error:
+                where = self.at(cells.index(cell), column)
+                raise NandnetError(error.message, where, error.hint) from None
+        return [known[cell] for cell in cells]
+
+
+@contextmanager
+def open_sheet(path: PathLike, wanted: Sequence[str] = ()) -> Iterator[Sheet]:
+    """Open a CSV file, or standard input if `path` is `-`."""
+    file = "standard input" if str(path) == STANDARD_INPUT else str(path)
+    with ExitStack() as stack:
+        with reading(file):
+            if str(path) == STANDARD_INPUT:
+                stream = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
+                stack.callback(stream.detach)
+            else:
+                stream = stack.enter_context(Path(path).open(encoding="utf-8-sig"))
+            sheet = Sheet(file, stream, wanted)
+        yield sheet
+
+
+def column_names(ports: Sequence[Port]) -> list[str]:
+    """Every name under which a header may give these ports."""
+    return [port.name for port in ports] + bit_names(ports)
+
+
+def read_reals(path: PathLike, names: Sequence[str] = ()) -> tuple[list[str], Reals]:
+    """The header's names and the (rows, columns) numbers, of the named columns or of all."""
+    with open_sheet(path, names) as sheet:
+        if not names and all(map(is_number, sheet.header.filled)):
+            raise NandnetError(
+                "this file has no header", sheet.at(sheet.header), "name the columns above this row"
+            )
+        columns = [*map(sheet.column, names)] or [i for i, name in enumerate(sheet.names) if name]
+        blocks = [np.column_stack([*map(block.reals, columns)]) for block in sheet.blocks()]
+        return [sheet.names[column] for column in columns], np.vstack(blocks)
+
+
+def heading(name: str) -> str:
+    """A name as a header's cell, marked as text if a spreadsheet would take it for a formula."""
+    return f"'{name}" if name.startswith(_FORMULA_MARKS) else name
+
+
+def _name(cell: str) -> str:
+    """The inverse of `heading`."""
+    cell = cell.strip()
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_MARKS) else cell
+
+
+def _opening(lines: Iterator[str]) -> list[str]:
+    """The first lines. Empty rows do not count towards their number."""
+    opening, count = [], 0
+    for line in lines:
+        opening.append(line)
+        count += bool(line.strip(f"{_DELIMITERS} \n"))
+        if count == _OPENING_LINES:
+            break
+    return opening
+
+
+def _split(lines: list[str], delimiter: str) -> list[Row]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows = (Row(reader.line_num, cells) for cells in reader)
+    return [row for row in rows if row.filled]
+
+
+def _regularity(rows: list[Row]) -> int:
+    """How many rows a delimiter cuts into the same number of cells."""
+    return max(Counter(len(row.cells) for row in rows if len(row.cells) > 1).values(), default=0)
+
+
+def _find_header(rows: list[Row], wanted: Sequence[str]) -> Row:
+    """The row with the most wanted names or, if none has any, the widest above the numbers."""
+    names = {name.casefold() for name in wanted}
+
+    def matches(row: Row) -> int:
+        return len(names & {_name(cell).casefold() for cell in row.cells})
+
+    width = Counter(len(row.filled) for row in reversed(rows)).most_common(1)[0][0]
+    numeric = (i for i, row in enumerate(rows) if 2 * sum(map(is_number, row.filled)) > width)
+    # Names may be numbers too, as in the ISCAS circuits, so the first such row is a candidate.
+    candidates = rows[: next(numeric, len(rows)) + 1]
+    if any(map(matches, candidates)):
+        return max(candidates, key=lambda row: (matches(row), len(row.filled)))
+    # One column may have no name, like the index that pandas writes.
+    above = [row for row in candidates[:-1] if len(row.filled) >= max(width - 1, min(width, 2))]
+    return max(above or candidates, key=lambda row: len(row.filled))
+
+
+def _not_csv(error: csv.Error, where: Location) -> NandnetError:
+    return NandnetError(f"this is not valid CSV: {error}", where, "is a quotation mark unpaired?")

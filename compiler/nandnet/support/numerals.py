@@ -1,0 +1,104 @@
+"""Numbers as people and spreadsheets write them. One with two readings is refused, not guessed."""
+
+import math
+import re
+from decimal import Decimal
+
+from nandnet.support.errors import NandnetError, counted
+
+_TRUTH = {"true": 1, "t": 1, "false": 0, "f": 0}
+_PREFIXED = re.compile(r"[+-]?0(x(_?[0-9a-f])+|b(_?[01])+|o(_?[0-7])+)")
+_DIGITS = re.compile(r"[+-]?[0-9]+(_[0-9]+)*")
+_FRACTION = re.compile(r"[+-]?([0-9]+[.,]?|[0-9]*[.,][0-9]+)(e[+-]?[0-9]{1,4})?")
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_EXACT_IN_A_FLOAT = 2**53
+
+
+def is_number(text: str) -> bool:
+    word = _tidy(text)
+    return word in _TRUTH or any(form.fullmatch(word) for form in (_PREFIXED, _DIGITS, _FRACTION))
+
+
+def parse_integer(text: str, name: str, width: int | None) -> int:
+    """The value of the port `name`, which has `width` bits, or any number of them if None."""
+    word, said = _tidy(text), _saying(name, text)
+    if word in _TRUTH:
+        return _TRUTH[word]
+    if _PREFIXED.fullmatch(word):
+        value = int(word, 0)
+    elif _DIGITS.fullmatch(word):
+        # Unlike int, Decimal reads any number of digits.
+        value = int(Decimal(word))
+        if value and width != 1 and word.lstrip("+")[0] == "0":
+            raise NandnetError(
+                f"{said}, which may be binary, decimal or hexadecimal",
+                hint="begin it with 0b or 0x, or leave out the leading zeros for decimal",
+            )
+    elif _FRACTION.fullmatch(word):
+        value = _whole_number(word, said, width)
+    else:
+        hint = "write 0, 1, TRUE or FALSE" if width == 1 else "write it like 31, 0x1F or 0b11111"
+        raise NandnetError(f"{said}, which is not a number" if word else said, hint=hint)
+    if value < 0:
+        raise NandnetError(f"{said}, and values are unsigned")
+    if width is not None and value >> width:
+        largest = f"{2**width - 1:,}" if width <= 64 else f"2^{width} - 1"
+        binary = width > 1 and set(word) <= {"0", "1"}
+        raise NandnetError(
+            f"{said}, which does not fit in {counted(width, 'bit')}",
+            hint=f"the largest value is {largest}" + ("; binary begins with 0b" if binary else ""),
+        )
+    return value
+
+
+def parse_real(text: str, name: str, *, decimal_comma: bool = False) -> float:
+    """A finite real number. `decimal_comma` says that `1,234` is known to be 1.234."""
+    word, said = _tidy(text), _saying(name, text)
+    if word in _TRUTH:
+        return float(_TRUTH[word])
+    if "," in word and not decimal_comma and _MAYBE_THOUSANDS.fullmatch(word):
+        raise _thousands_error(said)
+    if not _FRACTION.fullmatch(word):
+        message = f"{said}, which is not a real number" if word else said
+        raise NandnetError(message, hint="write it like 0.25 or -1.5e-3")
+    if not math.isfinite(value := float(word.replace(",", "."))):
+        raise NandnetError(f"{said}, which is too large for a real number")
+    return value
+
+
+def decimal(value: int) -> str:
+    """Like `str`, which refuses more than 4,300 digits."""
+    return str(Decimal(value))
+
+
+def _whole_number(word: str, said: str, width: int | None) -> int:
+    """A whole number that has been through floating point, like `1.0`, if no digit was lost."""
+    if width != 1 and _MAYBE_THOUSANDS.fullmatch(word):
+        raise _thousands_error(said)
+    number = Decimal(word.replace(",", "."))
+    if int(number.as_tuple().exponent) > 0 or number >= _EXACT_IN_A_FLOAT:
+        raise NandnetError(
+            f"{said}, which a spreadsheet may have rounded",
+            hint="write every digit; in a spreadsheet, format the column as text or use 0x…",
+        )
+    if number != int(number):
+        raise NandnetError(f"{said}, which is not a whole number")
+    return int(number)
+
+
+def _thousands_error(said: str) -> NandnetError:
+    return NandnetError(
+        f"{said}, where the mark may separate thousands or begin a fraction",
+        hint="write numbers with no thousands separator",
+    )
+
+
+def _tidy(text: str) -> str:
+    return text.strip().lower().replace("−", "-")
+
+
+def _saying(name: str, text: str) -> str:
+    text = text.strip()
+    if not text:
+        return f"`{name}` is empty"
+    return f"`{name}` is `{text if len(text) <= 40 else f'{text[:20]}…{text[-10:]}'}`"
