@@ -5,10 +5,9 @@ for another way to compute it. A move that costs more is taken now and then, les
 temperature falls. Moves of equal cost are always taken, and they do most of the exploring.
 """
 
-import math
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,13 +23,13 @@ from nandnet.optimize.wiring import (
     count_neurons,
     is_gate,
     load,
-    random_below,
     reader_levels,
     set_level,
     unload,
 )
 from nandnet.support import progress
-from nandnet.support.jit import compiled, kernel
+from nandnet.support.jit import Backend, kernel
+from nandnet.support.lehmer import acceptance_threshold, random_below
 
 _STAGES = 16
 _COLD = 0.1
@@ -68,20 +67,16 @@ class Annealer:
         """Cool from `heat`. Returns the result, and its gates plus any relays aimed at."""
         self.seed += 1
         wiring = _wiring_for(netlist, aim, moves, self.seed)
-        state: list[Any] = [wiring, new_window(wiring.node_count), new_prices(), new_search()]
-        sweep: Any = _sweep
-        if self.use_jit:
-            with progress.task("loading the optimiser, which is slow the first time"):
-                sweep = compiled(_sweep)
-                sweep(*state, _Stage(0, heat, self.most_leaves, 0, False))
-        else:
-            state = [part._make(np.asarray(each).tolist() for each in part) for part in state]
+        backend = Backend(self.use_jit)
+        state = wiring, new_window(wiring.node_count), new_prices(), new_search()
+        wiring, window, prices, search = map(backend.data, state)
         share = -(-moves // _STAGES)
         for temperature in np.linspace(heat, _COLD, _STAGES).tolist():
             pull, any_depth = int(aim is Aim.EARLY), aim is Aim.GATES
-            sweep(*state, _Stage(share, temperature, self.most_leaves, pull, any_depth))
+            stage = _Stage(share, temperature, self.most_leaves, pull, any_depth)
+            backend.run(_sweep, wiring, window, prices, search, stage)
             self.advance(share)
-        return unload(state[0], netlist), count_neurons(state[0])
+        return unload(wiring, netlist), count_neurons(wiring)
 
 
 def _wiring_for(netlist: Netlist, aim: Aim, moves: int, seed: int) -> Wiring:
@@ -118,11 +113,12 @@ def _move(
         _shift(wiring, wire, stage.temperature, stage.pull)
     if wiring.spare[0] < 3:
         return
-    most = _FEWEST_LEAVES + random_below(wiring, stage.most_leaves - _FEWEST_LEAVES + 1)
+    most = _FEWEST_LEAVES + random_below(wiring.generator, stage.most_leaves - _FEWEST_LEAVES + 1)
     leaves, size = open_window(wiring, window, centre, most, _SLOTS_PER_LEAF * most)
     if stage.any_depth:
         _make_room(wiring, window, centre, size)
-    budget = saving(wiring, window, prices, centre, leaves, size) + _luck(wiring, stage.temperature)
+    budget = saving(wiring, window, prices, centre, leaves, size)
+    budget += int(acceptance_threshold(wiring.generator, stage.temperature))
     words = table_words(leaves)
     new = resubstitute(wiring, window, prices, search, centre, size, words, budget, stage.pull)
     close_window(window, size)
@@ -135,19 +131,13 @@ def _move(
 
 
 @kernel
-def _luck(wiring: Wiring, temperature: float) -> int:
-    """How much worse a move may make things, by Metropolis's rule."""
-    return int(-temperature * math.log((random_below(wiring, FAR) + 1) / FAR))
-
-
-@kernel
 def _shift(wiring: Wiring, wire: int, temperature: float, pull: int) -> None:
     """Try another level for a gate, between its operands and its readers."""
     if not is_gate(wiring, wire):
         return
     level, now = _floor(wiring, wire) + 1, wiring.level[wire]
     if not pull:
-        level += random_below(wiring, reader_levels(wiring, wire, NONE)[0] - level)
+        level += random_below(wiring.generator, reader_levels(wiring, wire, NONE)[0] - level)
     if level == now:
         return
     if wiring.relay_cost:
@@ -156,7 +146,7 @@ def _shift(wiring: Wiring, wire: int, temperature: float, pull: int) -> None:
             last = wiring.last_read[wiring.source[pin]]
             others = last if last > now else reader_levels(wiring, wiring.source[pin], wire)[1]
             change += max(others, level) - last
-        if change > 0 and change > _luck(wiring, temperature):
+        if change > 0 and change > acceptance_threshold(wiring.generator, temperature):
             return
     set_level(wiring, wire, level)
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from nandnet.optimize.window import MAX_SLOTS, Window
-from nandnet.optimize.wiring import FAR, NONE, Ints, Wiring, is_gate
-from nandnet.support.jit import kernel
+from nandnet.optimize.wiring import FAR, NONE, Wiring, is_gate
+from nandnet.support.jit import Ints, kernel
 
 
 class Prices(NamedTuple):

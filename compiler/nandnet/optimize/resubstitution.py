@@ -15,16 +15,15 @@ from nandnet.optimize.window import MAX_SLOTS, WORDS, Window
 from nandnet.optimize.wiring import (
     FAR,
     NONE,
-    Ints,
     Wiring,
     add_nand,
     connect,
     disconnect,
-    random_below,
     reader_levels,
     unlink,
 )
-from nandnet.support.jit import kernel
+from nandnet.support.jit import Ints, kernel
+from nandnet.support.lehmer import random_below
 
 MAX_TERMS = 64
 _LITERAL, _NAND, _AND = 0, 1, 2
@@ -74,7 +73,7 @@ def resubstitute(
     plain = reader_levels(wiring, 2 * centre, 2 * centre + 1)
     negated = reader_levels(wiring, 2 * centre + 1, NONE)
     new = _equal_wire(wiring, window, prices, centre, size, words, budget, plain, negated)
-    flip = random_below(wiring, 2)
+    flip = random_below(wiring.generator, 2)
     for _ in range(2):
         if new != NONE:
             break
@@ -103,9 +102,9 @@ def resubstitute(
 
 @kernel
 def _choose_level(wiring: Wiring, centre: int, latest: int) -> int:
-    if random_below(wiring, 2):
+    if random_below(wiring.generator, 2):
         return latest
-    return min(latest, wiring.level[2 * centre] + 1 - random_below(wiring, 4))
+    return min(latest, wiring.level[2 * centre] + 1 - random_below(wiring.generator, 4))
 
 
 @kernel
@@ -177,7 +176,7 @@ def _new_nand(
             if k < words or (x < literals and a + b == old_a + old_b and a * b == old_a * old_b):
                 continue
             ties = ties + 1 if cost == budget else 1
-            if random_below(wiring, ties) == 0:
+            if random_below(wiring.generator, ties) == 0:
                 best_x, best_y, budget = x, y, cost
     if best_x == NONE:
         return NONE
@@ -198,7 +197,7 @@ def _literal_terms(
 ) -> tuple[int, int]:
     """Sort the affordable literals into terms and operands, and count each."""
     terms = operands = 0
-    slot = random_below(wiring, size)
+    slot = random_below(wiring.generator, size)
     for _ in range(size):
         slot = slot + 1 if slot + 1 < size else 0
         if window.downstream[slot] or wiring.level[2 * window.nodes[slot]] >= level:
@@ -240,7 +239,7 @@ def _masked_not_terms(
     It is offered only now and then, because where it is not shared it hides other savings.
     """
     count = literals
-    for i in range(0 if random_below(wiring, 6) else literals):
+    for i in range(0 if random_below(wiring.generator, 6) else literals):
         if search.left[i] & 1 and search.cost[i]:
             b = search.left[i] - 1
             cost_b = 1 + price(wiring, window, prices, b, level - 1, level - 1)

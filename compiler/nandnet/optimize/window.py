@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nandnet.optimize.wiring import NONE, Ints, Wiring, is_gate, random_below
-from nandnet.support.jit import kernel
+from nandnet.optimize.wiring import NONE, Wiring, is_gate
+from nandnet.support.jit import Ints, kernel
+from nandnet.support.lehmer import random_below
 
 MAX_LEAVES = 12
 WORDS = 1 << (MAX_LEAVES - 6)
@@ -108,7 +109,7 @@ def _grow_forward(
     wiring: Wiring, window: Window, leaves: int, inner: int, most_leaves: int
 ) -> tuple[int, int]:
     """Take in the centre's readers and theirs, which is where don't-cares come from."""
-    room, done = 2 + random_below(wiring, most_leaves - 2), 0
+    room, done = 2 + random_below(wiring.generator, most_leaves - 2), 0
     while done < inner < 8:
         node = window.inner[done]
         done += 1
@@ -131,7 +132,7 @@ def _grow_backward(
     """Expand the leaves that add the fewest new ones, so that paths meet inside the window."""
     while inner < most_inner:
         best, fewest = NONE, min(3, most_leaves - leaves + 2)
-        at = random_below(wiring, leaves)
+        at = random_below(wiring.generator, leaves)
         for _ in range(leaves):
             at = at + 1 if at + 1 < leaves else 0
             node = window.nodes[at]

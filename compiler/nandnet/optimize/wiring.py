@@ -10,24 +10,18 @@ levels makes no loop, and where the levels are a network's layers, the relays ca
 """
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Builder, Netlist
 from nandnet.support.arrays import Indices
-from nandnet.support.jit import kernel
-
-if TYPE_CHECKING:
-    Ints = list[int]
-else:
-    Ints = Any
-"""A list in plain Python, where lists are faster, and an array in compiled code."""
+from nandnet.support.jit import Ints, kernel
+from nandnet.support.lehmer import new_generator
 
 NONE = -1
 FAR = 1 << 30
 """Above every level and every cost."""
-_MODULUS = 2**31 - 1
 
 
 class Wiring(NamedTuple):
@@ -40,7 +34,7 @@ class Wiring(NamedTuple):
     last_read: Ints  # the level of the last reader, kept only where relays cost something
     spare: Ints  # a stack of unused nodes, with its height at index 0
     doomed: Ints  # scratch for `disconnect`
-    seed: Ints
+    generator: Ints
     cursor: Ints  # the node that was visited last
     first_gate: int  # node numbers
     node_count: int
@@ -80,7 +74,7 @@ def load(netlist: Netlist, levels: Indices, top: int, relay_cost: int, seed: int
     spare = np.concatenate([[node_count - used], np.arange(used, node_count), np.zeros(used)])
     arrays = source, next_pin, previous_pin, first_pin, fanout, level, last_read, spare
     fields: list[Any] = [array.astype(np.int32) for array in (*arrays, np.zeros(2 * count))]
-    fields += [np.array([1 + seed * 2654435761 % (_MODULUS - 1)]), np.array([node_count])]
+    fields += [new_generator(seed), np.array([node_count])]
     return Wiring._make([*fields, netlist.first_gate - 1, node_count, relay_cost])
 
 
@@ -102,13 +96,6 @@ def count_neurons(wiring: Wiring) -> int:
     spans = np.subtract(wiring.last_read, wiring.level)[FIRST_INPUT : 2 * wiring.node_count]
     read = np.asarray(wiring.fanout)[FIRST_INPUT : 2 * wiring.node_count] > 0
     return int(gates.sum() + wiring.relay_cost * (spans[read] - 1).sum())
-
-
-@kernel
-def random_below(wiring: Wiring, limit: int) -> int:
-    """Lehmer's generator, which needs no more than 64 bits and so agrees with plain Python."""
-    wiring.seed[0] = wiring.seed[0] * 48271 % _MODULUS
-    return wiring.seed[0] * limit >> 31
 
 
 @kernel

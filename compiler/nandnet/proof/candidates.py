@@ -5,15 +5,14 @@ a time, and only the nodes that then disagree with their leader are sorted into 
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from nandnet.proof.aig import Aig, Literal
 from nandnet.proof.effort import Effort
 from nandnet.proof.patterns import first_hit, neighbours, random_vectors
-from nandnet.support import jit
 from nandnet.support.arrays import Bits, Words
+from nandnet.support.jit import Backend, Ints
 
 _WORTH_COMPILING = 3_000
 """Nodes. Below this, Python has finished before numba is imported."""
@@ -36,7 +35,8 @@ class Candidates:
         """`lessons` are the words that refuted earlier guesses. `learn` adds to them."""
         self._aig, self._lessons, self._effort = aig, lessons, effort
         self._goals = np.array(goals, dtype=np.int64)
-        self._operands = np.array([aig.left, aig.right], dtype=np.int32)
+        self._backend = Backend(use_numba=len(aig) >= _WORTH_COMPILING)
+        self._operands = self._backend.data(np.array([aig.left, aig.right], dtype=np.int32))
         self._random = np.random.default_rng(len(lessons))
         self._leaders = np.zeros(len(aig), dtype=np.int64)
         # Values are compared relative to those for the vector of zeros, so complements meet.
@@ -78,22 +78,18 @@ class Candidates:
         aig = self._aig
         values = np.zeros(len(aig), dtype=np.int64)
         values[1 : aig.first_gate] = word[:, 0].view(np.int64)
-        if len(aig) < _WORTH_COMPILING:
-            self._effort.spend(100 + len(aig) // 4)
-            values = np.array(_propagate(aig.left, aig.right, aig.first_gate, values.tolist()))
-        else:
-            self._effort.spend(100 + len(aig) // 100)
-            left, right = self._operands
-            jit.compiled(_propagate)(left, right, aig.first_gate, values)
+        self._effort.spend(100 + len(aig) // (100 if self._backend.use_numba else 4))
+        (left, right), filled = self._operands, self._backend.data(values)
+        self._backend.run(_propagate, left, right, aig.first_gate, filled)
+        values = np.asarray(filled)
         hits = values[self._goals >> 1] ^ -(self._goals & 1)
         if (vector := first_hit(hits.view(np.uint64)[:, None], word)) is not None:
             raise Reached(vector)
         return values.view(np.uint64)
 
 
-def _propagate(left: Any, right: Any, first_gate: int, values: Any) -> Any:
-    """Fill in the gates' values, in lists or in arrays. They are signed, so -1 is all ones."""
+def _propagate(left: Ints, right: Ints, first_gate: int, values: Ints) -> None:
+    """Fill in the gates' values. They are signed, so -1 is all ones."""
     for node in range(first_gate, len(values)):
         a, b = left[node], right[node]
         values[node] = (values[a >> 1] ^ -(a & 1)) & (values[b >> 1] ^ -(b & 1))
-    return values

@@ -6,7 +6,6 @@ readers that it had in earlier rounds. Simulated annealing then changes one reci
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -15,14 +14,10 @@ from numpy.typing import NDArray
 
 from nandnet.mapping.threshold.menu import Menu
 from nandnet.support.arrays import Indices
-from nandnet.support.jit import compiled, kernel
-
-Ints = list[int]
-"""In compiled code, this and `Floats` are arrays."""
-Floats = list[float]
+from nandnet.support.jit import Backend, Floats, Ints, kernel
+from nandnet.support.lehmer import acceptance_threshold, new_generator, random_fraction
 
 _FAR = 1 << 30
-_MODULUS = 2**31 - 1
 _WORTH_COMPILING = 5_000
 """Pins. Below this, Python has finished before numba is imported."""
 _FLOW_ROUNDS = 4
@@ -45,7 +40,7 @@ class _State(NamedTuple):
     estimate: Floats  # what the cell would cost if it were needed
     sharers: Floats  # how many readers area flow expects the cell to have
     stack: Ints
-    seed: Ints
+    generator: Ints
     width: int  # cells in a layer
     given: int  # the cells before this one have no recipes
 
@@ -66,13 +61,14 @@ class Selection:
 
 def select(menu: Menu, depth: int, sweeps: int) -> Selection:
     """Choose for a network of so many layers, or with depth 0, from an untimed menu."""
-    state = _new_state(menu, depth)
-    roots = _plain(menu, np.unique(menu.roots) + depth * state.width)
+    backend = _backend(menu)
+    state = backend.data(_new_state(menu, depth))
+    roots = backend.data(np.unique(menu.roots) + depth * state.width)
     for done in range(_FLOW_ROUNDS):
-        _runner(menu, _cover_by_flow)(state, roots, 1 / (done + 2))
+        backend.run(_cover_by_flow, state, roots, 1 / (done + 2))
     best = _selection(menu, depth, state)
     for temperature in _TEMPERATURES[-sweeps:]:
-        _runner(menu, _anneal)(state, max(1, sweeps // len(_TEMPERATURES)), temperature)
+        backend.run(_anneal, state, max(1, sweeps // len(_TEMPERATURES)), temperature)
         best = min(_selection(menu, depth, state), best, key=lambda each: each.cost)
     return best
 
@@ -87,13 +83,8 @@ def earliest_only(menu: Menu) -> Menu:
     return menu.only(menu.largest(early[menu.reads]) + menu.delays <= early[menu.items])
 
 
-def _runner(menu: Menu, function: Callable[..., None]) -> Callable[..., None]:
-    return compiled(function) if len(menu.reads) > _WORTH_COMPILING else function
-
-
-def _plain(menu: Menu, array: NDArray[Any]) -> Any:
-    """An array for compiled code, and a list for plain Python, where lists are faster."""
-    return array if len(menu.reads) > _WORTH_COMPILING else array.tolist()
+def _backend(menu: Menu) -> Backend:
+    return Backend(use_numba=len(menu.reads) > _WORTH_COMPILING)
 
 
 def _distances(menu: Menu) -> tuple[Indices, Indices]:
@@ -101,8 +92,9 @@ def _distances(menu: Menu) -> tuple[Indices, Indices]:
     early, late = np.full((2, menu.item_count), _FAR, dtype=np.int32)
     early[: menu.source_count] = late[menu.roots] = 0
     arrays = menu.items, menu.delays, _offsets(menu.sizes), menu.reads, early, late
-    fields = [_plain(menu, np.ascontiguousarray(array)) for array in arrays]
-    _runner(menu, _relax)(*fields)
+    backend = _backend(menu)
+    fields = [backend.data(np.ascontiguousarray(array)) for array in arrays]
+    backend.run(_relax, *fields)
     return np.asarray(fields[-2]), np.asarray(fields[-1])
 
 
@@ -156,10 +148,9 @@ def _new_state(menu: Menu, depth: int) -> _State:
         np.zeros(cells),
         np.full(cells, 1.5),
         np.zeros(cells + 1, dtype=np.int32),
-        np.ones(1, dtype=np.int64),
+        new_generator(),
     ]
-    fields = [_plain(menu, array) for array in arrays]
-    return _State._make([*fields, width, width if timed else menu.source_count])
+    return _State._make([*arrays, width, width if timed else menu.source_count])
 
 
 def _cover_by_flow(state: _State, roots: Ints, trust: float) -> None:
@@ -187,13 +178,13 @@ def _anneal(state: _State, sweeps: int, temperature: float) -> None:
 def _try_another(state: _State, cell: int, temperature: float) -> None:
     layer, item = divmod(cell, state.width)
     first, old = state.first_recipe[item], state.choice[cell]
-    new = first + int(_random(state) * (state.first_recipe[item + 1] - first))
+    new = first + int(random_fraction(state.generator) * (state.first_recipe[item + 1] - first))
     if new == old or state.ready[new] > layer:
         return
     if _quote(state, cell - item, new) > _DEAREST_QUOTE:
         return
     change = _take(state, cell, new, True) - _drop(state, cell, old)
-    if change > -temperature * math.log(_random(state)):
+    if change > acceptance_threshold(state.generator, temperature):
         _take(state, cell, old, False)
         _drop(state, cell, new)
     else:
@@ -273,10 +264,3 @@ def _drop(state: _State, cell: int, recipe: int) -> int:
         height -= 1
         cell = state.stack[height]
         recipe = state.choice[cell]
-
-
-@kernel
-def _random(state: _State) -> float:
-    """Between 0 and 1, by Lehmer's generator, which gives the same in plain Python."""
-    state.seed[0] = state.seed[0] * 48271 % _MODULUS
-    return state.seed[0] / _MODULUS
