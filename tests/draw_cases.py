@@ -43,4 +43,4 @@ def random_netlist(seed, gates=40):
 def bump():
     """y0 = 3 σ(10 x0 - 2) - 3 σ(10 x0 - 6) + 0.5."""
     hidden, output = ([[10], [10]], [-2, -6]), ([[3, -3]], [0.5])
-    return dense(hidden, output, activation="sigmoid", linear_output=True)
+    return dense(hidden, output, activations=["sigmoid", "linear"], kind="real")

@@ -1,6 +1,5 @@
 import json
 import sys
-from dataclasses import replace
 
 import numpy as np
 import onnx
@@ -9,7 +8,7 @@ import pytest
 import safetensors.numpy
 
 import nandnet
-from given_weights import one_neuron
+from given_weights import dense, one_neuron
 from nandnet import Layer, NandnetError
 from nandnet.export import onnx_file
 from nandnet.ir import forward
@@ -27,18 +26,23 @@ SOURCES = {
     "constants": ("input a\noutput x, y\nx = 1\ny = 0", {}),
     "no inputs": ("y = 1", {}),
 }
+# The XOR of Goodfellow, Bengio and Courville's "Deep Learning", section 6.1.
+XOR = ([[1, 1], [1, 1]], [0, -1]), ([[1, -2]], [0])
+GIVEN = {
+    "relu": dense(*XOR, activations=["relu", "linear"]),
+    "mixed": dense(*XOR, ([[2]], [-1]), activations=["relu", "step", "sigmoid"]),
+    "real": dense(*XOR, activations=["sigmoid", "linear"], kind="real"),
+}
 
 
 @pytest.fixture(
     scope="module",
-    params=[(name, layout) for name in SOURCES for layout in ("layered", "skip")] + [None],
+    params=[*((name, layout) for name in SOURCES for layout in ("layered", "skip")), *GIVEN],
     ids=str,
 )
 def net(request):
-    if request.param is None:
-        return replace(
-            nandnet.compile("y = a ^ b", opt=0), activation="sigmoid", linear_output=True
-        )
+    if request.param in GIVEN:
+        return GIVEN[request.param]
     source, options = SOURCES[request.param[0]]
     return nandnet.compile(source, layout=request.param[1], **{"opt": 0, **options})
 
@@ -56,7 +60,7 @@ def every_input(net):
 
 def assert_computes(net, function):
     inputs = every_input(net)
-    tolerance = 1e-5 if net.activation == "sigmoid" else 0
+    tolerance = 0 if net.is_logic else 1e-5
     np.testing.assert_allclose(function(inputs), forward.outputs(net, inputs), 0, tolerance)
 
 

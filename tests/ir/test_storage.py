@@ -1,7 +1,6 @@
 import json
 import random
 from dataclasses import fields
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -36,21 +35,15 @@ def test_a_network_comes_back_whole_and_saves_to_the_same_bytes(tmp_path, exampl
     assert (tmp_path / "a.npz").read_bytes() == (tmp_path / "b.npz").read_bytes()
 
 
-def test_a_file_of_format_version_1_opens():
-    net = nandnet.load(Path(__file__).with_name("counter_version_1.npz"))
-    stepper = net.stepper()
-    assert [stepper.step(enable=1)["value"] for _ in range(18)] == [n % 16 for n in range(18)]
-    assert net.registers == (nandnet.Register("count", 4),)
-    assert net.labels[-1][0] == "value[0]"
-
-
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"metadata": {"version": 2}}, "upgrade nandnet"),
+        ({"metadata": {"version": 3}}, "upgrade nandnet"),
         ({"metadata": {"format": "other"}}, "not a saved nandnet network"),
         ({"metadata": {"names": {"x": 999}}}, "out of range"),
         ({"metadata": {"layout": "round"}}, "unknown"),
+        ({"metadata": {"activations": ["tanh"]}}, "no activation `tanh`"),
+        ({"metadata": {"activations": ["relu"]}}, "one activation each"),
         ({"metadata": {"inputs": 3}}, "damaged"),
         ({"sources": lambda old: old + 3}, "out of range"),
         ({"sources": lambda old: old - 1}, "out of range"),

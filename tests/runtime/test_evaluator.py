@@ -144,7 +144,7 @@ def test_memory_beyond_the_result_does_not_grow_with_the_batch():
 
 
 def test_a_sigmoid_network_takes_and_gives_real_numbers():
-    net = one_layer([[2.0, -1.0]], [0.5], activation="sigmoid")
+    net = one_layer([[2.0, -1.0]], [0.5], activations=["sigmoid"])
     expected = 1 / (1 + np.exp(-(2 * 0.25 - 3 + 0.5)))
     assert net(x0=0.25, x1=3) == {"y0": pytest.approx(expected)}
     assert net.evaluate([[0.25, 3]]).tolist() == [[pytest.approx(expected)]]
@@ -159,7 +159,7 @@ def test_a_sigmoid_networks_buses_are_rounded():
 
 
 def test_a_linear_output_is_the_sum_itself():
-    net = one_layer([[2.0, -1.0]], [0.5], activation="sigmoid", linear_output=True)
+    net = one_layer([[2.0, -1.0]], [0.5], activations=["linear"], kind="real")
     assert net(x0=[-4, 1.5], x1=1)["y0"].tolist() == [-8.5, 2.5]
 
 

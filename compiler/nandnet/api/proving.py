@@ -30,12 +30,12 @@ def verify(
     """
     netlists, notes = [], []
     for which, circuit in (("first", _opened(a)), ("second", _opened(b))):
-        if isinstance(circuit, PublicNetwork) and circuit.linear_output:
+        if isinstance(circuit, PublicNetwork) and circuit.has_real_ports:
             raise NandnetError(
                 f"the {which} network approximates a real function, and has no logic to verify",
                 hint="`nandnet approximate` reports its measured error",
             )
-        if isinstance(circuit, PublicNetwork) and circuit.activation == "sigmoid":
+        if isinstance(circuit, PublicNetwork) and not circuit.is_logic:
             notes.append(f"the {which} network is sigmoid: this verdict is about its step form")
             circuit = circuit.to_step()
         netlists.append(circuit.to_netlist() if isinstance(circuit, PublicNetwork) else circuit)

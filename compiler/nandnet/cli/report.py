@@ -24,6 +24,7 @@ def describe(net: Network) -> dict[str, Any]:
         ],
         "layout": net.layout,
         "activation": net.activation,
+        "activations": [each.name for each in net.layer_activations],
         "gain": net.gain,
         "neurons": net.neuron_count,
         "gates": net.neuron_count - relays - constants,
@@ -50,15 +51,16 @@ def print_report(net: Network, *, as_json: bool, files: dict[str, str] | None = 
         kinds.append(counted(facts["constants"], "constant"))
     sizes = facts["layer_sizes"]
     widths = ", ".join(map(str, sizes)) if len(sizes) <= 16 else f"the widest has {max(sizes):,}"
+    activations = " and ".join(each.name for each in net.distinct_activations)
     rows = {
         "circuit": net.name,
         "inputs": summarise(net.inputs) or "none",
         "outputs": summarise(net.outputs),
         "registers": summarise(net.registers),
         "neurons": f"{net.neuron_count:,}"
-        + ("" if net.linear_output else f" = {' + '.join(kinds)}"),
+        + ("" if net.has_real_ports else f" = {' + '.join(kinds)}"),
         "layers": f"{len(sizes):,} ({widths})" if sizes else "0",
-        "layout": f"{net.layout}, {net.activation} activation",
+        "layout": f"{net.layout}, {activations} activation",
         "gain": f"{net.gain:.15g}" if net.gain else "",
         "weights": f"{facts['weights']:,}, with up to {facts['max_fan_in']:,} a neuron"
         f" and none beyond ±{facts['max_weight']:.6g}",

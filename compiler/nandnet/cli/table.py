@@ -62,7 +62,7 @@ def _check_has_a_table(net: Network | Netlist) -> None:
             f"`{net.name}` has registers, so its outputs depend on time as well as on inputs",
             hint="use `nandnet run --cycles N`",
         )
-    if isinstance(net, Network) and net.linear_output:
+    if any(port.kind == "real" for port in net.inputs):
         raise NandnetError("this network takes real numbers", hint="use `nandnet run`")
     if net.input_bits > MAX_INPUT_BITS:
         raise NandnetError(

@@ -1,6 +1,7 @@
 """The part of a network that one output depends on, as a small network of its own."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -36,8 +37,10 @@ def cone_of(network: Network, name: str) -> Cone:
         weights=csr_array((rows.data, columns, rows.indptr), shape=(len(neurons), len(units))),
         biases=network.biases[neurons],
         layer_sizes=sizes[sizes > 0],
+        layer_activations=tuple(compress(network.layer_activations, sizes)),
         output_units=np.searchsorted(units, roots),
         names={n: int(np.searchsorted(units, u)) for n, u in network.names.items() if needed[u]},
+        probes={n: int(np.searchsorted(units, u)) for n, u in network.probes.items() if needed[u]},
     )
     # A sigmoid relay changes its value a little, so it has to stay.
     return Cone(_without_relays(part) if is_logic(network) else part, sources)
@@ -103,6 +106,8 @@ def _without_relays(network: Network) -> Network:
         weights=weights,
         biases=network.biases[gates],
         layer_sizes=sizes[sizes > 0],
+        layer_activations=tuple(compress(network.layer_activations, sizes)),
         output_units=numbers[network.output_units],
         names={name: int(numbers[unit]) for name, unit in network.names.items()},
+        probes={name: int(numbers[unit]) for name, unit in network.probes.items()},
     )

@@ -104,7 +104,7 @@ def _neurons(columns: Columns, places: Sequence[Point], firing: Firing) -> Itera
         if cell.kind == "relay":
             yield firing.body(Disc(x, y, radius, stroke=FAINT, fill=PAPER), unit)
             continue
-        if network.linear_output and cell.column == len(network.layer_sizes):
+        if network.layer_activations[cell.column - 1].outline == "square":
             square = around(x, y, 2 * radius, 2 * radius).corners
             yield firing.body(Path(square, fill=PAPER, width=1.6), unit)
         else:
@@ -132,17 +132,16 @@ def _headings(diagram: Diagram, xs: Sequence[float], y: float) -> Iterator[Text]
 
 def _legend(diagram: Diagram, firing: Firing) -> Iterator[tuple[Disc | None, str]]:
     network, neuron = diagram.network, Disc(0, 0, 6.5, stroke=INK, fill=PAPER)
-    if network.activation == "sigmoid":
-        yield neuron, "neuron and its bias: gives σ(w·x + bias)"
-    else:
-        yield neuron, "neuron and its bias: fires when w·x + bias > 0"
-    if network.linear_output:
-        yield None, "square: gives w·x + bias itself"
+    for activation in network.distinct_activations:
+        if activation.outline == "square":
+            yield None, f"square: {activation.legend}"
+        else:
+            yield neuron, f"neuron and its bias: {activation.legend}"
     if relay := next((cell for cell in diagram.cells if cell.kind == "relay"), None):
         row = relay.unit - network.source_count
         weight, bias = network.weights.data[network.weights.indptr[row]], network.biases[row]
         key = Disc(0, 0, _RELAY_RADIUS, stroke=FAINT, fill=PAPER)
         yield key, f"relay: weight {numeral(weight)}, bias {numeral(bias)}"
     if firing.values is not None:
-        meaning = "darker is nearer 1" if network.activation == "sigmoid" else "firing"
+        meaning = network.distinct_activations[0].shading
         yield Disc(0, 0, 6.5, fill=FIRING), meaning

@@ -62,7 +62,7 @@ def _network(network: Network) -> dict[str, Any]:
         "initialState": network.initial_state,
         "layout": network.layout,
         "activation": network.activation,
-        "linearOutput": network.linear_output,
+        "linearOutput": network.has_real_ports,
         "layerStarts": network.layer_starts.tolist(),
         "fanIns": np.diff(network.weights.indptr).tolist(),
         "sourceSteps": np.diff(network.weights.indices, prepend=0).tolist(),

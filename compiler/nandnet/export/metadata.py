@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nandnet.ir import Network, Port, unit_labels
+from nandnet.ir import LINEAR, Network, Port, unit_labels
 
 
 def describe(network: Network) -> dict[str, Any]:
@@ -14,7 +14,8 @@ def describe(network: Network) -> dict[str, Any]:
         "name": network.name,
         "layout": network.layout,
         "activation": network.activation,
-        "linear_output": network.linear_output,
+        "activations": [each.name for each in network.layer_activations],
+        "linear_output": network.layer_activations[-1:] == (LINEAR,),
         "inputs": _ports(network.inputs),
         "outputs": _ports(network.outputs),
         "registers": _ports(network.registers),
@@ -25,7 +26,7 @@ def describe(network: Network) -> dict[str, Any]:
 
 
 def _ports(ports: Sequence[Port]) -> list[dict[str, Any]]:
-    return [{"name": port.name, "width": port.width} for port in ports]
+    return [{"name": port.name, "width": port.width, "kind": port.kind} for port in ports]
 
 
 def _labels(network: Network) -> list[dict[int, str]]:

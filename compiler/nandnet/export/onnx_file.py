@@ -19,7 +19,7 @@ from scipy.sparse import csr_array
 
 from nandnet.export.metadata import describe
 from nandnet.export.precision import check_float32
-from nandnet.ir import Layer, Matrix, Network, dense_size
+from nandnet.ir import Activation, Layer, Matrix, Network, dense_size
 from nandnet.support.arrays import Indices
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike, replacing
@@ -96,7 +96,7 @@ def _forward_pass(network: Network) -> _Graph:
     # A tier is the inputs or a layer. Each layer joins only the tiers that it reads.
     tiers = ["inputs" if small else graph.node("sources", "Transpose", "inputs", perm=[1, 0])]
     bounds = np.concatenate([[0], network.layer_starts])
-    if network.activation == "step":
+    if any("Greater" in each.onnx_operators for each in network.distinct_activations):
         graph.constant("zero", np.zeros((), dtype=np.float32))
     for k, (start, stop) in enumerate(pairwise(network.layer_starts - network.source_count)):
         name, rows = f"layer{k}", network.weights[start:stop]
@@ -104,8 +104,7 @@ def _forward_pass(network: Network) -> _Graph:
         weights = csr_array((rows.data, columns, rows.indptr), shape=(stop - start, width))
         sources = graph.joined(f"{name}.sources", [tiers[tier] for tier in read], unit_axis)
         sums = weighted_sums(graph, name, sources, Layer(weights, network.biases[start:stop]))
-        is_linear = network.linear_output and stop == network.neuron_count
-        tiers.append(sums if is_linear else _activate(graph, name, sums, network))
+        tiers.append(_activate(graph, name, sums, network.layer_activations[k]))
     result = tiers[-1]
     if network.layout == "skip":
         read, columns, _ = _join_tiers(bounds, network.output_units)
@@ -174,7 +173,11 @@ def _padded_products(graph: _Graph, name: str, sources: str, weights: Matrix) ->
     return graph.node(f"{name}.products", "ReduceSum", terms, axes, keepdims=0)
 
 
-def _activate(graph: _Graph, name: str, sums: str, network: Network) -> str:
-    if network.activation == "sigmoid":
-        return graph.node(name, "Sigmoid", sums)
-    return graph.node(name, "Cast", graph.node(f"{name}.fires", "Greater", sums, "zero"), to=_FLOAT)
+def _activate(graph: _Graph, name: str, values: str, activation: Activation) -> str:
+    """The last node has the layer's own name."""
+    for operator in activation.onnx_operators:
+        node = name if operator == activation.onnx_operators[-1] else f"{name}.fires"
+        operands = [values, "zero"] if operator == "Greater" else [values]
+        attributes = {"to": _FLOAT} if operator == "Cast" else {}
+        values = graph.node(node, operator, *operands, **attributes)
+    return values

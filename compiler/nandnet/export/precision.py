@@ -6,7 +6,7 @@ of its inputs the sum is further from 0 than rounding could move it.
 
 import numpy as np
 
-from nandnet.ir import Network, is_logic, locate_neuron
+from nandnet.ir import Network, locate_neuron
 from nandnet.logic.truth_tables import every_row
 from nandnet.support.arrays import Indices, Mask, Reals
 from nandnet.support.errors import NandnetError
@@ -21,7 +21,7 @@ def check_float32(network: Network) -> None:
     """Refuse a network that float32 could change."""
     reach = _reach(network)
     _refuse(network, np.flatnonzero(reach > _FLOAT32.max / 2), "has weights too large for float32")
-    if not is_logic(network):
+    if not network.is_logic:
         return
     rounding = np.flatnonzero(~_never_rounds(network, reach))
     fan_in = np.diff(network.weights.indptr)[rounding]
@@ -73,6 +73,6 @@ def _refuse(network: Network, neurons: Indices, fault: str) -> None:
         raise NandnetError(
             f"neuron {row} of layer {layer} {fault}",
             hint="export it as .aig and compile that: the same function, with small whole weights"
-            if network.activation == "step"
+            if network.is_logic
             else None,
         )

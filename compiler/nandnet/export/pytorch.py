@@ -64,10 +64,10 @@ class SkipSequential(nn.Sequential):
 def to_module(network: Network) -> nn.Sequential:
     check_float32(network)
     linear = _dense if dense_size(network) <= MAX_DENSE_WEIGHTS else SparseLinear
-    activation = Step if network.activation == "step" else nn.Sigmoid
-    children = [child for layer in network.layers for child in (linear(layer), activation())]
-    if network.linear_output:
-        children[-1] = nn.Identity()
+    children = []
+    for layer, activation in zip(network.layers, network.layer_activations, strict=True):
+        name = activation.torch_module
+        children += [linear(layer), Step() if name == "Step" else getattr(nn, name)()]
     if network.layout == "layered":
         return nn.Sequential(*children)
     module = SkipSequential(*children)

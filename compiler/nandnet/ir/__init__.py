@@ -1,11 +1,13 @@
 """What the stages hand to each other: ports, the NAND netlist and the network, as plain data."""
 
+from nandnet.ir.activations import LINEAR, RELU, SIGMOID, STEP, Activation
 from nandnet.ir.builder import MAX_GATES, Builder, Bus, Wire
 from nandnet.ir.forward import Values
 from nandnet.ir.labels import find_neuron, unit_labels
 from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist
 from nandnet.ir.network import (
     MAX_NEURONS,
+    Approximated,
     Layer,
     Layout,
     Matrix,
@@ -19,6 +21,7 @@ from nandnet.ir.options import Goal, NeuronKind, Options
 from nandnet.ir.ports import (
     Interface,
     Port,
+    PortKind,
     Register,
     bit_names,
     bit_ranges,
@@ -33,9 +36,15 @@ from nandnet.ir.ports import (
 __all__ = [
     "FALSE",
     "FIRST_INPUT",
+    "LINEAR",
     "MAX_GATES",
     "MAX_NEURONS",
+    "RELU",
+    "SIGMOID",
+    "STEP",
     "TRUE",
+    "Activation",
+    "Approximated",
     "Builder",
     "Bus",
     "Goal",
@@ -48,6 +57,7 @@ __all__ = [
     "NeuronKind",
     "Options",
     "Port",
+    "PortKind",
     "Register",
     "Values",
     "Wire",

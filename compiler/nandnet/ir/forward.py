@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nandnet.ir.activations import STEP
 from nandnet.ir.network import Layer, Network
 from nandnet.support.arrays import Reals
 
 Values = NDArray[Any]
-"""(batch, units): uint8 bits in a step network, and float64 in a sigmoid one."""
+"""(batch, units): uint8 bits from a step, and float64 from any other activation."""
 
 
 def activations(network: Network, sources: Values) -> Iterator[Values]:
@@ -21,18 +22,12 @@ def activations(network: Network, sources: Values) -> Iterator[Values]:
     visible = np.empty((network.unit_count if skips else network.source_count, len(sources)))
     count = network.source_count
     visible[:count] = sources.T
-    whole_numbers = has_exact_sums(network)
-    for layer in network.layers:
+    exact = network.is_logic and has_exact_sums(network)
+    for layer, activation in zip(network.layers, network.layer_activations, strict=True):
         sums = layer.weights @ visible[:count] + layer.biases[:, None]
-        values: Values
-        if network.linear_output and layer is network.layers[-1]:
-            values = sums
-        elif network.activation == "sigmoid":
-            values = sigmoid(sums)
-        else:
-            if not whole_numbers:
-                _settle_close_calls(layer, visible[:count], sums)
-            values = (sums > 0).view(np.uint8)
+        if not exact and activation == STEP:
+            _settle_close_calls(layer, visible[:count], sums)
+        values = activation.compute(sums)
         yield values.T
         if skips:
             visible[count : count + len(values)] = values
@@ -47,12 +42,6 @@ def outputs(network: Network, sources: Values) -> Values:
     if network.layout == "layered":
         return deque(layers, maxlen=1).pop()  # Only the last layer is kept.
     return np.hstack([sources, *layers])[:, network.output_units]
-
-
-def sigmoid(sums: Reals) -> Reals:
-    with np.errstate(over="ignore"):
-        values: Reals = 1 / (1 + np.exp(-sums))
-    return values
 
 
 def has_exact_sums(network: Network) -> bool:

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from nandnet.ir.ports import Interface
+from nandnet.ir.activations import LINEAR, STEP, Activation, activation_named
+from nandnet.ir.ports import Interface, Port
 from nandnet.support.arrays import Indices, Mask, Reals, follow, frozen
 from nandnet.support.errors import NandnetError
 
 Layout = Literal["layered", "skip"]
-Activation = Literal["step", "sigmoid"]
 if TYPE_CHECKING:
     Matrix: TypeAlias = csr_array[np.float64, tuple[int, int]]
 else:
@@ -34,6 +34,20 @@ class Layer:
     weights: Matrix
     """Neurons × sources: the layer before if `layered`, and every earlier unit if `skip`."""
     biases: Reals
+    activation: str | None = None
+    """The activation's name. In `with_layers`, None keeps the one that the layer has."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Approximated:
+    """The real function that a network follows, and how closely."""
+
+    target: str
+    """A formula, or the name of a file or a callable."""
+    ranges: tuple[tuple[float, float], ...]
+    """The lowest and the highest value of each input."""
+    error: float
+    """The largest that was measured."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -45,17 +59,21 @@ class Network(Interface):
     layer_sizes: Indices
     output_units: Indices
     """The unit that holds each output bit, then each bit of the next state."""
-    activation: Activation = "step"
+    layer_activations: tuple[Activation, ...] = ()
+    """One for each layer. If none are given, every layer is a step."""
     gain: float | None = None
     """What a step network's weights were multiplied by to give these, if they were."""
-    linear_output: bool = False
-    """Whether the last layer has no activation: the ports then carry real numbers, not bits."""
     names: Mapping[str, int] = field(default_factory=dict)
-    """The unit that computes each named wire of the source."""
+    """The unit that is each named wire of the source: forcing one equals forcing the other."""
+    probes: Mapping[str, int] = field(default_factory=dict)
+    """For other wires, a unit that has the same value but need not have the same role."""
+    approximates: Approximated | None = None
     check: str | None = None
     """How these weights were checked against their source, if they were."""
 
     def __post_init__(self) -> None:
+        if not self.layer_activations:
+            object.__setattr__(self, "layer_activations", (STEP,) * len(self.layer_sizes))
         if fault := self._fault():
             raise NandnetError(f"this is not a valid network: {fault}")
         _freeze(self.weights, self.biases, self.layer_sizes, self.output_units)
@@ -72,6 +90,28 @@ class Network(Interface):
     def layer_starts(self) -> Indices:
         """The first unit of each layer, and then the number of units."""
         return np.cumsum([self.source_count, *self.layer_sizes.tolist()])
+
+    @cached_property
+    def distinct_activations(self) -> tuple[Activation, ...]:
+        """In the order of the layers that first have them."""
+        return tuple({each.name: each for each in self.layer_activations}.values()) or (STEP,)
+
+    @property
+    def activation(self) -> str:
+        """The first layer's, by which a network is called a step, sigmoid or ReLU network."""
+        return self.distinct_activations[0].name
+
+    @cached_property
+    def is_logic(self) -> bool:
+        """Whether every unit holds a bit, so that the network is a logic circuit."""
+        return self.distinct_activations == (STEP,) and not self.has_real_ports
+
+    def carries_reals(self, port: Port) -> bool:
+        """Outside logic a lone bit may be any real number too, while a bus is rounded to bits."""
+        return port.kind == "real" or (port.width == 1 and not port.signed and not self.is_logic)
+
+    def with_activation(self, activation: Activation) -> Self:
+        return replace(self, layer_activations=(activation,) * len(self.layer_sizes))
 
     @cached_property
     def layers(self) -> tuple[Layer, ...]:
@@ -92,17 +132,28 @@ class Network(Interface):
         weights = csr_array(vstack(blocks))
         weights.sum_duplicates()
         biases = np.concatenate([np.zeros(0), *(_as_float64(layer.biases) for layer in layers)])
-        return replace(self, weights=weights, biases=biases, gain=None, check=None)
+        activations = tuple(
+            activation_named(layer.activation) if layer.activation else old
+            for layer, old in zip(layers, self.layer_activations, strict=True)
+        )
+        claims: dict[str, Any] = dict.fromkeys(("gain", "approximates", "check"))
+        return replace(
+            self, weights=weights, biases=biases, layer_activations=activations, **claims
+        )
 
     @cached_property
     def relays(self) -> Mask:
         """Which neurons only copy their one input."""
         copies = np.zeros(self.neuron_count, dtype=np.bool_)
-        for start in range(0, 0 if self.linear_output else self.neuron_count, _BLOCK):
+        is_relay, *others = {each.is_relay for each in self.distinct_activations}
+        # A step copies only bits, and a ReLU only values that are not negative.
+        if others or self.has_real_ports or LINEAR in self.layer_activations[:-1]:
+            return frozen(copies)
+        for start in range(0, self.neuron_count, _BLOCK):
             offsets = self.weights.indptr[start : start + _BLOCK + 1]
             single = np.flatnonzero(np.diff(offsets) == 1)
             weight, bias = self.weights.data[offsets[single]], self.biases[start + single]
-            copies[start + single] = (bias <= 0) & (weight + bias > 0)
+            copies[start + single] = is_relay(weight, bias)
         return frozen(copies)
 
     def origins(self) -> Indices:
@@ -124,24 +175,28 @@ class Network(Interface):
         data, indices, offsets = self.weights.data, self.weights.indices, self.weights.indptr
         starts, sources = self.layer_starts.tolist(), self.source_count
         first_columns, _ = source_ranges(self)
-        for column, start, stop in zip(first_columns, starts, starts[1:], strict=False):
+        for k, column in enumerate(first_columns):
+            start, stop = starts[k : k + 2]
             rows = offsets[start - sources : stop - sources + 1]
             entries = slice(rows[0], rows[-1])
             arrays = (data[entries], indices[entries] - column, rows - rows[0])
             weights = csr_array(arrays, shape=(stop - start, start - column))
             _freeze(weights)
-            yield Layer(weights, self.biases[start - sources : stop - sources])
+            biases = self.biases[start - sources : stop - sources]
+            yield Layer(weights, biases, self.layer_activations[k].name)
 
     def _fault(self) -> str | None:
         """The first invariant that does not hold."""
         weights, sizes = self.weights, self.layer_sizes
         outputs, units = self.output_units, self.unit_count
-        if self.layout not in get_args(Layout) or self.activation not in get_args(Activation):
-            return "its layout or activation is unknown"
+        if self.layout not in get_args(Layout):
+            return "its layout is unknown"
         if self.gain is not None and not 0 < self.gain < np.inf:
             return "its gain is not a number above 0"
         if weights.shape != (self.neuron_count, units) or sizes.sum() != self.neuron_count:
             return "the sizes of its weights, biases and layers disagree"
+        if len(self.layer_activations) != len(sizes):
+            return "its layers do not have one activation each"
         if (sizes <= 0).any() or (np.diff(weights.indptr) < 0).any():
             return "a layer is empty, or its rows are out of order"
         if not (np.isfinite(weights.data).all() and np.isfinite(self.biases).all()):
@@ -152,7 +207,8 @@ class Network(Interface):
             return "a neuron's sources are repeated or out of order"
         if outputs.shape != (self.output_bits + self.state_bits,):
             return "its outputs do not match its ports"
-        if not all(0 <= unit < units for unit in [*outputs.tolist(), *self.names.values()]):
+        named = [*outputs.tolist(), *self.names.values(), *self.probes.values()]
+        if not all(0 <= unit < units for unit in named):
             return "an output or a name is out of range"
         if self.layout == "layered" and not (
             len(sizes) and np.array_equal(outputs, np.arange(units - sizes[-1], units))
@@ -171,7 +227,7 @@ class Network(Interface):
 
 def is_logic(network: Network) -> bool:
     """Whether the network takes and gives bits, rather than real numbers."""
-    return network.activation == "step" and not network.linear_output
+    return network.is_logic
 
 
 def source_ranges(network: Network) -> tuple[list[int], list[int]]:

@@ -2,25 +2,49 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from nandnet.support.errors import NandnetError, did_you_mean
+
+PortKind = Literal["unsigned", "signed", "real"]
 
 _INDEXED = re.compile(r"(.+)\[(0|[1-9][0-9]{0,8})\]")
 
 
 @dataclass(frozen=True)
 class Port:
-    """A bus of `width` bits, least significant first.
+    """A bus of `width` bits, least significant first, or else `width` real numbers.
 
-    `first` and `step` only name the bits: bit i is `name[first + step * i]`, so that a source's
-    `a[8:1]` or `a[0:7]` keeps its spelling.
+    A signed bus holds two's complement. `first` and `step` only name the bits: bit i is
+    `name[first + step * i]`, so that a source's `a[8:1]` or `a[0:7]` keeps its spelling.
     """
 
     name: str
     width: int = 1
     first: int = 0
     step: int = 1
+    kind: PortKind = field(default="unsigned", kw_only=True)
+
+    @property
+    def signed(self) -> bool:
+        return self.kind == "signed"
+
+    @property
+    def lowest(self) -> int:
+        return -1 << self.width - 1 if self.signed else 0
+
+    @property
+    def highest(self) -> int:
+        return self.lowest + (1 << self.width) - 1
+
+    def holds(self, value: int) -> bool:
+        return not (value - self.lowest) >> self.width
+
+    def value_of(self, pattern: int) -> int:
+        """The number that the low `width` bits of `pattern` stand for."""
+        lowest = self.lowest
+        return ((pattern - lowest) & (1 << self.width) - 1) + lowest
 
     @property
     def bit_names(self) -> list[str]:
@@ -29,7 +53,8 @@ class Port:
         return [f"{self.name}[{self.first + self.step * bit}]" for bit in range(self.width)]
 
     def __str__(self) -> str:
-        return self.name if self.width == 1 else f"{self.name}[{self.width}]"
+        declared = self.name if self.width == 1 else f"{self.name}[{self.width}]"
+        return f"signed {declared}" if self.signed else declared
 
 
 @dataclass(frozen=True)
@@ -37,6 +62,11 @@ class Register(Port):
     """State: an extra input, paired with an extra output that is its value in the next cycle."""
 
     initial: int = 0
+    """Its first value, which may be negative if it is signed. Its bit pattern may be given."""
+
+    def __post_init__(self) -> None:
+        if self.signed:
+            object.__setattr__(self, "initial", self.value_of(self.initial))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -66,6 +96,10 @@ class Interface:
     def source_count(self) -> int:
         """The bits that go in: inputs and state."""
         return self.input_bits + self.state_bits
+
+    @property
+    def has_real_ports(self) -> bool:
+        return any(port.kind == "real" for port in self.inputs + self.outputs)
 
     @property
     def initial_state(self) -> list[int]:

@@ -1,22 +1,25 @@
 """The saved network: one `.npz` of plain arrays and JSON. docs/file-format.md describes it."""
 
 import json
+import re
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from nandnet.ir.activations import activation_named
 from nandnet.ir.builder import MAX_GATES
-from nandnet.ir.network import MAX_NEURONS, Network
-from nandnet.ir.ports import Port, Register, total_width
+from nandnet.ir.network import MAX_NEURONS, Approximated, Network
+from nandnet.ir.ports import Port, PortKind, Register, total_width
 from nandnet.support.errors import Location, NandnetError
 from nandnet.support.files import PathLike, reading, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MAX_UNPACKED_BYTES = 64 * MAX_NEURONS
 
 _Value = TypeVar("_Value")
@@ -28,14 +31,15 @@ def save(network: Network, path: PathLike) -> None:
         "version": FORMAT_VERSION,
         "name": network.name,
         "layout": network.layout,
-        "activation": network.activation,
+        "activations": [each.name for each in network.layer_activations],
         "gain": network.gain,
-        "linear_output": network.linear_output,
         "inputs": [asdict(port) for port in network.inputs],
         "outputs": [asdict(port) for port in network.outputs],
         # In hexadecimal, because a register may be wider than a JSON number.
         "registers": [asdict(reg) | {"initial": hex(reg.initial)} for reg in network.registers],
         "names": dict(network.names),
+        "probes": dict(network.probes),
+        "approximates": network.approximates and asdict(network.approximates),
         "notes": list(network.notes),
         "check": network.check,
     }
@@ -102,13 +106,11 @@ def _read(archive: zipfile.ZipFile) -> Network:
             f" {FORMAT_VERSION} that this nandnet reads",
             hint="upgrade nandnet",
         )
+    layer_sizes = array("layer_sizes", np.int32)
+    if metadata["version"] == 1:
+        metadata = _from_version_1(metadata, len(layer_sizes))
     inputs, outputs = _ports(metadata["inputs"]), _ports(metadata["outputs"])
-    registers = tuple(
-        Register(**vars(port), initial=int(entry["initial"], 16))
-        for port, entry in zip(_ports(metadata["registers"]), metadata["registers"], strict=True)
-    )
-    if any(register.initial >> register.width for register in registers):
-        raise ValueError("an initial value does not fit its register")
+    registers = _registers(metadata["registers"])
     biases = array("biases", np.float64)
     matrix = array("weights", np.float64), array("sources", np.int32), array("offsets", np.int32)
     return Network(
@@ -122,21 +124,70 @@ def _read(archive: zipfile.ZipFile) -> Network:
             matrix, shape=(len(biases), total_width(inputs + registers) + len(biases))
         ),
         biases=biases,
-        layer_sizes=array("layer_sizes", np.int32),
+        layer_sizes=layer_sizes,
         output_units=array("output_units", np.int32),
-        activation=metadata["activation"],
-        gain=None if metadata["gain"] is None else float(metadata["gain"]),
-        linear_output=_typed(metadata["linear_output"], bool),
-        names={name: _typed(unit, int) for name, unit in _typed(metadata["names"], dict).items()},
-        check=None if metadata["check"] is None else _typed(metadata["check"], str),
+        layer_activations=tuple(map(activation_named, metadata["activations"])),
+        gain=_optional(metadata, "gain", float),
+        names=_units(metadata["names"]),
+        probes=_units(metadata["probes"]),
+        approximates=_optional(metadata, "approximates", _approximated),
+        check=_optional(metadata, "check", lambda text: _typed(text, str)),
     )
+
+
+def _from_version_1(old: dict[str, Any], layers: int) -> dict[str, Any]:
+    """Version 1 had one activation, unsigned ports, and names that only equalled their wires."""
+    new = old | {"activations": [old["activation"]] * layers, "names": {}, "probes": old["names"]}
+    real = _typed(old["linear_output"], bool)
+    for side in ("inputs", "outputs", "registers"):
+        kind = "real" if real and side != "registers" else "unsigned"
+        new[side] = [port | {"kind": kind} for port in old[side]]
+    if real:
+        new["activations"][-1] = "linear"
+    if measured := re.match(r"its largest error from (\S+) to (\S+) is (\S+),", old["check"] or ""):
+        low, high, error = measured.groups()
+        new["approximates"] = {"target": old["name"], "ranges": [[low, high]], "error": error}
+    return new
+
+
+def _optional(metadata: dict[str, Any], key: str, read: Callable[[Any], _Value]) -> _Value | None:
+    """A key that may be null or missing, so that adding one needs no new version."""
+    return None if metadata.get(key) is None else read(metadata[key])
+
+
+def _units(entries: object) -> dict[str, int]:
+    return {name: _typed(unit, int) for name, unit in _typed(entries, dict).items()}
+
+
+def _approximated(entry: dict[str, Any]) -> Approximated:
+    return Approximated(
+        target=_typed(entry["target"], str),
+        ranges=tuple((float(low), float(high)) for low, high in entry["ranges"]),
+        error=float(entry["error"]),
+    )
+
+
+def _registers(entries: list[dict[str, Any]]) -> tuple[Register, ...]:
+    pairs = [
+        (port, int(entry["initial"], 16))
+        for port, entry in zip(_ports(entries), entries, strict=True)
+    ]
+    if any(port.kind == "real" or not port.holds(initial) for port, initial in pairs):
+        raise ValueError("an initial value does not fit its register")
+    return tuple(Register(**vars(port), initial=initial) for port, initial in pairs)
 
 
 def _ports(entries: list[dict[str, Any]]) -> tuple[Port, ...]:
     ports = tuple(
-        Port(_typed(each["name"], str), *(_typed(each[k], int) for k in ("width", "first", "step")))
+        Port(
+            _typed(each["name"], str),
+            *(_typed(each[key], int) for key in ("width", "first", "step")),
+            kind=each["kind"],
+        )
         for each in entries
     )
+    if any(port.kind not in get_args(PortKind) for port in ports):
+        raise ValueError("a port is of an unknown kind")
     if any(port.width < 1 or abs(port.step) != 1 for port in ports):
         raise ValueError("a port has no bits")
     if total_width(ports) > MAX_GATES or len({port.name for port in ports}) < len(ports):

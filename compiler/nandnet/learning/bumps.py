@@ -19,7 +19,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from nandnet.ir import Network, Port
+from nandnet.ir import LINEAR, SIGMOID, Network, Port
 from nandnet.learning.target import Target
 from nandnet.support.arrays import Reals
 
@@ -60,15 +60,14 @@ class Steps:
         return Network(
             name=target.name,
             notes=target.notes,
-            inputs=(Port("x"),),
-            outputs=(Port("y"),),
+            inputs=(Port("x", kind="real"),),
+            outputs=(Port("y", kind="real"),),
             layout="layered",
             weights=csr_array((weights, sources, offsets), shape=(count + 1, count + 2)),
             biases=np.append(-self.steepness * self.edges, self.base),
             layer_sizes=np.array([count, 1]),
             output_units=np.array([count + 1]),
-            activation="sigmoid",
-            linear_output=True,
+            layer_activations=(SIGMOID, LINEAR),
         )
 
 

@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.ir import Network, locate_neuron
+from nandnet.ir import SIGMOID, STEP, Network, locate_neuron
 from nandnet.learning.margins import margins
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError
@@ -55,8 +55,7 @@ def to_sigmoid(network: Network, *, gain: float | None, tolerance: float | None)
         warnings.warn(bound.shortfall(network, gain, needed), GuaranteeWarning, stacklevel=3)
     verdict = bound.guarantee() if gain >= needed else "neurons may stray from their bits"
     return replace(
-        with_parameters(network, parameters(network) * gain),
-        activation="sigmoid",
+        with_parameters(network, parameters(network) * gain).with_activation(SIGMOID),
         gain=gain,
         check=verdict + (_OF_THE_STEP_FORM + network.check if network.check else ""),
     )
@@ -64,16 +63,18 @@ def to_sigmoid(network: Network, *, gain: float | None, tolerance: float | None)
 
 def to_step(network: Network) -> Network:
     """Steps in place of sigmoids. Whole weights that were only scaled come back as they were."""
-    if network.linear_output:
+    if network.has_real_ports:
         raise NandnetError("this network computes a real function, so it has no bits to keep to")
-    if network.activation == "step":
+    if network.is_logic:
         return network
+    if not {STEP, SIGMOID}.issuperset(network.distinct_activations):
+        raise NandnetError("only a network of sigmoids has a step form")
     values, check = parameters(network), None
     if network.gain and np.array_equal(
         (whole := np.rint(values / network.gain)) * network.gain, values
     ):
         values, check = whole, (network.check or "").partition(_OF_THE_STEP_FORM)[2] or None
-    return replace(with_parameters(network, values), activation="step", check=check)
+    return replace(with_parameters(network, values).with_activation(STEP), check=check)
 
 
 def parameters(network: Network) -> Reals:

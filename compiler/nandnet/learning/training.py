@@ -13,7 +13,7 @@ from itertools import cycle, product
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
-from nandnet.ir import Network, forward
+from nandnet.ir import SIGMOID, Network, forward
 from nandnet.learning.backpropagation import Loss
 from nandnet.learning.examples import Examples
 from nandnet.learning.gain import parameters, to_step, with_parameters
@@ -49,17 +49,19 @@ class Trained:
 
 
 def check_trainable(network: Network) -> None:
-    if network.linear_output:
+    if network.has_real_ports:
         raise NandnetError(
             "this network computes a real function, and `train` teaches bits",
             hint="fit it to samples with `nandnet approximate SAMPLES.csv --fit`",
         )
-    if network.activation == "step":
+    if network.is_logic:
         raise NandnetError(
             "a step network cannot learn: a small change to a weight changes no output,"
             " so there is no slope to descend",
             hint="soften it first, with --sigmoid or net.to_sigmoid()",
         )
+    if network.distinct_activations != (SIGMOID,):
+        raise NandnetError("only a network whose layers are all sigmoid can be trained")
     if not network.source_count or (network.output_units < network.source_count).all():
         raise NandnetError("no neuron lies between this network's inputs and outputs")
 
@@ -75,7 +77,7 @@ def disturbed(network: Network, amount: float, random: np.random.Generator) -> N
 def randomised(network: Network, random: np.random.Generator) -> Network:
     """The same wiring with random weights. It has lost its wires' meanings, and so their names."""
     values = random.normal(0, 2, len(parameters(network)))
-    return replace(with_parameters(network, _Centring(network).undo(values)), names={})
+    return replace(with_parameters(network, _Centring(network).undo(values)), names={}, probes={})
 
 
 def train(network: Network, examples: Examples, steps: int, random: np.random.Generator) -> Trained:
@@ -100,7 +102,7 @@ def train(network: Network, examples: Examples, steps: int, random: np.random.Ge
         right = counted(round(after.step * len(examples.targets)), "example")
         check = f"trained on {examples.origin}; its step form was right on {right}"
         # Training may give a neuron another job, so only the ports' names are still true.
-        best = replace(best, names={}, check=check)
+        best = replace(best, names={}, probes={}, check=check)
     return Trained(best, before, after, np.array(descent.losses))
 
 

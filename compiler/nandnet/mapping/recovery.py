@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nandnet.ir import Builder, Netlist, Network, Wire, is_logic
+from nandnet.ir import Builder, Netlist, Network, Wire
 from nandnet.mapping.perceptrons import NAND_BIAS, NAND_WEIGHT
 from nandnet.mapping.sums import NeuronBuilder
 from nandnet.support.arrays import Indices
@@ -26,10 +26,10 @@ class Logic:
 
 
 def recover_logic(network: Network) -> Logic:
-    if not is_logic(network):
+    if not network.is_logic:
         raise NandnetError(
-            "a sigmoid network computes real numbers, not logic",
-            hint=None if network.linear_output else "harden it first, with net.to_step()",
+            f"this {network.activation} network computes real numbers, not logic",
+            hint=None if network.has_real_ports else "harden it first, with net.to_step()",
         )
     # Number the units that are not relays, and let every reader see through the relays.
     computes = np.concatenate([np.ones(network.source_count, dtype=np.bool_), ~network.relays])

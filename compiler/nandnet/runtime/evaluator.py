@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nandnet.ir import Network, Values, forward, is_logic
+from nandnet.ir import Network, Values, forward
 from nandnet.runtime import values
 from nandnet.runtime.gates import Gates, suits_gates
 from nandnet.runtime.matrices import Matrices
@@ -24,7 +24,7 @@ class Evaluator:
 
     def __init__(self, network: Network) -> None:
         self.network = network
-        kind = np.uint8 if is_logic(network) else np.float64
+        kind = np.uint8 if network.is_logic else np.float64
         self.initial_state: Values = frozen(np.array([network.initial_state], dtype=kind))
 
     def call(self, named: Mapping[str, Any]) -> dict[str, Any]:
@@ -52,10 +52,10 @@ class Evaluator:
 
     def evaluate_packed(self, words: Words, threads: int | None = None) -> Words:
         network = self._combinational()
-        if not is_logic(network):
+        if not network.is_logic:
             raise NandnetError(
                 "this network computes real numbers, which do not pack into words",
-                hint="use net.evaluate" + ("" if network.linear_output else ", or net.to_step()"),
+                hint="use net.evaluate" + ("" if network.has_real_ports else ", or net.to_step()"),
             )
         words = values.checked_words(words, network.input_bits)
         return self._backend.evaluate_packed(words, _thread_count(threads))

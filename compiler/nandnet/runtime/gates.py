@@ -5,7 +5,7 @@ Vectors are checked, packed, run and unpacked a chunk at a time, while the chunk
 
 import numpy as np
 
-from nandnet.ir import Network, Values, bit_ranges, is_logic
+from nandnet.ir import Network, Values, bit_ranges
 from nandnet.mapping import recover_logic
 from nandnet.runtime.chunks import in_chunks
 from nandnet.runtime.engine import Engine, Runner
@@ -32,7 +32,7 @@ def suits_gates(network: Network) -> bool:
     """Not if wide neurons have long weights, as after training: each bit would become an adder."""
     wide = np.flatnonzero(np.diff(network.weights.indptr) > _WIDE_FAN_IN)
     mantissas = network.weights[wide].data.astype(np.float64).view(np.uint64) & (2**52 - 1)
-    return is_logic(network) and int(np.bitwise_count(mantissas).sum()) <= _MOST_WEIGHT_BITS
+    return network.is_logic and int(np.bitwise_count(mantissas).sum()) <= _MOST_WEIGHT_BITS
 
 
 class Gates:

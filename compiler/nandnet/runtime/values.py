@@ -12,7 +12,6 @@ from nandnet.ir import (
     Port,
     Values,
     bit_ranges,
-    is_logic,
     no_such_port,
     summarise,
     total_width,
@@ -54,7 +53,7 @@ def input_columns(network: Network, values: Mapping[str, Any]) -> tuple[Columns,
         )
     columns = [
         reals(values[port.name], f"`{port.name}`")
-        if port.width == 1 and not is_logic(network)
+        if network.carries_reals(port)
         else integers(values[port.name], port)
         for port in network.inputs
     ]
@@ -67,9 +66,7 @@ def input_columns(network: Network, values: Mapping[str, Any]) -> tuple[Columns,
 
 def rows_of_columns(network: Network, columns: Columns, batch: int) -> Values:
     """(batch, input bits), from columns that each have `batch` entries or one."""
-    rows = np.empty(
-        (batch, network.input_bits), dtype=np.uint8 if is_logic(network) else np.float64
-    )
+    rows = np.empty((batch, network.input_bits), dtype=np.uint8 if network.is_logic else np.float64)
     for bits, column in zip(bit_ranges(network.inputs).values(), columns, strict=True):
         rows[:, bits.start : bits.stop] = (
             column.reshape(-1, 1) if len(bits) == 1 else bits_of_integers(column.ravel(), len(bits))
@@ -106,7 +103,7 @@ def source_values(network: Network, values: Mapping[str, float]) -> Reals:
 
 def row_of_ints(network: Network, values: Mapping[str, Any]) -> Bits | None:
     """The short way to (1, input bits), if the values are one plain int that fits each input."""
-    if len(values) != len(network.inputs) or not is_logic(network):
+    if len(values) != len(network.inputs) or not network.is_logic:
         return None
     number = width = 0
     for port in network.inputs:
@@ -165,7 +162,7 @@ def shaped(value: ArrayLike, axes: Sequence[str], ports: Sequence[Port]) -> NDAr
 
 def checked_rows(network: Network, rows: NDArray[Any]) -> Values:
     """Zeros and ones as bytes, or for a sigmoid network any real numbers."""
-    return checked_bits(rows) if is_logic(network) else reals(rows, "the inputs")
+    return checked_bits(rows) if network.is_logic else reals(rows, "the inputs")
 
 
 def checked_bits(rows: NDArray[Any]) -> Bits:

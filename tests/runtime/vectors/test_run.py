@@ -4,7 +4,6 @@ import json
 import math
 import random
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,8 @@ import pytest
 from vcd.reader import TokenKind, tokenize
 
 import nandnet
+from given_weights import dense
+from nandnet.ir import SIGMOID
 from nandnet.runtime.vectors import blocks
 
 ADDER = "module adder[N = 8](a[N], b[N]) -> (sum[N + 1]) {\n sum = a + b\n}"
@@ -173,7 +174,7 @@ def test_a_cut_off_array_is_refused(run):
 
 
 def test_a_sigmoid_network_takes_and_gives_real_numbers(run):
-    replace(nandnet.compile("y = a nand b", opt=0), activation="sigmoid").save("soft.npz")
+    nandnet.compile("y = a nand b", opt=0).with_activation(SIGMOID).save("soft.npz")
     Path("in.csv").write_text("a;b\n0,3;1\n")
     expected = pytest.approx(1 / (1 + math.exp(-(3 - 2 * 0.3 - 2 * 1))))
     assert float(run("soft.npz a=0.3 b=1").out.removeprefix("y=")) == expected
@@ -181,11 +182,8 @@ def test_a_sigmoid_network_takes_and_gives_real_numbers(run):
 
 
 def test_a_linear_output_is_any_real_number(run):
-    """The NOT neuron with no activation is the line 3 - 4x."""
-    replace(nandnet.compile("y = ~x", opt=0), activation="sigmoid", linear_output=True).save(
-        "f.npz"
-    )
-    assert run("f.npz x=-2.5").out == "y=13.0\n"
+    dense(([[-4]], [3]), activations=["linear"], kind="real").save("f.npz")
+    assert run("f.npz x0=-2.5").out == "y0=13.0\n"
     np.save("in.npy", np.array([-1.0, 0.25]))
     run("f.npz -i in.npy -o out.npy")
     assert np.load("out.npy").tolist() == [[7], [2]]

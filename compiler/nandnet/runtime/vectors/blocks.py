@@ -6,7 +6,7 @@ from typing import Any, Literal, Self, get_args
 
 from numpy.typing import NDArray
 
-from nandnet.ir import Interface, Network, Port, is_logic
+from nandnet.ir import Interface, Network, Port
 from nandnet.support.arrays import Mask
 
 Role = Literal["output", "input", "register", "clock", "given"]
@@ -56,4 +56,4 @@ def block_rows(network: Network) -> int:
 
 def takes_reals(circuit: Interface, port: Port) -> bool:
     """A sigmoid network's single bits may be any real number. A bus is always an integer."""
-    return isinstance(circuit, Network) and not is_logic(circuit) and port.width == 1
+    return isinstance(circuit, Network) and circuit.carries_reals(port)
