@@ -123,7 +123,7 @@ def test_a_small_onnx_file_is_an_ordinary_mlp_with_its_ports_and_labels(tmp_path
     operators = [node.op_type for node in model.graph.node]
     assert operators == ["MatMul", "Add", "Greater", "Cast"] * len(net.layers) + ["Identity"]
     metadata = {each.key: json.loads(each.value) for each in model.metadata_props}
-    assert metadata["registers"] == [{"name": "r", "width": 2}]
+    assert metadata["registers"] == [{"name": "r", "width": 2, "kind": "unsigned"}]
     assert metadata["initial_state"] == [0, 1]
     for saved, labels in zip(metadata["labels"], net.labels, strict=True):
         assert saved == {str(i): text for i, text in enumerate(labels) if "relay of" not in text}

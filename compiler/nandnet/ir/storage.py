@@ -137,13 +137,14 @@ def _read(archive: zipfile.ZipFile) -> Network:
 
 def _from_version_1(old: dict[str, Any], layers: int) -> dict[str, Any]:
     """Version 1 had one activation, unsigned ports, and names that only equalled their wires."""
-    new = old | {"activations": [old["activation"]] * layers, "names": {}, "probes": old["names"]}
+    activations = [old["activation"]] * layers
+    new = old | {"activations": activations, "names": {}, "probes": old["names"]}
     real = _typed(old["linear_output"], bool)
     for side in ("inputs", "outputs", "registers"):
         kind = "real" if real and side != "registers" else "unsigned"
         new[side] = [port | {"kind": kind} for port in old[side]]
     if real:
-        new["activations"][-1] = "linear"
+        activations[-1] = "linear"
     if measured := re.match(r"its largest error from (\S+) to (\S+) is (\S+),", old["check"] or ""):
         low, high, error = measured.groups()
         new["approximates"] = {"target": old["name"], "ranges": [[low, high]], "error": error}
