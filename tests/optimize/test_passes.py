@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 
 import nandnet
+from nandnet.logic.restructure import refactored, rewritten
 from nandnet.optimize.anneal import Aim, Annealer
 from nandnet.optimize.rebalance import rebalance
-from nandnet.optimize.restructure import refactored, rewritten
 from random_netlists import all_inputs, by_gates, netlists, random_netlist
 
 

@@ -14,7 +14,8 @@ import nandnet
 from abc_oracle import run_abc
 from gate_by_gate import sink_values
 from nandnet import Counterexample, Layer, NandnetError, Proved, Unknown, verify
-from nandnet.proof import candidates, search, windows
+from nandnet.logic import candidates, windows
+from nandnet.proof import satisfy
 from proof_cases import RIPPLE, disguised, mutated, product, random_netlist
 
 
@@ -46,7 +47,7 @@ def test_circuits_need_no_inputs(a, b, equal):
 @pytest.mark.parametrize("method", ["enumeration", "sweeping", "sat alone"])
 def test_verdicts_agree_with_truth_tables(method, monkeypatch):
     if method != "enumeration":
-        monkeypatch.setattr(search, "_GATE_WORDS_PER_CONFLICT", 0)
+        monkeypatch.setattr(satisfy, "_GATE_WORDS_PER_CONFLICT", 0)
         # With no random simulation, every guess must be refuted or proved.
         monkeypatch.setattr(candidates, "_MOST_RANDOM_WORDS", 0)
     if method == "sat alone":
@@ -99,10 +100,8 @@ def test_a_hard_pair_is_undecided_at_the_time_limit():
 def test_ctrl_c_stops_one_long_solver_call():
     script = f"""
 import nandnet
-from nandnet.proof import aig
-from nandnet.proof import effort
-from nandnet.proof import sat
-graph, work = aig.Aig(48), effort.Effort()
+from nandnet.logic import aig, budget, sat
+graph, work = aig.Aig(48), budget.Budget()
 bits = []
 for text in ({product("a * b", 24)!r}, {product("b * a", 24)!r}):
     netlist = nandnet.parse(text)

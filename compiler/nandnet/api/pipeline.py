@@ -36,7 +36,7 @@ def build(forms: Iterator[Netlist], options: Options) -> Network:
     if options.threshold:
         from nandnet.mapping.threshold import cover
 
-        neurons = cover(forms, options)
+        neurons = cover(forms, options, optimize)
     else:
         neurons = perceptrons(optimize(forms, options) if options.opt else source)
     with progress.task("choosing layers"):

@@ -1,6 +1,5 @@
 """From a netlist to an equal one that makes a smaller network. `search` has the plan."""
 
-from nandnet.optimize.restructure import refactored, rewritten
 from nandnet.optimize.search import optimize
 
-__all__ = ["optimize", "refactored", "rewritten"]
+__all__ = ["optimize"]

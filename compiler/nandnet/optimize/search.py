@@ -11,11 +11,11 @@ from functools import partial
 from itertools import cycle, islice
 
 from nandnet.ir import Builder, Netlist, Options
+from nandnet.logic.restructure import abc_program, by_abc, refactored, rewritten
 from nandnet.mapping import estimated_size, perceptrons
 from nandnet.optimize.anneal import Aim, Annealer
 from nandnet.optimize.effort import Effort, effort_for
 from nandnet.optimize.rebalance import rebalance
-from nandnet.optimize.restructure import abc_program, by_abc, refactored, rewritten
 from nandnet.support import progress
 
 Leap = Callable[[Netlist], Netlist]

@@ -4,7 +4,7 @@ import numpy as np
 
 from nandnet import runtime
 from nandnet.ir import Netlist, summarise
-from nandnet.proof.patterns import every_vector, random_vectors
+from nandnet.logic.simulation import every_vector, random_vectors
 from nandnet.support.errors import NandnetError, counted
 from nandnet.support.packing import word_count
 

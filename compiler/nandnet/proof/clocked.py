@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from nandnet.ir import Netlist, bit_names
-from nandnet.proof.aig import FALSE, Aig, Literal
-from nandnet.proof.effort import Effort
-from nandnet.proof.patterns import ONES, first_hit, neighbours, random_vectors
-from nandnet.proof.search import Impossible, search
+from nandnet.logic.aig import FALSE, Aig, Literal
+from nandnet.logic.budget import Budget
+from nandnet.logic.simulation import ONES, first_hit, neighbours, random_vectors
+from nandnet.proof.satisfy import Impossible, satisfy
 from nandnet.runtime import Engine
 from nandnet.support import progress
 from nandnet.support.arrays import Bits, Indices, Words
@@ -33,16 +33,16 @@ def run_cycles(netlist: Netlist, inputs: Iterator[Words]) -> Iterator[Words]:
         yield outputs
 
 
-def equal_by_induction(both: Netlist, effort: Effort) -> bool:
+def equal_by_induction(both: Netlist, budget: Budget) -> bool:
     """Try the registers that share a name, and then every correspondence at once."""
     first_named: dict[str, int] = {}
     names = enumerate(bit_names(both.registers), 1)
     by_name = np.array([0, *(first_named.setdefault(name, bit) for bit, name in names)])
     with progress.task("matching registers"):
-        return _induction(both, by_name, effort) or _induction(both, 0 * by_name, effort)
+        return _induction(both, by_name, budget) or _induction(both, 0 * by_name, budget)
 
 
-def random_trace(both: Netlist, cycles: int, effort: Effort) -> Bits | None:
+def random_trace(both: Netlist, cycles: int, budget: Budget) -> Bits | None:
     """Inputs as (cycles, bits) that lead to different outputs, if chance finds any."""
 
     def inputs(count: int) -> Iterator[Words]:
@@ -50,34 +50,34 @@ def random_trace(both: Netlist, cycles: int, effort: Effort) -> Bits | None:
         return (random_vectors(random, both.input_bits, _WORDS) for _ in range(count))
 
     for cycle, outputs in enumerate(run_cycles(both, inputs(cycles))):
-        effort.spend(1)
+        budget.spend(1)
         if (differences := _differences(outputs)).any():
             return first_hit(differences, np.stack(list(inputs(cycle + 1))))
     return None
 
 
-def bounded_trace(both: Netlist, cycles: int, effort: Effort) -> Bits | None:
+def bounded_trace(both: Netlist, cycles: int, budget: Budget) -> Bits | None:
     """Inputs that lead to different outputs within `cycles`, or None if there are none."""
     width = both.input_bits
     aig, state, goals = Aig(cycles * width), both.initial_state, []
     for cycle in range(cycles):
         inputs = aig.inputs[cycle * width : (cycle + 1) * width]
-        differences, state = one_cycle(aig, both, [*inputs, *state], effort)
+        differences, state = one_cycle(aig, both, [*inputs, *state], budget)
         goals += differences
-    found = search(aig, goals, effort)
+    found = satisfy(aig, goals, budget)
     return None if isinstance(found, Impossible) else found.reshape(cycles, width)
 
 
 def one_cycle(
-    aig: Aig, both: Netlist, sources: Sequence[Literal], effort: Effort
+    aig: Aig, both: Netlist, sources: Sequence[Literal], budget: Budget
 ) -> tuple[list[Literal], list[Literal]]:
     """Add a cycle's gates. Returns the miter of the outputs, and the next state."""
-    wires = aig.include(both, sources, effort)
+    wires = aig.include(both, sources, budget)
     sinks, half = [wires[wire] for wire in both.output_wires.tolist()], both.output_bits // 2
     return aig.differences(sinks[:half], sinks[half : 2 * half]), sinks[2 * half :]
 
 
-def _induction(both: Netlist, leaders: Indices, effort: Effort) -> bool:
+def _induction(both: Netlist, leaders: Indices, budget: Budget) -> bool:
     """Item 0 of `leaders` is a constant, and the rest are the state bits.
 
     A bit claims to differ from its initial value exactly when its leader does.
@@ -85,13 +85,13 @@ def _induction(both: Netlist, leaders: Indices, effort: Effort) -> bool:
     random, count = np.random.default_rng(0), both.source_count
     engine, lesson = Engine(both, both.output_wires), np.zeros((count, 0), dtype=np.uint64)
     while True:
-        effort.spend(1)
+        budget.spend(1)
         words = np.concatenate([lesson, random_vectors(random, count, _WORDS)], axis=1)
         refined = _split_classes(both, engine, leaders, words)
         if refined is None:
             return False
         if np.array_equal(refined, leaders):
-            found = _break_classes(both, leaders, effort)
+            found = _break_classes(both, leaders, budget)
             if isinstance(found, Impossible):
                 return True
             lesson = neighbours(random, found, list(range(count)))
@@ -114,7 +114,7 @@ def _split_classes(both: Netlist, engine: Engine, leaders: Indices, words: Words
     )
 
 
-def _break_classes(both: Netlist, leaders: Indices, effort: Effort) -> Bits | Impossible:
+def _break_classes(both: Netlist, leaders: Indices, budget: Budget) -> Bits | Impossible:
     """A vector for `_split_classes` that splits a class or makes the outputs differ."""
     aig, initial = Aig(both.source_count), both.initial_state
 
@@ -123,9 +123,9 @@ def _break_classes(both: Netlist, leaders: Indices, effort: Effort) -> Bits | Im
         return [options[leader] ^ bit for leader, bit in zip(leaders[1:], initial, strict=True)]
 
     inputs, changes = aig.inputs[: both.input_bits], aig.inputs[both.input_bits :]
-    goals, following = one_cycle(aig, both, [*inputs, *claimed(changes)], effort)
+    goals, following = one_cycle(aig, both, [*inputs, *claimed(changes)], budget)
     next_changes = [literal ^ bit for literal, bit in zip(following, initial, strict=True)]
-    return search(aig, goals + aig.differences(following, claimed(next_changes)), effort)
+    return satisfy(aig, goals + aig.differences(following, claimed(next_changes)), budget)
 
 
 def _differences(outputs: Words) -> Words:

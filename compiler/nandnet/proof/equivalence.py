@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from nandnet.ir import Netlist, bit_ranges
+from nandnet.logic.aig import Aig
+from nandnet.logic.budget import Budget, Exhausted
 from nandnet.proof import clocked
-from nandnet.proof.aig import Aig
-from nandnet.proof.effort import Effort, Exhausted
 from nandnet.proof.pairing import Pairing, pair_by_name, pair_by_position, side_by_side
-from nandnet.proof.search import Impossible, search
+from nandnet.proof.satisfy import Impossible, satisfy
 from nandnet.proof.verdicts import Behaviour, Counterexample, Proved, Unknown, Verdict
 from nandnet.runtime import ints_of_row
 from nandnet.support import progress
@@ -36,39 +36,39 @@ def compare(
         raise NandnetError(f"the timeout is {timeout}, and must be a number of seconds above 0")
     if cycles < 1:
         raise NandnetError(f"the number of cycles is {cycles}, and must be at least 1")
-    effort = Effort.lasting(timeout)
+    budget = Budget.lasting(timeout)
     pairing = (pair_by_position if by_position else pair_by_name)(a, b)
     both = side_by_side(a, b, pairing)
     try:
-        found = _clocked(both, cycles, effort) if both.registers else _combinational(both, effort)
+        found = _clocked(both, cycles, budget) if both.registers else _combinational(both, budget)
     except Exhausted:
         found = Unknown(reason=f"no proof and no difference was found in {timeout:g} s")
     verdict = _replay(a, b, pairing, found) if isinstance(found, np.ndarray) else found
     return replace(verdict, notes=pairing.notes)
 
 
-def _combinational(both: Netlist, effort: Effort) -> _Finding:
+def _combinational(both: Netlist, budget: Budget) -> _Finding:
     aig = Aig(both.input_bits)
-    miter, _ = clocked.one_cycle(aig, both, aig.inputs, effort)
-    found = search(aig, miter, effort)
+    miter, _ = clocked.one_cycle(aig, both, aig.inputs, budget)
+    found = satisfy(aig, miter, budget)
     return Proved(method=found.method) if isinstance(found, Impossible) else found[None]
 
 
-def _clocked(both: Netlist, cycles: int, effort: Effort) -> _Finding:
+def _clocked(both: Netlist, cycles: int, budget: Budget) -> _Finding:
     # No method may use up the time of those after it.
     with suppress(Exhausted):
-        if (trace := clocked.random_trace(both, cycles, effort.share(0.2))) is not None:
+        if (trace := clocked.random_trace(both, cycles, budget.share(0.2))) is not None:
             return trace
     obstacle = "the registers do not correspond"
     try:
-        if clocked.equal_by_induction(both, effort.share(0.75)):
+        if clocked.equal_by_induction(both, budget.share(0.75)):
             return Proved(method="induction over corresponding registers")
     except Exhausted:
         obstacle = "the time ran out on matching the registers"
-    return _search_cycles(both, cycles, obstacle, effort)
+    return _search_cycles(both, cycles, obstacle, budget)
 
 
-def _search_cycles(both: Netlist, cycles: int, obstacle: str, effort: Effort) -> _Finding:
+def _search_cycles(both: Netlist, cycles: int, obstacle: str, budget: Budget) -> _Finding:
     """Unroll twice as far each time, so that a shallow difference is found early."""
     reach = min(cycles, max(1, clocked.MAX_UNROLLED_GATES // both.wire_count))
     searched, limit = 0, "" if reach == cycles else ", which is as far as these circuits unroll"
@@ -76,7 +76,7 @@ def _search_cycles(both: Netlist, cycles: int, obstacle: str, effort: Effort) ->
         try:
             while searched < reach:
                 depth = min(reach, max(1, 2 * searched))
-                if (trace := clocked.bounded_trace(both, depth, effort)) is not None:
+                if (trace := clocked.bounded_trace(both, depth, budget)) is not None:
                     return trace
                 advance(depth - searched)
                 searched = depth

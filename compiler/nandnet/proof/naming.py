@@ -10,10 +10,10 @@ import numpy as np
 
 from nandnet import runtime
 from nandnet.ir import Netlist
-from nandnet.proof.aig import Aig, mapped
-from nandnet.proof.effort import Effort
-from nandnet.proof.patterns import every_vector
-from nandnet.proof.sweeping import quick_sweep
+from nandnet.logic.aig import Aig, mapped
+from nandnet.logic.budget import Budget
+from nandnet.logic.simulation import every_vector
+from nandnet.logic.sweeping import quick_sweep
 from nandnet.support.packing import word_count
 
 _MOST_TABLE_WORDS = 1 << 19
@@ -53,7 +53,7 @@ def _swept_literals(source: Netlist, emitted: Netlist) -> _Functions:
     gates = source.gate_count + emitted.gate_count
     if gates > _MOST_GATES:
         return list(source.names.values()), range(emitted.first_gate)
-    aig, unlimited = Aig(source.source_count), Effort()
+    aig, unlimited = Aig(source.source_count), Budget()
     wires = aig.include(source, aig.inputs, unlimited)
     literals = [wires[wire] for wire in source.names.values()]
     aig, literals = aig.extract(literals + aig.include(emitted, aig.inputs, unlimited), unlimited)

@@ -13,6 +13,6 @@ flat          one hidden layer
 search        all of these in order: start there
 """
 
-from nandnet.mapping.threshold.search import cover
+from nandnet.mapping.threshold.mapper import cover
 
 __all__ = ["cover"]

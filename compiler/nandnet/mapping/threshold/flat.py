@@ -7,13 +7,13 @@ inputs at which its value changes. Any other takes one for each product of a sum
 from collections.abc import Iterable, Sequence
 
 from nandnet.ir import FIRST_INPUT, Netlist
+from nandnet.logic.covers import Cover, first_covers, shared_covers
+from nandnet.logic.cuts import Cut, without_unused
 from nandnet.logic.truth_tables import Table, everywhere, variables
 from nandnet.mapping import Neurons
 from nandnet.mapping.threshold.assembly import to_neurons
-from nandnet.mapping.threshold.cuts import Cut, without_unused
-from nandnet.mapping.threshold.functions import as_neuron, by_counting, symmetries
+from nandnet.mapping.threshold.identification import as_neuron, by_counting, symmetries
 from nandnet.mapping.threshold.inequalities import Inequality, Limits, TwoLayers, gather
-from nandnet.mapping.threshold.products import Cover, first_covers, shared_covers
 from nandnet.support import progress
 from nandnet.support.errors import NandnetError
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nandnet.mapping.threshold.menu import Menu
+from nandnet.mapping.threshold.match_table import Menu
 from nandnet.support.arrays import Indices
 from nandnet.support.jit import Backend, Floats, Ints, kernel
 from nandnet.support.lehmer import acceptance_threshold, new_generator, random_fraction

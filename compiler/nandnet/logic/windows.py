@@ -6,16 +6,16 @@ below them, they are equal whatever feeds the cut, and no solver is needed to se
 
 from itertools import islice
 
+from nandnet.logic.aig import Aig, Literal
+from nandnet.logic.budget import Budget
 from nandnet.logic.truth_tables import Table, everywhere, variables
-from nandnet.proof.aig import Aig, Literal
-from nandnet.proof.effort import Effort
 
 _MOST_LEAVES = 14
 _WINDOW_SIZES = (12, 60)
 """Gates to look through: a glance settles most pairs."""
 
 
-def equal_locally(aig: Aig, a: Literal, b: Literal, effort: Effort) -> bool:
+def equal_locally(aig: Aig, a: Literal, b: Literal, budget: Budget) -> bool:
     """Whether a window shows that `a` equals `b`. False proves nothing."""
     descent = aig.descend([a, b])
     gates: list[int] = []
@@ -25,7 +25,7 @@ def equal_locally(aig: Aig, a: Literal, b: Literal, effort: Effort) -> bool:
             gates.append(gate)
             if leaves <= _MOST_LEAVES:
                 usable = len(gates)
-        effort.spend(2 * len(gates))
+        budget.spend(2 * len(gates))
         if usable > tried and _same_table(aig, a, b, gates[:usable]):
             return True
         tried = usable

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from nandnet.mapping.threshold.functions import as_neuron, as_sums
+from nandnet.mapping.threshold.identification import as_neuron, as_sums
 from nandnet.mapping.threshold.inequalities import gather, look_ahead, reduced, substitute
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nandnet.proof.aig import FALSE, TRUE, Aig, Literal, mapped
-from nandnet.proof.candidates import Candidates, Reached
-from nandnet.proof.effort import Effort
-from nandnet.proof.patterns import every_vector, first_hit
-from nandnet.proof.sweeping import Sweep
+from nandnet.logic.aig import FALSE, TRUE, Aig, Literal, mapped
+from nandnet.logic.budget import Budget
+from nandnet.logic.candidates import Candidates, Reached
+from nandnet.logic.simulation import every_vector, first_hit
+from nandnet.logic.sweeping import Sweep
 from nandnet.runtime import Engine
 from nandnet.support import progress
 from nandnet.support.arrays import Bits, Words
@@ -31,19 +31,19 @@ class Impossible:
     method: str
 
 
-def search(aig: Aig, goals: Sequence[Literal], effort: Effort) -> Bits | Impossible:
+def satisfy(aig: Aig, goals: Sequence[Literal], budget: Budget) -> Bits | Impossible:
     """A vector that makes a goal true, or how it was shown that there is none."""
     method, conflicts = "structural hashing", _FIRST_CONFLICTS
     lessons: list[Words] = []
     while goals := [goal for goal in goals if goal != FALSE]:
         if TRUE in goals:
             return np.zeros(len(aig.inputs), dtype=np.uint8)
-        aig, goals = aig.extract(goals, effort)
+        aig, goals = aig.extract(goals, budget)
         support = [node for node in aig.cone(goals) if node < aig.first_gate]
         if word_count(2 ** len(support)) * len(aig) <= conflicts * _GATE_WORDS_PER_CONFLICT:
-            return _enumerate(aig, goals, support, effort)
+            return _enumerate(aig, goals, support, budget)
         try:
-            sweep = Sweep(aig, Candidates(aig, goals, lessons, effort), conflicts, effort)
+            sweep = Sweep(aig, Candidates(aig, goals, lessons, budget), conflicts, budget)
             sweep.run()
         except Reached as reached:
             return reached.vector
@@ -53,14 +53,14 @@ def search(aig: Aig, goals: Sequence[Literal], effort: Effort) -> Bits | Impossi
 
 
 def _enumerate(
-    aig: Aig, goals: Sequence[Literal], support: list[int], effort: Effort
+    aig: Aig, goals: Sequence[Literal], support: list[int], budget: Budget
 ) -> Bits | Impossible:
     miter = aig.any_of(goals, support)
     engine = Engine(miter, miter.output_wires)
     block = min(1 << 16, _GATE_WORDS_PER_BLOCK // len(aig))
     with progress.task("trying every input", word_count(2 ** len(support))) as advance:
         for words in every_vector(len(support), block):
-            effort.spend(1)
+            budget.spend(1)
             if (found := first_hit(engine.evaluate(words, threads=1), words)) is not None:
                 vector = np.zeros(len(aig.inputs), dtype=np.uint8)
                 vector[np.array(support) - 1] = found

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nandnet.proof.aig import Aig, Literal
-from nandnet.proof.effort import Effort
-from nandnet.proof.patterns import first_hit, neighbours, random_vectors
+from nandnet.logic.aig import Aig, Literal
+from nandnet.logic.budget import Budget
+from nandnet.logic.simulation import first_hit, neighbours, random_vectors
 from nandnet.support.arrays import Bits, Words
 from nandnet.support.jit import Backend, Ints
 
@@ -30,10 +30,10 @@ class Reached(Exception):
 
 class Candidates:
     def __init__(
-        self, aig: Aig, goals: Sequence[Literal], lessons: list[Words], effort: Effort
+        self, aig: Aig, goals: Sequence[Literal], lessons: list[Words], budget: Budget
     ) -> None:
         """`lessons` are the words that refuted earlier guesses. `learn` adds to them."""
-        self._aig, self._lessons, self._effort = aig, lessons, effort
+        self._aig, self._lessons, self._budget = aig, lessons, budget
         self._goals = np.array(goals, dtype=np.int64)
         self._backend = Backend(use_numba=len(aig) >= _WORTH_COMPILING)
         self._operands = self._backend.data(np.array([aig.left, aig.right], dtype=np.int32))
@@ -78,7 +78,7 @@ class Candidates:
         aig = self._aig
         values = np.zeros(len(aig), dtype=np.int64)
         values[1 : aig.first_gate] = word[:, 0].view(np.int64)
-        self._effort.spend(100 + len(aig) // (100 if self._backend.use_numba else 4))
+        self._budget.spend(100 + len(aig) // (100 if self._backend.use_numba else 4))
         (left, right), filled = self._operands, self._backend.data(values)
         self._backend.run(_propagate, left, right, aig.first_gate, filled)
         values = np.asarray(filled)

@@ -10,11 +10,11 @@ from collections import defaultdict
 from contextlib import suppress
 from itertools import islice
 
-from nandnet.proof.aig import FALSE, Aig, Literal
-from nandnet.proof.candidates import Candidates
-from nandnet.proof.effort import Effort, Exhausted
-from nandnet.proof.sat import Answer, Solver
-from nandnet.proof.windows import equal_locally
+from nandnet.logic.aig import FALSE, Aig, Literal
+from nandnet.logic.budget import Budget, Exhausted
+from nandnet.logic.candidates import Candidates
+from nandnet.logic.sat import Answer, Solver
+from nandnet.logic.windows import equal_locally
 from nandnet.support import progress
 
 _WINDOW_GATES = 100
@@ -27,20 +27,20 @@ _QUESTIONS_PER_SOLVER = 200
 
 
 class Sweep:
-    def __init__(self, aig: Aig, candidates: Candidates, conflicts: int, effort: Effort) -> None:
+    def __init__(self, aig: Aig, candidates: Candidates, conflicts: int, budget: Budget) -> None:
         self._aig, self._candidates = aig, candidates
-        self._conflicts, self._effort = conflicts, effort
+        self._conflicts, self._budget = conflicts, budget
         self.merged = Aig(len(aig.inputs))
         self.images = [FALSE, *aig.inputs]
-        """The literal in `merged` of each node so far. It is sound even if the effort runs out."""
-        self._solver = Solver(self.merged, effort)
+        """The literal in `merged` of each node so far. It is sound even if the budget runs out."""
+        self._solver = Solver(self.merged, budget)
         self._undecided: defaultdict[int, list[int]] = defaultdict(list)
 
     def run(self) -> None:
         aig, merged = self._aig, self.merged
         gates = range(aig.first_gate, len(aig))
         with progress.task("sweeping", len(gates)) as advance:
-            for node in self._effort.each(gates):
+            for node in self._budget.each(gates):
                 new = len(merged)
                 image = merged.copy(aig, node, self.images)
                 if image == 2 * new:
@@ -75,24 +75,24 @@ class Sweep:
         return sorted(rivals, key=lambda rival: abs(levels[rival] - levels[node]))[:_RIVALS]
 
     def _equal_nearby(self, a: Literal, b: Literal) -> bool:
-        if equal_locally(self.merged, a, b, self._effort):
+        if equal_locally(self.merged, a, b, self._budget):
             return True
         if max(self.merged.levels[a >> 1], self.merged.levels[b >> 1]) < _DEEP:
             return False
-        window = Solver(self.merged, self._effort)
+        window = Solver(self.merged, self._budget)
         window.load(gate for gate, _ in islice(self.merged.descend([a, b]), _WINDOW_GATES))
         return window.compare(a, b, self._conflicts) is Answer.EQUAL
 
     def _compare(self, a: Literal, b: Literal) -> Answer:
         if self._solver.questions >= _QUESTIONS_PER_SOLVER:
-            self._solver = Solver(self.merged, self._effort)
+            self._solver = Solver(self.merged, self._budget)
         self._solver.load_cones(a, b)
         return self._solver.compare(a, b, self._conflicts)
 
 
 def quick_sweep(aig: Aig, steps: int) -> Sweep:
     """Merge what is easy to prove in so many steps. The `images` end where the steps ran out."""
-    sweep = Sweep(aig, Candidates(aig, [], [], Effort()), _QUICK_CONFLICTS, Effort(steps=steps))
+    sweep = Sweep(aig, Candidates(aig, [], [], Budget()), _QUICK_CONFLICTS, Budget(steps=steps))
     with suppress(Exhausted):
         sweep.run()
     return sweep

@@ -4,22 +4,24 @@ What suits NANDs need not suit neurons. A ripple carry, the worst adder for NAND
 here. So several forms of the circuit are covered, alone and together, and the cheapest result wins.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from nandnet.ir import Netlist, Options
+from nandnet.logic.choices import Choices, as_written, merged
+from nandnet.logic.restructure import refactored, rewritten
 from nandnet.mapping import Neurons, earliest_layers, estimated_size
 from nandnet.mapping.threshold.assembly import assemble
-from nandnet.mapping.threshold.choices import Choices, as_written, merged
 from nandnet.mapping.threshold.flat import flatten, shortcuts
 from nandnet.mapping.threshold.inequalities import MAX_MAGNITUDE, Limits
-from nandnet.mapping.threshold.library import Breadth, Library
-from nandnet.mapping.threshold.menu import Menu, menu_of
+from nandnet.mapping.threshold.match_table import Menu, menu_of
+from nandnet.mapping.threshold.matcher import Breadth, Library
 from nandnet.mapping.threshold.selection import Selection, earliest_only, least_depth, select
-from nandnet.optimize import optimize, refactored, rewritten
 from nandnet.support import progress
 from nandnet.support.errors import NandnetError
 from nandnet.support.garbage_collection import no_cycle_collection
+
+Optimizer = Callable[[Iterator[Netlist], Options], Netlist]
 
 
 @dataclass(frozen=True)
@@ -46,23 +48,24 @@ _SPARE_LAYERS = 2
 """How many more layers are tried after the last that helped."""
 
 
-def cover(forms: Iterator[Netlist], options: Options) -> Neurons:
-    """The cheapest threshold neurons found for any of the equal `forms`."""
+def cover(forms: Iterator[Netlist], options: Options, optimize: Optimizer) -> Neurons:
+    """The cheapest threshold neurons found for any of the equal `forms`, optimised or not."""
     limits, source = _limits(options), next(forms)
     if options.goal == "flat":
         return flatten(source.pruned(), limits)
     if options.opt:
         source = source.pruned()
     with no_cycle_collection():
-        candidates = _until_unbeatable(_covers(source, forms, limits, options))
+        attempts = _attempts(source, forms, options, optimize)
+        candidates = _until_unbeatable(_covers(source, attempts, limits, options))
         return min(candidates, key=lambda neurons: _cost(neurons, options))
 
 
 def _covers(
-    source: Netlist, others: Iterator[Netlist], limits: Limits, options: Options
+    source: Netlist, attempts: Iterator[Choices], limits: Limits, options: Options
 ) -> Iterator[Neurons]:
     known = shortcuts(source, limits) if options.opt else {}
-    for choices in _attempts(source, others, options):
+    for choices in attempts:
         effort = _effort(options.opt, len(choices.nodes))
         library = Library(choices.source_count, limits, effort.breadth)
         wanted = library.add_circuit(choices)
@@ -76,7 +79,9 @@ def _covers(
         yield neurons
 
 
-def _attempts(source: Netlist, others: Iterator[Netlist], options: Options) -> Iterator[Choices]:
+def _attempts(
+    source: Netlist, others: Iterator[Netlist], options: Options, optimize: Optimizer
+) -> Iterator[Choices]:
     if not options.opt:
         yield as_written(source)
         return
@@ -86,7 +91,7 @@ def _attempts(source: Netlist, others: Iterator[Netlist], options: Options) -> I
     budget -= len(first.nodes)
     if options.opt < 2 or budget < len(first.nodes):
         return
-    for group in _groups(source, [each.pruned() for each in others], options):
+    for group in _groups(source, [each.pruned() for each in others], options, optimize):
         if len((choices := merged(group)).nodes) <= budget:
             budget -= len(choices.nodes)
             yield choices
@@ -94,7 +99,9 @@ def _attempts(source: Netlist, others: Iterator[Netlist], options: Options) -> I
             return
 
 
-def _groups(source: Netlist, others: list[Netlist], options: Options) -> Iterator[list[Netlist]]:
+def _groups(
+    source: Netlist, others: list[Netlist], options: Options, optimize: Optimizer
+) -> Iterator[list[Netlist]]:
     """Forms to cover together, the likeliest first. In a group, the first form's structure wins."""
     restructured = refactored(rewritten(refactored(source)))
     yield [source, restructured, *others]

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from nandnet.proof.aig import FALSE, Aig, Literal
-from nandnet.proof.effort import Effort
+from nandnet.logic.aig import FALSE, Aig, Literal
+from nandnet.logic.budget import Budget
 
 _SLICE = 2_000
 """Conflicts between looks at the clock. CaDiCaL keeps what it has learnt from slice to slice."""
@@ -17,10 +17,10 @@ class Answer(Enum):
 
 
 class Solver:
-    def __init__(self, aig: Aig, effort: Effort) -> None:
+    def __init__(self, aig: Aig, budget: Budget) -> None:
         from pysat.solvers import Cadical195
 
-        self._aig, self._effort = aig, effort
+        self._aig, self._budget = aig, budget
         self._cadical = Cadical195()
         # Guessing a whole assignment before every call is wasted on many small questions.
         self._cadical.configure({"lucky": 0})
@@ -37,14 +37,14 @@ class Solver:
     def load(self, gates: Iterable[int]) -> None:
         """Add these gates. What they read is free to take any value until it is loaded too."""
         add, before = self._cadical.add_clause, self.size
-        for gate in self._effort.each(gates):
+        for gate in self._budget.each(gates):
             self._loaded.add(gate)
             a, b = self._literal(self._aig.left[gate]), self._literal(self._aig.right[gate])
             both = self._literal(2 * gate)
             add((-both, a))
             add((-both, b))
             add((both, -a, -b))
-        self._effort.spend(5 * (self.size - before))
+        self._budget.spend(5 * (self.size - before))
 
     def load_cones(self, *roots: Literal) -> None:
         aig, missing = self._aig, set()
@@ -89,7 +89,7 @@ class Solver:
             # `solve_limited` would answer Ctrl-C by jumping out of the solver, which corrupts it.
             # With that handler off, Python raises KeyboardInterrupt at the end of the slice.
             status = pysolvers.cadical195_solve_lim(self._cadical.cadical, assumptions, 0)
-            self._effort.spend(20 + (self._cadical.accum_stats()["propagations"] - before) // 4)
+            self._budget.spend(20 + (self._cadical.accum_stats()["propagations"] - before) // 4)
             if status:
                 self._cadical.status = status > 0
                 return bool(status > 0)

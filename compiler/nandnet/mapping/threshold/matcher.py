@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nandnet.ir import FALSE, TRUE
-from nandnet.mapping.threshold.choices import Choices, Way
-from nandnet.mapping.threshold.cuts import Cut, Leaves, conjunctions
-from nandnet.mapping.threshold.functions import as_neuron, as_sums
+from nandnet.logic.choices import Choices, Way
+from nandnet.logic.cuts import Cut, Leaves, conjunctions
+from nandnet.mapping.threshold.identification import as_neuron, as_sums
 from nandnet.mapping.threshold.inequalities import (
     NEVER,
     Inequality,

@@ -12,9 +12,9 @@ from itertools import islice
 
 import numpy as np
 
+from nandnet.logic.aig import Literal
+from nandnet.logic.cuts import Cut
 from nandnet.logic.truth_tables import Table, everywhere, rows_of
-from nandnet.mapping.threshold.cuts import Cut
-from nandnet.mapping.threshold.inequalities import Literal
 from nandnet.support import progress
 from nandnet.support.arrays import Indices
 

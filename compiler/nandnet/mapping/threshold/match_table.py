@@ -17,7 +17,7 @@ from typing import Self
 import numpy as np
 
 from nandnet.mapping.threshold.inequalities import MAX_MAGNITUDE, Inequality, Literal
-from nandnet.mapping.threshold.library import Library
+from nandnet.mapping.threshold.matcher import Library
 from nandnet.support.arrays import Indices, Mask
 
 

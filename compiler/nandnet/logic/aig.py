@@ -12,7 +12,7 @@ from functools import partial
 from heapq import heappop, heappush
 
 from nandnet.ir import Builder, Netlist, Port
-from nandnet.proof.effort import Effort
+from nandnet.logic.budget import Budget
 
 Literal = int
 FALSE, TRUE = 0, 1
@@ -54,11 +54,11 @@ class Aig:
         return [self.and_(x ^ flip, y ^ flip ^ 1) for x, y in pairs for flip in (0, 1)]
 
     def include(
-        self, netlist: Netlist, sources: Sequence[Literal], effort: Effort
+        self, netlist: Netlist, sources: Sequence[Literal], budget: Budget
     ) -> list[Literal]:
         """Copy a netlist's gates, fed from `sources`. Returns the literal of each of its wires."""
         wires = [FALSE, TRUE, *sources]
-        for a, b in effort.each(zip(*netlist.operands.T.tolist(), strict=True)):
+        for a, b in budget.each(zip(*netlist.operands.T.tolist(), strict=True)):
             wires.append(self.and_(wires[a], wires[b]) ^ 1)
         return wires
 
@@ -81,12 +81,12 @@ class Aig:
                 needed[self.left[node] >> 1] = needed[self.right[node] >> 1] = 1
         return [node for node in range(1, len(self)) if needed[node]]
 
-    def extract(self, roots: Sequence[Literal], effort: Effort) -> tuple["Aig", list[Literal]]:
+    def extract(self, roots: Sequence[Literal], budget: Budget) -> tuple["Aig", list[Literal]]:
         """A graph of only the gates that `roots` need, and the roots' literals in it."""
         part = Aig(self.first_gate - 1)
         images = [FALSE, *part.inputs] + [FALSE] * (len(self) - self.first_gate)
         gates = [node for node in self.cone(roots) if node >= self.first_gate]
-        for node in effort.each(gates):
+        for node in budget.each(gates):
             images[node] = part.copy(self, node, images)
         return part, mapped(roots, images)
 

@@ -12,7 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Netlist
-from nandnet.proof import Aig, Effort, mapped, quick_sweep
+from nandnet.logic.aig import Aig, mapped
+from nandnet.logic.budget import Budget
+from nandnet.logic.sweeping import quick_sweep
 
 Way = tuple[int, int, int]
 """Two references, and 1 if the node is their NAND or 0 if it is their AND."""
@@ -67,7 +69,7 @@ def as_written(netlist: Netlist) -> Choices:
 
 def merged(forms: Sequence[Netlist]) -> Choices:
     aig = Aig(forms[0].source_count)
-    copies = [aig.include(form, aig.inputs, Effort()) for form in forms]
+    copies = [aig.include(form, aig.inputs, Budget()) for form in forms]
     outputs = [
         [wires[wire] for wire in form.output_wires.tolist()]
         for form, wires in zip(forms, copies, strict=True)

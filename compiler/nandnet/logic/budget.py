@@ -11,20 +11,20 @@ _Item = TypeVar("_Item")
 
 
 class Exhausted(Exception):
-    """The effort is used up."""
+    """The budget is used up."""
 
 
 @dataclass
-class Effort:
+class Budget:
     deadline: float = math.inf
     steps: float = math.inf
     """A step is about a microsecond of work."""
 
     @classmethod
-    def lasting(cls, seconds: float) -> "Effort":
+    def lasting(cls, seconds: float) -> "Budget":
         return cls(deadline=time.monotonic() + seconds)
 
-    def share(self, fraction: float) -> "Effort":
+    def share(self, fraction: float) -> "Budget":
         """A part of the time that is left."""
         return self.lasting(fraction * (self.deadline - time.monotonic()))
 
