@@ -104,6 +104,13 @@ def field(page, name):
     return page.get_by_role("textbox", name=name, exact=True)
 
 
+def enter(page, name, text, then="Enter"):
+    """As a user does it: a click, then key by key."""
+    field(page, name).click()
+    for key in [*(text or ["Backspace"]), then]:
+        page.keyboard.press(key)
+
+
 def body(page, unit):
     return page.locator(f"[data-unit='{unit}']").first
 
@@ -160,12 +167,33 @@ def test_buses_wider_than_a_float_are_exact(visit, examples):
     page, rng = visit(net), random.Random(1)
     for a, b in [(2**80 - 1, 1), (2**53, 1), (rng.getrandbits(80), rng.getrandbits(80))]:
         field(page, "a").fill(str(a))
-        field(page, "b").fill(hex(b))
+        enter(page, "b", hex(b))
         assert outputs(page) == [str(a + b)]
-    for wrong in [str(2**80), "-1", "1.5", "0101", ""]:
-        field(page, "a").fill(wrong)
+
+
+def test_typing_replaces_a_number_and_a_refused_one_changes_nothing(visit):
+    page = visit(nandnet.compile("module m(a[8], b) -> (y[9]) { y = a + b }", opt=0))
+    for text, key in [("5", "Enter"), ("7", "Enter"), ("12", "Tab")]:
+        enter(page, "a", text, then=key)
+        assert outputs(page) == [text]
+    for wrong in ["-1", "1.5", "0101", "", "300"]:
+        enter(page, "a", wrong, then="Tab")
         assert field(page, "a").get_attribute("aria-invalid") == "true"
-        assert outputs(page) == [str(a + b)]
+        assert outputs(page) == ["12"]
+    bit(page, "b").click()
+    assert outputs(page) == ["13"]
+    assert page.get_by_role("alert").inner_text() == "The most that fits is 255."
+
+
+def test_a_focused_register_follows_the_clock_until_a_key_is_typed(visit, examples):
+    counter = nandnet.compile_file(examples / "counter.bool", params={"N": 8}, opt=0)
+    page = visit(counter, values={"enable": 1})
+    page.get_by_role("button", name="Run").click()
+    field(page, "count").focus()
+    page.wait_for_function("was => document.activeElement.value > +was", arg=outputs(page)[0])
+    page.keyboard.type("200\n")
+    assert page.inner_text("#run") == "Run"
+    assert outputs(page)[0] == "200"
 
 
 def test_sums_that_floats_would_round_are_exact(visit):
@@ -212,7 +240,7 @@ def test_the_slider_goes_from_step_to_sigmoid(visit):
 def test_a_smooth_network_takes_real_numbers(visit):
     page = visit(bump())
     for x in (0.4, -3, 0.65):
-        field(page, "x0").fill(str(x))
+        enter(page, "x0", str(x))
         assert float(*outputs(page)) == pytest.approx(bump()(x0=x)["y0"], abs=1e-5)
 
 

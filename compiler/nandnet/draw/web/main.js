@@ -57,6 +57,8 @@ function setUpControls() {
   byId("tick").onclick = tick;
   byId("run").onclick = () => setRunning(timer === null);
   byId("reset").onclick = reset;
+  // The next cycle would write over what is being typed.
+  byId("registers").oninput = () => setRunning(false);
   byId("truth").hidden = !table;
   byId("weights").hidden = !network.depth;
   byId("layer").max = network.depth;

@@ -61,44 +61,58 @@ function showBits(bits, values) {
   }
 }
 
-/** What is typed takes effect at once if it fits. If not, the port keeps its value. */
+/** A number takes effect on Enter or on leaving the field, so that half of one never does. */
 function valueField(port, values, changed, isReal) {
   const size = isReal ? 9 : clamp(Math.ceil(port.width * Math.log10(2)) + 1, 5, 80);
   const field = html("input", { type: "text", size, "aria-label": port.name, autocomplete: "off" });
   const problem = html("span", { class: "problem", role: "alert" });
-  const complain = (text) => {
+  const read = () => (isReal ? readReal : readInteger)(field.value.trim(), port);
+  const complain = (text = "") => {
     problem.textContent = text;
     field.setAttribute("aria-invalid", text !== "");
   };
+  let shown = null;
+  // What is typed, and any complaint about it, stays until the port has another value.
   const update = () => {
-    if (document.activeElement === field) return;
-    field.value = portText(port, values);
-    complain("");
+    if (shown === portText(port, values)) return;
+    field.value = shown = portText(port, values);
+    complain();
+    if (document.activeElement === field) field.select();
   };
-  field.oninput = () => {
-    complain((isReal ? setReal : setInteger)(port, values, field.value.trim()));
+  field.onfocus = () => field.select();
+  // A second click would drop the selection, and 5 typed next to 0 would give 50.
+  field.onmouseup = (event) => {
+    if (field.value !== shown) return;
+    event.preventDefault();
+    field.select();
+  };
+  field.oninput = () => complain(read().problem);
+  field.onchange = () => {
+    const { number, problem } = read();
+    if (problem) return;
+    if (isReal) values[port.units[0]] = number;
+    else writeBus(port.units, values, number);
+    shown = null;
     changed();
   };
-  // A complaint stays until the next change, or the rows would move from under a click.
-  field.onblur = () => problem.textContent || update();
   return { elements: [field, problem], update };
 }
 
-/** These two return what is wrong with the text, or "". */
-function setReal(port, values, text) {
-  if (text === "" || !Number.isFinite(Number(text))) return "Type a number, such as 0.25.";
-  values[port.units[0]] = Number(text);
-  return "";
+/** These two give the `number` that the text stands for, or the `problem` with it. */
+function readReal(text) {
+  const isNumber = text !== "" && Number.isFinite(Number(text));
+  return isNumber ? { number: Number(text) } : { problem: "Type a number, such as 0.25." };
 }
 
-function setInteger(port, values, text) {
+function readInteger(text, port) {
   const digits = text.replaceAll("_", "");
-  if (/^0[01]+$/.test(digits)) return `For binary, type 0b${digits}.`;
-  if (!/^(\d+|0x[\da-f]+|0b[01]+)$/i.test(digits)) return "Type a number like 5, 0x1f or 0b101.";
+  if (/^0[01]+$/.test(digits)) return { problem: `For binary, type 0b${digits}.` };
+  if (!/^(\d+|0x[\da-f]+|0b[01]+)$/i.test(digits)) {
+    return { problem: "Type a number like 5, 0x1f or 0b101." };
+  }
   if (BigInt(digits) >> BigInt(port.width)) {
     const most = port.width > 32 ? `2^${port.width} - 1` : 2 ** port.width - 1;
-    return `The most that fits is ${most}.`;
+    return { problem: `The most that fits is ${most}.` };
   }
-  writeBus(port.units, values, BigInt(digits));
-  return "";
+  return { number: BigInt(digits) };
 }
