@@ -1,7 +1,6 @@
 """The command line: one module for each command, each a thin layer over the public API.
 
-Results go to stdout, and progress and notes to stderr. The exit status is 0 when done, 1 when
-circuits differ, 2 on bad input or usage, and 3 when a proof is undecided.
+Results go to stdout, and progress and notes to stderr. status.py has the exit statuses.
 """
 
 import gc
@@ -14,10 +13,10 @@ from typing import Annotated, Any
 
 import typer
 
-from nandnet.cli.terminal import note, progress_bars, show_error
+from nandnet.cli.status import run_to_the_end
+from nandnet.cli.terminal import note, progress_bars, set_up_stdout
 from nandnet.learning import GuaranteeWarning
 from nandnet.support import progress
-from nandnet.support.errors import NandnetError
 
 COMMANDS = ("compile", "run", "table", "info", "draw", "verify", "export", "approximate", "train")
 
@@ -27,6 +26,11 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = sys.argv[1:]
         # What the imports made lives to the end. Never scanning it saves a tenth of a short run.
         gc.freeze()
+        set_up_stdout()
+    sys.exit(run_to_the_end(lambda: _dispatch(arguments)))
+
+
+def _dispatch(arguments: list[str]) -> None:
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -39,12 +43,8 @@ def main(arguments: list[str] | None = None) -> None:
     for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
         module = import_module(f"nandnet.cli.{name}")
         app.command(name, cls=getattr(module, "Command", None))(module.command)
-    try:
-        with progress.watched_by(progress_bars()), _lost_guarantees_as_notes():
-            app(arguments, prog_name="nandnet")
-    except NandnetError as error:
-        show_error(error)
-        sys.exit(2)
+    with progress.watched_by(progress_bars()), _lost_guarantees_as_notes():
+        app(arguments, prog_name="nandnet")
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import typer
 from typer.core import TyperCommand
 
 import nandnet
-from nandnet.cli.destinations import NETWORK, PLOT, check_destination, write_results
+from nandnet.cli.destinations import PLOT, check_destination, network_destination, write_results
 from nandnet.cli.sources import AsJson, show_notes
 from nandnet.cli.terminal import note, print_rows
 
@@ -64,10 +64,8 @@ def command(
     from nandnet.learning.target import is_file_name
 
     function = function.strip()
-    files = [function] if is_file_name(function) else []
-    output = output or Path(f"{Path(function).stem if files else 'f'}.npz")
-    check_destination(output, files, NETWORK)
-    check_destination(plot, files, PLOT)
+    output = network_destination(output, Path(function).stem if is_file_name(function) else "f")
+    check_destination(plot, PLOT)
     ends = (parse_constant(span[0]), parse_constant(span[1])) if span else None
     result = nandnet.approximate(function, ends, error=error, hidden=hidden, fit=fit)
     written = write_results(result.network, output, result.plot, plot)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from nandnet.cli.destinations import NETWORK, check_destination, stem_of
+from nandnet import Network
+from nandnet.cli.destinations import is_free_for_a_diagram, network_destination, stem_of
 from nandnet.cli.report import print_report
 from nandnet.cli.sources import AsJson, Sources, is_saved, takes_sources
 from nandnet.cli.terminal import note
@@ -42,13 +43,20 @@ def command(
     source = sources.only(files)
     if is_saved(source):
         raise NandnetError(f"{source[0]} is already compiled", hint="see it with `nandnet info`")
-    output = output or Path(f"{stem_of(source)}.npz")
-    check_destination(output, files or [], NETWORK)
+    output = network_destination(output, stem_of(source))
     net = sources.compile(source)
     net.save(output)
     written = {"network": str(output)}
     if not no_diagram:
-        written["diagram"] = str(output.with_suffix(".svg"))
-        for text in net.draw(written["diagram"]):
-            note(text)
+        written |= _draw(net, output.with_suffix(".svg"))
     print_report(net, as_json=as_json, files=written)
+
+
+def _draw(net: Network, path: Path) -> dict[str, str]:
+    """Returns the diagram's row of the report, if its name was free."""
+    if not is_free_for_a_diagram(path):
+        note(f"{path} is not as nandnet drew it, so it was kept; `nandnet draw` takes any name")
+        return {}
+    for text in net.draw(path):
+        note(text)
+    return {"diagram": str(path)}

@@ -1,32 +1,53 @@
-"""The files that commands write. A bad name is refused before the work, not after it."""
+"""The files that commands write. A bad name is refused before the work, not after it.
 
+A name that the user gave replaces any file but an input. A name that a command makes up replaces
+only a file that nandnet wrote.
+"""
+
+import zipfile
+import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from nandnet import Network
 from nandnet.support.errors import NandnetError
+from nandnet.support.files import record_output
 
-NETWORK, PLOT = (".npz",), (".svg", ".png", ".pdf")
+PLOT = (".svg", ".png", ".pdf")
 
 
 def check_destination(
-    path: Path | None, inputs: Sequence[str | Path | None], suffixes: Sequence[str] | None = None
+    path: Path | None, suffixes: Sequence[str] | None = None, hint: str | None = None
 ) -> None:
-    """An output never takes the place of a file that the command reads."""
     if path is None:
         return
     if suffixes and path.suffix.lower() not in suffixes:
+        endings = " or ".join(suffixes)
+        raise NandnetError(f"cannot write {path}: its name must end in {endings}", hint=hint)
+    record_output(path)
+
+
+def network_destination(given: Path | None, default_stem: str) -> Path:
+    """Where to save a network: at the name given with `-o`, or else in the current folder."""
+    path = given or Path(f"{default_stem}.npz")
+    check_destination(
+        path, [".npz"], "`nandnet export` and `nandnet draw` write other kinds of file"
+    )
+    if given is None and path.exists() and not _holds_a_network(path):
         raise NandnetError(
-            f"cannot write {path}: its name must end in {' or '.join(suffixes)}",
-            hint="`nandnet export` and `nandnet draw` write other kinds of file"
-            if suffixes == NETWORK
-            else None,
+            f"there is already a {path}, and it is not a network that nandnet saved",
+            hint="choose another name with -o, or give this one to replace the file",
         )
-    if not path.parent.is_dir():
-        raise NandnetError(f"cannot write {path}: there is no folder {path.parent}")
-    for other in inputs:
-        if other and path.exists() and Path(other).exists() and path.samefile(other):
-            raise NandnetError(f"{path} is also an input here", hint="choose another name")
+    return path
+
+
+def is_free_for_a_diagram(path: Path) -> bool:
+    from nandnet.draw.signature import is_signed
+
+    with suppress(OSError):
+        return not path.exists() or (path.is_file() and is_signed(path.read_bytes()))
+    return False
 
 
 def stem_of(source: str | list[Path]) -> str:
@@ -43,3 +64,13 @@ def write_results(
         return {"network": str(output)}
     draw(plot)
     return {"network": str(output), "plot": str(plot)}
+
+
+def _holds_a_network(path: Path) -> bool:
+    """Of any format version, and without loading the weights."""
+    with (
+        suppress(OSError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error),
+        zipfile.ZipFile(path) as archive,
+    ):
+        return b'"format": "nandnet"' in archive.read("metadata.npy")
+    return False

@@ -44,7 +44,7 @@ def command(
     """
     checked_suffix(output, view)
     files, further_settings = split_arguments(arguments)
-    check_destination(output, files)
+    check_destination(output)
     net = sources.network(files)
     show_notes(net)
     words = [*(settings or []), *further_settings]

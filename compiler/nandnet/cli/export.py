@@ -33,7 +33,7 @@ def command(
       nandnet export trained.npz -o trained.v
     """
     checked_suffix(output)
-    check_destination(output, files or [])
+    check_destination(output)
     net = sources.network(files)
     show_notes(net)
     net.export(output)

@@ -68,8 +68,8 @@ def command(
       nandnet run cpu.npz --until halted --when valid --show out
     """
     files, words = split_arguments(arguments)
-    check_destination(output, [*files, file], (".json",) if as_json else vectors.SUFFIXES)
-    check_destination(vcd, [*files, file], (".vcd",))
+    check_destination(output, (".json",) if as_json else vectors.SUFFIXES)
+    check_destination(vcd, (".vcd",))
     net = sources.runnable(files)
     show_notes(net)
     run = vectors.Run(

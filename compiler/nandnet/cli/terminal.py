@@ -1,14 +1,16 @@
 """How the commands speak: reports on stdout, and notes, errors and progress bars on stderr."""
 
+import io
+import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TextIO
 
 import typer
 
-from nandnet.support.errors import NandnetError, printable
+from nandnet.support.errors import printable
 from nandnet.support.progress import Advance, Watcher
 
 if TYPE_CHECKING:
@@ -16,6 +18,19 @@ if TYPE_CHECKING:
 
 _PATIENCE = 0.5
 """Seconds of work before a bar appears."""
+
+
+def set_up_stdout() -> None:
+    """Files and pipes get UTF-8, which nandnet reads back. A terminal spells out what it lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def discard(stream: TextIO) -> None:
+    """Drop what a full or closed stream still holds, or Python fails on it again as it exits."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_rows(rows: Iterable[tuple[str, str | None]]) -> None:
@@ -37,11 +52,19 @@ def any_number_of_digits() -> Iterator[None]:
 
 
 def note(text: str) -> None:
-    typer.echo(f"note: {printable(text)}", err=True)
+    _tell(f"note: {printable(text)}")
 
 
-def show_error(error: NandnetError) -> None:
-    typer.echo(typer.style("error:", fg="red", bold=True) + f" {error}", err=True)
+def show_error(text: str) -> None:
+    lines = "\n".join(map(printable, text.splitlines()))
+    _tell(f"{typer.style('error:', fg='red', bold=True)} {lines}")
+
+
+def _tell(text: str) -> None:
+    try:
+        typer.echo(text, err=True)
+    except OSError:
+        discard(sys.stderr)
 
 
 def progress_bars() -> Watcher | None:

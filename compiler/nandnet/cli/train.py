@@ -10,7 +10,13 @@ import typer
 
 import nandnet
 from nandnet.api.smooth import DEFAULT_EXAMPLES, DEFAULT_STEPS
-from nandnet.cli.destinations import NETWORK, PLOT, check_destination, stem_of, write_results
+from nandnet.cli.destinations import (
+    PLOT,
+    check_destination,
+    network_destination,
+    stem_of,
+    write_results,
+)
 from nandnet.cli.sources import AsJson, Files, Sources, is_saved, show_notes, takes_sources
 from nandnet.cli.terminal import note, print_rows
 
@@ -50,9 +56,8 @@ def command(
       nandnet train adder.npz --data adder.npz --disturb 0.2 --harden -o mended.npz
     """
     source = sources.only(files)
-    output = output or Path(f"{stem_of(source)}.trained.npz")
-    check_destination(output, [*(files or []), data], NETWORK)
-    check_destination(plot, [], PLOT)
+    output = network_destination(output, f"{stem_of(source)}.trained")
+    check_destination(plot, PLOT)
     if is_saved(source) and sources.sigmoid:
         saved = replace(sources, sigmoid=None, gain=None, tolerance=None).network(files)
         net = saved.to_sigmoid(gain=sources.gain, tolerance=sources.tolerance)

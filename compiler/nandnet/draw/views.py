@@ -17,6 +17,7 @@ from nandnet.draw.neurons import network_picture
 from nandnet.draw.page import page
 from nandnet.draw.rendering import render
 from nandnet.draw.shapes import Picture
+from nandnet.draw.signature import signed
 from nandnet.draw.summary import summary_picture
 from nandnet.draw.values import unit_values
 from nandnet.ir import Netlist, Network, is_logic
@@ -56,7 +57,7 @@ def draw(
             network = _as_gates(network)
         data, notes = _contents(network, view, sources, suffix)
     with replacing(path) as scratch:
-        scratch.write_bytes(data)
+        scratch.write_bytes(signed(data) if suffix == ".svg" else data)
     return notes
 
 

@@ -20,7 +20,7 @@ import numpy as np
 from nandnet.ir import Port, bit_names, summarise
 from nandnet.support.arrays import Bits, Reals
 from nandnet.support.errors import Location, NandnetError, counted, did_you_mean
-from nandnet.support.files import PathLike, reading
+from nandnet.support.files import PathLike, reading, record_input
 from nandnet.support.numerals import is_number, parse_integer, parse_real
 from nandnet.support.packing import Integers, bits_of_integers
 
@@ -186,6 +186,8 @@ def open_sheet(path: PathLike, wanted: Sequence[str] = ()) -> Iterator[Sheet]:
     with ExitStack() as stack:
         with reading(file):
             if str(path) == STANDARD_INPUT:
+                with suppress(io.UnsupportedOperation):
+                    record_input(sys.stdin.fileno())
                 stream = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig")
                 stack.callback(stream.detach)
             else:
