@@ -8,19 +8,22 @@ Plain equations become a module first, so there is one meaning for both halves o
 import operator
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from nandnet.frontend.language import equations, parser, syntax
 from nandnet.frontend.language.elaborate import elaborate
-from nandnet.frontend.language.program import MAX_SOURCE_BYTES, Program, load, read_source
-from nandnet.frontend.language.source import Source
-from nandnet.frontend.language.values import Sized
-from nandnet.frontend.language.wiring import wire_up
+from nandnet.frontend.language.flatten import flatten
+from nandnet.frontend.language.operands import Sized
+from nandnet.frontend.language.syntax import Source
 from nandnet.ir import Netlist, summarise
+from nandnet.support import files
 from nandnet.support.errors import Location, NandnetError, did_you_mean
+from nandnet.support.trampoline import Task, run
 
 __all__ = ["parse", "read"]
 
+MAX_SOURCE_BYTES = 1 << 24
 _LONGEST_ECHO = 400
 _FILE_NAME = re.compile(r"[^\n=&|+^#]*\.(bool|aig|aag|blif|bench|pla|txt|csv|s?v|npz)", re.I)
 
@@ -43,16 +46,16 @@ def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Iterator[
 
 def read(path: Path, *, top: str | None, params: Mapping[str, int]) -> Iterator[Netlist]:
     """What `parse` gives for the text of a file."""
-    return _forms(read_source(path), path, top, params)
+    return _forms(_read_source(path), path, top, params)
 
 
 def _forms(
     source: Source, path: Path | None, top: str | None, params: Mapping[str, int]
 ) -> Iterator[Netlist]:
-    notes = []
+    notes, loader = [], _Loader()
     if parser.has_modules(source):
-        program = load(source, path)
-        module = _top_module(program, source, top)
+        run(loader.add(source, path))
+        module = _top_module(loader.modules, source, top)
         prefix = f"{module.name.text}."
     else:
         if top or params:
@@ -61,30 +64,32 @@ def _forms(
                 Location(source.file),
             )
         module = equations.to_module(source, path.stem if path else "circuit")
-        program, prefix = Program(), ""
+        prefix = ""
         if path is None and len(source.text) <= _LONGEST_ECHO:
             notes = equations.echo(module)
-    plan = elaborate(program, module, _checked(params, module))
-    plan.notes |= dict.fromkeys(notes)
-    netlist, has_other_form = wire_up(plan, prefix, shallow=False)
+    elaborated = elaborate(loader.modules, loader.constants, module, _checked(params, module))
+    elaborated.notes |= dict.fromkeys(notes)
+    netlist, has_other_form = flatten(elaborated, prefix, shallow=False)
     yield netlist
     if has_other_form:
-        yield wire_up(plan, prefix, shallow=True)[0]
+        yield flatten(elaborated, prefix, shallow=True)[0]
 
 
-def _top_module(program: Program, source: Source, top: str | None) -> syntax.Module:
-    names = list(program.modules)
+def _top_module(
+    modules: Mapping[str, syntax.Module], source: Source, top: str | None
+) -> syntax.Module:
+    names = list(modules)
     listing = f"the modules are {summarise(names)}" if names else None
     if top is None:
-        own = [module for module in program.modules.values() if module.name.at.source is source]
+        own = [module for module in modules.values() if module.name.at.source is source]
         if not own:
             hint = listing and f"choose an imported one with --top: {listing}"
             raise NandnetError("there is no module here", Location(source.file), hint)
         return own[-1]
-    if top not in program.modules:
+    if top not in modules:
         hint = did_you_mean(top, names) or listing
         raise NandnetError(f"there is no module `{top}`", Location(source.file), hint)
-    return program.modules[top]
+    return modules[top]
 
 
 def _checked(params: Mapping[str, int], module: syntax.Module) -> dict[str, int]:
@@ -106,3 +111,66 @@ def _checked(params: Mapping[str, int], module: syntax.Module) -> dict[str, int]
         width = default.width if isinstance(default, syntax.Number) else None
         checked[name] = Sized(number, width) if width and 0 <= number < 2**width else number
     return checked
+
+
+def _read_source(path: Path) -> Source:
+    return Source(str(path), files.read_text(path, MAX_SOURCE_BYTES))
+
+
+@dataclass
+class _Loader:
+    """A file and all that it imports. Text that is in no file imports from the current folder."""
+
+    modules: dict[str, syntax.Module] = field(default_factory=dict)
+    """Imported modules come before those of the file that imports them."""
+    constants: list[syntax.Constant] = field(default_factory=list)
+    loaded: set[Path] = field(default_factory=set)
+    importing: dict[Path, str] = field(default_factory=dict)
+
+    def add(self, source: Source, path: Path | None) -> Task[None]:
+        items = parser.parse_modules(source)
+        if path:
+            self.importing[path.resolve()] = path.name
+        for item in items:
+            if isinstance(item, syntax.Import):
+                yield self._import(item, path.parent if path else Path())
+        for item in items:
+            if isinstance(item, syntax.Module):
+                self._add_module(item)
+            elif isinstance(item, syntax.Constant):
+                self.constants.append(item)
+        if path:
+            self.importing.popitem()
+
+    def _import(self, statement: syntax.Import, folder: Path) -> Task[None]:
+        path = folder / statement.path
+        if path.suffix.lower() != ".bool" or not statement.path.isprintable():
+            raise statement.at.error("only a .bool file can be imported", 'write "other.bool"')
+        try:
+            source = _read_source(path)
+        except NandnetError as error:
+            if error.location:
+                raise
+            raise statement.at.error(
+                error.message, "the path starts from the folder of the file that imports it"
+            ) from None
+        if (identity := path.resolve()) in self.importing:
+            circle = list(self.importing.values())[list(self.importing).index(identity) :]
+            raise statement.at.error(
+                f"these files import each other: {' → '.join([*circle, path.name])}"
+            )
+        if identity in self.loaded:
+            return
+        self.loaded.add(identity)
+        if parser.has_modules(source):
+            yield self.add(source, path)
+        else:
+            self._add_module(equations.to_module(source, path.stem))
+
+    def _add_module(self, module: syntax.Module) -> None:
+        name = module.name
+        if (first := self.modules.setdefault(name.text, module)) is not module:
+            raise name.at.error(
+                f"there are two modules called `{name.text}`",
+                f"the other is at {first.name.at.location}",
+            )

@@ -1,58 +1,66 @@
-"""Modules to plans: each module once for each choice of its parameters."""
+"""Elaboration: each module is unrolled and checked, once for each choice of its parameters."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nandnet.frontend.language import statements, syntax
+from nandnet.frontend.language.built_ins import FUNCTIONS
 from nandnet.frontend.language.expressions import known_value
-from nandnet.frontend.language.functions import FUNCTIONS
-from nandnet.frontend.language.plan import Plan, Signal
-from nandnet.frontend.language.program import Program
-from nandnet.frontend.language.scopes import Frame, Scope
-from nandnet.frontend.language.source import Span
-from nandnet.frontend.language.trampoline import Task, run
-from nandnet.frontend.language.values import Mask, Sized, Value, WidthError, show
+from nandnet.frontend.language.modules import ElaboratedModule, NamedBus
+from nandnet.frontend.language.operands import InvertedNumber, Sized, Value, WidthError, show
+from nandnet.frontend.language.scopes import Scope
+from nandnet.frontend.language.syntax import Span
 from nandnet.support.errors import NandnetError, nearest_name
+from nandnet.support.trampoline import Task, run
 
 MAX_CALL_DEPTH = 1_000
-MAX_PLANS = 10_000
+MAX_MODULES = 10_000
 
 _Key = tuple[str, tuple[str, ...], Hashable]
 """A module, the parameters that it is given, and their values."""
 
 
-def elaborate(program: Program, top: syntax.Module, params: Mapping[str, int]) -> Plan:
-    design = _Design(program.modules)
+def elaborate(
+    modules: Mapping[str, syntax.Module],
+    constants: Sequence[syntax.Constant],
+    top: syntax.Module,
+    params: Mapping[str, int],
+) -> ElaboratedModule:
+    elaborator = _Elaborator(modules)
     try:
-        run(statements.run_block(program.constants, design.file))
-        return run(design.plan(top, params, None, top.name.at))
+        run(statements.run_block(constants, elaborator.file))
+        return run(elaborator.elaborated(top, params, None, top.name.at))
     except NandnetError as error:
-        raise design.explain(error) from None
+        raise elaborator.explain(error) from None
 
 
 @dataclass(eq=False)
-class _Design:
+class _Elaborator:
     modules: Mapping[str, syntax.Module]
-    guesses: dict[Signal, syntax.Name] = field(default_factory=dict)
+    guesses: dict[NamedBus, syntax.Name] = field(default_factory=dict)
     passes: int = 0
-    plans: dict[_Key, Plan] = field(default_factory=dict)
+    finished: dict[_Key, ElaboratedModule] = field(default_factory=dict)
     calls: dict[_Key, tuple[str, Span]] = field(default_factory=dict)
-    """The plans that are being made, outermost first, each with the call that asked for it."""
+    """The unfinished modules, outermost first, each with the call that asked for it."""
 
     def __post_init__(self) -> None:
-        self.file = Scope(Frame(self, Plan("")))
+        self.file = Scope(self, ElaboratedModule(""))
 
-    def plan(
-        self, module: syntax.Module, given: Mapping[str, Value], caller: Plan | None, at: Span
-    ) -> Task[Plan]:
-        key = module.name.text, tuple(given), _identity(tuple(given.values()))
-        if key not in self.plans:
-            title = _describe(module.name.text, given)
+    def elaborated(
+        self,
+        definition: syntax.Module,
+        given: Mapping[str, Value],
+        caller: ElaboratedModule | None,
+        at: Span,
+    ) -> Task[ElaboratedModule]:
+        key = definition.name.text, tuple(given), _identity(tuple(given.values()))
+        if key not in self.finished:
+            title = _describe(definition.name.text, given)
             self._check_call(key, title, at)
             self.calls[key] = title, at
-            self.plans[key] = yield self._make_plan(module, given, caller, at)
+            self.finished[key] = yield self._elaborate(definition, given, caller, at)
             del self.calls[key]
-        return self.plans[key]
+        return self.finished[key]
 
     def explain(self, error: NandnetError) -> NandnetError:
         """An error, with what led to it."""
@@ -79,45 +87,49 @@ class _Design:
             raise at.error(f"`{title}` calls itself forever", hint)
         if len(self.calls) >= MAX_CALL_DEPTH:
             raise at.error(f"calls of `{name}` pass the limit of {MAX_CALL_DEPTH:,} deep", hint)
-        if len(self.plans) >= MAX_PLANS:
+        if len(self.finished) >= MAX_MODULES:
             raise at.error(
-                f"this passes the limit of {MAX_PLANS:,} modules,"
+                f"this passes the limit of {MAX_MODULES:,} modules,"
                 " counting each choice of parameters"
             )
 
-    def _make_plan(
-        self, module: syntax.Module, given: Mapping[str, Value], caller: Plan | None, at: Span
-    ) -> Task[Plan]:
-        plan = Plan(module.name.text, caller)
-        scope = Scope(Frame(self, plan), self.file)
-        for name, default in module.parameters:
+    def _elaborate(
+        self,
+        definition: syntax.Module,
+        given: Mapping[str, Value],
+        caller: ElaboratedModule | None,
+        at: Span,
+    ) -> Task[ElaboratedModule]:
+        module = ElaboratedModule(definition.name.text, caller)
+        scope = Scope(self, module, self.file)
+        for name, default in definition.parameters:
             if name.text in given:
                 scope.bind(name, given[name.text])
             elif default:
                 scope.bind(name, (yield known_value(default, scope, "a parameter")))
             else:
-                fix = f"{plan.name}[{name.text} = 8](…)" if caller else f"-p {name.text}=8"
+                fix = f"{module.name}[{name.text} = 8](…)" if caller else f"-p {name.text}=8"
                 raise (at if caller else name.at).error(
-                    f"the parameter `{name.text}` of `{plan.name}` has no value",
+                    f"the parameter `{name.text}` of `{module.name}` has no value",
                     f"give it one with `{fix}`, or a default: `[{name.text} = 8]`",
                 )
-        plan.title = _describe(plan.name, scope.bindings)
-        for port in module.inputs + module.outputs:
+        module.title = _describe(module.name, scope.bindings)
+        for port in definition.inputs + definition.outputs:
             scope.define(port.name)
             yield statements.declare(port, scope)
-        plan.inputs += plan.signals[: len(module.inputs)]
-        plan.outputs += plan.signals[len(module.inputs) :]
-        yield statements.run_block(module.body, scope)
-        for signal in plan.signals[len(module.inputs) :]:
-            _check_driven(signal, scope.frame)
-        return plan
+        module.inputs += module.signals[: len(definition.inputs)]
+        module.outputs += module.signals[len(definition.inputs) :]
+        yield statements.run_block(definition.body, scope)
+        for signal in module.signals[len(definition.inputs) :]:
+            _check_driven(signal, module)
+        return module
 
 
 def _identity(value: Value) -> Hashable:
     """`0x01` and `1` are equal, but their widths can make different circuits."""
     if isinstance(value, tuple):
         return tuple(map(_identity, value))
-    return value, value.width if isinstance(value, Sized) else isinstance(value, Mask)
+    return value, value.width if isinstance(value, Sized) else isinstance(value, InvertedNumber)
 
 
 def _describe(name: str, given: Mapping[str, object]) -> str:
@@ -127,8 +139,8 @@ def _describe(name: str, given: Mapping[str, object]) -> str:
     return f"{name}[{', '.join(values)}]" if values else name
 
 
-def _check_driven(signal: Signal, frame: Frame) -> None:
-    missing = [bit for bit, slot in enumerate(signal.driven) if slot not in frame.drivers]
+def _check_driven(signal: NamedBus, module: ElaboratedModule) -> None:
+    missing = [bit for bit, slot in enumerate(signal.driven) if slot not in module.drivers]
     if not missing:
         return
     is_whole = len(missing) == len(signal.slots)
@@ -139,9 +151,7 @@ def _check_driven(signal: Signal, frame: Frame) -> None:
             f"the register `{name}` has no `next`{others}",
             f"say what it holds in the next cycle: `next {name} = …`",
         )
-    wires = [
-        each.label for each in frame.plan.signals if each.role == "wire" and each is not signal
-    ]
+    wires = [each.label for each in module.signals if each.role == "wire" and each is not signal]
     similar = nearest_name(signal.label, wires) if is_whole and signal.role == "output" else None
     hint = f"give it a value: `{name} = …`"
     if similar:

@@ -7,11 +7,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from nandnet.frontend.language import parser, syntax, textbook
-from nandnet.frontend.language.functions import GATE_CALLS
-from nandnet.frontend.language.source import Source, Span
-from nandnet.frontend.language.syntax import Call, Equation, Expression, Name, Operation
-from nandnet.frontend.language.trampoline import Task, run
+from nandnet.frontend.language.built_ins import GATE_CALLS
+from nandnet.frontend.language.syntax import (
+    Call,
+    Equation,
+    Expression,
+    Name,
+    Operation,
+    Source,
+    Span,
+)
 from nandnet.support.errors import NandnetError, counted, did_you_mean
+from nandnet.support.trampoline import Task, run
 
 BARE_OUTPUT = "out"
 
@@ -30,7 +37,7 @@ def to_module(source: Source, name: str) -> syntax.Module:
         raise start.error("there is no equation or module here", "write one, such as `y = a & b`")
     named = _name_bare_expression(equations)
     assigned = _by_text(target for target, _ in named)
-    reader = _Reader({target.text: each.variables for target, each in named if each.variables})
+    reader = _Rewriter({target.text: each.variables for target, each in named if each.variables})
     body = tuple(
         syntax.Assignment((target,), run(reader.rewrite(each.value, each.variables)))
         for target, each in named
@@ -138,7 +145,7 @@ def _distinct(names: Iterable[Name]) -> list[Name]:
 
 
 @dataclass
-class _Reader:
+class _Rewriter:
     """Rewrites formulas, and notes the names that they read in order of first appearance."""
 
     functions: Mapping[str, tuple[Name, ...]]
@@ -151,11 +158,11 @@ class _Reader:
             case Operation():
                 operands = yield from self._rewrite_all(node.operands, variables)
                 return Operation(node.at, node.operator, tuple(operands))
-            case syntax.Choice():
+            case syntax.Ternary():
                 parts = [node.condition, node.if_true, node.if_false]
                 in_order = sorted(parts, key=lambda part: part.at.start)
                 done = yield from self._rewrite_all(in_order, variables)
-                return syntax.Choice(node.at, *(done[in_order.index(part)] for part in parts))
+                return syntax.Ternary(node.at, *(done[in_order.index(part)] for part in parts))
             case Call(callee=Name(text="Σm" | "ΠM")):
                 return _canonical_form(node, variables, self.read)
             case Call() if node.callee.text in self.functions:
@@ -242,7 +249,7 @@ def _bracketed(node: Expression, *, is_outermost: bool = False) -> Task[str]:
             for operand in node.operands:
                 parts.append((yield _bracketed(operand)))
             text = f" {node.operator} ".join(parts)
-        case syntax.Choice():
+        case syntax.Ternary():
             for operand in (node.condition, node.if_true, node.if_false):
                 parts.append((yield _bracketed(operand)))
             text = "{} ? {} : {}".format(*parts)

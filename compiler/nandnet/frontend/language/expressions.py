@@ -1,13 +1,11 @@
-"""Expressions to values, adding steps to the module's plan on the way."""
+"""Expressions to values, adding steps to the elaborated module on the way."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from nandnet.frontend.language import functions, indexing, operators, syntax
-from nandnet.frontend.language.plan import Plan, Signal
-from nandnet.frontend.language.scopes import Binding, Scope
-from nandnet.frontend.language.trampoline import Task
-from nandnet.frontend.language.values import (
+from nandnet.frontend.language import built_ins, indexing, operators, syntax
+from nandnet.frontend.language.modules import ElaboratedModule, NamedBus
+from nandnet.frontend.language.operands import (
     Bits,
     Operand,
     Sized,
@@ -17,8 +15,10 @@ from nandnet.frontend.language.values import (
     fit,
     one_bit,
 )
+from nandnet.frontend.language.scopes import Binding, Scope
 from nandnet.ir import summarise
 from nandnet.support.errors import counted, did_you_mean
+from nandnet.support.trampoline import Task
 
 _MISSING_FUNCTIONS = {
     "mux": "choose with `select ? a : b`",
@@ -49,55 +49,58 @@ def known_value(node: syntax.Expression, scope: Scope, purpose: str) -> Task[Val
 
 
 def called_module(node: syntax.Expression, scope: Scope) -> syntax.Module | None:
-    modules = scope.frame.design.modules
+    modules = scope.elaborator.modules
     return modules.get(node.callee.text) if isinstance(node, syntax.Call) else None
 
 
-def callee_plan(call: syntax.Call, scope: Scope) -> Task[Plan]:
-    frame = scope.frame
-    module = frame.design.modules[call.callee.text]
-    names = [parameter.name.text for parameter in module.parameters]
+def elaborated_callee(call: syntax.Call, scope: Scope) -> Task[ElaboratedModule]:
+    definition = scope.elaborator.modules[call.callee.text]
+    names = [parameter.name.text for parameter in definition.parameters]
     given = {}
     for name, node in _match_up(call, call.parameters, names, "parameter").items():
         given[name] = yield from known_value(node, scope, "a parameter")
-    plan: Plan = yield frame.design.plan(module, given, frame.plan, call.at)
-    return plan
+    module: ElaboratedModule = yield scope.elaborator.elaborated(
+        definition, given, scope.module, call.at
+    )
+    return module
 
 
 def call_module(call: syntax.Call, scope: Scope) -> Task[list[Bits]]:
     """The value of each of the module's outputs."""
-    plan = yield from callee_plan(call, scope)
-    names = [port.label for port in plan.inputs]
+    module = yield from elaborated_callee(call, scope)
+    names = [port.label for port in module.inputs]
     given = _match_up(call, call.arguments, names, "input")
     if len(given) < len(names):
         missing = next(name for name in names if name not in given)
         raise call.at.error(
-            f"this call gives `{plan.name}` no value for its input `{missing}`",
+            f"this call gives `{module.name}` no value for its input `{missing}`",
             f"its inputs are {summarise(names)}",
         )
     arguments = []
-    for port in plan.inputs:
+    for port in module.inputs:
         node = given[port.label]
         operand = Operand((yield evaluate(node, scope)), node)
-        target = f"the input `{port.label}` of `{plan.title}`"
+        target = f"the input `{port.label}` of `{module.title}`"
         arguments.append(fit(operand, len(port.slots), target, port.shape[1:]))
-    results = scope.frame.plan.call(plan, arguments, call.at)
-    return [Bits(slots, port.shape[1:]) for slots, port in zip(results, plan.outputs, strict=True)]
+    results = scope.module.call(module, arguments, call.at)
+    return [
+        Bits(slots, port.shape[1:]) for slots, port in zip(results, module.outputs, strict=True)
+    ]
 
 
 def _match_up(
     call: syntax.Call, arguments: Sequence[syntax.Argument], names: list[str], kind: str
 ) -> dict[str, syntax.Expression]:
     """Arguments by name, whether they were given by position or by keyword."""
-    module, given = call.callee.text, {}
+    callee, given = call.callee.text, {}
     listing = f"its {kind}s are {summarise(names)}" if names else None
     for position, (keyword, node) in enumerate(arguments):
         if keyword and keyword.text not in names:
             hint = did_you_mean(keyword.text, names) or listing
-            raise keyword.at.error(f"`{module}` has no {kind} `{keyword.text}`", hint)
+            raise keyword.at.error(f"`{callee}` has no {kind} `{keyword.text}`", hint)
         if position >= len(names):
             takes = counted(len(names), kind)
-            raise node.at.error(f"`{module}` has {takes}, and is given {len(arguments)}", listing)
+            raise node.at.error(f"`{callee}` has {takes}, and is given {len(arguments)}", listing)
         name = keyword.text if keyword else names[position]
         if name in given:
             raise node.at.error(f"the {kind} `{name}` is given twice")
@@ -106,7 +109,7 @@ def _match_up(
 
 
 def _value_of(binding: Binding) -> Value:
-    return Bits(binding.slots, binding.shape[1:]) if isinstance(binding, Signal) else binding
+    return Bits(binding.slots, binding.shape[1:]) if isinstance(binding, NamedBus) else binding
 
 
 def _name(node: syntax.Name, scope: Scope) -> Value | Task[Value]:
@@ -135,23 +138,23 @@ def _operation(node: syntax.Operation, scope: Scope) -> Task[Value]:
         # As in Python, `i > 0 and a[i - 1]` does not look at a[-1].
         if operator in ("and", "or") and type(value) is int and bool(value) == (operator == "or"):
             break
-    return operators.apply(scope.frame.plan, operator, found, node.at)
+    return operators.apply(scope.module, operator, found, node.at)
 
 
-def _choice(node: syntax.Choice, scope: Scope) -> Task[Value]:
+def _choice(node: syntax.Ternary, scope: Scope) -> Task[Value]:
     condition = Operand((yield evaluate(node.condition, scope)), node.condition)
     bit = one_bit(condition, "a condition")
     if isinstance(condition.value, int):
         taken: Value = yield evaluate(node.if_true if condition.value else node.if_false, scope)
         return taken
     if_true, if_false = yield from operands((node.if_true, node.if_false), scope)
-    return operators.choose(scope.frame.plan, bit, if_true, if_false, node.at)
+    return operators.choose(scope.module, bit, if_true, if_false, node.at)
 
 
 def _index(node: syntax.Index, scope: Scope) -> Task[Value]:
     base = Operand((yield evaluate(node.base, scope)), node.base)
     index = Operand((yield evaluate(node.index, scope)), node.index)
-    return indexing.pick(scope.frame.plan, base, index, node.at)
+    return indexing.pick(scope.module, base, index, node.at)
 
 
 def _slice(node: syntax.Slice, scope: Scope) -> Task[Value]:
@@ -159,7 +162,7 @@ def _slice(node: syntax.Slice, scope: Scope) -> Task[Value]:
     return indexing.cut(base, high, low, node.at)
 
 
-def _table(node: syntax.Table, scope: Scope) -> Task[Value]:
+def _list(node: syntax.ListLiteral, scope: Scope) -> Task[Value]:
     items = yield from operands(node.items, scope)
     for value, item in items:
         if isinstance(value, tuple) and any(isinstance(entry, tuple | range) for entry in value):
@@ -168,42 +171,42 @@ def _table(node: syntax.Table, scope: Scope) -> Task[Value]:
 
 
 def _call(node: syntax.Call, scope: Scope) -> Task[Value]:
-    if module := called_module(node, scope):
-        if len(module.outputs) != 1:
-            names = summarise([port.name.text for port in module.outputs])
+    if definition := called_module(node, scope):
+        if len(definition.outputs) != 1:
+            names = [port.name.text for port in definition.outputs]
             raise node.at.error(
-                f"`{node.callee.text}` has {len(module.outputs)} outputs, and one value is needed",
-                f"name them in a statement of their own: `{names} = {node.at.quote}`",
+                f"`{node.callee.text}` has {len(names)} outputs, and one value is needed",
+                f"name them in a statement of their own: `{summarise(names)} = {node.at.quote}`",
             )
         (result,) = yield from call_module(node, scope)
         return result
     name = node.callee.text.lower()
-    if name not in functions.FUNCTIONS:
+    if name not in built_ins.FUNCTIONS:
         raise node.callee.at.error(*_not_callable(node.callee.text, scope))
     if node.parameters or any(keyword for keyword, _ in node.arguments):
-        usage = functions.FUNCTIONS[name].usage
+        usage = built_ins.FUNCTIONS[name].usage
         raise node.at.error(f"`{name}` takes no parameters or keywords", f"write {usage}")
     arguments = yield from operands([value for _, value in node.arguments], scope)
-    return functions.call(scope.frame.plan, name, arguments, node.at)
+    return built_ins.call(scope.module, name, arguments, node.at)
 
 
 def _not_callable(name: str, scope: Scope) -> tuple[str, str | None]:
     if scope.knows(name):
         return f"`{name}` is not a module, so it cannot be called", "index with `[ ]`; AND is `&`"
-    known = [*scope.frame.design.modules, *functions.FUNCTIONS]
+    known = [*scope.elaborator.modules, *built_ins.FUNCTIONS]
     hint = _MISSING_FUNCTIONS.get(name) or did_you_mean(name, known)
     return f"there is no module or function `{name}`", hint
 
 
-_BINDINGS = (int, Signal, Bits, tuple, range)
+_BINDINGS = (int, NamedBus, Bits, tuple, range)
 _EVALUATORS: dict[type, Callable[[Any, Scope], Value | Task[Value]]] = {
     syntax.Name: _name,
     syntax.Number: _number,
     syntax.Bit: _bit,
     syntax.Operation: _operation,
-    syntax.Choice: _choice,
+    syntax.Ternary: _choice,
     syntax.Index: _index,
     syntax.Slice: _slice,
-    syntax.Table: _table,
+    syntax.ListLiteral: _list,
     syntax.Call: _call,
 }

@@ -3,10 +3,8 @@
 from functools import partial
 
 from nandnet.frontend.language import circuits
-from nandnet.frontend.language.operators import MUX_GATES
-from nandnet.frontend.language.plan import Plan, Slots
-from nandnet.frontend.language.source import Span
-from nandnet.frontend.language.values import (
+from nandnet.frontend.language.modules import ElaboratedModule, Slots
+from nandnet.frontend.language.operands import (
     Bits,
     Operand,
     Sized,
@@ -19,14 +17,16 @@ from nandnet.frontend.language.values import (
     significant,
     width_error,
 )
+from nandnet.frontend.language.operators import MUX_GATES
+from nandnet.frontend.language.syntax import Span
 from nandnet.ir import TRUE
 from nandnet.support.errors import counted
 
 
-def pick(plan: Plan, base: Operand, index: Operand, at: Span) -> Value:
+def pick(module: ElaboratedModule, base: Operand, index: Operand, at: Span) -> Value:
     value, place = base.value, index.value
     if not isinstance(place, int):
-        return _select(plan, base, bus(index), at)
+        return _select(module, base, bus(index), at)
     _check_range(base, index, place)
     if isinstance(value, Bits):
         stride = value.stride
@@ -53,23 +53,25 @@ def cut(base: Operand, high_end: Operand, low_end: Operand, at: Span) -> Value:
     return value[low : high + 1]
 
 
-def overwritten(plan: Plan, array: Operand, index: Operand, word: Slots, at: Span) -> Slots:
+def overwritten(
+    module: ElaboratedModule, array: Operand, index: Operand, word: Slots, at: Span
+) -> Slots:
     """An array with one word replaced."""
     whole, stages = as_array(array), bus(index)
-    _note_overrun(plan, array, whole.count, stages, "writing past the end does nothing")
+    _note_overrun(module, array, whole.count, stages, "writing past the end does nothing")
     width = len(whole.slots)
-    plan.spend(at, slots=whole.count * len(stages))
-    return plan.compute(
+    module.spend(at, slots=whole.count * len(stages))
+    return module.compute(
         circuits.overwrite, (whole.slots, stages, word), width, MUX_GATES * width, at
     )
 
 
-def _select(plan: Plan, base: Operand, stages: Slots, at: Span) -> Bits:
+def _select(module: ElaboratedModule, base: Operand, stages: Slots, at: Span) -> Bits:
     array = as_array(base)
-    _note_overrun(plan, base, array.count, stages, "reading past the end gives 0")
+    _note_overrun(module, base, array.count, stages, "reading past the end gives 0")
     slots, width = array.slots, array.stride
     gates = sum(MUX_GATES if slot > TRUE else 1 for slot in slots) + width * len(stages)
-    result = plan.compute(partial(circuits.select, width), (slots, stages), width, gates, at)
+    result = module.compute(partial(circuits.select, width), (slots, stages), width, gates, at)
     # Zeros at the top of every word stay known, so that a table in hexadecimal fits seven bits.
     live = max(
         len(significant(slots[start : start + width])) for start in range(0, len(slots), width)
@@ -77,11 +79,13 @@ def _select(plan: Plan, base: Operand, stages: Slots, at: Span) -> Bits:
     return Bits((*result[:live], *slots[live:width]), array.element[1:])
 
 
-def _note_overrun(plan: Plan, base: Operand, count: int, index: Slots, outcome: str) -> None:
+def _note_overrun(
+    module: ElaboratedModule, base: Operand, count: int, index: Slots, outcome: str
+) -> None:
     width = len(significant(index))
     if width >= count.bit_length():
         entries, bits = _entries(count), counted(width, "bit")
-        plan.notes[f"`{base.at.quote}` has {entries}, and its index {bits}: {outcome}"] = None
+        module.notes[f"`{base.at.quote}` has {entries}, and its index {bits}: {outcome}"] = None
 
 
 def _entries(count: int) -> str:

@@ -11,8 +11,7 @@ from typing import Any
 import lark
 
 from nandnet.frontend.language import syntax
-from nandnet.frontend.language.source import Span
-from nandnet.frontend.language.syntax import Expression, Name, Operation, Statement, spanning
+from nandnet.frontend.language.syntax import Expression, Name, Operation, Span, Statement, spanning
 from nandnet.frontend.language.tokens import Token
 from nandnet.support.errors import NandnetError
 
@@ -143,12 +142,12 @@ class Nodes(lark.Transformer[Any, Any]):
             )
         return _chain(children)
 
-    def choice(self, children: list[Expression]) -> syntax.Choice:
-        return syntax.Choice(children[0].at.to(children[2].at), *children)
+    def choice(self, children: list[Expression]) -> syntax.Ternary:
+        return syntax.Ternary(children[0].at.to(children[2].at), *children)
 
-    def python_choice(self, children: list[Expression]) -> syntax.Choice:
+    def python_choice(self, children: list[Expression]) -> syntax.Ternary:
         if_true, condition, if_false = children
-        return syntax.Choice(if_true.at.to(if_false.at), condition, if_true, if_false)
+        return syntax.Ternary(if_true.at.to(if_false.at), condition, if_true, if_false)
 
     def index(self, children: list[Any]) -> syntax.Index:
         base, index, closer = children
@@ -158,9 +157,9 @@ class Nodes(lark.Transformer[Any, Any]):
         base, high, low, closer = children
         return syntax.Slice(base.at.to(closer.at), base, high, low)
 
-    def table(self, children: list[Any]) -> syntax.Table:
+    def list_literal(self, children: list[Any]) -> syntax.ListLiteral:
         opener, *items, closer = children
-        return syntax.Table(opener.at.to(closer.at), tuple(items))
+        return syntax.ListLiteral(opener.at.to(closer.at), tuple(items))
 
     def argument(self, children: list[Any]) -> syntax.Argument:
         keyword, value = children

@@ -1,4 +1,4 @@
-"""What each operator means: the width of its result, and the step that it adds to a plan.
+"""What each operator means: the width of its result, and the step that it adds to a module.
 
 On numbers alone, an operator is Python's and is worked out at once.
 """
@@ -9,11 +9,10 @@ from functools import partial, reduce
 from typing import Any
 
 from nandnet.frontend.language import circuits
-from nandnet.frontend.language.plan import MAX_WIDTH, Plan, Slots, check_width
-from nandnet.frontend.language.source import Span
-from nandnet.frontend.language.values import (
+from nandnet.frontend.language.modules import MAX_WIDTH, ElaboratedModule, Slots, check_width
+from nandnet.frontend.language.operands import (
     Bits,
-    Mask,
+    InvertedNumber,
     Operand,
     Value,
     bus,
@@ -26,6 +25,7 @@ from nandnet.frontend.language.values import (
     width_error,
     written_bus,
 )
+from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE
 from nandnet.logic.arithmetic import Arithmetic, extend
 from nandnet.support.errors import counted
@@ -56,38 +56,40 @@ _INVERTED = {"nand": "&", "nor": "|", "xnor": "^", "~": "&"}
 _COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
 
 
-def apply(plan: Plan, operator: str, operands: Sequence[Operand], at: Span) -> Value:
+def apply(module: ElaboratedModule, operator: str, operands: Sequence[Operand], at: Span) -> Value:
     if operator == "-" and len(operands) == 1:
         operands = [Operand(0, operands[0].node), *operands]
     if operator in ("and", "or", "not"):
-        return _logical(plan, operator, operands, at)
+        return _logical(module, operator, operands, at)
     numbers = [value for value, _ in operands if isinstance(value, int)]
     if len(numbers) == len(operands):
         return _fold(operator, numbers, at)
     if operator in ("+", "*") and isinstance(operands[0].value, tuple):
         return _longer_list(operator, operands, at)
     if operator in circuits.GATES:
-        return _bitwise(plan, operator, operands, at)
+        return _bitwise(module, operator, operands, at)
     if operator == "+":
-        return _add(plan, operands, at)
+        return _add(module, operands, at)
     if operator in ("<<", ">>"):
-        return _shift(plan, operator, operands[0], operands[1], at)
+        return _shift(module, operator, operands[0], operands[1], at)
     a, b = map(bus, operands)
     width = max(len(a), len(b))
     if operator in _COMPARISONS:
         circuit = partial(circuits.compare, operator)
-        return Bits(plan.compute(circuit, (a, b), 1, XOR_GATES * width, at))
+        return Bits(module.compute(circuit, (a, b), 1, XOR_GATES * width, at))
     if operator == "-":
-        return Bits(plan.compute(Arithmetic.subtract, (a, b), width + 1, ADDER_GATES * width, at))
+        return Bits(module.compute(Arithmetic.subtract, (a, b), width + 1, ADDER_GATES * width, at))
     if operator == "*":
-        return _multiply(plan, a, b, at)
+        return _multiply(module, a, b, at)
     raise at.error(
         f"`{operator}` works only on numbers that are known at compile time",
         "for a power of two, use `1 << n`, `a >> 3` or a slice such as `a[2:0]`",
     )
 
 
-def choose(plan: Plan, condition: Slots, if_true: Operand, if_false: Operand, at: Span) -> Bits:
+def choose(
+    module: ElaboratedModule, condition: Slots, if_true: Operand, if_false: Operand, at: Span
+) -> Bits:
     branches = (if_true, if_false)
     if any(isinstance(branch.value, Bits) for branch in branches):
         width = max(map(least_width, branches))
@@ -95,7 +97,7 @@ def choose(plan: Plan, condition: Slots, if_true: Operand, if_false: Operand, at
         width = max(len(written_bus(branch)) for branch in branches)
     a, b = (significant(fit(branch, width, "the other branch")) for branch in branches)
     live = max(len(a), len(b))
-    result = plan.compute(circuits.choose, (condition, a, b), live, MUX_GATES * live, at)
+    result = module.compute(circuits.choose, (condition, a, b), live, MUX_GATES * live, at)
     shapes = {branch.value.element for branch in branches if isinstance(branch.value, Bits)}
     return Bits(_padded(result, width), shapes.pop() if len(shapes) == 1 else ())
 
@@ -120,16 +122,21 @@ def equally_wide(operator: str, operands: Sequence[Operand]) -> list[Slots]:
 
 
 def move(
-    plan: Plan, how: circuits.Move, slots: Slots, distance: Operand, width: int, at: Span
+    module: ElaboratedModule,
+    how: circuits.Move,
+    slots: Slots,
+    distance: Operand,
+    width: int,
+    at: Span,
 ) -> Bits:
     """Shift or rotate to a result of `width` bits, by a number or by a bus."""
     check_width(width, at)
     if isinstance(distance.value, int):
-        plan.spend(at, slots=width)
+        module.spend(at, slots=width)
         return Bits(how(slots, distance.value))
     stages = significant(bus(distance))
     gates = MUX_GATES * max(width, len(slots) * len(stages))
-    return Bits(plan.compute(partial(circuits.barrel, how), (slots, stages), width, gates, at))
+    return Bits(module.compute(partial(circuits.barrel, how), (slots, stages), width, gates, at))
 
 
 def _fold(operator: str, numbers: list[int], at: Span) -> int:
@@ -147,7 +154,7 @@ def _fold(operator: str, numbers: list[int], at: Span) -> int:
     if operator not in circuits.GATES:
         return result
     result = ~result if operator in _INVERTED else result
-    return Mask(result) if result < 0 else result
+    return InvertedNumber(result) if result < 0 else result
 
 
 def _longer_list(operator: str, operands: Sequence[Operand], at: Span) -> Value:
@@ -164,34 +171,38 @@ def _longer_list(operator: str, operands: Sequence[Operand], at: Span) -> Value:
     return tuple(joined) * max(0, times)
 
 
-def _logical(plan: Plan, operator: str, operands: Sequence[Operand], at: Span) -> Value:
+def _logical(
+    module: ElaboratedModule, operator: str, operands: Sequence[Operand], at: Span
+) -> Value:
     bits = [one_bit(operand, f"`{operator}`") for operand in operands]
     if all(isinstance(operand.value, int) for operand in operands):
         truths = [bool(operand.value) for operand in operands]
         return int({"and": all(truths), "or": any(truths), "not": not truths[0]}[operator])
-    return Bits(gate(plan, {"and": "&", "or": "|", "not": "~"}[operator], bits, at))
+    return Bits(gate(module, {"and": "&", "or": "|", "not": "~"}[operator], bits, at))
 
 
-def gate(plan: Plan, operator: str, buses: Sequence[Slots], at: Span) -> Slots:
+def gate(module: ElaboratedModule, operator: str, buses: Sequence[Slots], at: Span) -> Slots:
     """One gate for each place of equally wide buses."""
     width = len(buses[0])
     gates = width * max(1, len(buses) - 1) * (XOR_GATES if operator in ("^", "xnor") else 1)
-    return plan.compute(
+    return module.compute(
         partial(circuits.bitwise, circuits.GATES[operator]), buses, width, gates, at
     )
 
 
-def _bitwise(plan: Plan, operator: str, operands: Sequence[Operand], at: Span) -> Bits:
+def _bitwise(
+    module: ElaboratedModule, operator: str, operands: Sequence[Operand], at: Span
+) -> Bits:
     buses = equally_wide(operator, operands)
     width = len(buses[0])
     if width > 1 and operator in ("&", "|", "^"):
         # Zeros at the top stay known, so that `(a + b) & 0xff` fits in eight bits.
         live = (min if operator == "&" else max)(len(significant(each)) for each in buses)
         buses = [each[:live] for each in buses]
-    return Bits(_padded(gate(plan, operator, buses, at), width))
+    return Bits(_padded(gate(module, operator, buses, at), width))
 
 
-def _add(plan: Plan, operands: Sequence[Operand], at: Span) -> Bits:
+def _add(module: ElaboratedModule, operands: Sequence[Operand], at: Span) -> Bits:
     buses = [bus(operand) for operand in operands]
     terms = [significant(each) for each in buses]
     largest = sum(
@@ -200,25 +211,27 @@ def _add(plan: Plan, operands: Sequence[Operand], at: Span) -> Bits:
     )
     live = largest.bit_length()
     gates = ADDER_GATES * (sum(map(len, terms)) - min(map(len, terms)))
-    result = plan.compute(partial(circuits.total, live), terms, live, gates, at)
+    result = module.compute(partial(circuits.total, live), terms, live, gates, at)
     return Bits(_padded(result, max(live, *map(len, buses))))
 
 
-def _multiply(plan: Plan, a: Slots, b: Slots, at: Span) -> Bits:
+def _multiply(module: ElaboratedModule, a: Slots, b: Slots, at: Span) -> Bits:
     x, y = significant(a), significant(b)
     live = len(x) + len(y) - (min(len(x), len(y)) == 1)
     gates = ADDER_GATES * (len(x) - x.count(FALSE)) * (len(y) - y.count(FALSE))
     check_width(len(a) + len(b), at)
     return Bits(
-        _padded(plan.compute(Arithmetic.multiply, (x, y), live, gates, at), len(a) + len(b))
+        _padded(module.compute(Arithmetic.multiply, (x, y), live, gates, at), len(a) + len(b))
     )
 
 
-def _shift(plan: Plan, operator: str, value: Operand, distance: Operand, at: Span) -> Bits:
+def _shift(
+    module: ElaboratedModule, operator: str, value: Operand, distance: Operand, at: Span
+) -> Bits:
     """`<<` grows to hold every bit, and `>>` keeps its operand's width."""
     slots, stages = written_bus(value), significant(bus(distance))
     if operator == ">>":
-        return move(plan, circuits.shift_right, slots, distance, len(slots), at)
+        return move(module, circuits.shift_right, slots, distance, len(slots), at)
     if isinstance(distance.value, int):
         farthest = number(distance, "a distance")
     elif (farthest := 2 ** len(stages) - 1) >= MAX_WIDTH:
@@ -228,7 +241,7 @@ def _shift(plan: Plan, operator: str, value: Operand, distance: Operand, at: Spa
             f"slice the distance: `{distance.text}[{max(1, (len(slots) - 1).bit_length()) - 1}:0]`",
         )
     slots = bus(value)
-    return move(plan, circuits.shift_left, slots, distance, len(slots) + farthest, at)
+    return move(module, circuits.shift_left, slots, distance, len(slots) + farthest, at)
 
 
 def _padded(slots: Slots, width: int) -> Slots:

@@ -7,7 +7,7 @@ Dependencies are thus between single bits, and a loop is found only where there 
 
 from typing import NamedTuple
 
-from nandnet.frontend.language.source import Span
+from nandnet.frontend.language.syntax import Span
 from nandnet.ir import Builder, Wire
 from nandnet.support.errors import NandnetError
 

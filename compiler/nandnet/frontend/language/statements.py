@@ -4,21 +4,17 @@ from collections.abc import Iterable, Sequence
 from math import prod
 
 from nandnet.frontend.language import indexing, syntax
+from nandnet.frontend.language.built_ins import MAX_PASSES
 from nandnet.frontend.language.expressions import (
     call_module,
     called_module,
-    callee_plan,
+    elaborated_callee,
     evaluate,
     known_value,
     operands,
 )
-from nandnet.frontend.language.functions import MAX_PASSES
-from nandnet.frontend.language.plan import Drive, Signal, Slots, check_width
-from nandnet.frontend.language.scopes import Frame, Job, Scope
-from nandnet.frontend.language.source import Span
-from nandnet.frontend.language.syntax import Assignment, Expression, Name, spanning
-from nandnet.frontend.language.trampoline import Task
-from nandnet.frontend.language.values import (
+from nandnet.frontend.language.modules import Connection, NamedBus, Slots, check_width
+from nandnet.frontend.language.operands import (
     Bits,
     Operand,
     entries,
@@ -28,14 +24,17 @@ from nandnet.frontend.language.values import (
     show,
     written_bus,
 )
+from nandnet.frontend.language.scopes import Deferred, Scope
+from nandnet.frontend.language.syntax import Assignment, Expression, Name, Span, spanning
 from nandnet.ir import summarise
 from nandnet.support.errors import counted
+from nandnet.support.trampoline import Task
 
 DISCARD = "_"
 
 
 def run_block(block: Iterable[syntax.Statement], scope: Scope) -> Task[None]:
-    jobs: list[Job] = []
+    jobs: list[Deferred] = []
     yield _gather_jobs(block, scope, jobs)
     for job in jobs:
         yield job.start()
@@ -70,7 +69,9 @@ def _initial_words(operand: Operand, shape: list[int], name: str) -> list[int]:
     return words * count if isinstance(operand.value, int) else words
 
 
-def _gather_jobs(block: Iterable[syntax.Statement], scope: Scope, jobs: list[Job]) -> Task[None]:
+def _gather_jobs(
+    block: Iterable[syntax.Statement], scope: Scope, jobs: list[Deferred]
+) -> Task[None]:
     """The branch that an `if` takes joins the block around it, names and all."""
     conditionals = []
     for statement in block:
@@ -78,13 +79,13 @@ def _gather_jobs(block: Iterable[syntax.Statement], scope: Scope, jobs: list[Job
             case Assignment():
                 jobs += _assignment_jobs(statement, scope)
             case syntax.Constant():
-                jobs.append(Job(_define_constant(statement, scope)))
+                jobs.append(Deferred(_define_constant(statement, scope)))
                 scope.define(statement.name, jobs[-1])
             case syntax.Declaration():
-                jobs.append(Job(declare(statement, scope)))
+                jobs.append(Deferred(declare(statement, scope)))
                 scope.define(statement.name, jobs[-1])
             case syntax.Loop():
-                jobs.append(Job(_unroll(statement, scope)))
+                jobs.append(Deferred(_unroll(statement, scope)))
             case syntax.Conditional():
                 conditionals.append(statement)
     for conditional in conditionals:
@@ -108,27 +109,27 @@ def _unroll(loop: syntax.Loop, scope: Scope) -> Task[None]:
     if isinstance(items, int | Bits):
         count = at.quote if isinstance(items, int) else f"len({at.quote})"
         raise at.error("a loop runs over a range or a list", f"write `range({count})`")
-    design, repeats = scope.frame.design, scope.repeats * len(items)
-    design.passes += len(items)
-    if max(design.passes, repeats) > MAX_PASSES:
+    elaborator, repeats = scope.elaborator, scope.repeats * len(items)
+    elaborator.passes += len(items)
+    if max(elaborator.passes, repeats) > MAX_PASSES:
         raise at.error(f"with this, loops pass the limit of {MAX_PASSES:,} passes in all")
     for position, item in enumerate(items):
         place = show(item) if isinstance(items, range) else position
-        inner = Scope(scope.frame, scope, f"{scope.suffix}[{place}]", repeats)
+        inner = Scope(scope.elaborator, scope.module, scope, f"{scope.suffix}[{place}]", repeats)
         if loop.variable.text != DISCARD:
             inner.bind(loop.variable, item)
         yield run_block(loop.body, inner)
 
 
-def _assignment_jobs(assignment: Assignment, scope: Scope) -> list[Job]:
+def _assignment_jobs(assignment: Assignment, scope: Scope) -> list[Deferred]:
     """Assigning to a new name makes a wire. A call's widths are known before its arguments are."""
-    jobs = [Job(_assign(assignment, scope), is_implicit=True)]
+    jobs = [Deferred(_assign(assignment, scope), is_implicit=True)]
     for target in () if assignment.is_next else assignment.targets:
         if not isinstance(target, Name) or target.text == DISCARD:
             continue
         if not scope.local_definition(target.text):
             if len(jobs) == 1 and called_module(assignment.value, scope):
-                jobs.insert(0, Job(_declare_results(assignment, scope), is_implicit=True))
+                jobs.insert(0, Deferred(_declare_results(assignment, scope), is_implicit=True))
             scope.define(target, jobs[0])
     return jobs
 
@@ -141,9 +142,9 @@ def _is_new(target: Expression, scope: Scope) -> bool:
 
 def _declare_results(assignment: Assignment, scope: Scope) -> Task[None]:
     assert isinstance(assignment.value, syntax.Call)
-    plan = yield from callee_plan(assignment.value, scope)
-    _check_targets(assignment, [output.label for output in plan.outputs])
-    for target, output in zip(assignment.targets, plan.outputs, strict=True):
+    module = yield from elaborated_callee(assignment.value, scope)
+    _check_targets(assignment, [output.label for output in module.outputs])
+    for target, output in zip(assignment.targets, module.outputs, strict=True):
         if isinstance(target, Name) and _is_new(target, scope):
             scope.add_signal(target, "wire", output.shape)
 
@@ -160,8 +161,8 @@ def _check_targets(assignment: Assignment, outputs: list[str]) -> None:
 
 def _assign(assignment: Assignment, scope: Scope) -> Task[None]:
     targets, node = assignment.targets, assignment.value
-    if isinstance(node, syntax.Call) and (module := called_module(node, scope)):
-        _check_targets(assignment, [output.name.text for output in module.outputs])
+    if isinstance(node, syntax.Call) and (definition := called_module(node, scope)):
+        _check_targets(assignment, [output.name.text for output in definition.outputs])
         values = yield from call_module(node, scope)
     elif len(targets) == 1:
         values = [(yield evaluate(node, scope))]
@@ -195,7 +196,7 @@ def _drive(target: Expression, value: Operand, scope: Scope, *, is_next: bool) -
         root = root.base
     assert isinstance(root, Name)
     signal = _assignable((yield _find_target(root, target, scope, is_next)), root, is_next)
-    plan, name = scope.frame.plan, f"`{target.at.quote}`"
+    module, name = scope.module, f"`{target.at.quote}`"
     place = Bits(signal.slots, signal.shape[1:])
     for subscript in reversed(subscripts):
         base = Operand(place, subscript.base)
@@ -207,14 +208,14 @@ def _drive(target: Expression, value: Operand, scope: Scope, *, is_next: bool) -
             if isinstance(index.value, Bits):
                 _check_write_port(subscript, target, is_next)
                 word = fit(value, place.stride, name)
-                slots = indexing.overwritten(plan, base, index, word, target.at)
+                slots = indexing.overwritten(module, base, index, word, target.at)
                 break
-            part = indexing.pick(plan, base, index, subscript.at)
+            part = indexing.pick(module, base, index, subscript.at)
         assert isinstance(part, Bits)
         place = part
     else:
         slots = fit(value, len(place.slots), name, place.element)
-    _connect(scope.frame, signal, place.slots[0] - signal.slots.start, slots, target.at)
+    _connect(scope, signal, place.slots[0] - signal.slots.start, slots, target.at)
 
 
 def _find_target(root: Name, target: Expression, scope: Scope, is_next: bool) -> object:
@@ -224,9 +225,9 @@ def _find_target(root: Name, target: Expression, scope: Scope, is_next: bool) ->
     return scope.lookup(root)
 
 
-def _assignable(binding: object, name: Name, is_next: bool) -> Signal:
+def _assignable(binding: object, name: Name, is_next: bool) -> NamedBus:
     text = name.text
-    if not isinstance(binding, Signal):
+    if not isinstance(binding, NamedBus):
         raise name.at.error(f"`{text}` is a constant, so it cannot be assigned")
     if binding.role == "input":
         raise name.at.error(f"`{text}` is an input, so it cannot be assigned")
@@ -253,20 +254,20 @@ def _check_write_port(subscript: syntax.Index, target: Expression, is_next: bool
         raise target.at.error(f"write the whole word that `{at.quote}` picks, not a part of it")
 
 
-def _connect(frame: Frame, signal: Signal, offset: int, slots: Slots, at: Span) -> None:
+def _connect(scope: Scope, signal: NamedBus, offset: int, slots: Slots, at: Span) -> None:
     targets = signal.driven[offset : offset + len(slots)]
-    frame.plan.spend(at, slots=len(slots))
+    scope.module.spend(at, slots=len(slots))
     for slot in targets:
-        if first := frame.drivers.get(slot):
+        if first := scope.module.drivers.get(slot):
             is_whole = len(slots) == len(signal.slots) and first.text == at.text
             name = signal.label if is_whole else signal.bit_names[slot - signal.driven.start]
             raise at.error(*_driven_twice(name, signal, first, at))
-        frame.drivers[slot] = at
-    frame.design.guesses.pop(signal, None)
-    frame.plan.steps.append(Drive(signal, targets, slots, at))
+        scope.module.drivers[slot] = at
+    scope.elaborator.guesses.pop(signal, None)
+    scope.module.steps.append(Connection(signal, targets, slots, at))
 
 
-def _driven_twice(name: str, signal: Signal, first: Span, second: Span) -> tuple[str, str]:
+def _driven_twice(name: str, signal: NamedBus, first: Span, second: Span) -> tuple[str, str]:
     where = "an earlier pass of this loop" if first == second else f"line {first.location.line}"
     if signal.role == "register":
         return (

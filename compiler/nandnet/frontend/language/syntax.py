@@ -1,4 +1,4 @@
-"""The syntax tree. Every node keeps its place in the source."""
+"""Source text and its syntax tree. Every node keeps its span of the text, for errors."""
 
 from __future__ import annotations
 
@@ -6,9 +6,55 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from nandnet.frontend.language.source import Span
+from nandnet.support.errors import Location, NandnetError
 
 Role = Literal["input", "output", "wire", "register"]
+
+_LONGEST_QUOTE = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    file: str
+    text: str
+
+
+class Span(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def quote(self) -> str:
+        """The text on one short line, to go in a message."""
+        text = " ".join(self.text.split())
+        half = _LONGEST_QUOTE // 2
+        return text if len(text) <= _LONGEST_QUOTE else f"{text[:half]} … {text[-half:]}"
+
+    @property
+    def line(self) -> Span:
+        """The whole line on which this span starts."""
+        text = self.source.text
+        end = text.find("\n", self.start)
+        start = text.rfind("\n", 0, self.start) + 1
+        return Span(self.source, start, len(text) if end < 0 else end)
+
+    @property
+    def location(self) -> Location:
+        line = self.line
+        number = self.source.text.count("\n", 0, self.start) + 1
+        column = self.start - line.start + 1
+        return Location(self.source.file, number, column, line.text, self.end - self.start)
+
+    def to(self, last: Span) -> Span:
+        return Span(self.source, self.start, last.end)
+
+    def error(self, message: str, hint: str | None = None) -> NandnetError:
+        return NandnetError(message, self.location, hint)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -44,7 +90,7 @@ class Operation:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Choice:
+class Ternary:
     at: Span
     condition: Expression
     if_true: Expression
@@ -67,7 +113,7 @@ class Slice:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Table:
+class ListLiteral:
     at: Span
     items: tuple[Expression, ...]
 
@@ -85,7 +131,7 @@ class Call:
     arguments: tuple[Argument, ...]
 
 
-Expression = Name | Number | Bit | Operation | Choice | Index | Slice | Table | Call
+Expression = Name | Number | Bit | Operation | Ternary | Index | Slice | ListLiteral | Call
 
 
 def spanning(nodes: Sequence[Expression]) -> Span:

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence, Set
 from itertools import pairwise
 
-from nandnet.frontend.language.source import Span
+from nandnet.frontend.language.syntax import Span
 from nandnet.frontend.language.tokens import END, OPERAND_ENDS, Token, match_brackets
 from nandnet.support.errors import NandnetError, did_you_mean
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nandnet.frontend.language.source import Span
+from nandnet.frontend.language.syntax import Span
 
 END = "_END"
 OPERAND_ENDS = frozenset({"NAME", "NUMBER", "TRUTH", "RPAR", "RSQB", "PRIME"})

@@ -1,4 +1,4 @@
-"""A plan to a netlist: every step is run once for each instance of its module.
+"""Flattening: every step is run once for each instance of its module.
 
 A wire's name is its path. In `adder.full_adder[2].t`, the `[2]` counts the calls of `full_adder`
 in `adder` in the order of the text, and is left off when there is only one.
@@ -10,12 +10,19 @@ from dataclasses import replace
 from functools import cache
 from itertools import zip_longest
 
-from nandnet.frontend.language.plan import Compute, Drive, Instance, Plan, Signal, Slots
+from nandnet.frontend.language.modules import (
+    Connection,
+    ElaboratedModule,
+    Instance,
+    NamedBus,
+    Primitive,
+    Slots,
+)
 from nandnet.frontend.language.promises import FIRST_PROMISE, Label, PromisingBuilder
-from nandnet.frontend.language.trampoline import Task, run
 from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Bus, Netlist, Port, Register, Wire
 from nandnet.logic.arithmetic import Arithmetic
 from nandnet.support.errors import NandnetError
+from nandnet.support.trampoline import Task, run
 
 MAX_NAMED_DEPTH = 32
 """Wires in calls deeper than this get no names, whose total length would grow as a cube."""
@@ -23,13 +30,13 @@ MAX_NAMED_DEPTH = 32
 _UNSET = -1
 
 
-def wire_up(top: Plan, prefix: str, *, shallow: bool) -> tuple[Netlist, bool]:
+def flatten(top: ElaboratedModule, prefix: str, *, shallow: bool) -> tuple[Netlist, bool]:
     """The netlist, and whether `shallow` makes a difference. `prefix` starts each wire's name."""
-    wiring = _Wiring(top.name, prefix, shallow)
-    return wiring.netlist(top), wiring.arithmetic.has_other_form
+    flattener = _Flattener(top.name, prefix, shallow)
+    return flattener.netlist(top), flattener.arithmetic.has_other_form
 
 
-class _Wiring:
+class _Flattener:
     def __init__(self, name: str, prefix: str, shallow: bool) -> None:
         self.builder = PromisingBuilder(name)
         self.arithmetic = Arithmetic(self.builder, shallow)
@@ -39,7 +46,7 @@ class _Wiring:
         self.call_labels = cache(_call_labels)
         self.registers = cache(_registers)
 
-    def netlist(self, top: Plan) -> Netlist:
+    def netlist(self, top: ElaboratedModule) -> Netlist:
         builder = self.builder
         builder.notes += top.notes
         inputs = [builder.input(_port(signal)) for signal in top.inputs]
@@ -55,29 +62,29 @@ class _Wiring:
         return replace(netlist, names=names)
 
     def _instance(
-        self, plan: Plan, inputs: Sequence[Bus], path: str, depth: int
+        self, module: ElaboratedModule, inputs: Sequence[Bus], path: str, depth: int
     ) -> Task[list[Bus]]:
-        wires = [FALSE, TRUE] + [_UNSET] * (plan.slot_count - FIRST_INPUT)
-        for signal, bus in zip(plan.inputs, inputs, strict=True):
+        wires = [FALSE, TRUE] + [_UNSET] * (module.slot_count - FIRST_INPUT)
+        for signal, bus in zip(module.inputs, inputs, strict=True):
             _write(wires, signal.slots, bus)
-        state = [word for signal in self.registers(plan) for word in self._words(signal, path)]
+        state = [word for signal in self.registers(module) for word in self._words(signal, path)]
         for register, slots, _ in state:
             _write(wires, slots, self.builder.register(register))
-        for position, step in enumerate(plan.steps):
-            if isinstance(step, Compute):
+        for position, step in enumerate(module.steps):
+            if isinstance(step, Primitive):
                 self._compute(step, wires)
-            elif isinstance(step, Drive):
+            elif isinstance(step, Connection):
                 self._drive(step, wires, path, depth)
             else:
                 arguments = [self._read(wires, slots) for slots in step.arguments]
-                inner = f"{path}{self.call_labels(plan)[position]}."
-                results = yield self._instance(step.plan, arguments, inner, depth + 1)
+                inner = f"{path}{self.call_labels(module)[position]}."
+                results = yield self._instance(step.module, arguments, inner, depth + 1)
                 for slots, bus in zip(step.results, results, strict=True):
                     _write(wires, slots, bus)
         self.next_values += [(register, self._read(wires, slots)) for register, _, slots in state]
-        return [self._read(wires, signal.slots) for signal in plan.outputs]
+        return [self._read(wires, signal.slots) for signal in module.outputs]
 
-    def _words(self, signal: Signal, path: str) -> list[tuple[Register, range, range]]:
+    def _words(self, signal: NamedBus, path: str) -> list[tuple[Register, range, range]]:
         """A register for each word of a signal, with the slots of its value and its next value."""
         words, width = [], signal.shape[-1]
         for place, (port, initial) in enumerate(zip_longest(signal.words, signal.initial)):
@@ -95,7 +102,7 @@ class _Wiring:
                 wires[slot] = self.builder.promise()
         return self._read(wires, slots)
 
-    def _compute(self, step: Compute, wires: list[Wire]) -> None:
+    def _compute(self, step: Primitive, wires: list[Wire]) -> None:
         operands = [self._read(wires, slots) for slots in step.operands]
         try:
             result = step.circuit(self.arithmetic, *operands)
@@ -103,7 +110,7 @@ class _Wiring:
             raise step.at.error(error.message) from None
         _write(wires, step.result, result[: len(step.result)])
 
-    def _drive(self, step: Drive, wires: list[Wire], path: str, depth: int) -> None:
+    def _drive(self, step: Connection, wires: list[Wire], path: str, depth: int) -> None:
         builder, signal = self.builder, step.signal
         sources = self._read(wires, step.values)
         if signal.role == "register":
@@ -127,23 +134,25 @@ def _write(wires: list[Wire], slots: range, bus: Sequence[Wire]) -> None:
     wires[slots.start : slots.stop] = bus
 
 
-def _port(signal: Signal) -> Port:
+def _port(signal: NamedBus) -> Port:
     return Port(signal.label, len(signal.slots))
 
 
-def _registers(plan: Plan) -> list[Signal]:
-    registers = (signal for signal in plan.signals if signal.role == "register")
+def _registers(module: ElaboratedModule) -> list[NamedBus]:
+    registers = (signal for signal in module.signals if signal.role == "register")
     return sorted(registers, key=lambda signal: signal.at.start)
 
 
-def _call_labels(plan: Plan) -> dict[int, str]:
+def _call_labels(module: ElaboratedModule) -> dict[int, str]:
     """The label of each call, by its position among the steps."""
-    calls = [(step, position) for position, step in enumerate(plan.steps) if type(step) is Instance]
-    totals = Counter(step.plan.name for step, _ in calls)
+    calls = [
+        (step, position) for position, step in enumerate(module.steps) if type(step) is Instance
+    ]
+    totals = Counter(step.module.name for step, _ in calls)
     seen: Counter[str] = Counter()
     labels = {}
     for step, position in sorted(calls, key=lambda call: call[0].at.start):
-        name = step.plan.name
+        name = step.module.name
         labels[position] = f"{name}[{seen[name]}]" if totals[name] > 1 else name
         seen[name] += 1
     return labels

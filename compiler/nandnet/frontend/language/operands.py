@@ -9,8 +9,8 @@ from math import prod
 from typing import NamedTuple, Self
 
 from nandnet.frontend.language import syntax
-from nandnet.frontend.language.plan import Slots, check_width
-from nandnet.frontend.language.source import Span
+from nandnet.frontend.language.modules import Slots, check_width
+from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE
 from nandnet.logic.arithmetic import constant, extend
 from nandnet.support.errors import NandnetError, counted
@@ -45,7 +45,7 @@ class Sized(int):
         return number
 
 
-class Mask(int):
+class InvertedNumber(int):
     """An inverted number, such as `~3`, whose ones go on as far as the bits that it meets."""
 
 
@@ -64,9 +64,9 @@ class Operand(NamedTuple):
     def text(self) -> str:
         """The source, in brackets if an index or an operator could not follow it as it is."""
         node, text = self.node, self.at.quote
-        if not isinstance(node, syntax.Operation | syntax.Choice):
+        if not isinstance(node, syntax.Operation | syntax.Ternary):
             return text
-        last = node.if_false if isinstance(node, syntax.Choice) else node.operands[-1]
+        last = node.if_false if isinstance(node, syntax.Ternary) else node.operands[-1]
         is_bracketed = text.endswith(")") and last.at.end < node.at.end
         return text if is_bracketed else f"({text})"
 
@@ -110,7 +110,7 @@ def bus(operand: Operand) -> Slots:
             f"`{at.quote}` is a list, and bits are needed here",
             "pick an entry with `[index]`, or join bits with `concat(high, low)`",
         )
-    if isinstance(value, Mask):
+    if isinstance(value, InvertedNumber):
         raise at.error(f"`{at.quote}` has no width here", f"give it one: `{operand.text}[7:0]`")
     if value < 0:
         raise at.error(
@@ -138,7 +138,7 @@ def exact_bus(operand: Operand, *, plain_bits: bool = True) -> Slots:
 
 
 def least_width(operand: Operand) -> int:
-    if isinstance(operand.value, Mask):
+    if isinstance(operand.value, InvertedNumber):
         return max(1, (~operand.value).bit_length())
     return len(bus(operand))
 
@@ -158,17 +158,17 @@ def fit(operand: Operand, width: int, target: str, element: tuple[int, ...] = ()
         raise operand.at.error(f"`{operand.at.quote}` and {target} have words of different widths")
     if isinstance(value, Bits) and len(value.slots) == width:
         return value.slots
-    if isinstance(value, Mask) and least_width(operand) <= width:
+    if isinstance(value, InvertedNumber) and least_width(operand) <= width:
         return constant(value, width)
     needed = least_width(operand)
-    if isinstance(value, Mask) or len(slots := significant(bus(operand))) > width:
+    if isinstance(value, InvertedNumber) or len(slots := significant(bus(operand))) > width:
         raise _too_wide(operand, needed, width, target)
     return extend(slots, width)
 
 
 def one_bit(operand: Operand, user: str) -> Slots:
     """A truth value. Languages disagree on what a whole bus would mean."""
-    if isinstance(operand.value, int) and not isinstance(operand.value, Mask):
+    if isinstance(operand.value, int) and not isinstance(operand.value, InvertedNumber):
         return constant(operand.value != 0, 1)
     slots, text = bus(operand), operand.at.quote
     if len(slots) > 1:

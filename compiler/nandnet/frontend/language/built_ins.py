@@ -5,9 +5,8 @@ from functools import partial
 from typing import NamedTuple
 
 from nandnet.frontend.language import circuits, operators
-from nandnet.frontend.language.plan import Plan, Slots, check_width
-from nandnet.frontend.language.source import Span
-from nandnet.frontend.language.values import (
+from nandnet.frontend.language.modules import ElaboratedModule, Slots, check_width
+from nandnet.frontend.language.operands import (
     Bits,
     Operand,
     Sized,
@@ -19,6 +18,7 @@ from nandnet.frontend.language.values import (
     show,
     written_bus,
 )
+from nandnet.frontend.language.syntax import Span
 from nandnet.logic.arithmetic import Arithmetic
 from nandnet.support.errors import counted
 
@@ -28,30 +28,30 @@ MAX_PASSES = 1_000_000
 Operands = Sequence[Operand]
 
 
-class Function(NamedTuple):
-    evaluate: Callable[[Plan, Operands, Span], Value]
+class BuiltIn(NamedTuple):
+    evaluate: Callable[[ElaboratedModule, Operands, Span], Value]
     usage: str
     fewest: int = 1
     most: int | None = None
 
 
-def call(plan: Plan, name: str, operands: Operands, at: Span) -> Value:
+def call(module: ElaboratedModule, name: str, operands: Operands, at: Span) -> Value:
     function = FUNCTIONS[name]
     if not function.fewest <= len(operands) <= (function.most or len(operands)):
         raise at.error(
             f"`{name}` cannot take {counted(len(operands), 'argument')}", f"write {function.usage}"
         )
-    return function.evaluate(plan, operands, at)
+    return function.evaluate(module, operands, at)
 
 
-def _gate(operator: str, plan: Plan, operands: Operands, at: Span) -> Value:
-    return operators.apply(plan, operator, operands, at)
+def _gate(operator: str, module: ElaboratedModule, operands: Operands, at: Span) -> Value:
+    return operators.apply(module, operator, operands, at)
 
 
-def _all_bits(plan: Plan, buses: Sequence[Slots], at: Span) -> Slots:
+def _all_bits(module: ElaboratedModule, buses: Sequence[Slots], at: Span) -> Slots:
     """Buses end to end, the first lowest."""
     check_width(width := sum(map(len, buses)), at)
-    plan.spend(at, slots=width)
+    module.spend(at, slots=width)
     return [slot for each in buses for slot in each]
 
 
@@ -63,23 +63,23 @@ def _bits_or_number(slots: Slots, operands: Operands, at: Span) -> Value:
     return Sized(int("".join(map(str, reversed(slots))), 2), len(slots))
 
 
-def _reduce(operator: str, plan: Plan, operands: Operands, at: Span) -> Value:
+def _reduce(operator: str, module: ElaboratedModule, operands: Operands, at: Span) -> Value:
     bits_of = exact_bus if operator == "&" else bus
-    slots = _all_bits(plan, [bits_of(operand) for operand in operands], at)
+    slots = _all_bits(module, [bits_of(operand) for operand in operands], at)
     if all(isinstance(operand.value, int) for operand in operands):
         return {"&": min(slots), "|": max(slots), "^": sum(slots) % 2}[operator]
-    return Bits(operators.gate(plan, operator, [(slot,) for slot in slots], at))
+    return Bits(operators.gate(module, operator, [(slot,) for slot in slots], at))
 
 
-def _popcount(plan: Plan, operands: Operands, at: Span) -> Value:
-    slots = _all_bits(plan, [bus(operand) for operand in operands], at)
+def _popcount(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
+    slots = _all_bits(module, [bus(operand) for operand in operands], at)
     if all(isinstance(operand.value, int) for operand in operands):
         return sum(slots)
     gates = operators.ADDER_GATES * len(slots)
-    return Bits(plan.compute(Arithmetic.popcount, [slots], len(slots).bit_length(), gates, at))
+    return Bits(module.compute(Arithmetic.popcount, [slots], len(slots).bit_length(), gates, at))
 
 
-def _majority(plan: Plan, operands: Operands, at: Span) -> Value:
+def _majority(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
     """Of one bus's bits, or of several buses place by place."""
     buses: Sequence[Slots]
     if len(operands) == 1:
@@ -88,45 +88,45 @@ def _majority(plan: Plan, operands: Operands, at: Span) -> Value:
         buses = operators.equally_wide("majority", operands)
     width = len(buses[0])
     gates = operators.XOR_GATES * width * len(buses)
-    return Bits(plan.compute(circuits.majority, buses, width, gates, at))
+    return Bits(module.compute(circuits.majority, buses, width, gates, at))
 
 
-def _concat(plan: Plan, operands: Operands, at: Span) -> Value:
+def _concat(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
     buses = [*map(exact_bus, operands[:0:-1]), written_bus(operands[0])]
-    return _bits_or_number(_all_bits(plan, buses, at), operands, at)
+    return _bits_or_number(_all_bits(module, buses, at), operands, at)
 
 
-def _repeat(plan: Plan, operands: Operands, at: Span) -> Value:
+def _repeat(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
     slots, times = exact_bus(operands[0]), number(operands[1], "the count of `repeat`")
     if times < 1:
         raise operands[1].at.error(f"`repeat` needs a count of 1 or more, not {show(times)}")
     check_width(len(slots) * times, at)
-    return Bits(_all_bits(plan, [slots] * times, at))
+    return Bits(_all_bits(module, [slots] * times, at))
 
 
-def _rotate(how: circuits.Move, plan: Plan, operands: Operands, at: Span) -> Value:
+def _rotate(how: circuits.Move, module: ElaboratedModule, operands: Operands, at: Span) -> Value:
     slots = exact_bus(operands[0], plain_bits=False)
-    moved = operators.move(plan, how, slots, operands[1], len(slots), at)
+    moved = operators.move(module, how, slots, operands[1], len(slots), at)
     return _bits_or_number(moved.slots, operands, at)
 
 
-def _length(_plan: Plan, operands: Operands, _at: Span) -> Value:
+def _length(_module: ElaboratedModule, operands: Operands, _at: Span) -> Value:
     value = operands[0].value
     if isinstance(value, Bits):
         return value.count
     return len(exact_bus(operands[0]) if isinstance(value, int) else value)
 
 
-def _clog2(_plan: Plan, operands: Operands, _at: Span) -> Value:
+def _clog2(_module: ElaboratedModule, operands: Operands, _at: Span) -> Value:
     return max(0, number(operands[0], "the argument of `clog2`") - 1).bit_length()
 
 
-def _extreme(name: str, _plan: Plan, operands: Operands, _at: Span) -> Value:
+def _extreme(name: str, _module: ElaboratedModule, operands: Operands, _at: Span) -> Value:
     numbers = [number(operand, f"an argument of `{name}`") for operand in operands]
     return min(numbers) if name == "min" else max(numbers)
 
 
-def _range(_plan: Plan, operands: Operands, at: Span) -> Value:
+def _range(_module: ElaboratedModule, operands: Operands, at: Span) -> Value:
     numbers = [number(operand, "an argument of `range`") for operand in operands]
     if numbers[2:] == [0]:
         raise operands[2].at.error("the step of a range cannot be 0")
@@ -135,7 +135,7 @@ def _range(_plan: Plan, operands: Operands, at: Span) -> Value:
     return values
 
 
-def _reversed(_plan: Plan, operands: Operands, _at: Span) -> Value:
+def _reversed(_module: ElaboratedModule, operands: Operands, _at: Span) -> Value:
     value = operands[0].value
     if isinstance(value, tuple | range):
         return value[::-1]
@@ -149,22 +149,22 @@ _REDUCTIONS = "; for the bits of one bus there are `all`, `any` and `parity`"
 
 FUNCTIONS = {
     **{
-        name: Function(partial(_gate, operator), f"`{name}(a, b, …)`{_REDUCTIONS}", fewest=2)
+        name: BuiltIn(partial(_gate, operator), f"`{name}(a, b, …)`{_REDUCTIONS}", fewest=2)
         for name, operator in GATE_CALLS.items()
     },
-    "any": Function(partial(_reduce, "|"), "`any(a)`"),
-    "all": Function(partial(_reduce, "&"), "`all(a)`"),
-    "parity": Function(partial(_reduce, "^"), "`parity(a)`"),
-    "popcount": Function(_popcount, "`popcount(a)`"),
-    "majority": Function(_majority, "`majority(a, b, c)`"),
-    "concat": Function(_concat, "`concat(high, …, low)`"),
-    "repeat": Function(_repeat, "`repeat(a, count)`", 2, 2),
-    "rotl": Function(partial(_rotate, circuits.rotate_left), "`rotl(a, distance)`", 2, 2),
-    "rotr": Function(partial(_rotate, circuits.rotate_right), "`rotr(a, distance)`", 2, 2),
-    "reversed": Function(_reversed, "`reversed(a)`", 1, 1),
-    "len": Function(_length, "`len(a)`", 1, 1),
-    "clog2": Function(_clog2, "`clog2(N)`", 1, 1),
-    "min": Function(partial(_extreme, "min"), "`min(M, N)`", 2),
-    "max": Function(partial(_extreme, "max"), "`max(M, N)`", 2),
-    "range": Function(_range, "`range(stop)` or `range(start, stop, step)`", 1, 3),
+    "any": BuiltIn(partial(_reduce, "|"), "`any(a)`"),
+    "all": BuiltIn(partial(_reduce, "&"), "`all(a)`"),
+    "parity": BuiltIn(partial(_reduce, "^"), "`parity(a)`"),
+    "popcount": BuiltIn(_popcount, "`popcount(a)`"),
+    "majority": BuiltIn(_majority, "`majority(a, b, c)`"),
+    "concat": BuiltIn(_concat, "`concat(high, …, low)`"),
+    "repeat": BuiltIn(_repeat, "`repeat(a, count)`", 2, 2),
+    "rotl": BuiltIn(partial(_rotate, circuits.rotate_left), "`rotl(a, distance)`", 2, 2),
+    "rotr": BuiltIn(partial(_rotate, circuits.rotate_right), "`rotr(a, distance)`", 2, 2),
+    "reversed": BuiltIn(_reversed, "`reversed(a)`", 1, 1),
+    "len": BuiltIn(_length, "`len(a)`", 1, 1),
+    "clog2": BuiltIn(_clog2, "`clog2(N)`", 1, 1),
+    "min": BuiltIn(partial(_extreme, "min"), "`min(M, N)`", 2),
+    "max": BuiltIn(partial(_extreme, "max"), "`max(M, N)`", 2),
+    "range": BuiltIn(_range, "`range(stop)` or `range(start, stop, step)`", 1, 3),
 }

@@ -1,20 +1,20 @@
-"""A plan: one module, for one choice of its parameters, unrolled and checked but not yet gates.
+"""An elaborated module: one choice of parameters, unrolled and checked, but not yet gates.
 
-Each bit in a plan is a numbered slot. Slots 0 and 1 are the constants, as in a netlist. A plan is
-made once however often its module is called, and knows the size of all that it calls, so a design
+Each of its bits is a numbered slot. Slots 0 and 1 are the constants, as in a netlist. A module is
+elaborated once however often it is called, and knows the size of all that it calls, so a design
 that is too large is refused before any gate is made.
 """
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from nandnet.frontend.language.source import Span
-from nandnet.frontend.language.syntax import Role
+from nandnet.frontend.language.syntax import Role, Span
 from nandnet.ir import FIRST_INPUT, MAX_GATES, Port, Wire, bit_names
 
 MAX_WIDTH = 1 << 20
@@ -28,7 +28,7 @@ Circuit = Callable[..., Sequence[Wire]]
 
 
 @dataclass(frozen=True, eq=False)
-class Signal:
+class NamedBus:
     """A named bus or array. A register's next value takes the slots just after its own."""
 
     label: str
@@ -56,39 +56,42 @@ class Signal:
         return bit_names(self.words)
 
 
-class Compute(NamedTuple):
+class Primitive(NamedTuple):
     circuit: Circuit
     operands: Sequence[Slots]
     result: range
     at: Span
 
 
-class Drive(NamedTuple):
-    signal: Signal
+class Connection(NamedTuple):
+    signal: NamedBus
     targets: range
     values: Slots
     at: Span
 
 
 class Instance(NamedTuple):
-    plan: Plan
+    module: ElaboratedModule
     arguments: Sequence[Slots]
     results: Sequence[range]
     at: Span
 
 
 @dataclass(eq=False)
-class Plan:
+class ElaboratedModule:
     name: str
-    caller: Plan | None = None
-    """The plan that first needed this one. What it has used already counts towards the limits."""
+    caller: ElaboratedModule | None = None
+    """The module that first needed this one. What it has used already counts towards the limits."""
     title: str = ""
     """The name with its parameters, for messages."""
-    inputs: list[Signal] = field(default_factory=list)
-    outputs: list[Signal] = field(default_factory=list)
-    signals: list[Signal] = field(default_factory=list)
-    steps: list[Compute | Drive | Instance] = field(default_factory=list)
+    inputs: list[NamedBus] = field(default_factory=list)
+    outputs: list[NamedBus] = field(default_factory=list)
+    signals: list[NamedBus] = field(default_factory=list)
+    steps: list[Primitive | Connection | Instance] = field(default_factory=list)
     notes: dict[str, None] = field(default_factory=dict)
+    drivers: dict[int, Span] = field(default_factory=dict)
+    """The assignment that drives each slot."""
+    labels: Counter[str] = field(default_factory=Counter)
     slot_count: int = FIRST_INPUT
     total_gates: int = 0
     total_slots: int = 0
@@ -110,14 +113,14 @@ class Plan:
         check_width(width, at)
         self.spend(at, gates=gates, slots=sum(map(len, operands)))
         result = self.allocate(width, at)
-        self.steps.append(Compute(circuit, operands, result, at))
+        self.steps.append(Primitive(circuit, operands, result, at))
         return result
 
-    def call(self, plan: Plan, arguments: Sequence[Slots], at: Span) -> list[range]:
-        self.spend(at, gates=plan.total_gates, slots=plan.total_slots + _SLOTS_A_CALL)
-        results = [self.allocate(len(output.slots), at) for output in plan.outputs]
-        self.steps.append(Instance(plan, arguments, results, at))
-        self.notes |= plan.notes
+    def call(self, module: ElaboratedModule, arguments: Sequence[Slots], at: Span) -> list[range]:
+        self.spend(at, gates=module.total_gates, slots=module.total_slots + _SLOTS_A_CALL)
+        results = [self.allocate(len(output.slots), at) for output in module.outputs]
+        self.steps.append(Instance(module, arguments, results, at))
+        self.notes |= module.notes
         return results
 
     def spend(self, at: Span, *, gates: int = 0, slots: int = 0) -> None:
