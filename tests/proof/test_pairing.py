@@ -69,6 +69,20 @@ def test_unpaired_inputs_are_listed():
     )
 
 
+def test_a_lone_output_pairs_whatever_its_name_and_the_inputs_still_pair_by_theirs():
+    verdict = verify("F = a & !b", "input b, a; f = !b & a")
+    assert verdict
+    assert verdict.notes == ("paired `F` with `f`",)
+    assert not verify("F = a & !b", "input b, a; f = b & !a")
+    adder = "module m(a[2], b[2]) -> ({0}[3]) {{ {0} = a + b }}"
+    assert verify(adder.format("sum"), adder.format("total"))
+
+
+def test_the_last_of_several_outputs_is_not_paired_by_elimination():
+    with pytest.raises(NandnetError, match="only in the second: `z`"):
+        verify("x = a; y = !a", "x = a; z = !a")
+
+
 def test_no_output_goes_unchecked():
     with pytest.raises(NandnetError, match="only in the second: `z`"):
         verify("y = a", "y = a; z = !a")

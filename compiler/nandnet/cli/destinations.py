@@ -31,9 +31,8 @@ def check_destination(
 def network_destination(given: Path | None, default_stem: str) -> Path:
     """Where to save a network: at the name given with `-o`, or else in the current folder."""
     path = given or Path(f"{default_stem}.npz")
-    check_destination(
-        path, [".npz"], "`nandnet export` and `nandnet draw` write other kinds of file"
-    )
+    other_kinds = "`nandnet export` and `nandnet draw` write other kinds of file"
+    check_destination(path, [".npz"], hint=other_kinds)
     if given is None and path.exists() and not _holds_a_network(path):
         raise NandnetError(
             f"there is already a {path}, and it is not a network that nandnet saved",

@@ -36,7 +36,7 @@ def run_to_the_end(command: Callable[[], object]) -> int:
         show_error("there is not enough memory")
     except OSError as error:
         discard(sys.stdout)
-        show_error(f"{error.filename or 'cannot write the results'}: {files.cause(error)}")
+        show_error(files.cause(error) + (f": {error.filename}" if error.filename else ""))
     except Exception:
         show_error(f"this is a bug in nandnet, not in your input\n{traceback.format_exc()}")
         return Status.BUG

@@ -52,7 +52,8 @@ def pair_by_name(a: Interface, b: Interface) -> Pairing:
     """One circuit may have more inputs, as `a | a & b` has more than `a`. Outputs must agree."""
     _check_widths(a.inputs, b.inputs)
     _check_widths(a.outputs, b.outputs)
-    inputs, outputs = _partners(b.inputs, a.inputs), _partners(a.outputs, b.outputs)
+    inputs = _partners(b.inputs, a.inputs)
+    outputs = _partners(a.outputs, b.outputs) or _lone_partners(a.outputs, b.outputs)
     only_a = _unpaired(a.inputs, set(inputs.values()))
     only_b = _unpaired(b.inputs, set(inputs))
     if only_a and only_b:
@@ -115,6 +116,13 @@ def _partners(ours: Sequence[Port], theirs: Sequence[Port]) -> dict[int, int]:
         right = _unique(bit_names(theirs), set(partners.values()), spelling)
         partners |= {bit: right[key] for key, bit in left.items() if key in right}
     return partners
+
+
+def _lone_partners(ours: Sequence[Port], theirs: Sequence[Port]) -> dict[int, int]:
+    """Where each side has one port, of the same width, its name does not matter."""
+    if len(ours) == len(theirs) == 1 and ours[0].width == theirs[0].width:
+        return {bit: bit for bit in range(ours[0].width)}
+    return {}
 
 
 def _renumbered_buses(ours: Sequence[Port], theirs: Sequence[Port]) -> dict[int, int]:
