@@ -19,7 +19,7 @@ def test_compile_and_info_report_the_same_json(cli, examples):
     compiled = json.loads(cli("compile", *arguments, "-o", "x.npz", "--no-diagram").out)
     assert compiled.pop("network") == "x.npz"
     assert compiled == json.loads(cli("info", "x.npz", "--json").out)
-    assert compiled["outputs"] == [{"name": "sum", "width": 4}]
+    assert compiled["outputs"] == [{"name": "sum", "width": 4, "kind": "unsigned"}]
     assert compiled["gates"] == 5 + 9 + 9
     assert [path.name for path in Path().iterdir()] == ["x.npz"]
 

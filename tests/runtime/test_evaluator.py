@@ -2,6 +2,7 @@ import pickle
 import re
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -163,12 +164,32 @@ def test_a_linear_output_is_the_sum_itself():
     assert net(x0=[-4, 1.5], x1=1)["y0"].tolist() == [-8.5, 2.5]
 
 
+def test_relu_layers_compute_xor_exactly():
+    net = dense(([[1, 1], [1, 1]], [0, -1]), ([[1, -2]], [0]), activations=["relu", "linear"])
+    assert [layer.activation for layer in net.layers] == ["relu", "linear"]
+    assert net.evaluate([[0, 0], [0, 1], [1, 0], [1, 1]]).tolist() == [[0], [1], [1], [0]]
+
+
+def test_a_real_port_of_several_numbers_has_them_along_its_last_axis(cli):
+    net = replace(
+        one_layer([[1, 1], [1, -1]], [0, 0], activations=["linear"]),
+        inputs=(nandnet.Port("x", 2, kind="real"),),
+        outputs=(nandnet.Port("y", 2, kind="real"),),
+    )
+    assert net(x=[3, 0.5])["y"].tolist() == [3.5, 2.5]
+    assert net(x=[[3, 0.5], [0, 1], [1, 0]])["y"].tolist() == [[3.5, 2.5], [1, -1], [1, 1]]
+    with pytest.raises(NandnetError, match="`x` takes 2 numbers"):
+        net(x=[1, 2, 3])
+    net.save("net.npz")
+    assert cli("run", "net.npz", "x[0]=3", "x[1]=0.5").out == "y[0]=3.5\ny[1]=2.5\n"
+
+
 @pytest.mark.parametrize(
     ("values", "message"),
     [
         ({"a": 16, "b": 0}, "16 does not fit `a`, which has 4 bits and holds 0 to 15"),
         ({"a": 0, "b": np.array([1, 16])}, "16 does not fit `b`"),
-        ({"a": -1, "b": 0}, "pass the value modulo 2**4"),
+        ({"a": -1, "b": 0}, "the value % 2**4"),
         ({"a": np.int8([3, -1]), "b": 0}, "-1 does not fit `a`"),
         ({"a": 10**5000, "b": 0}, "a number of 16,610 bits does not fit"),
         ({"a": 1.5, "b": 0}, "`a` takes whole numbers, not 1.5"),

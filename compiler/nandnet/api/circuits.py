@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from nandnet.ir import Netlist, Network, Values, find_neuron, storage, unit_labels
 from nandnet.mapping import recover_logic
 from nandnet.runtime import Evaluator, Stepper
-from nandnet.runtime.values import by_name
+from nandnet.runtime.arguments import by_name
 from nandnet.support.arrays import Words
 from nandnet.support.files import PathLike
 

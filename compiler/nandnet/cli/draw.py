@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from nandnet.cli.assignments import parse_values
 from nandnet.cli.destinations import check_destination
 from nandnet.cli.sources import Files, Sources, show_notes, split_arguments, takes_sources
 from nandnet.cli.terminal import note
-from nandnet.cli.values import parse_values
 from nandnet.draw import View, checked_suffix
 
 

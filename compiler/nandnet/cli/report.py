@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from nandnet import Network
-from nandnet.cli.terminal import any_number_of_digits, print_rows
+from nandnet.cli.terminal import print_rows
 from nandnet.ir import summarise
 from nandnet.support.errors import counted
+from nandnet.support.numerals import any_number_of_digits
 
 
 def describe(net: Network) -> dict[str, Any]:
@@ -16,12 +17,9 @@ def describe(net: Network) -> dict[str, Any]:
     relays, constants = int(net.relays.sum()), int((fan_in == 0).sum())
     return {
         "name": net.name,
-        "inputs": [{"name": port.name, "width": port.width} for port in net.inputs],
-        "outputs": [{"name": port.name, "width": port.width} for port in net.outputs],
-        "registers": [
-            {"name": register.name, "width": register.width, "initial": register.initial}
-            for register in net.registers
-        ],
+        "inputs": [port.summary for port in net.inputs],
+        "outputs": [port.summary for port in net.outputs],
+        "registers": [each.summary | {"initial": each.initial} for each in net.registers],
         "layout": net.layout,
         "activation": net.activation,
         "activations": [each.name for each in net.layer_activations],

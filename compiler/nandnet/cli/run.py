@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
+from nandnet.cli.assignments import parse_values
 from nandnet.cli.destinations import check_destination
 from nandnet.cli.sources import AsJson, Sources, show_notes, split_arguments, takes_sources
 from nandnet.cli.terminal import note
-from nandnet.cli.values import parse_values
 from nandnet.runtime import vectors
 from nandnet.support import progress
 from nandnet.support.errors import counted
@@ -70,7 +70,7 @@ def command(
     files, words = split_arguments(arguments)
     check_destination(output, (".json",) if as_json else vectors.SUFFIXES)
     check_destination(vcd, (".vcd",))
-    net = sources.runnable(files)
+    net = sources.runnable(files).with_scalar_ports()
     show_notes(net)
     run = vectors.Run(
         network=net,

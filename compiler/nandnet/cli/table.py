@@ -11,8 +11,8 @@ import typer
 
 from nandnet import Netlist, Network
 from nandnet.cli.sources import AsJson, Files, Sources, show_notes, takes_sources
-from nandnet.cli.terminal import any_number_of_digits
 from nandnet.support.errors import NandnetError, printable
+from nandnet.support.numerals import any_number_of_digits
 
 MAX_INPUT_BITS = 24
 _CHUNK = 1 << 16
@@ -38,7 +38,7 @@ def command(
     _check_has_a_table(net)
     show_notes(net)
     with any_number_of_digits():
-        _print_table(net, as_csv=as_csv, as_json=as_json)
+        _print_table(net.with_scalar_ports(), as_csv=as_csv, as_json=as_json)
 
 
 def _print_table(net: Network, *, as_csv: bool, as_json: bool) -> None:
@@ -77,7 +77,7 @@ def _rows(net: Network) -> Iterator[tuple[float, ...]]:
         inputs, shift = {}, net.input_bits
         for port in net.inputs:
             shift -= port.width
-            inputs[port.name] = numbers >> shift & (2**port.width - 1)
+            inputs[port.name] = port.lowest + (numbers >> shift & (2**port.width - 1))
         columns = [*inputs.values(), *net(inputs).values()]
         yield from zip(*(np.atleast_1d(column).tolist() for column in columns), strict=True)
 
@@ -86,7 +86,8 @@ def _print_aligned(net: Network) -> None:
     ports, split = net.inputs + net.outputs, len(net.inputs)
     names = [printable(port.name) for port in ports]
     widths = [
-        max(len(name), len(str(2**p.width - 1))) for name, p in zip(names, ports, strict=True)
+        max(len(name), len(str(port.lowest or port.highest)))
+        for name, port in zip(names, ports, strict=True)
     ]
 
     def line(cells: list[str]) -> str:

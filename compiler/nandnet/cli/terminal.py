@@ -40,17 +40,6 @@ def print_rows(rows: Iterable[tuple[str, str | None]]) -> None:
             print(f"{label:<10} {printable(text)}")
 
 
-@contextmanager
-def any_number_of_digits() -> Iterator[None]:
-    """Python refuses to print an int of more than 4,300 digits, and a wide bus can hold one."""
-    limit = sys.get_int_max_str_digits()
-    sys.set_int_max_str_digits(0)
-    try:
-        yield
-    finally:
-        sys.set_int_max_str_digits(limit)
-
-
 def note(text: str) -> None:
     _tell(f"note: {printable(text)}")
 

@@ -14,10 +14,11 @@ import typer
 import nandnet
 from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
 from nandnet.cli.sources import AsJson, Sources, is_saved, split_arguments, takes_sources
-from nandnet.cli.terminal import any_number_of_digits, note
+from nandnet.cli.terminal import note
 from nandnet.frontend import VERILOG_SUFFIXES
 from nandnet.ir import Options
 from nandnet.support.errors import NandnetError, printable
+from nandnet.support.numerals import any_number_of_digits
 
 _VERDICTS = {Proved: ("proved", 0), Counterexample: ("different", 1), Unknown: ("undecided", 3)}
 _DECIMAL_BELOW = 2**32
@@ -148,4 +149,4 @@ def _run_line(side: _Side, behaviour: proof.Behaviour) -> str:
 
 
 def _number(value: int) -> str:
-    return str(value) if value < _DECIMAL_BELOW else hex(value)
+    return str(value) if abs(value) < _DECIMAL_BELOW else hex(value)

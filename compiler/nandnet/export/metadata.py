@@ -1,12 +1,11 @@
 """What a model file says about itself, so that its columns and neurons can be found by name."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from nandnet.ir import LINEAR, Network, Port, unit_labels
+from nandnet.ir import LINEAR, Network, unit_labels
 
 
 def describe(network: Network) -> dict[str, Any]:
@@ -16,17 +15,13 @@ def describe(network: Network) -> dict[str, Any]:
         "activation": network.activation,
         "activations": [each.name for each in network.layer_activations],
         "linear_output": network.layer_activations[-1:] == (LINEAR,),
-        "inputs": _ports(network.inputs),
-        "outputs": _ports(network.outputs),
-        "registers": _ports(network.registers),
+        "inputs": [port.summary for port in network.inputs],
+        "outputs": [port.summary for port in network.outputs],
+        "registers": [port.summary for port in network.registers],
         "initial_state": network.initial_state,
         "output_units": network.output_units.tolist(),
         "labels": _labels(network),
     }
-
-
-def _ports(ports: Sequence[Port]) -> list[dict[str, Any]]:
-    return [{"name": port.name, "width": port.width, "kind": port.kind} for port in ports]
 
 
 def _labels(network: Network) -> list[dict[int, str]]:

@@ -129,7 +129,7 @@ def verilog(netlist: Netlist) -> bytes:
         ports.insert(0, ("input", Port(clock)))
     body = [f"{direction} {_declared(port)};" for direction, port in ports]
     for port, register in zip(registers, netlist.registers, strict=True):
-        body.append(f"reg {_declared(port)} = {port.width}'h{register.initial:x};")
+        body.append(f"reg {_declared(port)} = {port.width}'h{port.pattern_of(register.initial):x};")
     body += [f"wire {name};" for name in inner]
     for y, a, b in _gates(netlist, names):
         body.append(f"not ({y}, {a});" if a == b else f"nand ({y}, {a}, {b});")
@@ -166,7 +166,8 @@ def _verilog_ports(netlist: Netlist) -> tuple[list[Port], list[Port], list[Port]
 
 def _declared(port: Port) -> str:
     last = port.first + port.step * (port.width - 1)
-    return (f"[{last}:{port.first}] " if port.width > 1 else "") + identifier(port.name)
+    bounds = f"[{last}:{port.first}] " if port.width > 1 else ""
+    return "signed " * port.signed + bounds + identifier(port.name)
 
 
 def _verilog_bits(ports: list[Port]) -> list[str]:

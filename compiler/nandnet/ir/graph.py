@@ -123,6 +123,9 @@ def _ports(graph: nx.DiGraph[Any], kind: str) -> list[tuple[Port, list[Hashable]
     known = {frozenset(port.bit_names): port for port in graph.graph.get("ports", ())}
     ports = [known.get(frozenset(port.bit_names), port) for port, _ in group_buses(list(nodes))]
     return [
-        (Port(port.name, port.width, port.first, port.step), [nodes[n] for n in port.bit_names])
+        (
+            Port(port.name, port.width, port.first, port.step, kind=port.kind),
+            [nodes[n] for n in port.bit_names],
+        )
         for port in ports
     ]

@@ -106,6 +106,10 @@ class Network(Interface):
         """Whether every unit holds a bit, so that the network is a logic circuit."""
         return self.distinct_activations == (STEP,) and not self.has_real_ports
 
+    @property
+    def value_type(self) -> type:
+        return np.uint8 if self.is_logic else np.float64
+
     def carries_reals(self, port: Port) -> bool:
         """Outside logic a lone bit may be any real number too, while a bus is rounded to bits."""
         return port.kind == "real" or (port.width == 1 and not port.signed and not self.is_logic)

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+import numpy as np
 
 from nandnet.support.errors import NandnetError, did_you_mean
+from nandnet.support.packing import Integers
 
 PortKind = Literal["unsigned", "signed", "real"]
 
@@ -43,14 +46,37 @@ class Port:
 
     def value_of(self, pattern: int) -> int:
         """The number that the low `width` bits of `pattern` stand for."""
-        lowest = self.lowest
-        return ((pattern - lowest) & (1 << self.width) - 1) + lowest
+        pattern &= (1 << self.width) - 1
+        return pattern - (1 << self.width) if self.signed and pattern >> self.width - 1 else pattern
+
+    def pattern_of(self, value: int) -> int:
+        return value & (1 << self.width) - 1
+
+    def values_of(self, patterns: Integers) -> Integers:
+        """`value_of` for an array."""
+        if not self.signed:
+            return patterns
+        whole = patterns.astype(np.int64 if self.width <= 64 else object)
+        return np.where(whole >> self.width - 1, whole | self.lowest, whole)
+
+    def patterns_of(self, values: Integers) -> Integers:
+        """`pattern_of` for an array."""
+        if not self.signed:
+            return values
+        if self.width > 64:
+            return np.asarray(values.astype(object) & self.pattern_of(-1), dtype=object)
+        return np.asarray(values.astype(np.int64).view(np.uint64) & self.pattern_of(-1))
 
     @property
     def bit_names(self) -> list[str]:
         if self.width == 1:
             return [self.name]
         return [f"{self.name}[{self.first + self.step * bit}]" for bit in range(self.width)]
+
+    @property
+    def summary(self) -> dict[str, object]:
+        """As JSON, for reports and exports."""
+        return {"name": self.name, "width": self.width, "kind": self.kind}
 
     def __str__(self) -> str:
         declared = self.name if self.width == 1 else f"{self.name}[{self.width}]"
@@ -101,6 +127,15 @@ class Interface:
     def has_real_ports(self) -> bool:
         return any(port.kind == "real" for port in self.inputs + self.outputs)
 
+    def carries_reals(self, port: Port) -> bool:
+        return port.kind == "real"
+
+    def with_scalar_ports(self) -> Self:
+        """A copy in which a port of several real numbers is a port for each, as in a table."""
+        if not self.has_real_ports:
+            return self
+        return replace(self, inputs=_scalars(self.inputs), outputs=_scalars(self.outputs))
+
     @property
     def initial_state(self) -> list[int]:
         return [(reg.initial >> bit) & 1 for reg in self.registers for bit in range(reg.width)]
@@ -114,6 +149,14 @@ class Interface:
     def sink_names(self) -> list[str]:
         """The name of each bit that comes out: outputs, then next state."""
         return bit_names(self.outputs) + [f"next {name}" for name in bit_names(self.registers)]
+
+
+def _scalars(ports: Iterable[Port]) -> tuple[Port, ...]:
+    scalars = []
+    for port in ports:
+        real = port.kind == "real"
+        scalars += [Port(name, kind="real") for name in port.bit_names] if real else [port]
+    return tuple(scalars)
 
 
 def total_width(ports: Iterable[Port]) -> int:

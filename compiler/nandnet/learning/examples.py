@@ -102,7 +102,7 @@ def _pair(wanted: Sequence[str], offered: Sequence[str], role: str) -> list[int]
 
 def _soft_bits(block: Block, port: Port) -> Reals | Bits:
     """A single bit may be a real number, as it may when the network runs."""
-    if port.width > 1:
+    if port.width > 1 or port.signed:
         return block.bits(port)
     column = block.sheet.column(port.name)
     values = block.reals(column)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nandnet.ir import Network, Values, forward
-from nandnet.runtime import values
+from nandnet.runtime import arguments
 from nandnet.runtime.gates import Gates, suits_gates
 from nandnet.runtime.matrices import Matrices
 from nandnet.support.arrays import Words, frozen
@@ -24,29 +24,27 @@ class Evaluator:
 
     def __init__(self, network: Network) -> None:
         self.network = network
-        kind = np.uint8 if network.is_logic else np.float64
-        self.initial_state: Values = frozen(np.array([network.initial_state], dtype=kind))
+        self.initial_state: Values = frozen(np.array([network.initial_state], network.value_type))
 
     def call(self, named: Mapping[str, Any]) -> dict[str, Any]:
         """Outputs by name: numbers from numbers, and arrays from arrays, which broadcast."""
         network = self._combinational()
-        if (row := values.row_of_ints(network, named)) is not None:
-            return values.ints_of_row(network.outputs, self.advance(row, self.initial_state.copy()))
-        columns, shape = values.input_columns(network, named)
+        if (row := arguments.row_of_ints(network, named)) is not None:
+            return arguments.ints_of_row(
+                network.outputs, self.advance(row, self.initial_state.copy())
+            )
+        columns, shape = arguments.input_columns(network, named)
         batch = math.prod(shape)
-        columns = [np.broadcast_to(column, shape).reshape(batch) for column in columns]
         if batch > 1 and isinstance(self._backend, Gates):
             results = self._backend.call(columns, batch, _thread_count(None))
         else:
-            rows = self.evaluate(values.rows_of_columns(network, columns, batch))
-            results = list(values.columns_of_rows(network.outputs, rows).values())
-        return {
-            port.name: result.reshape(shape) if shape else result.item()
-            for port, result in zip(network.outputs, results, strict=True)
-        }
+            rows = self.evaluate(arguments.rows_of_columns(network, columns, batch))
+            results = arguments.output_values(network, rows)
+        shaped = {name: each.reshape(shape + each.shape[1:]) for name, each in results.items()}
+        return {name: each if each.ndim else each.item() for name, each in shaped.items()}
 
     def evaluate(self, bits: ArrayLike, threads: int | None = None) -> Values:
-        rows = values.shaped(bits, ["batch"], self._combinational().inputs)
+        rows = arguments.shaped(bits, ["batch"], self._combinational().inputs)
         outputs: Values = self.simulate(rows[None], threads)[0]
         return outputs
 
@@ -55,19 +53,19 @@ class Evaluator:
         if not network.is_logic:
             raise NandnetError(
                 "this network computes real numbers, which do not pack into words",
-                hint="use net.evaluate" + ("" if network.has_real_ports else ", or net.to_step()"),
+                hint="use net.evaluate, or for a sigmoid circuit net.to_step()",
             )
-        words = values.checked_words(words, network.input_bits)
+        words = arguments.checked_words(words, network.input_bits)
         return self._backend.evaluate_packed(words, _thread_count(threads))
 
     def activations(self, bits: ArrayLike) -> list[Values]:
         """A clocked network takes the input bits and then the state bits."""
         network = self.network
-        rows = values.shaped(bits, ["batch"], network.inputs + network.registers)
-        return list(forward.activations(network, values.checked_rows(network, rows)))
+        rows = arguments.shaped(bits, ["batch"], network.inputs + network.registers)
+        return list(forward.activations(network, arguments.checked_rows(network, rows)))
 
     def simulate(self, bits: ArrayLike, threads: int | None = None) -> Values:
-        rows = values.shaped(bits, ["cycles", "batch"], self.network.inputs)
+        rows = arguments.shaped(bits, ["cycles", "batch"], self.network.inputs)
         return self._backend.simulate(rows, self.initial_state, _thread_count(threads))
 
     def advance(self, rows: Values, state: Values) -> Values:
@@ -95,4 +93,4 @@ class Evaluator:
 def _thread_count(threads: int | None) -> int:
     if threads is None:
         return _PROCESSORS
-    return values.checked_count(threads, "threads", least=1)
+    return arguments.checked_count(threads, "threads", least=1)

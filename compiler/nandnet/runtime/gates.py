@@ -7,12 +7,13 @@ import numpy as np
 
 from nandnet.ir import Network, Values, bit_ranges
 from nandnet.mapping import recover_logic
+from nandnet.runtime.arguments import Columns, checked_rows
 from nandnet.runtime.chunks import in_chunks
 from nandnet.runtime.engine import Engine, Runner
-from nandnet.runtime.values import Columns, checked_rows
 from nandnet.support.arrays import Bits, Words
 from nandnet.support.packing import (
     WORD_BITS,
+    Integers,
     integer_type,
     pack_bits,
     pack_integers,
@@ -46,7 +47,7 @@ class Gates:
     def evaluate_packed(self, words: Words, threads: int) -> Words:
         return self._engine.evaluate(words, threads)
 
-    def call(self, columns: Columns, batch: int, threads: int) -> Columns:
+    def call(self, columns: Columns, batch: int, threads: int) -> dict[str, Integers]:
         """Integers go straight to words and back, and are never spread out to a byte a bit."""
         network = self._network
         runner, threads = self._engine.plan(1, word_count(batch), threads)
@@ -63,7 +64,8 @@ class Gates:
                 result[part] = unpack_integers(outputs[bits.start : bits.stop], count)
 
         in_chunks(run, batch, _CHUNK_INTEGERS, threads, _CHUNK_MULTIPLE)
-        return results
+        pairs = zip(network.outputs, results, strict=True)
+        return {port.name: port.values_of(patterns) for port, patterns in pairs}
 
     def simulate(self, rows: Values, start: Values, threads: int) -> Bits:
         cycles, batch, _ = rows.shape

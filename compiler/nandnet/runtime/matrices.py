@@ -3,8 +3,8 @@
 import numpy as np
 
 from nandnet.ir import Network, Values, forward
+from nandnet.runtime.arguments import checked_rows
 from nandnet.runtime.chunks import in_chunks
-from nandnet.runtime.values import checked_rows
 from nandnet.support.arrays import Words
 from nandnet.support.packing import WORD_BITS, pack_bits, unpack_bits
 

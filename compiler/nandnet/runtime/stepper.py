@@ -5,20 +5,20 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from nandnet.ir import Register, Values, bit_ranges, find_port, no_such_port
-from nandnet.runtime.evaluator import Evaluator
-from nandnet.runtime.values import (
+from nandnet.ir import Register, Values, bit_ranges, no_such_port
+from nandnet.runtime.arguments import (
     by_name,
     checked_count,
-    columns_of_rows,
     input_columns,
-    integers,
     ints_of_row,
+    output_values,
+    patterns,
     row_of_ints,
     rows_of_columns,
 )
+from nandnet.runtime.evaluator import Evaluator
 from nandnet.support.errors import NandnetError, counted
-from nandnet.support.packing import bits_of_integers, integers_of_bits
+from nandnet.support.packing import bits_of_integers, int_of_bits
 
 MAX_RUN_BITS = 1_000_000_000
 
@@ -43,7 +43,7 @@ class Stepper:
         network, named = self._evaluator.network, by_name(values, named)
         if (row := row_of_ints(network, named)) is not None:
             return ints_of_row(network.outputs, self._advance(row))
-        return {name: column.item() for name, column in self.run(named, cycles=1).items()}
+        return {name: column.tolist()[0] for name, column in self.run(named, cycles=1).items()}
 
     def run(self, values: Mapping[str, Any], cycles: int) -> dict[str, NDArray[Any]]:
         """Run many cycles. An input is one number throughout, or has one for each cycle."""
@@ -61,7 +61,7 @@ class Stepper:
                 hint="give each input one number, or one for each cycle",
             )
         outputs = self._advance(rows_of_columns(network, columns, cycles))
-        return columns_of_rows(network.outputs, outputs)
+        return output_values(network, outputs)
 
     def reset(self) -> None:
         """Go back to the initial state and cycle 0."""
@@ -81,14 +81,15 @@ class Registers(Mapping[str, int]):
     """A live view of the state, by name."""
 
     def __init__(self, registers: tuple[Register, ...], state: Values) -> None:
-        self._registers, self._ranges, self._state = registers, bit_ranges(registers), state
+        self._registers = {register.name: register for register in registers}
+        self._ranges, self._state = bit_ranges(registers), state
 
     def __getitem__(self, name: str) -> int:
-        return int(integers_of_bits(self._bits(name) > 0.5)[0])
+        return self._register(name).value_of(int_of_bits(self._bits(name) > 0.5))
 
     def __setitem__(self, name: str, value: int) -> None:
-        register = find_port(self._registers, name, "register")
-        checked = integers(value, register)
+        register = self._register(name)
+        checked = patterns(value, register)
         if checked.ndim:
             raise NandnetError(f"the register `{name}` takes one number, not an array")
         self._bits(name)[:] = bits_of_integers(checked.ravel(), register.width)
@@ -108,8 +109,11 @@ class Registers(Mapping[str, int]):
     def __repr__(self) -> str:
         return repr(dict(self))
 
+    def _register(self, name: str) -> Register:
+        if name not in self._registers:
+            raise no_such_port(list(self._registers.values()), str(name), "register")
+        return self._registers[name]
+
     def _bits(self, name: str) -> Values:
-        if name not in self:
-            raise no_such_port(self._registers, str(name), "register")
         bits = self._ranges[name]
         return self._state[:, bits.start : bits.stop]

@@ -22,7 +22,7 @@ from nandnet.support.arrays import Bits, Reals
 from nandnet.support.errors import Location, NandnetError, counted, did_you_mean
 from nandnet.support.files import PathLike, reading, record_input
 from nandnet.support.numerals import is_number, parse_integer, parse_real
-from nandnet.support.packing import Integers, bits_of_integers
+from nandnet.support.packing import Integers, bits_of_integers, integer_type
 
 STANDARD_INPUT = "-"
 _DELIMITERS = "\t;,"
@@ -143,15 +143,16 @@ class Block:
     cells: Sequence[Sequence[str]]
     """`cells[column][row]`."""
 
-    def integers(self, column: int, width: int | None) -> Integers:
+    def integers(self, column: int, width: int | None, signed: bool = False) -> Integers:
         """A column's values, checked to fit in `width` bits unless that is None."""
-        dtype = np.uint64 if width is not None and width <= 64 else object
+        dtype = object if width is None else integer_type(width, signed)
         # Most files hold only Python's own spellings, which `int` reads many times faster.
         with suppress(ValueError):
             values = list(map(int, self.cells[column], repeat(0)))
-            if min(values) >= 0 and (width is None or not max(values) >> width):
+            if min(values) >= 0 and (width is None or not max(values) >> width - signed):
                 return np.array(values, dtype=dtype)
-        return np.array(self._parse(column, partial(parse_integer, width=width)), dtype=dtype)
+        parse = partial(parse_integer, width=width, signed=signed)
+        return np.array(self._parse(column, parse), dtype=dtype)
 
     def reals(self, column: int) -> Reals:
         parse = partial(parse_real, decimal_comma=self.sheet.delimiter == ";")
@@ -159,11 +160,11 @@ class Block:
 
     def bits(self, port: Port) -> Bits:
         """(rows, the port's bits)."""
-        columns = self.sheet.columns(port)
-        width = port.width // len(columns)
-        return np.hstack(
-            [bits_of_integers(self.integers(column, width), width) for column in columns]
-        )
+        first, *others = self.sheet.columns(port)
+        if others:
+            return np.stack([self.integers(at, 1) for at in (first, *others)], 1).astype(np.uint8)
+        values = self.integers(first, port.width, port.signed)
+        return bits_of_integers(port.patterns_of(values), port.width)
 
     def at(self, row: int, column: int | None = None) -> Location:
         return self.sheet.at(Row(self.lines[row], [cells[row] for cells in self.cells]), column)

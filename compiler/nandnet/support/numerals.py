@@ -2,6 +2,9 @@
 
 import math
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal
 
 from nandnet.support.errors import NandnetError, counted
@@ -19,17 +22,22 @@ def is_number(text: str) -> bool:
     return word in _TRUTH or any(form.fullmatch(word) for form in (_PREFIXED, _DIGITS, _FRACTION))
 
 
-def parse_integer(text: str, name: str, width: int | None) -> int:
-    """The value of the port `name`, which has `width` bits, or any number of them if None."""
+def parse_integer(text: str, name: str, width: int | None, signed: bool = False) -> int:
+    """The value of the port `name`, which has `width` bits, or any number of them if None.
+
+    A number like 0xFD, with a prefix and no sign, spells the bits: on 8 signed bits it is -3.
+    """
     word, said = _tidy(text), _saying(name, text)
     if word in _TRUTH:
-        return _TRUTH[word]
-    if _PREFIXED.fullmatch(word):
+        value = _TRUTH[word]
+    elif _PREFIXED.fullmatch(word):
         value = int(word, 0)
+        if signed and word[0] == "0" and value.bit_length() == width:
+            value -= 1 << width
     elif _DIGITS.fullmatch(word):
         # Unlike int, Decimal reads any number of digits.
         value = int(Decimal(word))
-        if value and width != 1 and word.lstrip("+")[0] == "0":
+        if value and width != 1 and word.lstrip("+-")[0] == "0":
             raise NandnetError(
                 f"{said}, which may be binary, decimal or hexadecimal",
                 hint="begin it with 0b or 0x, or leave out the leading zeros for decimal",
@@ -39,16 +47,23 @@ def parse_integer(text: str, name: str, width: int | None) -> int:
     else:
         hint = "write 0, 1, TRUE or FALSE" if width == 1 else "write it like 31, 0x1F or 0b11111"
         raise NandnetError(f"{said}, which is not a number" if word else said, hint=hint)
-    if value < 0:
-        raise NandnetError(f"{said}, and values are unsigned")
-    if width is not None and value >> width:
-        largest = f"{2**width - 1:,}" if width <= 64 else f"2^{width} - 1"
-        binary = width > 1 and set(word) <= {"0", "1"}
+    if value < 0 and not signed:
+        raise NandnetError(f"{said}, and its port is unsigned")
+    if width is not None and (~value if value < 0 else value) >> width - signed:
+        binary = "; binary begins with 0b" if width > 1 and set(word) <= {"0", "1"} else ""
         raise NandnetError(
-            f"{said}, which does not fit in {counted(width, 'bit')}",
-            hint=f"the largest value is {largest}" + ("; binary begins with 0b" if binary else ""),
+            f"{said}, which does not fit in {counted(width, 'signed bit' if signed else 'bit')}",
+            hint=f"it holds {integer_range(width, signed)}{binary}",
         )
     return value
+
+
+def integer_range(width: int, signed: bool) -> str:
+    """Like `-128 to 127`."""
+    bits = width - signed
+    if width > 64:
+        return f"{f'-2**{bits}' if signed else 0} to 2**{bits} - 1"
+    return f"{-(2**bits) if signed else 0} to {2**bits - 1}"
 
 
 def parse_real(text: str, name: str, *, decimal_comma: bool = False) -> float:
@@ -66,9 +81,15 @@ def parse_real(text: str, name: str, *, decimal_comma: bool = False) -> float:
     return value
 
 
-def decimal(value: int) -> str:
-    """Like `str`, which refuses more than 4,300 digits."""
-    return str(Decimal(value))
+@contextmanager
+def any_number_of_digits() -> Iterator[None]:
+    """Python refuses to print an int of more than 4,300 digits, and a wide bus can hold one."""
+    limit = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        yield
+    finally:
+        sys.set_int_max_str_digits(limit)
 
 
 def _whole_number(word: str, said: str, width: int | None) -> int:
@@ -76,7 +97,7 @@ def _whole_number(word: str, said: str, width: int | None) -> int:
     if width != 1 and _MAYBE_THOUSANDS.fullmatch(word):
         raise _thousands_error(said)
     number = Decimal(word.replace(",", "."))
-    if int(number.as_tuple().exponent) > 0 or number >= _EXACT_IN_A_FLOAT:
+    if int(number.as_tuple().exponent) > 0 or abs(number) >= _EXACT_IN_A_FLOAT:
         raise NandnetError(
             f"{said}, which a spreadsheet may have rounded",
             hint="write every digit; in a spreadsheet, format the column as text or use 0x…",

@@ -17,7 +17,10 @@ from nandnet.support.arrays import Bits, Mask, Words
 WORD_BITS = 64
 
 Integers = NDArray[Any]
-"""Whole numbers that are not negative: of a NumPy type, or Python ints in an object array."""
+"""Whole numbers of a NumPy type, or Python ints in an object array.
+
+Those that are packed here are bit patterns, and so never negative: see `Port.patterns_of`.
+"""
 Limbs = NDArray[np.unsignedinteger[Any]]
 """(..., batch, limbs)."""
 
@@ -76,9 +79,9 @@ def int_of_bits(bits: Bits | Mask) -> int:
     return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
 
 
-def integer_type(width: int) -> type:
+def integer_type(width: int, signed: bool = False) -> type:
     """Signed where there is room, since NumPy turns uint64 mixed with int64 into floats."""
-    return np.int64 if width < 64 else np.uint64 if width == 64 else object
+    return np.int64 if width < 64 + signed else np.uint64 if width == 64 else object
 
 
 def _limb_layout(width: int) -> tuple[int, int]:

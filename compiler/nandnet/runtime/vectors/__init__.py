@@ -3,7 +3,6 @@
 Rows flow in blocks from `reading`, through the stages of a `Run`, to `writing`.
 """
 
-from nandnet.runtime.vectors.blocks import takes_reals
 from nandnet.runtime.vectors.running import DEFAULT_CYCLE_LIMIT, Run
 from nandnet.runtime.vectors.writing import SUFFIXES, Radix, save, write_csv, write_json, write_one
 
@@ -13,7 +12,6 @@ __all__ = [
     "Radix",
     "Run",
     "save",
-    "takes_reals",
     "write_csv",
     "write_json",
     "write_one",

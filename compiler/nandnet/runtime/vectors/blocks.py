@@ -6,7 +6,7 @@ from typing import Any, Literal, Self, get_args
 
 from numpy.typing import NDArray
 
-from nandnet.ir import Interface, Network, Port
+from nandnet.ir import Network, Port
 from nandnet.support.arrays import Mask
 
 Role = Literal["output", "input", "register", "clock", "given"]
@@ -24,6 +24,11 @@ class Column:
     port: Port
     values: NDArray[Any]
     """Integers, which are Python's own past 64 bits, or real numbers, or text."""
+
+    @property
+    def patterns(self) -> NDArray[Any]:
+        """The same, with a negative integer as its two's complement."""
+        return self.port.patterns_of(self.values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +57,3 @@ class Block:
 def block_rows(network: Network) -> int:
     """Enough rows to pay for a call of the evaluator, and few enough to keep memory small."""
     return max(64, min(_MOST_ROWS, _MOST_BITS // (network.source_count + network.output_bits + 1)))
-
-
-def takes_reals(circuit: Interface, port: Port) -> bool:
-    """A sigmoid network's single bits may be any real number. A bus is always an integer."""
-    return isinstance(circuit, Network) and circuit.carries_reals(port)

@@ -1,6 +1,7 @@
 """Where vectors come from: CSV, a `.npy` array, or values that stay the same."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tokenize import TokenError
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nandnet.ir import Network, Port, bit_ranges, summarise, total_width
-from nandnet.runtime.vectors.blocks import Block, Column, Constants, block_rows, takes_reals
+from nandnet.runtime.vectors.blocks import Block, Column, Constants, block_rows
 from nandnet.support import csv_reader
 from nandnet.support.errors import Location, NandnetError, counted
 from nandnet.support.files import PathLike, reading
@@ -52,12 +53,12 @@ def _read_csv(
                 for at in others
             }
             for port, (at, *more) in places.items():
-                if takes_reals(network, port):
+                if network.carries_reals(port):
                     values = rows.reals(at)
                 elif more:
-                    values = integers_of_bits(rows.bits(port))
+                    values = port.values_of(integers_of_bits(rows.bits(port)))
                 else:
-                    values = rows.integers(at, port.width)
+                    values = rows.integers(at, port.width, port.signed)
                 columns[at] = Column("input", port, values)
             yield Block(len(rows.lines), [columns[at] for at in sorted(columns)])
 
@@ -69,13 +70,15 @@ def _read_npy(network: Network, path: PathLike, ports: Sequence[Port]) -> Iterat
         rows = np.array(_map_npy(path, ports)[start : start + size])
         columns = []
         for at, port in enumerate(ports):
-            check = partial(_checked, name=port.name, path=path, start=start)
-            if rows.shape[1] == len(ports):
-                values = check(rows[:, at], None if takes_reals(network, port) else port.width)
-            elif takes_reals(network, port):
-                values = check(rows[:, places[port.name].start], None)
+            check = partial(_checked, path=path, start=start)
+            if network.carries_reals(port):
+                column = at if rows.shape[1] == len(ports) else places[port.name].start
+                values = check(rows[:, column], replace(port, kind="real"))
+            elif rows.shape[1] == len(ports):
+                values = check(rows[:, at], port)
             else:
-                values = integers_of_bits(check(rows[:, places[port.name]], 1).astype(np.uint8))
+                bits = check(rows[:, places[port.name]], Port(port.name)).astype(np.uint8)
+                values = port.values_of(integers_of_bits(bits))
             columns.append(Column("input", port, values))
         yield Block(len(rows), columns)
 
@@ -101,24 +104,25 @@ def _map_npy(path: PathLike, ports: Sequence[Port]) -> NDArray[Any]:
     return rows
 
 
-def _checked(
-    values: NDArray[Any], width: int | None, *, name: str, path: PathLike, start: int
-) -> NDArray[Any]:
-    """Values as integers of `width` bits, or as real numbers if that is None."""
-    if width is None:
+def _checked(values: NDArray[Any], port: Port, *, path: PathLike, start: int) -> NDArray[Any]:
+    """The values, which must suit the port. The first of them is in row `start` of the file."""
+    bits = counted(port.width, "signed bit" if port.signed else "bit")
+    if port.kind == "real":
         good, fault = np.isfinite(values), "is not a finite number"
     elif values.dtype.kind == "f":
-        exact = min(width, np.finfo(values.dtype).nmant + 1)
-        good = (values >= 0) & (values < 2**exact) & (values == np.floor(values))
-        fault = f"is not an exact whole number of {counted(width, 'bit')}"
+        exact = 2 ** (np.finfo(values.dtype).nmant + 1) - 1
+        clipped = values.clip(max(port.lowest, -exact), min(port.highest, exact))
+        good, fault = values == np.floor(clipped), f"is not an exact whole number of {bits}"
     else:
-        good = (values >= 0) & (values.astype(np.uint64) <= 2 ** min(width, 64) - 1)
-        fault = f"does not fit in {counted(width, 'bit')}"
+        whole = values.view(np.uint8) if values.dtype.kind == "b" else values
+        good, fault = (whole >= port.lowest) & (whole <= port.highest), f"does not fit in {bits}"
     if not good.all():
         place = tuple(np.argwhere(~good)[0])
-        what = f"a bit of `{name}`" if values.ndim == 2 else f"`{name}`"
+        what = f"a bit of `{port.name}`" if values.ndim == 2 else f"`{port.name}`"
         raise NandnetError(
             f"in row {start + place[0]}, counting from 0, {what} is {values[place]}, which {fault}",
             Location(str(path)),
         )
-    return values.astype(np.float64 if width is None else np.uint64)
+    if port.kind == "real":
+        return values.astype(np.float64)
+    return values if values.dtype.kind in "iu" else values.astype(np.int64)

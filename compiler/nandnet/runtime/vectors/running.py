@@ -118,7 +118,7 @@ def _exposing_registers(network: Network) -> Network:
     return replace(
         network,
         layout="skip",
-        outputs=tuple(Port(str(number), port.width) for number, port in ports),
+        outputs=tuple(Port(str(number), port.width, kind=port.kind) for number, port in ports),
         output_units=np.insert(network.output_units, network.output_bits, state),
     )
 
@@ -134,7 +134,8 @@ def _select(block: Block, names: Sequence[str] | None) -> Block:
 
 def _is_set(block: Block, output: str) -> Mask:
     """Where an output is not 0. A sigmoid's output counts as the nearer bit."""
-    return np.asarray(block.values("output")[output] > 0.5)
+    values = block.values("output")[output]
+    return np.asarray((values > 0.5) | (values < -0.5))
 
 
 def _as_column(values: Any, count: int) -> NDArray[Any]:

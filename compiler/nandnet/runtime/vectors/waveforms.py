@@ -39,8 +39,8 @@ def record(
             if time == 0:
                 variables = [_declare(writer, top, column) for column in signals]
                 for column in held:
-                    writer.change(_declare(writer, top, column), 0, column.values[0])
-            for row in zip(*(column.values.tolist() for column in signals), strict=True):
+                    writer.change(_declare(writer, top, column), 0, column.patterns.tolist()[0])
+            for row in zip(*(column.patterns.tolist() for column in signals), strict=True):
                 writer.change(clock, time, 1)
                 for variable, value in zip(variables, row, strict=True):
                     writer.change(variable, time, value)
@@ -56,7 +56,9 @@ def _declare(writer: "VCDWriter", top: str, column: Column) -> "Variable[Any]":
     if isinstance(column.values[0], float):
         return writer.register_var(scope, name, "real")
     kind = "reg" if column.role == "register" else "wire"
-    return writer.register_var(scope, name, kind, column.port.width)
+    # The format has no signs, but viewers read an `integer` as two's complement.
+    signed = column.port.signed
+    return writer.register_var(scope, name, "integer" if signed else kind, column.port.width)
 
 
 def _identifier(name: str) -> str:

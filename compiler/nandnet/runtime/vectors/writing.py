@@ -14,7 +14,7 @@ from nandnet.runtime.vectors.blocks import Block, Column
 from nandnet.support.csv_reader import heading
 from nandnet.support.errors import NandnetError, printable
 from nandnet.support.files import PathLike, replacing
-from nandnet.support.numerals import decimal
+from nandnet.support.numerals import any_number_of_digits
 from nandnet.support.packing import bits_of_integers
 
 Radix = Literal["decimal", "hex", "binary"]
@@ -66,16 +66,16 @@ def write_one(blocks: Iterable[Block], stream: IO[str], radix: Radix, *, as_json
 
 
 def _texts(column: Column, radix: Radix) -> list[str]:
-    values: list[Any] = column.values.tolist()
     width = column.port.width
     if width == 1 or radix == "decimal":
-        return list(map(str if width <= 64 else decimal, values))
+        with any_number_of_digits():
+            return list(map(str, column.values.tolist()))
     form = f"0x{{:0{(width + 3) // 4}x}}" if radix == "hex" else f"0b{{:0{width}b}}"
-    return list(map(form.format, values))
+    return list(map(form.format, column.patterns.tolist()))
 
 
 def _json_objects(block: Block, radix: Radix) -> Iterator[str]:
-    """Built as text, because `json` refuses an integer of more than 4,300 digits."""
+    """Built a column at a time, which is faster than a `json.dumps` for each row."""
     members = []
     for name, column in zip(block.headings(), block.columns, strict=True):
         key, texts = json.dumps(name), _texts(column, radix)
@@ -104,7 +104,7 @@ def _output_bits(block: Block) -> NDArray[Any]:
     parts = [
         column.values[:, None]
         if column.values.dtype.kind == "f"
-        else bits_of_integers(column.values, column.port.width)
+        else bits_of_integers(column.patterns, column.port.width)
         for column in block.columns
         if column.role in ("output", "register")
     ]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from nandnet.cli.sources import assignments
 from nandnet.ir import Interface, Register, find_port, summarise
-from nandnet.runtime.vectors import takes_reals
 from nandnet.support.errors import NandnetError
 from nandnet.support.numerals import parse_integer, parse_real
 
@@ -12,16 +11,15 @@ from nandnet.support.numerals import parse_integer, parse_real
 def parse_values(
     circuit: Interface, words: Sequence[str], *, complete: bool = True
 ) -> dict[str, int | float]:
-    """A checked value for every input, or for some if not `complete`, and for any registers named.
-
-    A sigmoid network's single bits take real numbers.
-    """
+    """A checked value for each input and register named. If `complete`, every input must be."""
     ports = {port.name: port for port in circuit.registers + circuit.inputs}
     values: dict[str, int | float] = {}
     for name, text in assignments(words).items():
         port = ports.get(name) or find_port(circuit.inputs, name, "input")
-        real = takes_reals(circuit, port) and not isinstance(port, Register)
-        values[name] = parse_real(text, name) if real else parse_integer(text, name, port.width)
+        if circuit.carries_reals(port) and not isinstance(port, Register):
+            values[name] = parse_real(text, name)
+        else:
+            values[name] = parse_integer(text, name, port.width, port.signed)
     missing = [port.name for port in circuit.inputs if port.name not in values]
     if missing and complete:
         raise NandnetError(

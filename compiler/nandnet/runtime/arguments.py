@@ -18,6 +18,7 @@ from nandnet.ir import (
 )
 from nandnet.support.arrays import Bits, Reals, Words
 from nandnet.support.errors import NandnetError, counted
+from nandnet.support.numerals import integer_range
 from nandnet.support.packing import (
     Integers,
     bits_of_int,
@@ -27,7 +28,7 @@ from nandnet.support.packing import (
 )
 
 Columns = list[NDArray[Any]]
-"""An array of checked values for each input port."""
+"""For each port, (batch,) bit patterns or (batch, width) real numbers."""
 
 
 def by_name(values: Mapping[str, Any] | None, named: Mapping[str, Any]) -> dict[str, Any]:
@@ -41,7 +42,7 @@ def by_name(values: Mapping[str, Any] | None, named: Mapping[str, Any]) -> dict[
 
 
 def input_columns(network: Network, values: Mapping[str, Any]) -> tuple[Columns, tuple[int, ...]]:
-    """The values in the order of the inputs, and the shape that they broadcast to."""
+    """The values in the order of the inputs, flattened, and the shape that they broadcast to."""
     names = dict.fromkeys(port.name for port in network.inputs)
     for name in values:
         if name not in names:
@@ -52,37 +53,39 @@ def input_columns(network: Network, values: Mapping[str, Any]) -> tuple[Columns,
             hint=f"the inputs are {summarise(network.inputs)}",
         )
     columns = [
-        reals(values[port.name], f"`{port.name}`")
+        _real_column(values[port.name], port)
         if network.carries_reals(port)
-        else integers(values[port.name], port)
+        else patterns(values[port.name], port)
         for port in network.inputs
     ]
+    shapes = [each.shape[:-1] if each.dtype.kind == "f" else each.shape for each in columns]
     try:
-        return columns, np.broadcast_shapes(*{column.shape for column in columns})
+        shape = np.broadcast_shapes(*set(shapes))
     except ValueError:
-        shapes = [f"`{n}` {c.shape}" for n, c in zip(names, columns, strict=True) if c.ndim]
-        raise NandnetError(f"the shapes of the inputs do not match: {summarise(shapes)}") from None
+        listed = [f"`{name}` {each}" for name, each in zip(names, shapes, strict=True) if each]
+        raise NandnetError(f"the shapes of the inputs do not match: {summarise(listed)}") from None
+    return [_flattened(column, shape) for column in columns], shape
 
 
 def rows_of_columns(network: Network, columns: Columns, batch: int) -> Values:
     """(batch, input bits), from columns that each have `batch` entries or one."""
-    rows = np.empty((batch, network.input_bits), dtype=np.uint8 if network.is_logic else np.float64)
+    rows: Values = np.empty((batch, network.input_bits), dtype=network.value_type)
     for bits, column in zip(bit_ranges(network.inputs).values(), columns, strict=True):
-        rows[:, bits.start : bits.stop] = (
-            column.reshape(-1, 1) if len(bits) == 1 else bits_of_integers(column.ravel(), len(bits))
-        )
+        real = column.dtype.kind == "f"
+        rows[:, bits.start : bits.stop] = column if real else bits_of_integers(column, len(bits))
     return rows
 
 
-def columns_of_rows(ports: Sequence[Port], rows: Values) -> dict[str, NDArray[Any]]:
-    """Each port's values. Activations stay real on a one-bit port, and are rounded on a bus."""
-    single = np.float64 if rows.dtype.kind == "f" else np.int64
-    return {
-        name: rows[:, bits.start].astype(single)
-        if len(bits) == 1
-        else integers_of_bits(rows[:, bits.start : bits.stop] > 0.5)
-        for name, bits in bit_ranges(ports).items()
-    }
+def output_values(network: Network, rows: Values) -> dict[str, NDArray[Any]]:
+    """Each output's numbers. Activations on a bus are rounded to bits."""
+    results = {}
+    for port, bits in zip(network.outputs, bit_ranges(network.outputs).values(), strict=True):
+        part = rows[:, bits.start : bits.stop]
+        if network.carries_reals(port):
+            results[port.name] = (part[:, 0] if port.width == 1 else part).copy()
+        else:
+            results[port.name] = port.values_of(integers_of_bits(part > 0.5))
+    return results
 
 
 def source_values(network: Network, values: Mapping[str, float]) -> Reals:
@@ -91,7 +94,7 @@ def source_values(network: Network, values: Mapping[str, float]) -> Reals:
     named = (state.keys() & values.keys()) - {port.name for port in network.inputs}
     state |= {name: values[name] for name in named}
     columns, shape = input_columns(network, {k: v for k, v in values.items() if k not in named})
-    held = [integers(state[register.name], register) for register in network.registers]
+    held = [patterns(state[register.name], register) for register in network.registers]
     if shape or any(value.ndim for value in held):
         raise NandnetError("a picture shows one value of each input, not an array")
     bits = [
@@ -108,9 +111,9 @@ def row_of_ints(network: Network, values: Mapping[str, Any]) -> Bits | None:
     number = width = 0
     for port in network.inputs:
         value = values.get(port.name)
-        if not isinstance(value, int) or value >> port.width:
+        if not isinstance(value, int) or not port.holds(value):
             return None
-        number |= value << width
+        number |= port.pattern_of(value) << width
         width += port.width
     return bits_of_int(number, width)[None]
 
@@ -118,24 +121,24 @@ def row_of_ints(network: Network, values: Mapping[str, Any]) -> Bits | None:
 def ints_of_row(ports: Sequence[Port], row: Bits) -> dict[str, int]:
     number, results = int_of_bits(row), {}
     for port in ports:
-        results[port.name] = number & (1 << port.width) - 1
+        results[port.name] = port.value_of(number)
         number >>= port.width
     return results
 
 
-def integers(value: Any, port: Port) -> Integers:
-    """A whole number, or an array of them, that fits the port."""
+def patterns(value: Any, port: Port) -> Integers:
+    """The bit patterns of a whole number, or of an array of them, that must fit the port."""
     array = _whole_numbers(value, f"`{port.name}`")
     for extreme in (int(array.min(initial=0)), int(array.max(initial=0))):
-        if extreme >> port.width:
-            largest = 2**port.width - 1 if port.width <= 64 else f"2**{port.width} - 1"
-            wrap = f"for two's complement, pass the value modulo 2**{port.width}"
+        if not port.holds(extreme):
+            bits = counted(port.width, "signed bit" if port.signed else "bit")
+            wrap = f"declare it signed, or pass its two's complement: the value % 2**{port.width}"
             raise NandnetError(
                 f"{_shown(extreme)} does not fit `{port.name}`,"
-                f" which has {counted(port.width, 'bit')} and holds 0 to {largest}",
-                hint=wrap if extreme < 0 and port.width > 1 else None,
+                f" which has {bits} and holds {integer_range(port.width, port.signed)}",
+                hint=wrap if extreme < 0 and port.width > 1 and not port.signed else None,
             )
-    return array
+    return port.patterns_of(array)
 
 
 def reals(value: ArrayLike, subject: str) -> Reals:
@@ -161,7 +164,7 @@ def shaped(value: ArrayLike, axes: Sequence[str], ports: Sequence[Port]) -> NDAr
 
 
 def checked_rows(network: Network, rows: NDArray[Any]) -> Values:
-    """Zeros and ones as bytes, or for a sigmoid network any real numbers."""
+    """Zeros and ones as bytes, or outside logic any real numbers."""
     return checked_bits(rows) if network.is_logic else reals(rows, "the inputs")
 
 
@@ -197,6 +200,18 @@ def checked_count(value: object, name: str, least: int) -> int:
     if not isinstance(value, Integral) or int(value) < least:
         raise NandnetError(f"`{name}` must be a whole number from {least} up, not {value!r}")
     return int(value)
+
+
+def _real_column(value: ArrayLike, port: Port) -> Reals:
+    array = reals(value, f"`{port.name}`")
+    if port.width > 1 and array.shape[-1:] != (port.width,):
+        raise NandnetError(f"`{port.name}` takes {port.width:,} numbers along its last axis")
+    return array if port.width > 1 else array[..., None]
+
+
+def _flattened(column: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    width = column.shape[-1:] if column.dtype.kind == "f" else ()
+    return np.broadcast_to(column, shape + width).reshape(-1, *width)
 
 
 def _array(value: ArrayLike, subject: str) -> NDArray[Any]:
