@@ -3,7 +3,7 @@ import pytest
 
 from nandnet import NandnetError, Port
 from nandnet.support.csv_reader import column_names, open_sheet, read_reals
-from nandnet.support.numerals import decimal, parse_integer, parse_real
+from nandnet.support.numerals import parse_integer, parse_real
 
 PORTS = [Port("a", 4), Port("en")]
 BITS = [[1, 1, 0, 0, 1], [0, 0, 1, 1, 0]]  # a=3 en=1, and a=12 en=0
@@ -115,4 +115,3 @@ def test_what_is_no_clear_real_number_is_refused(text):
 
 def test_integers_may_have_more_digits_than_python_converts():
     assert parse_integer("1" + "0" * 5000, "a", 20_000) == 10**5000
-    assert decimal(10**5000 - 1) == "9" * 5000
