@@ -1,7 +1,9 @@
-"""What the stages hand to each other: ports, the NAND netlist and the network, as plain data."""
+"""What the stages hand to each other: ports, design, NAND netlist and network, as plain data."""
 
 from nandnet.ir.activations import LINEAR, RELU, SIGMOID, STEP, Activation
 from nandnet.ir.builder import MAX_GATES, Builder, Bus, Wire
+from nandnet.ir.design import NO_WIRE, Cell, CellInstance, Design
+from nandnet.ir.design_builder import DesignBuilder
 from nandnet.ir.forward import Values
 from nandnet.ir.labels import find_neuron, unit_labels
 from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist
@@ -39,6 +41,7 @@ __all__ = [
     "LINEAR",
     "MAX_GATES",
     "MAX_NEURONS",
+    "NO_WIRE",
     "RELU",
     "SIGMOID",
     "STEP",
@@ -47,6 +50,10 @@ __all__ = [
     "Approximated",
     "Builder",
     "Bus",
+    "Cell",
+    "CellInstance",
+    "Design",
+    "DesignBuilder",
     "Goal",
     "Interface",
     "Layer",

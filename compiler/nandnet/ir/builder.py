@@ -68,11 +68,12 @@ class Builder:
         for register in circuit.registers:
             self.set_next(register, [next(rest) for _ in range(register.width)])
 
-    def name(self, name: str, wire: Wire) -> None:
+    def name(self, name: str, wire: Wire) -> Wire:
         """Name a wire. It stays in the netlist, and the gates made from it really read it."""
         self._names.setdefault(name, wire)
         if wire > TRUE:
             self._cancels.pop(wire, None)
+        return wire
 
     # Gates
 

@@ -8,8 +8,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nandnet.ir.builder import Builder, Bus, Wire
-from nandnet.ir.netlist import FALSE, TRUE
+from nandnet.ir import FALSE, TRUE, Builder, Bus, Wire
 
 _FULL_ADDER_GATES = 9
 

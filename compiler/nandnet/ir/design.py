@@ -1,0 +1,80 @@
+"""The design: a circuit as its source said it, before anything is merged or broken into gates.
+
+Sums, comparisons and tables stay whole, as cells. The logic around them is NAND gates in arrays,
+with no object for each. A wire that the source names is a buffer, so the design knows which gates
+read that name and which only read an equal wire.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from nandnet.ir.builder import Builder, Bus, Wire
+from nandnet.ir.netlist import FIRST_INPUT, Netlist
+from nandnet.ir.ports import Interface
+from nandnet.support.arrays import Indices
+
+NO_WIRE = -1
+
+
+class Cell(ABC):
+    """A function from bits to bits that is kept whole. The kinds of cell are in `logic`."""
+
+    @property
+    @abstractmethod
+    def output_bits(self) -> int: ...
+
+    @abstractmethod
+    def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
+        """Build the function from NANDs: few gates, or if `shallow`, few levels."""
+
+    @property
+    def has_shallow_form(self) -> bool:
+        """Whether `shallow` makes enough difference to be worth trying."""
+        return False
+
+
+@dataclass(frozen=True)
+class CellInstance:
+    """A cell, and the wires that it reads and drives."""
+
+    cell: Cell
+    inputs: Bus
+    outputs: Bus
+
+    def renumbered(self, wires: Indices) -> Self:
+        inputs, outputs = (tuple(wires[list(bus)].tolist()) for bus in (self.inputs, self.outputs))
+        return replace(self, inputs=inputs, outputs=outputs)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Design(Interface):
+    """Wires 0 and 1 are the constants, and every wire comes after those that it depends on."""
+
+    operands: Indices
+    """(wires, 2). A NAND reads two wires, and a buffer one, followed by NO_WIRE. A constant, a
+    source and a cell's output read none."""
+    source_wires: Indices
+    """The wire of each input bit, then of each bit of the state."""
+    output_wires: Indices
+    """The wire of each output bit, then of each bit of the next state."""
+    names: Mapping[str, Wire]
+    """The source's names for its wires, the best first."""
+    cells: tuple[CellInstance, ...] = ()
+    netlist: Netlist | None = None
+    """The netlist that the design was made from, if any, which needs no synthesis."""
+
+    @classmethod
+    def of(cls, netlist: Netlist) -> Self:
+        no_operands = np.full((netlist.first_gate, 2), NO_WIRE, dtype=np.int32)
+        return cls(
+            **{each.name: getattr(netlist, each.name) for each in fields(Interface)},
+            operands=np.concatenate([no_operands, netlist.operands]),
+            source_wires=np.arange(FIRST_INPUT, netlist.first_gate),
+            output_wires=netlist.output_wires,
+            names=netlist.names,
+            netlist=netlist,
+        )

@@ -1,0 +1,104 @@
+"""The way to make a design. It folds constants, and leaves sharing equal gates to synthesis.
+
+A forward reference lets a wire be read before it is driven. A cell that feeds itself is broken into
+gates, so only a bit that depends on itself is a loop: `s = a + (s << 1)` is none.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nandnet.ir.builder import Builder, Bus, Wire
+from nandnet.ir.design import NO_WIRE, Cell, CellInstance, Design
+from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE
+from nandnet.support.ordering import Definition, LoopError, in_order, loop_report, on_loops
+
+_LOOP_HINT = "to hold a value from one cycle to the next, use a module's `reg`"
+
+
+class DesignBuilder(Builder):
+    """A builder that also takes cells and forward references. `design` gives the result."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._left, self._right = [NO_WIRE] * FIRST_INPUT, [NO_WIRE] * FIRST_INPUT
+        self._cells: dict[Wire, CellInstance] = {}
+        """By their first output."""
+        self._definitions: dict[Wire, Definition] = {}
+
+    def nand(self, a: Wire, b: Wire) -> Wire:
+        if a <= TRUE or b <= TRUE:
+            if FALSE in (a, b) or a == b:
+                return FALSE if a == b == TRUE else TRUE
+            a = b = max(a, b)
+        self._left.append(a)
+        self._right.append(b)
+        return len(self._left) - 1
+
+    def cell(self, cell: Cell, inputs: Sequence[Wire]) -> Bus:
+        """Add a cell, and return its outputs."""
+        if max(inputs, default=FALSE) <= TRUE:
+            return tuple(cell.to_gates(self, tuple(inputs), shallow=False))
+        outputs = self._sources(cell.output_bits)
+        self._cells[outputs[0]] = CellInstance(cell, tuple(inputs), outputs)
+        return outputs
+
+    def name(self, name: str, wire: Wire) -> Wire:
+        """A buffer with this name, for whatever reads the name to read."""
+        self._names.setdefault(name, buffer := len(self._left))
+        self._left.append(wire)
+        self._right.append(NO_WIRE)
+        return buffer
+
+    def forward(self) -> Wire:
+        """A wire that can be read now, and must be given to `drive` later."""
+        return self._sources(1)[0]
+
+    def drive(self, reference: Wire, source: Wire, definition: Definition) -> None:
+        self._left[reference] = source
+        self._definitions[reference] = definition
+
+    def design(self) -> Design:
+        order = np.array(self._order()) if self._definitions else np.arange(len(self._left))
+        renumbered = np.full(len(order) + 1, NO_WIRE, dtype=np.int32)  # NO_WIRE indexes the last.
+        renumbered[order] = np.arange(len(order))
+        sources = [wire for _, bus in self._inputs + self._registers for wire in bus]
+        sinks = [wire for _, bus in self._outputs for wire in bus]
+        sinks += [wire for register, _ in self._registers for wire in self._next[register.name]]
+        named = renumbered[list(self._names.values())].tolist()
+        return Design(
+            name=self._name,
+            inputs=tuple(port for port, _ in self._inputs),
+            outputs=tuple(port for port, _ in self._outputs),
+            registers=tuple(register for register, _ in self._registers),
+            notes=tuple(self.notes),
+            operands=renumbered[np.array([self._left, self._right], dtype=np.int32).T[order]],
+            source_wires=renumbered[sources],
+            output_wires=renumbered[sinks],
+            names=dict(zip(self._names, named, strict=True)),
+            cells=tuple(instance.renumbered(renumbered) for instance in self._cells.values()),
+        )
+
+    def _sources(self, width: int) -> Bus:
+        self.expect(width)
+        self._left += [NO_WIRE] * width
+        self._right += [NO_WIRE] * width
+        return tuple(range(len(self._left) - width, len(self._left)))
+
+    def _order(self) -> list[Wire]:
+        """The wires, each after those that it depends on."""
+        reads: dict[Wire, Bus] = dict(enumerate(zip(self._left, self._right, strict=True)))
+        for first, instance in self._cells.items():
+            reads |= dict.fromkeys(instance.outputs, (first,)) | {first: instance.inputs}
+        try:
+            return list(in_order(reads))
+        except LoopError as error:
+            loop = error.args[0]
+        if self._cells.keys().isdisjoint(loop):
+            raise loop_report(loop, reads, self._definitions.get, _LOOP_HINT)
+        for first in sorted(self._cells.keys() & on_loops(reads)):
+            instance = self._cells.pop(first)
+            gates = instance.cell.to_gates(self, instance.inputs, shallow=False)
+            for output, gate in zip(instance.outputs, gates, strict=True):
+                self._left[output] = gate
+        return self._order()

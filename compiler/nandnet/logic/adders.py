@@ -1,0 +1,67 @@
+"""Adding columns of bits with NAND gates.
+
+Carries can ripple, which takes the fewest gates, or meet in a prefix tree, which takes the fewest
+layers and so the fewest relays.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+
+from nandnet.ir import FALSE, Builder, Wire
+
+_FULL_ADDER_GATES = 9
+
+
+def add_columns(
+    builder: Builder, columns: Sequence[Sequence[Wire]], *, shallow: bool, top_only: bool = False
+) -> list[Wire]:
+    """The sum of the wires in column k times 2^k, modulo 2^len(columns), or only its top bit."""
+    queues = [deque(wire for wire in column if wire != FALSE) for column in columns]
+    builder.expect(_FULL_ADDER_GATES * (sum(map(len, queues)) - 2 * len(queues)))
+    first = next((place for place, queue in enumerate(queues) if len(queue) > 1), 0)
+    for place, (queue, above) in enumerate(zip(queues, [*queues[1:], deque()], strict=True)):
+        _compress(builder, queue, above, 3 if place == first else 2)
+    a, b, third = zip(*([*queue, FALSE, FALSE, FALSE][:3] for queue in queues), strict=True)
+    differ = list(map(builder.xor, a, b))
+    # OR is shallower than XOR, and smaller too unless the XOR is needed for a bit of the sum.
+    propagate = list(map(builder.or_, a, b)) if shallow or top_only else differ
+    generate = list(map(builder.and_, a, b))
+    carries = [FALSE] * first
+    carries += _carries(builder, third[first], generate[first:-1], propagate[first:-1], shallow)
+    wanted = slice(-1 if top_only else 0, None)
+    return list(map(builder.xor, differ[wanted], carries[wanted]))
+
+
+def _compress(builder: Builder, column: deque[Wire], above: deque[Wire], height: int) -> None:
+    """Leave `height` wires at most: two for the final adder, and in one column its carry in.
+
+    Full adders take three wires from the front and put their sum at the back, which makes a tree.
+    A half adder first, where one must be used, keeps carries from rippling upwards.
+    """
+    while len(column) > height:
+        is_half = (len(column) - height) % 2
+        a, b, carry = column.popleft(), column.popleft(), FALSE if is_half else column.popleft()
+        differ = builder.xor(a, b)
+        above.append(builder.nand(builder.nand(a, b), builder.nand(differ, carry)))
+        column.append(builder.xor(differ, carry))
+
+
+def _carries(
+    builder: Builder, carry_in: Wire, generate: list[Wire], propagate: list[Wire], shallow: bool
+) -> list[Wire]:
+    """The carry into each column: the one below generates it, or propagates its own."""
+    generate, propagate = [carry_in, *generate], [FALSE, *propagate]
+    start = next((i for i, wire in enumerate(generate) if wire != FALSE), len(generate))
+    count = len(generate) - start
+    if shallow:
+        # Sklansky's tree: each upper half of a block reads the top of its lower half.
+        spans = [1 << k for k in range(count.bit_length())]
+        pairs = [(i, i // span * span - 1) for span in spans for i in range(count) if i & span]
+    else:
+        pairs = [(i, i - 1) for i in range(1, count)]
+    for upper, lower in ((start + i, start + j) for i, j in pairs):
+        carried = builder.nand(propagate[upper], generate[lower])
+        generate[upper] = builder.nand(builder.not_(generate[upper]), carried)
+        if shallow:
+            propagate[upper] = builder.and_(propagate[upper], propagate[lower])
+    return generate

@@ -1,0 +1,59 @@
+"""From a design to a NAND netlist: each cell becomes gates, and equal gates become one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from nandnet.ir import FALSE, NO_WIRE, TRUE, Builder, CellInstance, Design, Netlist, Wire
+
+
+def synthesise(design: Design, *, shallow: bool = False) -> Netlist:
+    """The netlist as written, where carries ripple, or the shallow one, with prefix trees."""
+    return design.netlist or synthesise_with_cells(design, shallow=shallow)[0]
+
+
+def alternatives(design: Design) -> Iterator[Netlist]:
+    """The netlists, other than the one as written, that are worth optimising from."""
+    if any(instance.cell.has_shallow_form for instance in design.cells):
+        yield synthesise(design, shallow=True)
+
+
+def synthesise_with_cells(
+    design: Design, *, shallow: bool = False
+) -> tuple[Netlist, list[CellInstance]]:
+    """The netlist, and each cell on the netlist's wires: NO_WIRE for one that nothing needs."""
+    builder = Builder(design.name)
+    wires = _build(design, builder, shallow)
+    builder.sinks_like(design, (wires[wire] for wire in design.output_wires.tolist()))
+    netlist, renumbered = builder.finish_with_wires()
+    if list(netlist.names) != list(design.names):
+        netlist = replace(netlist, names={name: netlist.names[name] for name in design.names})
+    in_netlist = renumbered[wires]
+    return netlist, [instance.renumbered(in_netlist) for instance in design.cells]
+
+
+def _build(design: Design, builder: Builder, shallow: bool) -> list[Wire]:
+    """Returns the builder's wire for each of the design's."""
+    names = defaultdict(list)
+    for name, wire in design.names.items():
+        names[wire].append(name)
+    cells = {instance.outputs[0]: instance for instance in design.cells}
+    driven = dict(zip(design.source_wires.tolist(), builder.sources_like(design), strict=True))
+    driven |= {FALSE: FALSE, TRUE: TRUE}
+    wires: list[Wire] = []
+    for wire, (a, b) in enumerate(zip(*design.operands.T.tolist(), strict=True)):
+        if b != NO_WIRE:
+            built = builder.nand(wires[a], wires[b])
+        elif a != NO_WIRE:
+            built = wires[a]
+        else:
+            if instance := cells.get(wire):
+                inputs = tuple(wires[each] for each in instance.inputs)
+                outputs = instance.cell.to_gates(builder, inputs, shallow=shallow)
+                driven.update(zip(instance.outputs, outputs, strict=True))
+            built = driven[wire]
+        if wire in names:
+            for name in names[wire]:
+                built = builder.name(name, built)
+        wires.append(built)
+    return wires

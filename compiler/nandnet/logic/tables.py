@@ -1,0 +1,61 @@
+"""The cells that list a function: by cubes, as a PLA does, or row by row, as a ROM does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, DesignBuilder, Wire
+from nandnet.support.arrays import Bits
+from nandnet.support.packing import bits_of_integers, integer_type
+
+DONT_CARE, UNSAID = 2, 3
+"""The entries of a table, beside 0 and 1."""
+
+
+@dataclass(frozen=True, eq=False)
+class TableCell(Cell):
+    """An output that no line gives a value has the `default`. Don't-cares become 0 in gates."""
+
+    cubes: Bits
+    """(lines, inputs): 0, 1 or DONT_CARE."""
+    values: Bits
+    """(lines, outputs): 0, 1, DONT_CARE or UNSAID, for the inputs that the line's cube matches."""
+    default: int = 0
+    """0, 1 or DONT_CARE."""
+
+    @property
+    def output_bits(self) -> int:
+        return int(self.values.shape[1])
+
+
+class Rows(TableCell):
+    """Each line is a different row of the truth table, with no DONT_CARE in it and none UNSAID."""
+
+    def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
+        """A decision diagram of multiplexers, with the first input at its root.
+
+        Sorted rows that differ only in their last input are joined, until no input is left.
+        `nodes[row, output]` is the wire that gives that output once the row's inputs are known.
+        """
+        rows = np.lexsort(self.cubes.T[::-1]) if inputs else np.arange(1)
+        cubes, nodes = self.cubes[rows], np.where(self.values[rows] == 1, TRUE, FALSE)
+        splits = np.concatenate([[-1], np.cumprod(cubes[1:] == cubes[:-1], 1, np.uint8).sum(1)])
+        rows, unlisted = np.arange(len(cubes)), TRUE if self.default == 1 else FALSE
+        for level in reversed(range(len(inputs))):
+            leads = splits[rows] < level
+            halves = np.full((2, leads.sum(), self.output_bits), unlisted, dtype=np.int64)
+            halves[cubes[rows, level], np.cumsum(leads) - 1] = nodes
+            pairs, inverse = np.unique(halves[1] << 32 | halves[0], return_inverse=True)
+            joined = [builder.mux(inputs[level], *divmod(pair, 1 << 32)) for pair in pairs.tolist()]
+            nodes, rows = np.array(joined)[inverse].reshape(halves[0].shape), rows[leads]
+        return list(nodes[0].tolist())
+
+
+def look_up(builder: DesignBuilder, words: Sequence[int], width: int, index: Bus) -> Bus:
+    """A ROM: the low `width` bits of `words[index]`, or 0 past the end."""
+    count = min(len(words), 1 << len(index))
+    addresses = bits_of_integers(np.arange(count), len(index))[:, ::-1]
+    low = [word % (1 << width) for word in words[:count]]
+    values = bits_of_integers(np.array(low, integer_type(width)), width)
+    return builder.cell(Rows(addresses, values), index[::-1])
