@@ -14,7 +14,7 @@ import nandnet
 from abc_oracle import run_abc
 from gate_by_gate import sink_values
 from nandnet import Counterexample, Layer, NandnetError, Proved, Unknown, verify
-from nandnet.logic import candidates, windows
+from nandnet.logic import candidates, sweeping
 from nandnet.proof import satisfy
 from proof_cases import RIPPLE, disguised, mutated, product, random_netlist
 
@@ -51,7 +51,7 @@ def test_verdicts_agree_with_truth_tables(method, monkeypatch):
         # With no random simulation, every guess must be refuted or proved.
         monkeypatch.setattr(candidates, "_MOST_RANDOM_WORDS", 0)
     if method == "sat alone":
-        monkeypatch.setattr(windows, "_WINDOW_SIZES", ())
+        monkeypatch.setattr(sweeping, "_TABLE_WINDOWS", ())
     random, kinds = Random(1), set()
     for _ in range(60):
         a = random_netlist(random, inputs=7, gates=25)

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from nandnet.ir import Builder, Port
+from nandnet.logic.xag import XOR
 from nandnet.runtime import interpreter, run_netlist
 from nandnet.runtime.engine import Engine
 from nandnet.runtime.interpreter import Interpreter
 from nandnet.runtime.native import Kernel, kernel
-from nandnet.runtime.native.fusing import XOR, fuse
 from nandnet.runtime.native.llvm import Processor
-from nandnet.runtime.native.ordering import order
+from nandnet.runtime.native.scheduling import schedule
 from nandnet.runtime.native.spilling import Spiller
 from random_netlists import random_netlist, run_cycles, wire_values
 
@@ -66,8 +66,8 @@ def operations_of(make, inputs):
     outputs = make(builder, *builder.input(Port("x", inputs)))
     builder.output(Port("y", len(outputs)), outputs)
     netlist = builder.finish()
-    program = fuse(netlist, netlist.output_wires)
-    return [program.operations[value][0] for value in order(program)]
+    program = schedule(netlist, netlist.output_wires)
+    return [program.operations[value][0] for value in program.order]
 
 
 @pytest.mark.parametrize(
@@ -97,9 +97,9 @@ def test_scratch_slots_are_used_again():
         row = [builder.xor(row[i], builder.nand(row[i - 1], row[i - 2])) for i in range(20)]
     builder.output(Port("y", 20), row)
     netlist = builder.finish()
-    program = fuse(netlist, netlist.output_wires)
+    program = schedule(netlist, netlist.output_wires)
     spiller = Spiller(program, registers=4)
-    assert sum(map(len, spiller.pieces(order(program), 100))) > 8000
+    assert sum(map(len, spiller.pieces(100))) > 8000
     assert spiller.slot_count < 400
 
 

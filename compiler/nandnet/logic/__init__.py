@@ -1,1 +1,17 @@
-"""Boolean algorithms that several stages share. Each module is imported by its own name."""
+"""Boolean algorithms that several stages share. Each module is imported by its own name.
+
+truth_tables  small functions as ints
+covers        sums of products, and their minimisation
+aig           literals, and the and-inverter graph
+xag           a graph in which an XOR is one gate
+cuts          a node as a function of a few nodes below it
+choices       several structures for one circuit, in one graph
+restructure   refactoring and rewriting, by aigverse and ABC
+simulation    input vectors
+candidates    nodes that simulation cannot tell apart
+sat           proofs by CaDiCaL
+sweeping      merging the nodes that are proved equal
+budget        when to give up
+arithmetic    words as gates
+inequality    a threshold neuron as gates
+"""

@@ -1,37 +1,47 @@
-"""The and-inverter graph that proofs work on.
+"""Literals, and the and-inverter graph (AIG).
 
-A NOT is no node here, only a mark on an edge, so a wire and its complement are one node, and two
-circuits that are included over the same inputs share every gate that they have in common.
+A literal is twice a node, plus one for its complement: `literal >> 1` is the node, and
+`literal ^ 1` the NOT. Node 0 is false, so the literals 0 and 1 are `FALSE` and `TRUE`. The inputs
+follow it, and then the gates in topological order.
 
-Node 0 is false, the inputs follow, and then the ANDs in topological order. A literal is twice a
-node, plus one for its complement.
+Every gate of an AIG is the AND of two literals. Gates are hashed as they are made, so circuits that
+are included over the same inputs share every gate that they have in common.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from heapq import heappop, heappush
 
-from nandnet.ir import Builder, Netlist, Port
-from nandnet.logic.budget import Budget
+from nandnet.ir import FALSE, TRUE, Builder, Netlist, Port
+from nandnet.logic.budget import UNLIMITED, Budget
 
 Literal = int
-FALSE, TRUE = 0, 1
+Images = Sequence[Literal] | Mapping[int, Literal]
+"""For each node of one graph, the literal that stands for it in another."""
+
+
+def mapped(literals: Iterable[Literal], images: Images) -> list[Literal]:
+    return [images[literal >> 1] ^ (literal & 1) for literal in literals]
 
 
 class Aig:
     def __init__(self, input_count: int) -> None:
         self.first_gate = 1 + input_count
-        self.left = [FALSE] * self.first_gate
-        self.right = [FALSE] * self.first_gate
+        self.fanin0 = [FALSE] * self.first_gate
+        self.fanin1 = [FALSE] * self.first_gate
         self.levels = [0] * self.first_gate
-        self._shared: dict[int, Literal] = {}
+        self._hashed: dict[int, Literal] = {}
 
     def __len__(self) -> int:
-        return len(self.left)
+        return len(self.levels)
 
     @property
     def inputs(self) -> range:
         return range(2, 2 * self.first_gate, 2)
+
+    @property
+    def gates(self) -> range:
+        return range(self.first_gate, len(self))
 
     def and_(self, a: Literal, b: Literal) -> Literal:
         if a > b:
@@ -40,21 +50,21 @@ class Aig:
             return FALSE
         if a in (TRUE, b):
             return b
-        new = 2 * len(self.left)
-        literal = self._shared.setdefault(a << 32 | b, new)
+        new = 2 * len(self.levels)
+        literal = self._hashed.setdefault(a << 32 | b, new)
         if literal == new:
-            self.left.append(a)
-            self.right.append(b)
+            self.fanin0.append(a)
+            self.fanin1.append(b)
             self.levels.append(1 + max(self.levels[a >> 1], self.levels[b >> 1]))
         return literal
 
-    def differences(self, a: Sequence[Literal], b: Sequence[Literal]) -> list[Literal]:
-        """The miter: literals that are all false exactly where `a` and `b` are equal."""
+    def miter(self, a: Sequence[Literal], b: Sequence[Literal]) -> list[Literal]:
+        """Literals that are all false exactly where `a` and `b` are equal."""
         pairs = zip(a, b, strict=True)
         return [self.and_(x ^ flip, y ^ flip ^ 1) for x, y in pairs for flip in (0, 1)]
 
     def include(
-        self, netlist: Netlist, sources: Sequence[Literal], budget: Budget
+        self, netlist: Netlist, sources: Sequence[Literal], budget: Budget = UNLIMITED
     ) -> list[Literal]:
         """Copy a netlist's gates, fed from `sources`. Returns the literal of each of its wires."""
         wires = [FALSE, TRUE, *sources]
@@ -62,33 +72,30 @@ class Aig:
             wires.append(self.and_(wires[a], wires[b]) ^ 1)
         return wires
 
-    def copy(self, other: "Aig", node: int, images: Sequence[Literal]) -> Literal:
-        """Make another graph's gate from the literals that stand for its nodes here."""
-        a, b = other.left[node], other.right[node]
+    def copy(self, other: "Aig", gate: int, images: Images) -> Literal:
+        """Make another graph's gate here."""
+        a, b = other.fanin0[gate], other.fanin1[gate]
         return self.and_(images[a >> 1] ^ (a & 1), images[b >> 1] ^ (b & 1))
 
-    def redirect(self, node: int, literal: Literal) -> None:
+    def redirect(self, gate: int, literal: Literal) -> None:
         """From now on, whoever asks for this gate gets `literal`."""
-        self._shared[self.left[node] << 32 | self.right[node]] = literal
+        self._hashed[self.fanin0[gate] << 32 | self.fanin1[gate]] = literal
 
-    def cone(self, roots: Sequence[Literal]) -> list[int]:
-        """The inputs and gates that `roots` depend on, in order."""
-        needed = bytearray(len(self))
-        for root in roots:
-            needed[root >> 1] = 1
-        for node in reversed(range(self.first_gate, len(self))):
-            if needed[node]:
-                needed[self.left[node] >> 1] = needed[self.right[node] >> 1] = 1
-        return [node for node in range(1, len(self)) if needed[node]]
+    def cone(self, roots: Iterable[Literal], leaves: Container[int] = ()) -> list[int]:
+        """The gates that `roots` depend on, in order, down to the inputs or to `leaves`."""
+        gates, pending = set(), [root >> 1 for root in roots]
+        while pending:
+            node = pending.pop()
+            if node >= self.first_gate and node not in gates and node not in leaves:
+                gates.add(node)
+                pending += (self.fanin0[node] >> 1, self.fanin1[node] >> 1)
+        return sorted(gates)
 
-    def extract(self, roots: Sequence[Literal], budget: Budget) -> tuple["Aig", list[Literal]]:
-        """A graph of only the gates that `roots` need, and the roots' literals in it."""
-        part = Aig(self.first_gate - 1)
-        images = [FALSE, *part.inputs] + [FALSE] * (len(self) - self.first_gate)
-        gates = [node for node in self.cone(roots) if node >= self.first_gate]
-        for node in budget.each(gates):
-            images[node] = part.copy(self, node, images)
-        return part, mapped(roots, images)
+    def support(self, roots: Sequence[Literal]) -> list[int]:
+        """The input nodes that `roots` are wired to, in order."""
+        gates = self.cone(roots)
+        read = {*roots, *(fanin[gate] for fanin in (self.fanin0, self.fanin1) for gate in gates)}
+        return [x >> 1 for x in self.inputs if x in read or x ^ 1 in read]
 
     def descend(self, roots: Sequence[Literal]) -> Iterator[tuple[int, int]]:
         """The gates under `roots`, deepest first, each with the size of the cut that it leaves.
@@ -99,23 +106,28 @@ class Aig:
         cut = sorted((-self.levels[node], -node) for node in seen if node)
         while cut and cut[0][0]:
             node = -heappop(cut)[1]
-            for operand in (self.left[node] >> 1, self.right[node] >> 1):
-                if operand not in seen:
-                    seen.add(operand)
-                    heappush(cut, (-self.levels[operand], -operand))
+            for fanin in (self.fanin0[node] >> 1, self.fanin1[node] >> 1):
+                if fanin not in seen:
+                    seen.add(fanin)
+                    heappush(cut, (-self.levels[fanin], -fanin))
             yield node, len(cut)
 
+    def extract(
+        self, roots: Sequence[Literal], budget: Budget = UNLIMITED
+    ) -> tuple["Aig", list[Literal]]:
+        """A graph of only the gates that `roots` need, and the roots' literals in it."""
+        part = Aig(len(self.inputs))
+        images = [FALSE, *part.inputs] + [FALSE] * len(self.gates)
+        for gate in budget.each(self.cone(roots)):
+            images[gate] = part.copy(self, gate, images)
+        return part, mapped(roots, images)
+
     def any_of(self, roots: Sequence[Literal], support: Sequence[int]) -> Netlist:
-        """The OR of `roots`, as a netlist over the inputs that they depend on."""
+        """The OR of `roots`, as a netlist over their support."""
         builder = Builder("miter")
         wires = dict(zip(support, builder.input(Port("support", len(support))), strict=True))
         wire = partial(builder.literal, wires)
-        for node in self.cone(roots)[len(support) :]:
-            wires[node] = builder.and_(wire(self.left[node]), wire(self.right[node]))
+        for gate in self.cone(roots):
+            wires[gate] = builder.and_(wire(self.fanin0[gate]), wire(self.fanin1[gate]))
         builder.output(Port("differ"), [builder.any(map(wire, roots))])
         return builder.finish()
-
-
-def mapped(literals: Sequence[Literal], images: Sequence[Literal]) -> list[Literal]:
-    """Literals in another graph, given the literal that stands for each node there."""
-    return [images[literal >> 1] ^ (literal & 1) for literal in literals]

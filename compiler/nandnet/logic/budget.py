@@ -40,3 +40,6 @@ class Budget:
         while batch := list(islice(rest, 4096)):
             self.spend(len(batch))
             yield from batch
+
+
+UNLIMITED = Budget()

@@ -1,7 +1,7 @@
 """Classes of nodes that no simulated vector has told apart, up to complement.
 
-Each node points to its leader, the first node of its class. A word of 64 vectors is simulated at
-a time, and only the nodes that then disagree with their leader are sorted into new classes.
+Each node points to its representative, the first node of its class. A word of 64 vectors is
+simulated at a time, and only the nodes that then disagree with it are sorted into new classes.
 """
 
 from collections.abc import Sequence
@@ -30,18 +30,18 @@ class Reached(Exception):
 
 class Candidates:
     def __init__(
-        self, aig: Aig, goals: Sequence[Literal], lessons: list[Words], budget: Budget
+        self, aig: Aig, goals: Sequence[Literal], counterexamples: list[Words], budget: Budget
     ) -> None:
-        """`lessons` are the words that refuted earlier guesses. `learn` adds to them."""
-        self._aig, self._lessons, self._budget = aig, lessons, budget
+        """`counterexamples` are the patterns that refuted earlier guesses. `learn` adds to them."""
+        self._aig, self._counterexamples, self._budget = aig, counterexamples, budget
         self._goals = np.array(goals, dtype=np.int64)
         self._backend = Backend(use_numba=len(aig) >= _WORTH_COMPILING)
-        self._operands = self._backend.data(np.array([aig.left, aig.right], dtype=np.int32))
-        self._random = np.random.default_rng(len(lessons))
-        self._leaders = np.zeros(len(aig), dtype=np.int64)
+        self._fanins = self._backend.data(np.array([aig.fanin0, aig.fanin1], dtype=np.int32))
+        self._random = np.random.default_rng(len(counterexamples))
+        self._representatives = np.zeros(len(aig), dtype=np.int64)
         # Values are compared relative to those for the vector of zeros, so complements meet.
         self._phases = self._simulate(np.zeros((len(aig.inputs), 1), dtype=np.uint64))
-        for word in lessons:
+        for word in counterexamples:
             self._refine(word)
         quiet = 0
         for _ in range(_MOST_RANDOM_WORDS):
@@ -50,8 +50,8 @@ class Candidates:
             if quiet == _QUIET_WORDS:
                 break
 
-    def leader(self, node: int) -> int:
-        return int(self._leaders[node])
+    def representative(self, node: int) -> int:
+        return int(self._representatives[node])
 
     def opposed(self, a: int, b: int) -> int:
         """1 if two nodes of one class look like each other's complement, and 0 if alike."""
@@ -62,16 +62,17 @@ class Candidates:
         vector = self._random.integers(0, 2, len(self._aig.inputs), dtype=np.uint8)
         inputs = [node - 1 for node in values]
         vector[inputs] = list(values.values())
-        self._lessons.append(neighbours(self._random, vector, inputs))
-        self._refine(self._lessons[-1])
+        self._counterexamples.append(neighbours(self._random, vector, inputs))
+        self._refine(self._counterexamples[-1])
 
     def _refine(self, word: Words) -> bool:
-        values = self._simulate(word) ^ self._phases
-        moved = np.flatnonzero(values != values[self._leaders])
-        moved = moved[np.lexsort((values[moved], self._leaders[moved]))]
+        """Split the classes by a word of vectors, and say whether any split."""
+        values, classes = self._simulate(word) ^ self._phases, self._representatives
+        moved = np.flatnonzero(values != values[classes])
+        moved = moved[np.lexsort((values[moved], classes[moved]))]
         starts = np.ones(len(moved), dtype=np.bool_)
-        starts[1:] = (np.diff(values[moved]) != 0) | (np.diff(self._leaders[moved]) != 0)
-        self._leaders[moved] = moved[starts][np.cumsum(starts) - 1]
+        starts[1:] = (np.diff(values[moved]) != 0) | (np.diff(classes[moved]) != 0)
+        classes[moved] = moved[starts][np.cumsum(starts) - 1]
         return len(moved) > 0
 
     def _simulate(self, word: Words) -> Words:
@@ -79,8 +80,8 @@ class Candidates:
         values = np.zeros(len(aig), dtype=np.int64)
         values[1 : aig.first_gate] = word[:, 0].view(np.int64)
         self._budget.spend(100 + len(aig) // (100 if self._backend.use_numba else 4))
-        (left, right), filled = self._operands, self._backend.data(values)
-        self._backend.run(_propagate, left, right, aig.first_gate, filled)
+        (fanin0, fanin1), filled = self._fanins, self._backend.data(values)
+        self._backend.run(_propagate, fanin0, fanin1, aig.first_gate, filled)
         values = np.asarray(filled)
         hits = values[self._goals >> 1] ^ -(self._goals & 1)
         if (vector := first_hit(hits.view(np.uint64)[:, None], word)) is not None:
@@ -88,8 +89,8 @@ class Candidates:
         return values.view(np.uint64)
 
 
-def _propagate(left: Ints, right: Ints, first_gate: int, values: Ints) -> None:
+def _propagate(fanin0: Ints, fanin1: Ints, first_gate: int, values: Ints) -> None:
     """Fill in the gates' values. They are signed, so -1 is all ones."""
     for node in range(first_gate, len(values)):
-        a, b = left[node], right[node]
+        a, b = fanin0[node], fanin1[node]
         values[node] = (values[a >> 1] ^ -(a & 1)) & (values[b >> 1] ^ -(b & 1))

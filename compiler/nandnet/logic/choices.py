@@ -1,7 +1,7 @@
-"""Several forms of one circuit as one graph, in which a node has a choice of structures.
+"""Several netlists of one circuit as one graph, in which a node has a choice of structures.
 
-Wires that are proved equal become one node, so that a cover can take each part of the circuit
-from the form that suits it. A reference to a node is twice its number, plus one for its NOT.
+Wires that are proved equal become one node, so that a mapper can take each part of the circuit
+from the netlist that suits it. Nodes and literals are numbered as in an AIG.
 """
 
 from collections import defaultdict
@@ -12,120 +12,117 @@ from typing import NamedTuple
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Netlist
-from nandnet.logic.aig import Aig, mapped
-from nandnet.logic.budget import Budget
+from nandnet.logic.aig import Aig, Literal, mapped
 from nandnet.logic.sweeping import quick_sweep
 
-Way = tuple[int, int, int]
-"""Two references, and 1 if the node is their NAND or 0 if it is their AND."""
+Choice = tuple[Literal, Literal, int]
+"""Two fanins, and 1 if the node is their NAND or 0 if it is their AND."""
 
-_STEPS_PER_NODE = 150
+_STEPS, _STEPS_PER_NODE = 100_000, 150
 
 
-class Node(NamedTuple):
+class ChoiceNode(NamedTuple):
     number: int
-    ways: Sequence[Way]
-    readers: int
+    choices: Sequence[Choice]
+    fanout: int
     is_named: bool = False
 
 
 @dataclass(frozen=True)
-class Choices:
-    """Node 0 is false, and the sources follow it."""
-
+class ChoiceGraph:
     source_count: int
-    nodes: list[Node]
-    """The other nodes, each after those that it reads."""
-    wanted: list[int]
+    nodes: list[ChoiceNode]
+    """The gates, each after its fanins."""
+    roots: list[Literal]
     """The outputs, and then the named wires."""
 
     def halves(self) -> set[int]:
         """The nodes that are only one half of an XOR or a multiplexer."""
-        operands = {
-            node.number: {node.ways[0][0] >> 1, node.ways[0][1] >> 1}
-            for node in self.nodes
-            if node.readers == 1
-        }
-        pairs = [(a >> 1, b >> 1) for node in self.nodes for a, b, _ in node.ways]
+        fanins = {node.number: _fanins(node.choices[0]) for node in self.nodes if node.fanout == 1}
+        pairs = [(a >> 1, b >> 1) for node in self.nodes for a, b, _ in node.choices]
         return {
             half
             for a, b in pairs
-            if a != b and operands.get(a, set()) & operands.get(b, set())
+            if a != b and fanins.get(a, set()) & fanins.get(b, set())
             for half in (a, b)
         }
 
 
-def as_written(netlist: Netlist) -> Choices:
-    """A node for each gate, with no choice."""
-    named, readers = set(netlist.names.values()), _readers(netlist)
-    references = [FALSE, TRUE, *range(2, 2 * netlist.wire_count - 2, 2)]
+def as_written(netlist: Netlist) -> ChoiceGraph:
+    """A node for each gate, with one choice."""
+    named, fanouts = set(netlist.names.values()), _fanouts(netlist)
+    literals = [FALSE, TRUE, *range(2, 2 * netlist.wire_count - 2, 2)]
     nodes = [
-        Node(wire - 1, [(references[a], references[b], 1)], readers[wire], wire in named)
+        ChoiceNode(wire - 1, [(literals[a], literals[b], 1)], fanouts[wire], wire in named)
         for wire, (a, b) in enumerate(netlist.operands.tolist(), netlist.first_gate)
     ]
-    wanted = [*netlist.output_wires.tolist(), *netlist.names.values()]
-    return Choices(netlist.source_count, nodes, [references[wire] for wire in wanted])
+    roots = [*netlist.output_wires.tolist(), *netlist.names.values()]
+    return ChoiceGraph(netlist.source_count, nodes, [literals[wire] for wire in roots])
 
 
-def merged(forms: Sequence[Netlist]) -> Choices:
-    aig = Aig(forms[0].source_count)
-    copies = [aig.include(form, aig.inputs, Budget()) for form in forms]
-    outputs = [
-        [wires[wire] for wire in form.output_wires.tolist()]
-        for form, wires in zip(forms, copies, strict=True)
-    ]
-    leaders = _leaders(aig, outputs) if len(forms) > 1 else range(0, 2 * len(aig), 2)
-    readers: dict[int, int] = defaultdict(int)
-    for form, wires in zip(forms, copies, strict=True):
-        for reference, count in zip(mapped(wires, leaders), _readers(form), strict=True):
-            readers[reference >> 1] = max(readers[reference >> 1], count)
-    ways: dict[int, dict[Way, None]] = defaultdict(dict)
-    for gate in range(aig.first_gate, len(aig)):
-        node, negated = divmod(leaders[gate], 2)
-        a, b = sorted(mapped([aig.left[gate], aig.right[gate]], leaders))
+def merged(netlists: Sequence[Netlist]) -> ChoiceGraph:
+    """The netlists must be equal: their outputs are merged without a proof."""
+    aig = Aig(netlists[0].source_count)
+    copies = [(netlist, aig.include(netlist, aig.inputs)) for netlist in netlists]
+    outputs = [[wires[wire] for wire in each.output_wires.tolist()] for each, wires in copies]
+    images = _representatives(aig, outputs) if len(netlists) > 1 else range(0, 2 * len(aig), 2)
+    fanouts: dict[int, int] = defaultdict(int)
+    for netlist, wires in copies:
+        for literal, fanout in zip(mapped(wires, images), _fanouts(netlist), strict=True):
+            fanouts[literal >> 1] = max(fanouts[literal >> 1], fanout)
+    choices: dict[int, dict[Choice, None]] = defaultdict(dict)
+    for gate in aig.gates:
+        node, negated = divmod(images[gate], 2)
+        a, b = sorted(mapped([aig.fanin0[gate], aig.fanin1[gate]], images))
         if node >= aig.first_gate and node not in (a >> 1, b >> 1):
-            ways[node][a, b, negated] = None
-    nodes = [Node(number, kept, readers[number]) for number, kept in _in_order(ways)]
-    return Choices(len(aig.inputs), nodes, mapped(outputs[0], leaders))
+            choices[node][a, b, negated] = None
+    nodes = [ChoiceNode(node, kept, fanouts[node]) for node, kept in _in_order(choices)]
+    return ChoiceGraph(len(aig.inputs), nodes, mapped(outputs[0], images))
 
 
-def _leaders(aig: Aig, outputs: list[list[int]]) -> list[int]:
-    """For each node, a reference to the first that is known to equal it."""
-    sweep = quick_sweep(aig, _STEPS_PER_NODE * len(aig) + 100_000)
-    leaders = list(range(0, 2 * len(aig), 2))
-    first: dict[int, int] = {}
+def _representatives(aig: Aig, outputs: list[list[Literal]]) -> list[Literal]:
+    """For each node, the first literal that is known to equal it."""
+    sweep = quick_sweep(aig, _STEPS + _STEPS_PER_NODE * len(aig))
+    found = list(range(0, 2 * len(aig), 2))
+    first: dict[int, Literal] = {}
     for node, image in enumerate(sweep.images):
-        leaders[node] = first.setdefault(image >> 1, 2 * node + (image & 1)) ^ (image & 1)
-    for equal in zip(*outputs, strict=True):  # The forms' outputs need no proof.
-        leader, *others = sorted(mapped(equal, leaders))
+        found[node] = first.setdefault(image >> 1, 2 * node + (image & 1)) ^ (image & 1)
+    for equal in zip(*outputs, strict=True):
+        earliest, *others = sorted(mapped(equal, found))
         for other in others:
-            leaders[other >> 1] = leader ^ (other & 1)
-    for node, leader in enumerate(leaders):
-        leaders[node] = leaders[leader >> 1] ^ (leader & 1)
-    return leaders
+            found[other >> 1] = earliest ^ (other & 1)
+    for node, literal in enumerate(found):
+        found[node] = found[literal >> 1] ^ (literal & 1)
+    return found
 
 
-def _in_order(ways: dict[int, dict[Way, None]]) -> Iterator[tuple[int, list[Way]]]:
-    """Each node once its operands are done. Where ways form a loop, the lowest node goes first."""
-    waits = {node: {x >> 1 for way in ways[node] for x in way[:2]} & ways.keys() for node in ways}
-    waiting = defaultdict(list)
-    for node, operands in waits.items():
-        for operand in operands:
-            waiting[operand].append(node)
-    unblocked = [node for node, operands in waits.items() if not operands]
-    for lowest in sorted(ways):
-        while lowest in waits:
-            node = unblocked.pop() if unblocked else lowest
-            missing = waits.pop(node)
-            usable = [way for way in ways[node] if missing.isdisjoint((way[0] >> 1, way[1] >> 1))]
-            yield node, usable
-            for reader in filter(waits.__contains__, waiting[node]):
-                waits[reader].remove(node)
-                if not waits[reader]:
-                    unblocked.append(reader)
+def _in_order(choices: dict[int, dict[Choice, None]]) -> Iterator[tuple[int, list[Choice]]]:
+    """Each node after its fanins. In a loop, the lowest goes first, with the choices it can."""
+    waits_for = {
+        node: {fanin >> 1 for a, b, _ in choices[node] for fanin in (a, b)} & choices.keys()
+        for node in choices
+    }
+    fanouts = defaultdict(list)
+    for node, fanins in waits_for.items():
+        for fanin in fanins:
+            fanouts[fanin].append(node)
+    ready = [node for node, fanins in waits_for.items() if not fanins]
+    for lowest in sorted(choices):
+        while lowest in waits_for:
+            node = ready.pop() if ready else lowest
+            missing = waits_for.pop(node)
+            yield node, [each for each in choices[node] if missing.isdisjoint(_fanins(each))]
+            for fanout in filter(waits_for.__contains__, fanouts[node]):
+                waits_for[fanout].remove(node)
+                if not waits_for[fanout]:
+                    ready.append(fanout)
 
 
-def _readers(netlist: Netlist) -> list[int]:
+def _fanins(choice: Choice) -> set[int]:
+    return {choice[0] >> 1, choice[1] >> 1}
+
+
+def _fanouts(netlist: Netlist) -> list[int]:
     """For each wire, how many gates and outputs read it or its NOT: at least one."""
     a, b = netlist.operands.T
     origin = np.arange(netlist.wire_count)

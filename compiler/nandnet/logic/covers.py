@@ -1,7 +1,7 @@
-"""Small sums of products for several functions at once, sharing their products.
+"""Small sums of products for several functions at once, which share their cubes.
 
 Each function starts from an irredundant cover (Minato and Morreale's), of itself or of its NOT.
-Then, as in Espresso, each product in turn shrinks to the rows that only it covers, and grows again
+Then, as in Espresso, each cube in turn shrinks to the rows that only it covers, and grows again
 in another direction: into more functions, and over more rows. That leaves others with no rows.
 """
 
@@ -13,58 +13,59 @@ from itertools import islice
 import numpy as np
 
 from nandnet.logic.aig import Literal
-from nandnet.logic.cuts import Cut
-from nandnet.logic.truth_tables import Table, everywhere, rows_of
+from nandnet.logic.cuts import Cut, Leaves
+from nandnet.logic.truth_tables import Table, everywhere, rows_of, split
 from nandnet.support import progress
 from nandnet.support.arrays import Indices
 
-Product = frozenset[Literal]
+Cube = frozenset[Literal]
+"""A product of literals."""
 
 _OUTPUTS_FIRST = 0.7
-"""How often a product grows into other functions before it grows over more rows."""
+"""How often a cube grows into other functions before it grows over more rows."""
 _MOST_ROUNDS = 12
 _WORK = 6_000
-"""Products regrown in all rounds together."""
+"""Cubes regrown in all rounds together."""
 
 
 class Cover:
-    """Products whose OR is a function, or is its NOT if `negated`."""
+    """Cubes whose OR is a function, or is its NOT if `negated`."""
 
-    def __init__(self, function: Cut, negated: bool, products: Sequence[Product]) -> None:
+    def __init__(self, function: Cut, negated: bool, cubes: Sequence[Cube]) -> None:
         self._function, self.negated = function, negated
-        self.products: dict[Product, None] = {}  # a set that keeps its order
+        self.cubes: dict[Cube, None] = {}  # a set that keeps its order
         self.bits = {leaf: 1 << place for place, leaf in enumerate(function.leaves)}
         self._true = rows_of(function.table, len(function.leaves)) ^ negated
         self._times_covered = np.zeros(len(self._true), dtype=np.int32)
-        for product in products:
-            self.add(product)
+        for cube in cubes:
+            self.add(cube)
 
     def copy(self) -> "Cover":
-        return Cover(self._function, self.negated, list(self.products))
+        return Cover(self._function, self.negated, list(self.cubes))
 
-    def add(self, product: Product) -> None:
-        if product not in self.products:
-            self.products[product] = None
-            self._times_covered[self._rows(product)] += 1
+    def add(self, cube: Cube) -> None:
+        if cube not in self.cubes:
+            self.cubes[cube] = None
+            self._times_covered[self._rows(cube)] += 1
 
-    def remove(self, product: Product) -> Product | None:
-        """Returns the smallest product that holds the rows now left bare, if there are any."""
-        del self.products[product]
-        rows = self._rows(product)
+    def remove(self, cube: Cube) -> Cube | None:
+        """Returns the smallest cube that holds the rows now uncovered, if there are any."""
+        del self.cubes[cube]
+        rows = self._rows(cube)
         self._times_covered[rows] -= 1
-        if not len(bare := rows[self._times_covered[rows] == 0]):
+        if not len(uncovered := rows[self._times_covered[rows] == 0]):
             return None
-        ones, zeros = int(np.bitwise_and.reduce(bare)), ~int(np.bitwise_or.reduce(bare))
+        ones, zeros = int(np.bitwise_and.reduce(uncovered)), ~int(np.bitwise_or.reduce(uncovered))
         fixed = ((leaf, bit) for leaf, bit in self.bits.items() if bit & (ones | zeros))
         return frozenset(2 * leaf + bool(bit & zeros) for leaf, bit in fixed)
 
-    def admits(self, product: Product) -> bool:
-        known = all(literal >> 1 in self.bits for literal in product)
-        return known and bool(self._true[self._rows(product)].all())
+    def admits(self, cube: Cube) -> bool:
+        known = all(literal >> 1 in self.bits for literal in cube)
+        return known and bool(self._true[self._rows(cube)].all())
 
-    def _rows(self, product: Product) -> Indices:
-        fixed = sum([self.bits[literal >> 1] for literal in product])
-        ones = sum([self.bits[literal >> 1] for literal in product if not literal & 1])
+    def _rows(self, cube: Cube) -> Indices:
+        fixed = sum([self.bits[literal >> 1] for literal in cube])
+        ones = sum([self.bits[literal >> 1] for literal in cube if not literal & 1])
         return _subsets(len(self._true) - 1 - fixed) + ones
 
 
@@ -80,33 +81,33 @@ def first_covers(function: Cut, most: int) -> list[Cover]:
     """Irredundant covers of the function and of its NOT, shorter first, and none past `most`."""
     covers = []
     for negated, (leaves, table) in ((False, function), (True, ~function)):
-        products = list(islice(_irredundant(table, table, leaves, frozenset()), most + 1))
-        if len(products) <= most:
-            covers.append(Cover(function, negated, products))
-    return sorted(covers, key=lambda cover: len(cover.products))
+        cubes = list(islice(irredundant(table, table, leaves), most + 1))
+        if len(cubes) <= most:
+            covers.append(Cover(function, negated, cubes))
+    return sorted(covers, key=lambda cover: len(cover.cubes))
 
 
-def _irredundant(
-    needed: Table, allowed: Table, leaves: tuple[int, ...], prefix: Product
-) -> Generator[Product, None, Table]:
-    """Yield products that cover what is needed within what is allowed, and return their OR."""
+def irredundant(
+    needed: Table, allowed: Table, leaves: Leaves, prefix: Cube = frozenset()
+) -> Generator[Cube, None, Table]:
+    """Yield cubes that cover the needed rows, and return their OR. Other allowed rows are free."""
     if not needed:
         return 0
     if allowed == everywhere(len(leaves)):
         yield prefix
         return allowed
     rest, last, half = leaves[:-1], 2 * leaves[-1], 1 << len(leaves) - 1
-    needed_0, needed_1 = needed & everywhere(len(rest)), needed >> half
-    allowed_0, allowed_1 = allowed & everywhere(len(rest)), allowed >> half
-    low = yield from _irredundant(needed_0 & ~allowed_1, allowed_0, rest, prefix | {last + 1})
-    high = yield from _irredundant(needed_1 & ~allowed_0, allowed_1, rest, prefix | {last})
+    needed_0, needed_1 = split(needed, len(leaves))
+    allowed_0, allowed_1 = split(allowed, len(leaves))
+    low = yield from irredundant(needed_0 & ~allowed_1, allowed_0, rest, prefix | {last + 1})
+    high = yield from irredundant(needed_1 & ~allowed_0, allowed_1, rest, prefix | {last})
     left = needed_0 & ~low | needed_1 & ~high
-    both = yield from _irredundant(left, allowed_0 & allowed_1, rest, prefix)
+    both = yield from irredundant(left, allowed_0 & allowed_1, rest, prefix)
     return low | both | (high | both) << half
 
 
 def shared_covers(choices: Sequence[list[Cover]]) -> list[Cover]:
-    """One cover for each function, from its first covers, with few distinct products in all.
+    """One cover for each function, from its first covers, with few distinct cubes in all.
 
     Covers of one sense share more, so all in one sense can beat the shortest of each.
     """
@@ -121,42 +122,42 @@ def shared_covers(choices: Sequence[list[Cover]]) -> list[Cover]:
 
 
 def _share(covers: list[Cover]) -> list[Cover]:
-    """Rewrite the covers so that together they have fewer distinct products."""
-    readers: dict[int, list[Cover]] = {}
+    """Rewrite the covers so that together they have fewer distinct cubes."""
+    by_leaf: dict[int, list[Cover]] = {}
     for cover in covers:
         for leaf in cover.bits:
-            readers.setdefault(leaf, []).append(cover)
-    chance = random.Random(0)
+            by_leaf.setdefault(leaf, []).append(cover)
+    generator = random.Random(0)
     rounds = min(_MOST_ROUNDS, _WORK // max(1, len(_distinct(covers))))
     with progress.task("sharing products", rounds) as advance:
         for _ in range(rounds):
-            chance.shuffle(products := _distinct(covers))
-            for product in products:
-                _regrow(product, readers[min(product) >> 1], chance)
+            generator.shuffle(cubes := _distinct(covers))
+            for cube in cubes:
+                _regrow(cube, by_leaf[min(cube) >> 1], generator)
             advance(1)
-    for product in _distinct(covers):
-        for cover in readers[min(product) >> 1]:
-            if product in cover.products and cover.remove(product):
-                cover.add(product)
+    for cube in _distinct(covers):
+        for cover in by_leaf[min(cube) >> 1]:
+            if cube in cover.cubes and cover.remove(cube):
+                cover.add(cube)
     return covers
 
 
-def _distinct(covers: Sequence[Cover]) -> list[Product]:
-    return list(dict.fromkeys(product for cover in covers for product in cover.products))
+def _distinct(covers: Sequence[Cover]) -> list[Cube]:
+    return list(dict.fromkeys(cube for cover in covers for cube in cover.cubes))
 
 
-def _regrow(product: Product, covers: list[Cover], chance: random.Random) -> None:
-    """`covers` holds every cover that can have the product."""
-    bare = {cover: cover.remove(product) for cover in covers if product in cover.products}
-    users = [cover for cover, rows in bare.items() if rows]
+def _regrow(cube: Cube, covers: list[Cover], generator: random.Random) -> None:
+    """`covers` holds every cover that can have the cube."""
+    uncovered = {cover: cover.remove(cube) for cover in covers if cube in cover.cubes}
+    users = [cover for cover, rows in uncovered.items() if rows]
     if not users:
         return
-    product = frozenset.intersection(*filter(None, bare.values()))
-    if chance.random() < _OUTPUTS_FIRST:
-        users = [cover for cover in covers if cover.admits(product)]
-    for literal in chance.sample(sorted(product), len(product)):
-        if all(cover.admits(product - {literal}) for cover in users):
-            product -= {literal}
+    cube = frozenset.intersection(*filter(None, uncovered.values()))
+    if generator.random() < _OUTPUTS_FIRST:
+        users = [cover for cover in covers if cover.admits(cube)]
+    for literal in generator.sample(sorted(cube), len(cube)):
+        if all(cover.admits(cube - {literal}) for cover in users):
+            cube -= {literal}
     for cover in covers:
-        if cover.admits(product):
-            cover.add(product)
+        if cover.admits(cube):
+            cover.add(cube)

@@ -1,15 +1,15 @@
-"""Cuts: a few signals that a gate is a function of, with that function's truth table."""
+"""Cuts: a few nodes that another is a function of, with that function's truth table."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
-from nandnet.logic.truth_tables import Table, cofactors, every_row, everywhere, rows_of
-from nandnet.support.packing import int_of_bits
+from nandnet.ir import Netlist
+from nandnet.logic.aig import Aig, Literal
+from nandnet.logic.truth_tables import Table, everywhere, expanded, variables, without_unused
 
 Leaves = tuple[int, ...]
+"""Nodes, in order. Leaf k is the table's variable k."""
 
 
 class Cut(NamedTuple):
@@ -19,52 +19,85 @@ class Cut(NamedTuple):
     def __invert__(self) -> "Cut":
         return Cut(self.leaves, self.table ^ everywhere(len(self.leaves)))
 
+    def minimal(self) -> "Cut":
+        """Without the leaves that make no difference."""
+        table, used = without_unused(self.table, len(self.leaves))
+        if len(used) == len(self.leaves):
+            return self
+        return Cut(tuple(self.leaves[k] for k in used), table)
 
-def conjunctions(
-    ways: Sequence[tuple[Sequence[Cut], Sequence[Cut], int]],
+
+def trivial_cut(node: int) -> Cut:
+    return Cut((node,), 0b10)
+
+
+def priority_cuts(
+    choices: Sequence[tuple[Sequence[Cut], Sequence[Cut], int]],
     most_leaves: int,
     choose: Callable[[list[Leaves]], list[Leaves]],
 ) -> Iterator[Cut]:
-    """The cuts of a node that is, in each way, an AND or a NAND of two operands with these cuts.
+    """A node's cuts, from its fanins' cuts in each of its choices, which is an AND or a NAND.
 
-    An operand's first cut is itself. The node keeps the pairs of those, and the chosen others.
+    A fanin's first cut is its trivial one. The node keeps the pairs of those, and the others that
+    `choose` picks.
     """
     pairs: dict[Leaves, tuple[Cut, Cut, int]] = {}
-    for left, right, negated in ways:
+    for left, right, negated in choices:
         for a in left:
             joined_with = set(a.leaves).union
             for b in right:
                 if len(union := joined_with(b.leaves)) <= most_leaves:
                     pairs.setdefault(tuple(sorted(union)), (a, b, negated))
-    own = [tuple(sorted({*left[0].leaves, *right[0].leaves})) for left, right, _ in ways]
+    own = [tuple(sorted({*left[0].leaves, *right[0].leaves})) for left, right, _ in choices]
     for leaves in own + choose([leaves for leaves in pairs if leaves not in own]):
         a, b, negated = pairs[leaves]
         count, place = len(leaves), leaves.index
-        table = _spread(a.table, tuple(map(place, a.leaves)), count)
-        table &= _spread(b.table, tuple(map(place, b.leaves)), count)
-        table ^= negated and everywhere(count)
-        table, places = without_unused(table, count)
-        yield Cut(leaves if len(places) == count else tuple(leaves[k] for k in places), table)
+        table = expanded(a.table, tuple(map(place, a.leaves)), count)
+        table &= expanded(b.table, tuple(map(place, b.leaves)), count)
+        yield Cut(leaves, table ^ everywhere(count) if negated else table).minimal()
 
 
-@lru_cache(maxsize=1 << 16)
-def without_unused(table: Table, count: int) -> tuple[Table, tuple[int, ...]]:
-    """The table over only the variables that matter, and those variables."""
-    places = tuple(k for k in range(count) if len(set(cofactors(table, count, k))) == 2)
-    if len(places) < count:
-        index = tuple(slice(None) if k in places else 0 for k in reversed(range(count)))
-        table = int_of_bits(rows_of(table, count).reshape((2,) * count)[index].ravel())
-    return table, places
+def cone_functions(aig: Aig, roots: Sequence[Literal], gates: Sequence[int]) -> list[Cut]:
+    """Each root as a function of the nodes that feed `gates`, which are in topological order."""
+    # A table can take kilobytes, so each is dropped after the last gate that reads it.
+    last_use = {x >> 1: gate for gate in gates for x in (aig.fanin0[gate], aig.fanin1[gate])}
+    last_use |= {root >> 1: len(aig) for root in roots}
+    leaves = tuple(sorted(last_use.keys() - {0, *gates}))
+    tables = dict(zip(leaves, variables(len(leaves)), strict=True)) | {0: 0}
+    ones = everywhere(len(leaves))
+
+    def read(literal: Literal, gate: int = 0) -> Table:
+        node = literal >> 1
+        table = tables.pop(node) if last_use[node] == gate else tables[node]
+        return table ^ ones if literal & 1 else table
+
+    for gate in gates:
+        tables[gate] = read(aig.fanin0[gate], gate) & read(aig.fanin1[gate], gate)
+    return [Cut(leaves, read(root)) for root in roots]
 
 
-@lru_cache(maxsize=1 << 17)
-def _spread(table: Table, places: tuple[int, ...], count: int) -> Table:
-    """The table over `count` variables, with its own at `places`."""
-    return sum([rows for row, rows in enumerate(_rows(places, count)) if table >> row & 1])
+def output_supports(netlist: Netlist, most: int) -> dict[int, frozenset[int]]:
+    """For each output that is wired to no more than `most` sources, their nodes."""
+    supports: list[frozenset[int] | None] = [frozenset(), frozenset()]
+    supports += [frozenset([1 + source]) for source in range(netlist.source_count)]
+    for a, b in netlist.operands.tolist():
+        left, right = supports[a], supports[b]
+        both = left and right and (left if left >= right else left | right)
+        supports.append(both if both and len(both) <= most else None)
+    found = (supports[wire] for wire in netlist.output_wires.tolist())
+    return {output: support for output, support in enumerate(found) if support is not None}
 
 
-@cache
-def _rows(places: tuple[int, ...], count: int) -> list[Table]:
-    """For each row of the variables at `places`, the rows of all variables that agree with it."""
-    own = every_row(count)[:, list(places)] @ (1 << np.arange(len(places)))
-    return [int_of_bits(own == row) for row in range(1 << len(places))]
+def output_functions(netlist: Netlist, most: int) -> dict[int, Cut]:
+    """The outputs of `output_supports`, each over the sources that it really depends on."""
+    groups = defaultdict(list)
+    for output, support in output_supports(netlist, most).items():
+        groups[support].append(output)
+    aig = Aig(netlist.source_count)
+    literals = aig.include(netlist, aig.inputs) if groups else []
+    functions: dict[int, Cut] = {}
+    for outputs in groups.values():
+        roots = [literals[wire] for wire in netlist.output_wires[outputs]]
+        cuts = cone_functions(aig, roots, aig.cone(roots))
+        functions.update(zip(outputs, map(Cut.minimal, cuts), strict=True))
+    return functions

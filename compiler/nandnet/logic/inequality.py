@@ -10,11 +10,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
-from nandnet.ir.builder import Builder, Wire
-from nandnet.ir.netlist import FALSE, TRUE
+from nandnet.ir import FALSE, TRUE, Builder, Wire
 from nandnet.logic.arithmetic import Arithmetic, constant
 
-_Node = tuple[int, int, int]
+_Interval = tuple[int, int, int]
 """The least and greatest threshold that give one function, and that function's number."""
 
 
@@ -49,9 +48,9 @@ def _diagram(weights: tuple[int, ...], threshold: int) -> Sequence[tuple[int, in
     most = 4 * sum(weight.bit_count() for weight in weights) + 16
     rest = [*accumulate(reversed(weights), initial=0)][::-1]
     far = 2 * rest[0] + 1
-    known: list[list[_Node]] = [[(-far, 0, TRUE), (total + 1, far, FALSE)] for total in rest]
+    known: list[list[_Interval]] = [[(-far, 0, TRUE), (total + 1, far, FALSE)] for total in rest]
 
-    def find(index: int, needed: int) -> _Node | None:
+    def find(index: int, needed: int) -> _Interval | None:
         node = known[index][bisect_left(known[index], (needed + 1,)) - 1]
         return node if needed <= node[1] else None
 

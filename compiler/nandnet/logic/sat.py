@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from nandnet.logic.aig import FALSE, Aig, Literal
+from nandnet.ir import FALSE
+from nandnet.logic.aig import Aig, Literal
 from nandnet.logic.budget import Budget
 
 _SLICE = 2_000
@@ -30,31 +31,20 @@ class Solver:
         self.questions = 0
         self._cadical.add_clause([-self._literal(FALSE)])
 
-    @property
-    def size(self) -> int:
-        return len(self._loaded)
-
     def load(self, gates: Iterable[int]) -> None:
         """Add these gates. What they read is free to take any value until it is loaded too."""
-        add, before = self._cadical.add_clause, self.size
+        aig, add, before = self._aig, self._cadical.add_clause, len(self._loaded)
         for gate in self._budget.each(gates):
             self._loaded.add(gate)
-            a, b = self._literal(self._aig.left[gate]), self._literal(self._aig.right[gate])
+            a, b = self._literal(aig.fanin0[gate]), self._literal(aig.fanin1[gate])
             both = self._literal(2 * gate)
             add((-both, a))
             add((-both, b))
             add((both, -a, -b))
-        self._budget.spend(5 * (self.size - before))
+        self._budget.spend(5 * (len(self._loaded) - before))
 
     def load_cones(self, *roots: Literal) -> None:
-        aig, missing = self._aig, set()
-        pending = [root >> 1 for root in roots]
-        while pending:
-            node = pending.pop()
-            if node >= aig.first_gate and node not in self._loaded and node not in missing:
-                missing.add(node)
-                pending += (aig.left[node] >> 1, aig.right[node] >> 1)
-        self.load(sorted(missing))
+        self.load(self._aig.cone(roots, self._loaded))
 
     def compare(self, a: Literal, b: Literal, conflicts: int) -> Answer:
         self.questions += 1

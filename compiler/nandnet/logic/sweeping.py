@@ -10,17 +10,21 @@ from collections import defaultdict
 from contextlib import suppress
 from itertools import islice
 
-from nandnet.logic.aig import FALSE, Aig, Literal
-from nandnet.logic.budget import Budget, Exhausted
+from nandnet.ir import FALSE
+from nandnet.logic.aig import Aig, Literal
+from nandnet.logic.budget import UNLIMITED, Budget, Exhausted
 from nandnet.logic.candidates import Candidates
+from nandnet.logic.cuts import cone_functions
 from nandnet.logic.sat import Answer, Solver
-from nandnet.logic.windows import equal_locally
 from nandnet.support import progress
 
-_WINDOW_GATES = 100
+_MOST_LEAVES = 14
+_TABLE_WINDOWS = (12, 60)
+"""Gates to look through for a truth table: the first few settle most pairs."""
+_SAT_WINDOW = 100
 _DEEP = 300
 """Levels. Above this, whole cones are so large that SAT on a window is worth trying first."""
-_RIVALS = 4
+_UNDECIDED_TRIED = 4
 _QUICK_CONFLICTS = 30
 _QUESTIONS_PER_SOLVER = 200
 """A solver slows as it fills with the cones of old questions, so it is replaced."""
@@ -38,9 +42,8 @@ class Sweep:
 
     def run(self) -> None:
         aig, merged = self._aig, self.merged
-        gates = range(aig.first_gate, len(aig))
-        with progress.task("sweeping", len(gates)) as advance:
-            for node in self._budget.each(gates):
+        with progress.task("sweeping", len(aig.gates)) as advance:
+            for node in self._budget.each(aig.gates):
                 new = len(merged)
                 image = merged.copy(aig, node, self.images)
                 if image == 2 * new:
@@ -52,15 +55,15 @@ class Sweep:
 
     def _earlier_equal(self, node: int, image: Literal) -> Literal:
         """A literal that is proved equal to the node's new image, or else that image."""
-        while (leader := self._candidates.leader(node)) != node:
-            for other in [leader, *self._rivals(node, leader)]:
+        while (representative := self._candidates.representative(node)) != node:
+            for other in [representative, *self._undecided_in_class(node, representative)]:
                 if self._equal_nearby(image, target := self._target(node, other)):
                     return target
-            answer = self._compare(image, target := self._target(node, leader))
+            answer = self._compare(image, target := self._target(node, representative))
             if answer is Answer.EQUAL:
                 return target
             if answer is Answer.UNDECIDED:
-                self._undecided[leader].append(node)
+                self._undecided[representative].append(node)
                 break
             self._candidates.learn(self._solver.counterexample())
         return image
@@ -68,19 +71,19 @@ class Sweep:
     def _target(self, node: int, other: int) -> Literal:
         return self.images[other] ^ self._candidates.opposed(node, other)
 
-    def _rivals(self, node: int, leader: int) -> list[int]:
-        """Others of its class that could not be merged. One may well be its twin."""
-        levels = self._aig.levels
-        rivals = [n for n in self._undecided[leader] if self._candidates.leader(n) == leader]
-        return sorted(rivals, key=lambda rival: abs(levels[rival] - levels[node]))[:_RIVALS]
+    def _undecided_in_class(self, node: int, representative: int) -> list[int]:
+        """Others of its class that could not be merged, nearest first. One may well equal it."""
+        levels, class_of = self._aig.levels, self._candidates.representative
+        others = [n for n in self._undecided[representative] if class_of(n) == representative]
+        return sorted(others, key=lambda n: abs(levels[n] - levels[node]))[:_UNDECIDED_TRIED]
 
     def _equal_nearby(self, a: Literal, b: Literal) -> bool:
-        if equal_locally(self.merged, a, b, self._budget):
+        if _same_truth_table(self.merged, a, b, self._budget):
             return True
         if max(self.merged.levels[a >> 1], self.merged.levels[b >> 1]) < _DEEP:
             return False
         window = Solver(self.merged, self._budget)
-        window.load(gate for gate, _ in islice(self.merged.descend([a, b]), _WINDOW_GATES))
+        window.load(gate for gate, _ in islice(self.merged.descend([a, b]), _SAT_WINDOW))
         return window.compare(a, b, self._conflicts) is Answer.EQUAL
 
     def _compare(self, a: Literal, b: Literal) -> Answer:
@@ -92,7 +95,23 @@ class Sweep:
 
 def quick_sweep(aig: Aig, steps: int) -> Sweep:
     """Merge what is easy to prove in so many steps. The `images` end where the steps ran out."""
-    sweep = Sweep(aig, Candidates(aig, [], [], Budget()), _QUICK_CONFLICTS, Budget(steps=steps))
+    sweep = Sweep(aig, Candidates(aig, [], [], UNLIMITED), _QUICK_CONFLICTS, Budget(steps=steps))
     with suppress(Exhausted):
         sweep.run()
     return sweep
+
+
+def _same_truth_table(aig: Aig, a: Literal, b: Literal, budget: Budget) -> bool:
+    """Whether both are one function of a small cut just below them. False proves nothing."""
+    descent, tried = aig.descend([a, b]), 0
+    window: list[tuple[int, int]] = []
+    for size in _TABLE_WINDOWS:
+        window += islice(descent, size - len(window))
+        budget.spend(2 * len(window))
+        usable = max((k for k, (_, cut) in enumerate(window, 1) if cut <= _MOST_LEAVES), default=0)
+        if usable > tried:
+            first, second = cone_functions(aig, [a, b], [gate for gate, _ in window[:usable]][::-1])
+            if first == second:
+                return True
+        tried = usable
+    return False

@@ -12,11 +12,10 @@ from functools import lru_cache
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Wire
 from nandnet.logic.inequality import at_least
+from nandnet.logic.truth_tables import Table, everywhere, split
 
 _MOST_LEAVES = 6
 
-_Rows = tuple[int, ...]
-"""A value for each row of a truth table, in which leaf k is bit k of the row's number."""
 _Shape = tuple[tuple[int, ...], int]
 """A neuron's weight for each leaf, and its threshold."""
 
@@ -60,17 +59,17 @@ class NeuronBuilder:
             group = [*group, *leaves]
         elif len(group) < 2 or not (found := _one_bit(neurons, (0,) * len(leaves))):
             return 0
-        constant, weight, rows = found
+        constant, weight, table = found
         weights.update(dict.fromkeys(group, 0))
-        weights[_from_rows(self._builder, rows, leaves)] += weight
+        weights[_from_table(self._builder, table, leaves)] += weight
         return constant
 
 
 @lru_cache(maxsize=1 << 14)
 def _one_bit(
     neurons: tuple[tuple[int, _Shape], ...], direct: tuple[int, ...]
-) -> tuple[int, int, _Rows] | None:
-    """A sum of neurons and of their leaves as constant + weight · bit, with the rows of the bit."""
+) -> tuple[int, int, Table] | None:
+    """A sum of neurons and of their leaves as constant + weight · bit, with the bit's table."""
     totals = _totals(direct)
     for weight, (own, threshold) in neurons:
         totals = [t + weight * (x >= threshold) for t, x in zip(totals, _totals(own), strict=True)]
@@ -78,21 +77,22 @@ def _one_bit(
     steps = {total - constant for total in totals} - {0}
     if len(steps) != 1:
         return None
-    return constant, steps.pop(), tuple(int(total != constant) for total in totals)
+    return constant, steps.pop(), sum((t != constant) << row for row, t in enumerate(totals))
 
 
 def _totals(weights: Sequence[int]) -> list[int]:
+    """The weighted sum in each row of a truth table."""
     totals = [0]
     for weight in weights:
         totals += [total + weight for total in totals]
     return totals
 
 
-def _from_rows(builder: Builder, rows: _Rows, leaves: Bus) -> Wire:
+def _from_table(builder: Builder, table: Table, leaves: Bus) -> Wire:
     if not leaves:
-        return TRUE if rows[0] else FALSE
-    low, high, rest = rows[: len(rows) // 2], rows[len(rows) // 2 :], leaves[:-1]
-    without = _from_rows(builder, low, rest)
-    if all(a != b for a, b in zip(low, high, strict=True)):
+        return TRUE if table else FALSE
+    (low, high), rest = split(table, len(leaves)), leaves[:-1]
+    without = _from_table(builder, low, rest)
+    if low ^ high == everywhere(len(rest)):
         return builder.xor(leaves[-1], without)
-    return builder.mux(leaves[-1], _from_rows(builder, high, rest), without)
+    return builder.mux(leaves[-1], _from_table(builder, high, rest), without)

@@ -10,21 +10,24 @@ make it usefully earlier. Times are counted in AND gates; a NOT is free.
 from dataclasses import dataclass
 
 from nandnet.ir import FALSE, TRUE, Builder, Netlist, Wire
+from nandnet.logic.xag import XOR, to_xag
 
 _LONGEST_STACK = 12
 
 
 @dataclass(frozen=True, slots=True)
 class _Segment:
-    """`makes | passes & start`, or `makes ^ start` if `passes` is None."""
+    """`generate | propagate & start`, or `generate ^ start` if `propagate` is None."""
 
-    makes: Wire
-    passes: Wire | None
-    start: "_Signal"
+    generate: Wire
+    propagate: Wire | None
+    start: "_Link"
 
 
 @dataclass(frozen=True, slots=True)
-class _Signal:
+class _Link:
+    """A wire of the new netlist, with its place in a chain."""
+
     wire: Wire
     segment: _Segment | None = None
     """How to get the wire, or its NOT if `inverted`, from earlier in its chain."""
@@ -52,16 +55,16 @@ class _TimedBuilder(Builder):
 def rebalance(netlist: Netlist, margin: int) -> Netlist:
     """A gate jumps ahead if that gains at least `margin`: the lower, the shallower and larger."""
     builder = _TimedBuilder(netlist.name)
-    signals = [_Signal(wire) for wire in (FALSE, TRUE, *builder.sources_like(netlist))]
-    operands = [[wire, -1] for wire in range(netlist.first_gate)] + netlist.operands.tolist()
-    for a, b in operands[netlist.first_gate :]:
+    links = [_Link(wire) for wire in (FALSE, TRUE, *builder.sources_like(netlist))]
+    xors = _xors(netlist)
+    for gate, (a, b) in enumerate(netlist.operands.tolist(), netlist.first_gate):
         if a == b:
-            signals.append(_negated(builder, signals[a]))
+            links.append(_negated(builder, links[a]))
             continue
-        plain = builder.nand(signals[a].wire, signals[b].wire)
-        xor = _as_xor(operands, a, b)
+        plain = builder.nand(links[a].wire, links[b].wire)
+        xor = xors.get(gate)
         side, chain = sorted(
-            (signals[w] for w in (xor or (a, b))[:2]), key=lambda s: builder.time(s.wire)
+            (links[w] for w in (xor or (a, b))[:2]), key=lambda s: builder.time(s.wire)
         )
         start = _negated(builder, chain) if chain.inverted else chain
         if xor:
@@ -76,59 +79,51 @@ def rebalance(netlist: Netlist, margin: int) -> Netlist:
             wire = plain
         elif inverted:
             wire = builder.not_(wire)
-        signals.append(_Signal(wire, segment, inverted))
-    builder.sinks_like(netlist, (signals[wire].wire for wire in netlist.output_wires.tolist()))
+        links.append(_Link(wire, segment, inverted))
+    builder.sinks_like(netlist, (links[wire].wire for wire in netlist.output_wires.tolist()))
     return builder.finish()
 
 
-def _negated(builder: Builder, signal: _Signal) -> _Signal:
-    return _Signal(builder.not_(signal.wire), signal.segment, not signal.inverted)
+def _negated(builder: Builder, link: _Link) -> _Link:
+    return _Link(builder.not_(link.wire), link.segment, not link.inverted)
 
 
-def _as_xor(operands: list[list[int]], a: int, b: int) -> tuple[int, int, bool] | None:
-    """The wires of which `nand(a, b)` is the XOR, and whether it is in fact their XNOR."""
-
-    def without_not(wire: int) -> int:
-        return operands[wire][0] if operands[wire][0] == operands[wire][1] else wire
-
-    if min(*operands[a], *operands[b]) < 0:
-        return None
-    below = sorted({without_not(wire) for wire in operands[a] + operands[b]})
-    tables = dict(zip(below, (0b1010, 0b1100), strict=False))
-    for wire in [*below[2:], *operands[a], *operands[b], a, b]:
-        left, right = operands[wire]
-        for each in (left, right):
-            if each not in tables and without_not(each) in tables:
-                tables[each] = 0b1111 ^ tables[without_not(each)]
-        if wire not in tables:
-            if left not in tables or right not in tables:
-                return None
-            tables[wire] = 0b1111 ^ (tables[left] & tables[right])
-    both = tables[a] & tables[b]
-    return (below[0], below[1], both == 0b0110) if both in (0b0110, 0b1001) else None
+def _xors(netlist: Netlist) -> dict[Wire, tuple[Wire, Wire, bool]]:
+    """For each wire that is an XOR of two earlier ones: those, and whether it is their XNOR."""
+    xag, xors = to_xag(netlist), {}
+    first_wire: dict[int, Wire] = {}
+    for wire, literal in enumerate(xag.literals):
+        first_wire.setdefault(literal >> 1, wire)
+        table, *fanins = xag.operations[literal >> 1]
+        if table == XOR:
+            a, b = (first_wire[fanin] for fanin in fanins)
+            xors[wire] = a, b, bool((literal ^ xag.literals[a] ^ xag.literals[b]) & 1)
+    return xors
 
 
 def _ready(builder: _TimedBuilder, segment: _Segment) -> int:
-    return max(builder.time(segment.makes), builder.time(segment.passes))
+    return max(builder.time(segment.generate), builder.time(segment.propagate))
 
 
 def _below(builder: _TimedBuilder, segment: _Segment) -> _Segment | None:
     """The segment before this one, if it is of the same kind and this one waits for it."""
     below = segment.start.segment
-    if below is None or (below.passes is None) != (segment.passes is None):
+    if below is None or (below.propagate is None) != (segment.propagate is None):
         return None
     return below if builder.time(segment.start.wire) > _ready(builder, segment) else None
 
 
 def _composed(builder: Builder, upper: _Segment, lower: _Segment) -> _Segment:
-    passes = None if upper.passes is None else builder.and_(upper.passes, lower.passes or FALSE)
-    return _Segment(_applied(builder, upper, lower.makes), passes, lower.start)
+    propagate = (
+        None if upper.propagate is None else builder.and_(upper.propagate, lower.propagate or FALSE)
+    )
+    return _Segment(_applied(builder, upper, lower.generate), propagate, lower.start)
 
 
 def _applied(builder: Builder, segment: _Segment, wire: Wire) -> Wire:
-    if segment.passes is None:
-        return builder.xor(segment.makes, wire)
-    return builder.or_(segment.makes, builder.and_(segment.passes, wire))
+    if segment.propagate is None:
+        return builder.xor(segment.generate, wire)
+    return builder.or_(segment.generate, builder.and_(segment.propagate, wire))
 
 
 def _merged(builder: _TimedBuilder, segment: _Segment) -> _Segment:

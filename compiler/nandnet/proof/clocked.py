@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from nandnet.ir import Netlist, bit_names
-from nandnet.logic.aig import FALSE, Aig, Literal
+from nandnet.ir import FALSE, Netlist, bit_names
+from nandnet.logic.aig import Aig, Literal
 from nandnet.logic.budget import Budget
 from nandnet.logic.simulation import ONES, first_hit, neighbours, random_vectors
 from nandnet.proof.satisfy import Impossible, satisfy
@@ -74,58 +74,58 @@ def one_cycle(
     """Add a cycle's gates. Returns the miter of the outputs, and the next state."""
     wires = aig.include(both, sources, budget)
     sinks, half = [wires[wire] for wire in both.output_wires.tolist()], both.output_bits // 2
-    return aig.differences(sinks[:half], sinks[half : 2 * half]), sinks[2 * half :]
+    return aig.miter(sinks[:half], sinks[half : 2 * half]), sinks[2 * half :]
 
 
-def _induction(both: Netlist, leaders: Indices, budget: Budget) -> bool:
-    """Item 0 of `leaders` is a constant, and the rest are the state bits.
+def _induction(both: Netlist, classes: Indices, budget: Budget) -> bool:
+    """`classes` has the representative of a constant, as item 0, and then of each state bit.
 
-    A bit claims to differ from its initial value exactly when its leader does.
+    A bit claims to differ from its initial value exactly when its representative does.
     """
     random, count = np.random.default_rng(0), both.source_count
-    engine, lesson = Engine(both, both.output_wires), np.zeros((count, 0), dtype=np.uint64)
+    engine, counterexample = Engine(both, both.output_wires), np.zeros((count, 0), dtype=np.uint64)
     while True:
         budget.spend(1)
-        words = np.concatenate([lesson, random_vectors(random, count, _WORDS)], axis=1)
-        refined = _split_classes(both, engine, leaders, words)
+        words = np.concatenate([counterexample, random_vectors(random, count, _WORDS)], axis=1)
+        refined = _split_classes(both, engine, classes, words)
         if refined is None:
             return False
-        if np.array_equal(refined, leaders):
-            found = _break_classes(both, leaders, budget)
+        if np.array_equal(refined, classes):
+            found = _break_classes(both, classes, budget)
             if isinstance(found, Impossible):
                 return True
-            lesson = neighbours(random, found, list(range(count)))
-        leaders = refined
+            counterexample = neighbours(random, found, list(range(count)))
+        classes = refined
 
 
-def _split_classes(both: Netlist, engine: Engine, leaders: Indices, words: Words) -> Indices | None:
+def _split_classes(both: Netlist, engine: Engine, classes: Indices, words: Words) -> Indices | None:
     """The classes after a cycle from states that obey them, or None if they let outputs differ."""
     inputs, changes = np.split(words, [both.input_bits])
     initial, constant = _initial_words(both), np.zeros((1, words.shape[1]), dtype=np.uint64)
-    state = np.concatenate([constant, changes])[leaders[1:]] ^ initial
+    state = np.concatenate([constant, changes])[classes[1:]] ^ initial
     results = engine.evaluate(np.concatenate([inputs, state]), threads=1)
     outputs, following = np.split(results, [both.output_bits])
     if _differences(outputs).any():
         return None
-    keys = zip(leaders.tolist(), np.concatenate([constant, following ^ initial]), strict=True)
+    keys = zip(classes.tolist(), np.concatenate([constant, following ^ initial]), strict=True)
     first: dict[tuple[int, bytes], int] = {}
     return np.array(
         [first.setdefault((old, row.tobytes()), k) for k, (old, row) in enumerate(keys)]
     )
 
 
-def _break_classes(both: Netlist, leaders: Indices, budget: Budget) -> Bits | Impossible:
+def _break_classes(both: Netlist, classes: Indices, budget: Budget) -> Bits | Impossible:
     """A vector for `_split_classes` that splits a class or makes the outputs differ."""
     aig, initial = Aig(both.source_count), both.initial_state
 
     def claimed(changes: Sequence[Literal]) -> list[Literal]:
         options = [FALSE, *changes]
-        return [options[leader] ^ bit for leader, bit in zip(leaders[1:], initial, strict=True)]
+        return [options[first] ^ bit for first, bit in zip(classes[1:], initial, strict=True)]
 
     inputs, changes = aig.inputs[: both.input_bits], aig.inputs[both.input_bits :]
     goals, following = one_cycle(aig, both, [*inputs, *claimed(changes)], budget)
     next_changes = [literal ^ bit for literal, bit in zip(following, initial, strict=True)]
-    return satisfy(aig, goals + aig.differences(following, claimed(next_changes)), budget)
+    return satisfy(aig, goals + aig.miter(following, claimed(next_changes)), budget)
 
 
 def _differences(outputs: Words) -> Words:

@@ -11,7 +11,6 @@ import numpy as np
 from nandnet import runtime
 from nandnet.ir import Netlist
 from nandnet.logic.aig import Aig, mapped
-from nandnet.logic.budget import Budget
 from nandnet.logic.simulation import every_vector
 from nandnet.logic.sweeping import quick_sweep
 from nandnet.support.packing import word_count
@@ -53,10 +52,10 @@ def _swept_literals(source: Netlist, emitted: Netlist) -> _Functions:
     gates = source.gate_count + emitted.gate_count
     if gates > _MOST_GATES:
         return list(source.names.values()), range(emitted.first_gate)
-    aig, unlimited = Aig(source.source_count), Budget()
-    wires = aig.include(source, aig.inputs, unlimited)
+    aig = Aig(source.source_count)
+    wires = aig.include(source, aig.inputs)
     literals = [wires[wire] for wire in source.names.values()]
-    aig, literals = aig.extract(literals + aig.include(emitted, aig.inputs, unlimited), unlimited)
+    aig, literals = aig.extract(literals + aig.include(emitted, aig.inputs))
     sweep = quick_sweep(aig, _STEPS + _STEPS_PER_GATE * gates)
     for node in range(len(sweep.images), len(aig)):
         sweep.images.append(sweep.merged.copy(aig, node, sweep.images))

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nandnet.logic.aig import FALSE, TRUE, Aig, Literal, mapped
+from nandnet.ir import FALSE, TRUE
+from nandnet.logic.aig import Aig, Literal, mapped
 from nandnet.logic.budget import Budget
 from nandnet.logic.candidates import Candidates, Reached
 from nandnet.logic.simulation import every_vector, first_hit
@@ -34,16 +35,16 @@ class Impossible:
 def satisfy(aig: Aig, goals: Sequence[Literal], budget: Budget) -> Bits | Impossible:
     """A vector that makes a goal true, or how it was shown that there is none."""
     method, conflicts = "structural hashing", _FIRST_CONFLICTS
-    lessons: list[Words] = []
+    counterexamples: list[Words] = []
     while goals := [goal for goal in goals if goal != FALSE]:
         if TRUE in goals:
             return np.zeros(len(aig.inputs), dtype=np.uint8)
         aig, goals = aig.extract(goals, budget)
-        support = [node for node in aig.cone(goals) if node < aig.first_gate]
+        support = aig.support(goals)
         if word_count(2 ** len(support)) * len(aig) <= conflicts * _GATE_WORDS_PER_CONFLICT:
             return _enumerate(aig, goals, support, budget)
         try:
-            sweep = Sweep(aig, Candidates(aig, goals, lessons, budget), conflicts, budget)
+            sweep = Sweep(aig, Candidates(aig, goals, counterexamples, budget), conflicts, budget)
             sweep.run()
         except Reached as reached:
             return reached.vector

@@ -184,9 +184,9 @@ def test_a_small_circuit_gives_the_same_bytes_and_needs_no_numba(examples, tmp_p
 
 
 def test_compiled_and_plain_selection_choose_alike(monkeypatch):
-    monkeypatch.setattr("nandnet.mapping.threshold.selection._WORTH_COMPILING", 10**9)
+    monkeypatch.setattr("nandnet.mapping.match_table._WORTH_COMPILING", 10**9)
     plain = cover(adder(4), opt=1)
-    monkeypatch.setattr("nandnet.mapping.threshold.selection._WORTH_COMPILING", 0)
+    monkeypatch.setattr("nandnet.mapping.match_table._WORTH_COMPILING", 0)
     assert np.array_equal(cover(adder(4), opt=1).weights.toarray(), plain.weights.toarray())
 
 

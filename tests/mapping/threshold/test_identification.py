@@ -86,5 +86,5 @@ def test_looking_ahead_keeps_the_function(neuron):
     for threshold in range(1, sum(neuron.weights), 5):
         whole = neuron._replace(threshold=threshold)
         if parts := look_ahead(whole, set(early)):
-            makes, passes, late = (table(part, 5) for part in parts)
-            assert makes | passes & late == table(whole, 5)
+            generate, propagate, late = (table(part, 5) for part in parts)
+            assert generate | propagate & late == table(whole, 5)

@@ -1,6 +1,6 @@
-"""From chosen recipes to weights.
+"""From chosen matches to weights.
 
-Sums are multiplied out into their readers, and relays are left for the layout to place. Every
+Sums are multiplied out into their fanouts, and relays are left for the layout to place. Every
 weight is doubled and the bias is odd, so that w·x + b is never nearer to 0 than 1.
 """
 
@@ -10,35 +10,35 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir import Interface
+from nandnet.logic.aig import Literal
 from nandnet.mapping import Neurons
-from nandnet.mapping.threshold.inequalities import Inequality, Literal, copy_of, gather, reduced
-from nandnet.mapping.threshold.selection import Selection
+from nandnet.mapping.selection import Selection
+from nandnet.mapping.threshold.inequalities import Inequality, copy_of, gather, reduced
 
 
 def assemble(
     selection: Selection, interface: Interface, wanted: Sequence[Literal], names: Sequence[str]
 ) -> Neurons:
-    """The wanted literals are the menu's roots: the outputs, and then one for each name."""
-    menu, width = selection.menu, selection.menu.item_count
+    """The wanted literals are the table's roots: the outputs, and then one for each name."""
+    table, width = selection.table, selection.table.item_count
     stride = width if selection.depth else 0
-    first_pins = (np.cumsum(menu.sizes) - menu.sizes).tolist()
-    # Each cell's value, as a tight inequality over the sources and the neurons so far.
-    values = {cell: copy_of(2 * cell + 2) for cell in range(menu.source_count)}
+    # Each slot's value, as a tight inequality over the sources and the neurons so far.
+    values = {slot: copy_of(2 * slot + 2) for slot in range(table.source_count)}
     neurons: list[Inequality] = []
-    cells, choices = selection.cells, selection.choices
-    if stride:
-        order = np.lexsort((menu.delays[choices] == 0, cells // width))
-        cells, choices = cells[order], choices[order]
-    for cell, choice in zip(cells.tolist(), choices.tolist(), strict=True):
-        recipe, start = menu.recipes[choice], cell - cell % width - stride * menu.delays[choice]
-        reads = start + menu.reads[first_pins[choice] :][: len(recipe.literals)]
-        value = _multiplied_out(recipe, [values[read] for read in reads.tolist()])
-        is_relay = recipe.weights == value.weights == (1,) and selection.depth
-        if menu.is_neuron[choice] and not is_relay:
+    slots, chosen = selection.slots, selection.chosen
+    if stride:  # In each layer, the neurons go before the sums that read them.
+        order = np.lexsort((table.delays[chosen] == 0, slots // width))
+        slots, chosen = slots[order], chosen[order]
+    for slot, number in zip(slots.tolist(), chosen.tolist(), strict=True):
+        match, pins = table.matches[number], slice(*table.first_pins[number : number + 2])
+        fanins = table.fanins[pins] + slot - slot % width - stride * table.delays[number]
+        value = _multiplied_out(match, [values[fanin] for fanin in fanins.tolist()])
+        is_relay = match.weights == value.weights == (1,) and selection.depth
+        if table.prices[number] and not is_relay:
             neurons.append(reduced(value))
-            value = copy_of(2 * (menu.source_count + len(neurons)))
-        values[cell] = value
-    roots = (menu.roots + selection.depth * width).tolist()
+            value = copy_of(2 * (table.source_count + len(neurons)))
+        values[slot] = value
+    roots = (table.roots + selection.depth * width).tolist()
     found = [values[root].literals[0] ^ (x & 1) for root, x in zip(roots, wanted, strict=True)]
     outputs = len(found) - len(names)
     return to_neurons(
@@ -46,9 +46,9 @@ def assemble(
     )
 
 
-def _multiplied_out(recipe: Inequality, operands: list[Inequality]) -> Inequality:
-    terms, threshold = [], recipe.threshold
-    for (weight, literal), operand in zip(recipe.terms(), operands, strict=True):
+def _multiplied_out(match: Inequality, operands: list[Inequality]) -> Inequality:
+    terms, threshold = [], match.threshold
+    for (weight, literal), operand in zip(match.terms(), operands, strict=True):
         operand = operand.negated_if(literal & 1)
         terms += operand.terms(weight)
         threshold += weight * (operand.threshold - 1)

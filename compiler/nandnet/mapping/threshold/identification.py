@@ -13,7 +13,15 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from nandnet.logic.truth_tables import Table, cofactors, every_row, everywhere, rows_of, variables
+from nandnet.logic.truth_tables import (
+    Table,
+    cofactors,
+    every_row,
+    everywhere,
+    rows_of,
+    symmetries,
+    variables,
+)
 from nandnet.mapping.threshold.inequalities import NEVER, Inequality, TwoLayers, copy_of, gather
 from nandnet.support.arrays import Indices
 
@@ -103,7 +111,7 @@ def _separate(true_rows: Indices, false_rows: Indices) -> tuple[int, ...] | None
 @lru_cache(maxsize=_CACHED)
 def as_sums(table: Table, count: int) -> tuple[TwoLayers, ...]:
     """Some short sums of neurons for a small function that is no neuron itself."""
-    sums = [each for literals in symmetries(table, count) for each in _counts(table, literals)]
+    sums = [each for signs in symmetries(table, count) for each in _counts(table, signs)]
     if sums:
         return tuple(sums)
     for negate in (0, 1):
@@ -112,23 +120,10 @@ def as_sums(table: Table, count: int) -> tuple[TwoLayers, ...]:
     return tuple(sums)
 
 
-def symmetries(table: Table, count: int) -> Iterator[list[int]]:
-    """Literals, one for each variable, such that the function depends only on how many are true."""
-    low, high = cofactors(table, count, 0)
-    choices = [[2]]
-    for variable in range(1, count):
-        neither, other = cofactors(low, count, variable)
-        first, both = cofactors(high, count, variable)
-        signs = [sign for sign, same in enumerate([first == other, neither == both]) if same]
-        # Parity allows every sign. Past three variables, no sign is likelier to be shared.
-        signs = signs[: 2 if count <= 3 else 1]
-        choices = [[*chosen, 2 * variable + 2 + sign] for chosen in choices for sign in signs]
-    return iter(choices)
-
-
-def by_counting(table: Table, literals: list[int]) -> TwoLayers:
+def by_counting(table: Table, signs: list[int]) -> TwoLayers:
     """A symmetric function, with a neuron for each count at which its value changes."""
-    none_true = sum((literal & 1) << k for k, literal in enumerate(literals))
+    literals = [2 * k + 2 + sign for k, sign in enumerate(signs)]
+    none_true = sum(sign << k for k, sign in enumerate(signs))
     values = [table >> (none_true ^ (1 << k) - 1) & 1 for k in range(len(literals) + 1)]
     steps = [(values[k] - values[k - 1], k) for k in range(1, len(values))]
     ones = (1,) * len(literals)
@@ -136,12 +131,12 @@ def by_counting(table: Table, literals: list[int]) -> TwoLayers:
     return TwoLayers(terms, 1 - values[0])
 
 
-def _counts(table: Table, literals: list[int]) -> Iterator[TwoLayers]:
+def _counts(table: Table, signs: list[int]) -> Iterator[TwoLayers]:
     """Counting, and for parity also the inputs less twice the carries."""
-    yield (counted := by_counting(table, literals))
+    yield (counted := by_counting(table, signs))
     terms, threshold, _ = counted
-    if len(terms) == len(literals):
-        sign = terms[0][0]
+    if len(terms) == len(signs):
+        sign, literals = terms[0][0], terms[0][1].literals
         inputs = [(sign, copy_of(literal)) for literal in literals]
         yield TwoLayers((*inputs, *((-2 * sign, carry) for _, carry in terms[1::2])), threshold)
         if len(terms) == 2:

@@ -1,7 +1,7 @@
 """What one neuron computes, and the algebra that merges a neuron into its reader.
 
-A signal is a numbered Boolean function, and signal 0 is false. The literal 2s is signal s, and
-2s + 1 is its NOT. Weights are positive and signs live in the literals, so a NOT costs nothing.
+A signal is a numbered Boolean function, and has two literals, as a node of an AIG has. Weights are
+positive and signs live in the literals, so a NOT costs nothing.
 
 An inequality is *tight* if its sum is always the threshold or one less. Then the step does
 nothing, and a reader can add up the terms itself: a XOR b is (a OR b) - (a AND b), with no neuron
@@ -14,7 +14,7 @@ from functools import lru_cache
 from math import gcd
 from typing import NamedTuple
 
-Literal = int
+from nandnet.logic.aig import Literal
 
 MAX_MAGNITUDE = (1 << 22) - 1
 """The most that a neuron's weights add up to. Doubled, with the bias, it is exact in float32."""
@@ -160,7 +160,7 @@ def look_ahead(
 ) -> tuple[Inequality, Inequality, Inequality] | None:
     """Carry look-ahead for any neuron whose early inputs either decide it or leave it to the rest.
 
-    Returns (makes, passes, late), such that the neuron is `makes or (passes and late)`.
+    Returns (generate, propagate, late), such that the neuron is `generate or (propagate and late)`.
     """
     head = gather([term for term in neuron.terms() if term[1] in early], 0)
     tail = gather([term for term in neuron.terms() if term[1] not in early], 0)

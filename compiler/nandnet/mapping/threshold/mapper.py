@@ -1,4 +1,4 @@
-"""From a netlist to threshold neurons: gather recipes, choose among them, assemble the weights.
+"""From a netlist to threshold neurons: gather matches, choose among them, assemble the weights.
 
 What suits NANDs need not suit neurons. A ripple carry, the worst adder for NAND layers, is the best
 here. So several forms of the circuit are covered, alone and together, and the cheapest result wins.
@@ -8,15 +8,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from nandnet.ir import Netlist, Options
-from nandnet.logic.choices import Choices, as_written, merged
+from nandnet.logic.choices import ChoiceGraph, as_written, merged
 from nandnet.logic.restructure import refactored, rewritten
 from nandnet.mapping import Neurons, earliest_layers, estimated_size
+from nandnet.mapping.match_table import MatchTable
+from nandnet.mapping.selection import Selection, select
 from nandnet.mapping.threshold.assembly import assemble
 from nandnet.mapping.threshold.flat import flatten, shortcuts
 from nandnet.mapping.threshold.inequalities import MAX_MAGNITUDE, Limits
-from nandnet.mapping.threshold.match_table import Menu, menu_of
-from nandnet.mapping.threshold.matcher import Breadth, Library
-from nandnet.mapping.threshold.selection import Selection, earliest_only, least_depth, select
+from nandnet.mapping.threshold.matcher import Breadth, Matcher
+from nandnet.mapping.threshold.tabulation import tabulate
 from nandnet.support import progress
 from nandnet.support.errors import NandnetError
 from nandnet.support.garbage_collection import no_cycle_collection
@@ -25,7 +26,7 @@ Optimizer = Callable[[Iterator[Netlist], Options], Netlist]
 
 
 @dataclass(frozen=True)
-class _Effort:
+class _MappingEffort:
     nodes: int
     """What all attempts together may hold. The first is made whatever its size, but in haste."""
     breadth: Breadth
@@ -34,10 +35,10 @@ class _Effort:
 
 _USUAL = Breadth(leaves=6, cuts=10, sums=3, shapes=12, widened=6)
 _EFFORTS = (
-    _Effort(1_000, _USUAL, sweeps=8),
-    _Effort(1_000, _USUAL, sweeps=24),
-    _Effort(7_000, _USUAL, sweeps=80),
-    _Effort(40_000, Breadth(leaves=6, cuts=20, sums=5, shapes=12, widened=10), sweeps=800),
+    _MappingEffort(1_000, _USUAL, sweeps=8),
+    _MappingEffort(1_000, _USUAL, sweeps=24),
+    _MappingEffort(7_000, _USUAL, sweeps=80),
+    _MappingEffort(40_000, Breadth(leaves=6, cuts=20, sums=5, shapes=12, widened=10), sweeps=800),
 )
 _NARROW = Breadth(leaves=4, cuts=4, sums=2, shapes=2, widened=2)
 _FEW_NODES = 100
@@ -62,26 +63,26 @@ def cover(forms: Iterator[Netlist], options: Options, optimize: Optimizer) -> Ne
 
 
 def _covers(
-    source: Netlist, attempts: Iterator[Choices], limits: Limits, options: Options
+    source: Netlist, attempts: Iterator[ChoiceGraph], limits: Limits, options: Options
 ) -> Iterator[Neurons]:
     known = shortcuts(source, limits) if options.opt else {}
-    for choices in attempts:
-        effort = _effort(options.opt, len(choices.nodes))
-        library = Library(choices.source_count, limits, effort.breadth)
-        wanted = library.add_circuit(choices)
-        for output, recipe in known.items():
-            library.add_recipe(wanted[output], recipe)
+    for graph in attempts:
+        effort = _effort(options.opt, len(graph.nodes))
+        matcher = Matcher(graph.source_count, limits, effort.breadth)
+        roots = matcher.add_circuit(graph)
+        for output, match in known.items():
+            matcher.add_match(roots[output], match)
         with progress.task("choosing neurons"):
-            menu = menu_of(library, wanted, relays=options.layout == "layered")
-            del library  # It takes far more memory than the menu.
-            selection = _selection(menu, effort.sweeps, options)
-            neurons = assemble(selection, source, wanted, list(source.names))
+            table = tabulate(matcher, roots, relays=options.layout == "layered")
+            del matcher  # It takes far more memory than the table.
+            selection = _selection(table, effort.sweeps, options)
+            neurons = assemble(selection, source, roots, list(source.names))
         yield neurons
 
 
 def _attempts(
     source: Netlist, others: Iterator[Netlist], options: Options, optimize: Optimizer
-) -> Iterator[Choices]:
+) -> Iterator[ChoiceGraph]:
     if not options.opt:
         yield as_written(source)
         return
@@ -92,9 +93,9 @@ def _attempts(
     if options.opt < 2 or budget < len(first.nodes):
         return
     for group in _groups(source, [each.pruned() for each in others], options, optimize):
-        if len((choices := merged(group)).nodes) <= budget:
-            budget -= len(choices.nodes)
-            yield choices
+        if len((graph := merged(group)).nodes) <= budget:
+            budget -= len(graph.nodes)
+            yield graph
         if 2 * budget < len(first.nodes):
             return
 
@@ -111,7 +112,7 @@ def _groups(
     yield [source]
 
 
-def _effort(level: int, nodes: int) -> _Effort:
+def _effort(level: int, nodes: int) -> _MappingEffort:
     effort = _EFFORTS[level]
     if nodes <= _FEW_NODES:
         return replace(effort, sweeps=effort.sweeps // 4)
@@ -120,25 +121,25 @@ def _effort(level: int, nodes: int) -> _Effort:
     return replace(effort, breadth=_NARROW, sweeps=max(8, effort.sweeps * effort.nodes // nodes))
 
 
-def _selection(menu: Menu, sweeps: int, options: Options) -> Selection:
+def _selection(table: MatchTable, sweeps: int, options: Options) -> Selection:
     if options.layout == "skip" and options.goal == "size":
-        return select(menu.untimed(), 0, sweeps)
-    # Named wires are wanted in no particular layer, which a timed menu cannot say.
-    if not options.opt or (depth := least_depth(menu)) * len(menu.reads) > _MOST_TIMED_PINS:
-        return select(earliest_only(menu.untimed()), 0, sweeps)
+        return select(table.untimed(), 0, sweeps)
+    # Named wires are wanted in no particular layer, which a timed table cannot say.
+    if not options.opt or (depth := table.least_depth) * len(table.fanins) > _MOST_TIMED_PINS:
+        return select(table.untimed().fastest(), 0, sweeps)
     if options.goal == "depth":
-        return select(menu, depth, sweeps)
-    return _at_best_depth(menu, depth, sweeps)
+        return select(table, depth, sweeps)
+    return _at_best_depth(table, depth, sweeps)
 
 
-def _at_best_depth(menu: Menu, depth: int, sweeps: int) -> Selection:
+def _at_best_depth(table: MatchTable, depth: int, sweeps: int) -> Selection:
     """A layer more than the least can save more neurons than its relays cost."""
-    best, work = select(menu, depth, sweeps), depth * len(menu.reads)
+    best, work = select(table, depth, sweeps), depth * len(table.fanins)
     while depth < best.depth + _SPARE_LAYERS:
         depth += 1
-        if (work := work + depth * len(menu.reads)) > _MOST_TIMED_PINS // 4:
+        if (work := work + depth * len(table.fanins)) > _MOST_TIMED_PINS // 4:
             break
-        best = min(best, select(menu, depth, sweeps), key=lambda each: each.cost)
+        best = min(best, select(table, depth, sweeps), key=lambda each: each.area)
     return best
 
 

@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 
 from nandnet.ir import FIRST_INPUT
-from nandnet.runtime.native.llvm import Library, Processor
+from nandnet.runtime.native.llvm import MachineCode, Processor
 
 Integer = Any
 """An int when the driver is called, and LLVM's stand-in for one while it is being built."""
@@ -33,7 +33,7 @@ _INTEGER = ir.IntType(64)
 _PIECE = ir.FunctionType(ir.VoidType(), [_INTEGER])
 
 
-class Job(NamedTuple):
+class Launch(NamedTuple):
     pieces: Integer
     piece_count: Integer
     frames: Integer
@@ -43,7 +43,7 @@ class Job(NamedTuple):
     cycles: Integer
 
 
-class Array(NamedTuple):
+class StridedArray(NamedTuple):
     """Words as (cycles, rows, tiles), with the tiles side by side."""
 
     address: Integer
@@ -60,24 +60,26 @@ class _Grid(NamedTuple):
     tile_stride: Integer
 
 
-_ARGUMENTS = len(Job._fields) + 3 * len(Array._fields)
+_ARGUMENTS = len(Launch._fields) + 3 * len(StridedArray._fields)
 
 
 class Driver:
     def __init__(self, processor: Processor) -> None:
-        self._library = Library(processor, optimize=True)
-        address = self._library.add("drive", _Builder(processor.lanes).assembly())
+        self._machine_code = MachineCode(processor, optimize=True)
+        address = self._machine_code.add("drive", _DriverBuilder(processor.lanes).assembly())
         self._drive = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * _ARGUMENTS)(address)
 
-    def __call__(self, job: Job, inputs: Array, state: Array, outputs: Array) -> None:
+    def __call__(
+        self, launch: Launch, inputs: StridedArray, state: StridedArray, outputs: StridedArray
+    ) -> None:
         """ctypes lets go of the GIL for the call."""
-        self._drive(*job, *inputs, *state, *outputs)
+        self._drive(*launch, *inputs, *state, *outputs)
 
 
 driver_for = cache(Driver)
 
 
-class _Builder:
+class _DriverBuilder:
     def __init__(self, lanes: int) -> None:
         signature = ir.FunctionType(ir.VoidType(), [_INTEGER] * _ARGUMENTS)
         self._function = ir.Function(ir.Module(), signature, "drive")
@@ -86,19 +88,27 @@ class _Builder:
 
     def assembly(self) -> str:
         arguments = iter(self._function.args)
-        job = Job(*(next(arguments) for _ in Job._fields))
-        arrays = [Array(*(next(arguments) for _ in Array._fields)) for _ in range(3)]
-        with self._loop(job.tiles, step=job.frame_count) as first:
-            left = self._code.sub(job.tiles, first)
-            is_last = self._code.icmp_signed("<", left, job.frame_count)
-            self._block(job, first, self._code.select(is_last, left, job.frame_count), *arrays)
+        launch = Launch(*(next(arguments) for _ in Launch._fields))
+        arrays = [StridedArray(*(next(arguments) for _ in StridedArray._fields)) for _ in range(3)]
+        with self._loop(launch.tiles, step=launch.frame_count) as first:
+            left = self._code.sub(launch.tiles, first)
+            is_last = self._code.icmp_signed("<", left, launch.frame_count)
+            self._block(
+                launch, first, self._code.select(is_last, left, launch.frame_count), *arrays
+            )
         self._code.ret_void()
         return str(self._function.module)
 
     def _block(
-        self, job: Job, first: Integer, tiles: Integer, inputs: Array, state: Array, outputs: Array
+        self,
+        launch: Launch,
+        first: Integer,
+        tiles: Integer,
+        inputs: StridedArray,
+        state: StridedArray,
+        outputs: StridedArray,
     ) -> None:
-        def part(array: Array, cycle: Integer) -> _Grid:
+        def part(array: StridedArray, cycle: Integer) -> _Grid:
             start = self._offset(array.address, first, self._tile_bytes)
             start = self._offset(start, cycle, array.cycle_stride)
             return _Grid(start, array.row_stride, self._tile_bytes)
@@ -106,25 +116,25 @@ class _Builder:
         def after(slots: _Grid, rows: Integer) -> _Grid:
             return slots._replace(address=self._offset(slots.address, rows, slots.row_stride))
 
-        frames = _Grid(job.frames, self._tile_bytes, job.frame_stride)
+        frames = _Grid(launch.frames, self._tile_bytes, launch.frame_stride)
         input_slots = after(frames, _INTEGER(FIRST_INPUT))
         state_slots = after(input_slots, inputs.rows)
         output_slots = after(state_slots, state.rows)
         next_slots = after(output_slots, outputs.rows)
 
         self._copy(part(state, _INTEGER(0)), state_slots, state.rows, tiles)
-        with self._loop(job.cycles) as cycle:
+        with self._loop(launch.cycles) as cycle:
             self._copy(part(inputs, cycle), input_slots, inputs.rows, tiles)
-            self._call_pieces(job, tiles)
+            self._call_pieces(launch, tiles)
             self._copy(output_slots, part(outputs, cycle), outputs.rows, tiles)
             self._copy(next_slots, state_slots, state.rows, tiles)
         self._copy(state_slots, part(state, _INTEGER(0)), state.rows, tiles)
 
-    def _call_pieces(self, job: Job, tiles: Integer) -> None:
-        with self._loop(job.piece_count) as number, self._loop(tiles) as tile:
-            entry = self._offset(job.pieces, number, _INTEGER(8))
+    def _call_pieces(self, launch: Launch, tiles: Integer) -> None:
+        with self._loop(launch.piece_count) as number, self._loop(tiles) as tile:
+            entry = self._offset(launch.pieces, number, _INTEGER(8))
             piece = self._code.load(self._code.inttoptr(entry, _PIECE.as_pointer().as_pointer()))
-            self._code.call(piece, [self._offset(job.frames, tile, job.frame_stride)])
+            self._code.call(piece, [self._offset(launch.frames, tile, launch.frame_stride)])
 
     def _copy(self, source: _Grid, target: _Grid, rows: Integer, tiles: Integer) -> None:
         with self._loop(rows) as row, self._loop(tiles) as tile:

@@ -6,10 +6,9 @@ import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Netlist
 from nandnet.runtime.native import pieces
-from nandnet.runtime.native.driver import Array, Job, driver_for
-from nandnet.runtime.native.fusing import fuse
-from nandnet.runtime.native.llvm import Library, Processor, host
-from nandnet.runtime.native.ordering import order
+from nandnet.runtime.native.driver import Launch, StridedArray, driver_for
+from nandnet.runtime.native.llvm import MachineCode, Processor, host
+from nandnet.runtime.native.scheduling import schedule
 from nandnet.runtime.native.spilling import Spiller
 from nandnet.support import progress
 from nandnet.support.arrays import Indices, Words
@@ -28,14 +27,14 @@ class Kernel:
     ) -> None:
         processor = processor or host()
         self._lanes, self._drive = processor.lanes, driver_for(processor)
-        self._library = Library(processor, optimize=False)
-        program = fuse(netlist, sinks)
-        ordered, spiller = order(program), Spiller(program, processor.registers)
+        self._code = MachineCode(processor, optimize=False)
+        scheduled = schedule(netlist, sinks)
+        spiller = Spiller(scheduled, processor.registers)
         addresses: list[int] = []
-        with progress.task("making machine code", len(ordered)) as advance:
-            for steps in spiller.pieces(ordered, _PIECE_LENGTH):
+        with progress.task("making machine code", len(scheduled.order)) as advance:
+            for steps in spiller.pieces(_PIECE_LENGTH):
                 name = f"piece{len(addresses)}"
-                addresses.append(self._library.add(name, pieces.assembly(name, steps, self._lanes)))
+                addresses.append(self._code.add(name, pieces.assembly(name, steps, self._lanes)))
                 advance(_PIECE_LENGTH)
         self._pieces = np.array(addresses, dtype=np.uint64)
         # Frames of an odd size do not compete for the same few lines of the cache.
@@ -64,7 +63,7 @@ class Kernel:
             inputs = inputs.copy()
         tiles = state.shape[1] // self._lanes
         frames = self._frames(tiles)
-        job = Job(
+        launch = Launch(
             pieces=self._pieces.ctypes.data,
             piece_count=len(self._pieces),
             frames=frames.ctypes.data,
@@ -73,7 +72,7 @@ class Kernel:
             tiles=tiles,
             cycles=len(inputs),
         )
-        self._drive(job, _described(inputs), _described(state[None]), _described(outputs))
+        self._drive(launch, _described(inputs), _described(state[None]), _described(outputs))
 
     def _frames(self, tiles: int) -> Words:
         """New frames for each run, so that any number of threads may run at once."""
@@ -84,8 +83,8 @@ class Kernel:
         return frames
 
 
-def _described(words: Words) -> Array:
-    return Array(words.ctypes.data, words.shape[1], *words.strides[:2])
+def _described(words: Words) -> StridedArray:
+    return StridedArray(words.ctypes.data, words.shape[1], *words.strides[:2])
 
 
 def _aligned(shape: tuple[int, ...]) -> Words:

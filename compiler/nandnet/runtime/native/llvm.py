@@ -27,7 +27,7 @@ def host() -> Processor:
     return AVX2 if binding.get_host_cpu_features().get("avx2") else SSE2
 
 
-class Library:
+class MachineCode:
     """Functions in executable memory, which lasts as long as this object does."""
 
     def __init__(self, processor: Processor, *, optimize: bool) -> None:

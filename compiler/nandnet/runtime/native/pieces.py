@@ -4,8 +4,8 @@ Order and spills are settled already, so LLVM runs with its optimiser off and tu
 about one instruction. That compiles five times faster than letting it think, and runs as fast.
 """
 
-from nandnet.runtime.native.fusing import AND, ONLY_A, ONLY_B, OR, XOR
-from nandnet.runtime.native.spilling import Compute, Load, Step
+from nandnet.logic.xag import AND, ONLY_A, ONLY_B, OR, XOR
+from nandnet.runtime.native.spilling import Load, Operate, Step
 
 _INSTRUCTIONS = {AND: "and", OR: "or", XOR: "xor", ONLY_A: "or", ONLY_B: "and"}
 
@@ -16,7 +16,7 @@ def assembly(name: str, steps: list[Step], lanes: int) -> str:
     names: dict[int, str] = {}
     for number, step in enumerate(steps):
         result, scratch = f"%v{number}", f"%t{number}"
-        if isinstance(step, Compute):
+        if isinstance(step, Operate):
             value, table, a, b = step
             operation = f"{_INSTRUCTIONS[table]} {vector} {names[a]}, {names[b]}"
             if table in (ONLY_A, ONLY_B):

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nandnet.runtime.native.fusing import Program
+from nandnet.runtime.native.scheduling import Schedule
 
 _NEVER = sys.maxsize
 
@@ -25,44 +25,45 @@ class Store(NamedTuple):
     slot: int
 
 
-class Compute(NamedTuple):
+class Operate(NamedTuple):
     value: int
     table: int
     a: int
     b: int
 
 
-Step = Load | Store | Compute
+Step = Load | Store | Operate
 
 
 class Spiller:
-    def __init__(self, program: Program, registers: int) -> None:
-        self._operations, self._registers = program.operations, registers
-        self._sink_slots = {v: slot for slot, v in enumerate(program.sinks, program.first_result)}
-        self._slots = {value: value for value in range(program.first_result)}
+    def __init__(self, schedule: Schedule, registers: int) -> None:
+        self._operations, self._registers = schedule.operations, registers
+        self._order, given = schedule.order, schedule.first_result
+        self._sink_slots = {value: slot for slot, value in enumerate(schedule.sinks, given)}
+        self._slots = {value: value for value in range(given)}
         self._held: dict[int, int] = {}
         """The values in registers, each with the time of its next use."""
         self._free_slots: list[int] = []
-        self._first_scratch = program.first_result + len(program.sinks)
+        self._first_scratch = given + len(schedule.sinks)
         self.slot_count = self._first_scratch
         """The size of the frame for the pieces made so far."""
 
-    def pieces(self, order: list[int], length: int) -> Iterator[list[Step]]:
+    def pieces(self, length: int) -> Iterator[list[Step]]:
         """The steps for `length` operations at a time. No register is held between pieces."""
-        next_uses = self._next_uses(order)
-        for start in range(0, len(order), length):
+        next_uses = self._next_uses()
+        for start in range(0, len(self._order), length):
             steps: list[Step] = []
-            for value in order[start : start + length]:
+            for value in self._order[start : start + length]:
                 self._compute(steps, value, *next_uses.pop())
             self._evict(steps, keep=0)
             yield steps
 
-    def _next_uses(self, order: list[int]) -> list[tuple[int, int, int]]:
+    def _next_uses(self) -> list[tuple[int, int, int]]:
         """For each operation, last first: when its result and each operand are next read."""
         upcoming, next_uses = [_NEVER] * len(self._operations), []
-        for time in reversed(range(len(order))):
-            _, a, b = self._operations[order[time]]
-            next_uses.append((upcoming[order[time]], upcoming[a], upcoming[b]))
+        for time in reversed(range(len(self._order))):
+            _, a, b = self._operations[value := self._order[time]]
+            next_uses.append((upcoming[value], upcoming[a], upcoming[b]))
             upcoming[a] = upcoming[b] = time
         return next_uses
 
@@ -73,7 +74,7 @@ class Spiller:
                 steps.append(Load(operand, self._slots[operand]))
         self._hold(a, a_use)
         self._hold(b, b_use)
-        steps.append(Compute(value, table, a, b))
+        steps.append(Operate(value, table, a, b))
         if value in self._sink_slots:
             self._store(steps, value, self._sink_slots[value])
         self._hold(value, use)
