@@ -13,11 +13,12 @@ from nandnet.api.smooth import Approximation, Training, approximate, train
 from nandnet.api.words import pack_bits, unpack_bits
 from nandnet.ir import Layer, Port, Register
 from nandnet.proof import Counterexample, Proved, Unknown
-from nandnet.support.errors import NandnetError
+from nandnet.support.errors import GuaranteeWarning, NandnetError
 
 __all__ = [
     "Approximation",
     "Counterexample",
+    "GuaranteeWarning",
     "Layer",
     "NandnetError",
     "Netlist",

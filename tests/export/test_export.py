@@ -6,6 +6,7 @@ import onnx
 import onnxruntime
 import pytest
 import safetensors.numpy
+from scipy.special import expit
 
 import nandnet
 from given_weights import dense, one_neuron
@@ -95,11 +96,12 @@ def test_a_large_layer_may_mix_any_fan_ins(tmp_path):
 
 def test_pytorch_agrees(net, form, monkeypatch):
     torch = pytest.importorskip("torch")
-    monkeypatch.setattr("nandnet.export.pytorch.MAX_DENSE_WEIGHTS", form)
+    monkeypatch.setattr("nandnet.export.tensors.MAX_DENSE_WEIGHTS", form)
     assert_computes(net, lambda inputs: net.to_torch()(torch.from_numpy(inputs)).detach())
 
 
-def test_safetensors_are_the_state_of_the_pytorch_module(net, tmp_path):
+def test_safetensors_are_the_state_of_the_pytorch_module(net, form, tmp_path, monkeypatch):
+    monkeypatch.setattr("nandnet.export.tensors.MAX_DENSE_WEIGHTS", form)
     load_file = pytest.importorskip("safetensors.torch").load_file
     net.export(tmp_path / "net.safetensors")
     saved, state = load_file(tmp_path / "net.safetensors"), net.to_torch().state_dict()
@@ -132,7 +134,7 @@ def test_a_small_onnx_file_is_an_ordinary_mlp_with_its_ports_and_labels(tmp_path
 @pytest.mark.parametrize("layout", ["layered", "skip"])
 def test_a_module_takes_hooks_moves_and_gradients(layout, form, monkeypatch):
     torch = pytest.importorskip("torch")
-    monkeypatch.setattr("nandnet.export.pytorch.MAX_DENSE_WEIGHTS", form)
+    monkeypatch.setattr("nandnet.export.tensors.MAX_DENSE_WEIGHTS", form)
     net = nandnet.compile("t = a & b\ny = t | c", opt=0, layout=layout, sigmoid=True)
     module = net.to_torch().to(torch.float64)
     inputs = torch.tensor([[1, 1, 0], [0, 0, 1]], dtype=torch.float64, requires_grad=True)
@@ -194,12 +196,34 @@ def test_the_same_network_gives_the_same_bytes(cli, tmp_path, name):
     assert (tmp_path / f"1{name}").read_bytes() == (tmp_path / f"2{name}").read_bytes()
 
 
-def test_a_dense_export_too_large_is_refused_with_its_size_and_the_way_out(cli):
-    source = "module m(a[20000]) -> (y[20000]) {\n y = a\n}"
-    result = cli("export", "-e", source, "-O0", "-o", "net.safetensors")
-    assert result.status == 2
-    assert "1,600 MB" in result.err
-    assert ".onnx" in result.err
+def test_safetensors_above_the_dense_limit_load_into_the_pytorch_module(tmp_path):
+    load_file = pytest.importorskip("safetensors.torch").load_file
+    net = nandnet.compile("module m(a[9000]) -> (y[9000]) {\n y = a\n}", opt=0)
+    net.export(tmp_path / "net.safetensors")
+    keys = net.to_torch().load_state_dict(load_file(tmp_path / "net.safetensors"), strict=False)
+    assert (keys.missing_keys, keys.unexpected_keys) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("function", "low", "high", "error", "dtype"),
+    [
+        ("sin", 1_000_000, 1_000_006, 0.001, np.float64),
+        ("exp", 0, 10, 0.01, np.float64),
+        ("sin", 0, 6, 0.001, np.float32),
+        ("sqrt", 0, 1, 0.001, np.float32),
+    ],
+)
+def test_an_exported_approximation_keeps_its_error(function, low, high, error, dtype, tmp_path):
+    nandnet.approximate(f"{function}(x)", (low, high), error=error).save(tmp_path / "f.npz")
+    net, x = nandnet.load(tmp_path / "f.npz"), np.linspace(low, high, 5_000)[:, None]
+    wanted, inputs = getattr(np, function)(x), x.astype(dtype)
+    assert np.abs(onnx_function(net, tmp_path)(inputs) - wanted).max() <= error
+    net.export(tmp_path / "f.safetensors")
+    saved = safetensors.numpy.load_file(tmp_path / "f.safetensors")
+    hidden = expit(inputs @ saved["0.weight"].T + saved["0.bias"])
+    assert np.abs(hidden @ saved["2.weight"].T + saved["2.bias"] - wanted).max() <= error
+    torch = pytest.importorskip("torch")
+    assert np.abs(net.to_torch()(torch.from_numpy(inputs)).detach().numpy() - wanted).max() <= error
 
 
 def test_a_missing_library_is_named_with_its_install_command(cli, monkeypatch):

@@ -1,4 +1,6 @@
 import pickle
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -48,6 +50,32 @@ def test_an_edited_copy_runs_from_its_own_weights(adder):
     edited = adder.with_layers(layers)
     assert (adder(a=4, b=4), edited(a=4, b=4)) == ({"sum": 8}, {"sum": 0})
     assert edited.check is None
+
+
+def test_an_edit_drops_the_names_that_it_makes_untrue_and_no_others(adder):
+    layer, neuron = adder.find("carry[2]")
+    layers = [nandnet.Layer(each.weights, each.biases.copy()) for each in adder.layers]
+    assert adder.with_layers(layers).labels == adder.labels
+    layers[layer].biases[neuron] = -9
+    edited = adder.with_layers(layers)
+    assert edited.find("carry[1]") == adder.find("carry[1]")
+    assert not [label for row in edited.labels for label in row if re.search(r"carry\[[23]", label)]
+
+
+def test_other_weights_are_not_said_to_be_read_from_the_source():
+    net = nandnet.compile("AB' + A'B", opt=0)
+    soft = net.to_sigmoid()
+    assert "read as" in soft.to_step().notes[0]
+    negated = [nandnet.Layer(-each.weights, each.biases) for each in net.layers]
+    assert net.with_layers(negated).notes == ()
+    assert nandnet.train(soft, "y = ~(A ^ B)").network.notes == ()
+    assert nandnet.train(soft, "y = A ^ B", disturb=1, steps=0).network.notes == ()
+
+
+def test_an_edit_may_change_an_activation():
+    net = nandnet.compile("y = ~(a & b)")
+    linear = net.with_layers([replace(net.layers[0], activation="linear")])
+    assert linear.evaluate([[0, 0], [0, 1], [1, 1]]).tolist() == [[3], [1], [-1]]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The files in version_1/ were written by the release that had that format."""
 
+from dataclasses import astuple
 from itertools import product
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 import nandnet
-from nandnet.ir import Approximated, Port
+from nandnet.ir import Port
 
 
 @pytest.fixture
@@ -52,5 +53,5 @@ def test_an_approximation_opens_with_real_ports_and_its_range(opened):
     net, x = opened("approximation"), np.linspace(0, 3, 50)
     assert [layer.activation for layer in net.layers] == ["sigmoid", "linear"]
     assert net.inputs + net.outputs == (Port("x", kind="real"), Port("y", kind="real"))
-    assert net.approximates == Approximated(target="sin(x)", ranges=((0, 3),), error=0.00937)
+    assert astuple(net.approximates)[:3] == ("sin(x)", ((0, 3),), 0.00937)
     np.testing.assert_allclose(net(x=x)["y"], np.sin(x), atol=0.01)

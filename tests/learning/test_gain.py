@@ -10,8 +10,7 @@ import pytest
 
 import nandnet
 from given_weights import one_neuron
-from nandnet import Layer, NandnetError
-from nandnet.learning import GuaranteeWarning
+from nandnet import GuaranteeWarning, Layer, NandnetError
 from nandnet.learning.margins import margins
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.bool"))
@@ -121,7 +120,7 @@ def test_a_sum_of_exactly_zero_has_no_guarantee_at_any_gain():
         net.to_sigmoid(gain=1000)
 
 
-@pytest.mark.filterwarnings("ignore::nandnet.learning.GuaranteeWarning")
+@pytest.mark.filterwarnings("ignore::nandnet.GuaranteeWarning")
 @pytest.mark.parametrize("gain", [None, 0.1, 7.3])
 def test_hardening_a_saved_network_gives_the_first_one_back(gain, tmp_path):
     step = nandnet.compile("y = a ^ b")

@@ -5,7 +5,7 @@ The methods live in subclasses so that `ir` imports none of the stages.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from functools import cached_property
 from itertools import pairwise
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from numpy.typing import ArrayLike
 
-from nandnet.ir import Netlist, Network, Values, find_neuron, storage, unit_labels
+from nandnet.ir import Layer, Netlist, Network, Values, editing, find_neuron, storage, unit_labels
 from nandnet.mapping import recover_logic
 from nandnet.runtime import Evaluator, Stepper
 from nandnet.runtime.arguments import by_name
@@ -110,6 +110,10 @@ class PublicNetwork(_Circuit, Network):
     def find(self, name: str) -> tuple[int, int]:
         """The layer and the index of the neuron that computes a wire of the source."""
         return find_neuron(self, name)
+
+    def with_layers(self, layers: Sequence[Layer]) -> Self:
+        """A copy with other weights and biases, dense or sparse, in layers of the same shapes."""
+        return self.of(editing.with_layers(self, layers))
 
     def save(self, path: PathLike) -> None:
         storage.save(self, path)

@@ -15,8 +15,8 @@ import typer
 
 from nandnet.cli.status import run_to_the_end
 from nandnet.cli.terminal import note, progress_bars, set_up_stdout
-from nandnet.learning import GuaranteeWarning
 from nandnet.support import progress
+from nandnet.support.errors import GuaranteeWarning
 
 COMMANDS = ("compile", "run", "table", "info", "draw", "verify", "export", "approximate", "train")
 

@@ -1,5 +1,6 @@
 """What a model file says about itself, so that its columns and neurons can be found by name."""
 
+from dataclasses import asdict
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +19,7 @@ def describe(network: Network) -> dict[str, Any]:
         "inputs": [port.summary for port in network.inputs],
         "outputs": [port.summary for port in network.outputs],
         "registers": [port.summary for port in network.registers],
+        "approximates": network.approximates and asdict(network.approximates),
         "initial_state": network.initial_state,
         "output_units": network.output_units.tolist(),
         "labels": _labels(network),

@@ -1,4 +1,4 @@
-"""ONNX: one float32 input and one output, each (batch, bits).
+"""ONNX: one input and one output, each (batch, columns).
 
 A small network is the textbook's MatMul, Add and activation for each layer. A large one would be
 nearly all zeros that way, and onnxruntime makes sparse constants dense as it loads them. So its
@@ -18,7 +18,7 @@ from onnx import helper, numpy_helper
 from scipy.sparse import csr_array
 
 from nandnet.export.metadata import describe
-from nandnet.export.precision import check_float32
+from nandnet.export.precision import float_type
 from nandnet.ir import Activation, Layer, Matrix, Network, dense_size
 from nandnet.support.arrays import Indices
 from nandnet.support.errors import NandnetError
@@ -28,16 +28,20 @@ MAX_DENSE_WEIGHTS = 1 << 20
 MAX_CONSTANT_BYTES = 1_500_000_000
 # Later versions do not load in every onnxruntime.
 _OPSET, _IR_VERSION = 17, 8
-_FLOAT = onnx.TensorProto.FLOAT
 
 
 @dataclass
 class _Graph:
     """Nodes and constants. A tensor is known by its name."""
 
+    dtype: type
     nodes: list[onnx.NodeProto] = field(default_factory=list)
     constants: list[onnx.TensorProto] = field(default_factory=list)
     constant_bytes: int = 0
+
+    @property
+    def onnx_type(self) -> int:
+        return helper.np_dtype_to_tensor_dtype(np.dtype(self.dtype))
 
     def node(self, name: str, operator: str, *inputs: str, **attributes: Any) -> str:
         self.nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
@@ -72,10 +76,13 @@ class _Graph:
 
 
 def write_onnx(network: Network, path: PathLike) -> None:
-    check_float32(network)
     graph = _forward_pass(network)
-    inputs = helper.make_tensor_value_info("inputs", _FLOAT, ["batch", network.source_count])
-    outputs = helper.make_tensor_value_info("outputs", _FLOAT, ["batch", len(network.output_units)])
+    inputs = helper.make_tensor_value_info(
+        "inputs", graph.onnx_type, ["batch", network.source_count]
+    )
+    outputs = helper.make_tensor_value_info(
+        "outputs", graph.onnx_type, ["batch", len(network.output_units)]
+    )
     proto = helper.make_model(
         helper.make_graph(graph.nodes, network.name or "_", [inputs], [outputs], graph.constants),
         opset_imports=[helper.make_opsetid("", _OPSET)],
@@ -90,14 +97,14 @@ def write_onnx(network: Network, path: PathLike) -> None:
 
 
 def _forward_pass(network: Network) -> _Graph:
-    graph = _Graph()
+    graph = _Graph(float_type(network))
     small = dense_size(network) <= MAX_DENSE_WEIGHTS
     unit_axis, weighted_sums = (1, _dense_sums) if small else (0, _sparse_sums)
     # A tier is the inputs or a layer. Each layer joins only the tiers that it reads.
     tiers = ["inputs" if small else graph.node("sources", "Transpose", "inputs", perm=[1, 0])]
     bounds = np.concatenate([[0], network.layer_starts])
     if any("Greater" in each.onnx_operators for each in network.distinct_activations):
-        graph.constant("zero", np.zeros((), dtype=np.float32))
+        graph.constant("zero", np.zeros((), dtype=graph.dtype))
     for k, (start, stop) in enumerate(pairwise(network.layer_starts - network.source_count)):
         name, rows = f"layer{k}", network.weights[start:stop]
         read, columns, width = _join_tiers(bounds, rows.indices)
@@ -129,8 +136,8 @@ def _join_tiers(bounds: Indices, units: Indices) -> tuple[list[int], Indices, in
 
 def _dense_sums(graph: _Graph, name: str, sources: str, layer: Layer) -> str:
     """(batch, sources) to (batch, neurons)."""
-    weights = graph.constant(f"{name}.weights", layer.weights.T.astype(np.float32).toarray())
-    biases = graph.constant(f"{name}.biases", layer.biases.astype(np.float32))
+    weights = graph.constant(f"{name}.weights", layer.weights.T.astype(graph.dtype).toarray())
+    biases = graph.constant(f"{name}.biases", layer.biases.astype(graph.dtype))
     products = graph.node(f"{name}.products", "MatMul", sources, weights)
     return graph.node(f"{name}.sums", "Add", products, biases)
 
@@ -139,11 +146,11 @@ def _sparse_sums(graph: _Graph, name: str, sources: str, layer: Layer) -> str:
     """(sources, batch) to (neurons, batch). A matrix that is well filled stays a MatMul."""
     weights = layer.weights
     if weights.shape[0] * weights.shape[1] <= 4 * weights.nnz:
-        dense = graph.compact(f"{name}.weights", weights.astype(np.float32).toarray())
+        dense = graph.compact(f"{name}.weights", weights.astype(graph.dtype).toarray())
         products = graph.node(f"{name}.products", "MatMul", dense, sources)
     else:
         products = _gathered_products(graph, name, sources, weights)
-    biases = graph.compact(f"{name}.biases", layer.biases.astype(np.float32)[:, None])
+    biases = graph.compact(f"{name}.biases", layer.biases.astype(graph.dtype)[:, None])
     return graph.node(f"{name}.sums", "Add", products, biases)
 
 
@@ -164,10 +171,10 @@ def _padded_products(graph: _Graph, name: str, sources: str, weights: Matrix) ->
     """Gather (fan-in, neurons, batch), weigh it, and add up its first axis."""
     fan_in = np.diff(weights.indptr)
     used = np.arange(max(1, fan_in.max())) < fan_in[:, None]
-    indices, values = np.zeros(used.shape, np.int32), np.zeros(used.shape, np.float32)
+    indices, values = np.zeros(used.shape, np.int32), np.zeros(used.shape)
     indices[used], values[used] = weights.indices, weights.data
     read = graph.picked(f"{name}.read", sources, indices.T)
-    factors = graph.compact(f"{name}.weights", values.T[:, :, None])
+    factors = graph.compact(f"{name}.weights", values.T[:, :, None].astype(graph.dtype))
     terms = graph.node(f"{name}.terms", "Mul", read, factors)
     axes = graph.constant(f"{name}.axes", np.zeros(1, dtype=np.int64))
     return graph.node(f"{name}.products", "ReduceSum", terms, axes, keepdims=0)
@@ -178,6 +185,6 @@ def _activate(graph: _Graph, name: str, values: str, activation: Activation) -> 
     for operator in activation.onnx_operators:
         node = name if operator == activation.onnx_operators[-1] else f"{name}.fires"
         operands = [values, "zero"] if operator == "Greater" else [values]
-        attributes = {"to": _FLOAT} if operator == "Cast" else {}
+        attributes = {"to": graph.onnx_type} if operator == "Cast" else {}
         values = graph.node(node, operator, *operands, **attributes)
     return values

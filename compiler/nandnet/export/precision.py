@@ -1,12 +1,16 @@
-"""A proof that a step network gives the same bits in float32, whatever the order of its sums.
+"""The type of float that an export uses, and a proof that it changes nothing that was promised.
 
-A neuron is safe if its sums never round, as with all small whole weights, or if on every pattern
-of its inputs the sum is further from 0 than rounding could move it.
+A step network must give the same bits in float32, whatever the order of its sums. A neuron is safe
+if its sums never round, as with all small whole weights, or if on every pattern of its inputs the
+sum is further from 0 than rounding could move it.
+
+An approximation must keep its error. Where float32 could break that, it stays in float64, in which
+the error was measured.
 """
 
 import numpy as np
 
-from nandnet.ir import Network, locate_neuron
+from nandnet.ir import Approximated, Network, locate_neuron
 from nandnet.logic.truth_tables import every_row
 from nandnet.support.arrays import Indices, Mask, Reals
 from nandnet.support.errors import NandnetError
@@ -15,9 +19,45 @@ MAX_ENUMERATED_FAN_IN = 16
 _FLOAT32 = np.finfo(np.float32)
 _SIGNIFICANT_BITS = 24
 _SUMS_AT_ONCE = 1 << 20
+_RANDOM_POINTS = 256
 
 
-def check_float32(network: Network) -> None:
+def float_type(network: Network) -> type:
+    if (goal := network.approximates) is None:
+        _check_float32(network)
+        return np.float32
+    drift = _float32_drift(network, _sensitive_points(network, goal))
+    return np.float32 if goal.error + drift <= goal.promised_error else np.float64
+
+
+def _sensitive_points(network: Network, goal: Approximated) -> Reals:
+    """(inputs, points): random ones, and one where each first neuron is steepest."""
+    first, (low, high) = network.layers[0], np.transpose(goal.ranges)
+    weights = first.weights.toarray()
+    points = np.random.default_rng(0).uniform(low, high, (len(weights) + _RANDOM_POINTS, len(low)))
+    sums = np.vecdot(weights, points[: len(weights)]) + first.biases
+    points[: len(weights)] -= weights * (sums / np.vecdot(weights, weights).clip(1e-300))[:, None]
+    return np.vstack([low, high, points.clip(low, high)]).T
+
+
+def _float32_drift(network: Network, points: Reals) -> float:
+    """How far rounding can move an output at these points, carried from layer to layer."""
+    if max(_reach(network).max(), np.abs(points).max()) > _FLOAT32.max / 2:
+        return np.inf
+    unit = float(_FLOAT32.eps) / 2
+    values, drift = points, unit * np.abs(points)
+    for layer, activation in zip(network.layers, network.layer_activations, strict=True):
+        weights, biases = layer.weights, layer.biases[:, None]
+        roundings = np.diff(weights.indptr)[:, None] + 2
+        doubt = roundings * unit * (abs(weights) @ np.abs(values) + np.abs(biases))
+        sums, doubt = weights @ values + biases, doubt + abs(weights) @ drift
+        values, lowest, highest = (activation.compute(sums + way * doubt) for way in (0, -1, 1))
+        # Runtimes compute a sigmoid to within a few roundings of 1, not of its own size.
+        drift = np.maximum(values - lowest, highest - values) + 4 * unit * np.abs(values).max()
+    return float(drift.max())
+
+
+def _check_float32(network: Network) -> None:
     """Refuse a network that float32 could change."""
     reach = _reach(network)
     _refuse(network, np.flatnonzero(reach > _FLOAT32.max / 2), "has weights too large for float32")

@@ -2,14 +2,12 @@
 
 import warnings
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from nandnet.export.precision import check_float32
-from nandnet.ir import Layer, Network, dense_size
-
-MAX_DENSE_WEIGHTS = 1 << 26
+from nandnet.export.precision import float_type
+from nandnet.export.tensors import Tensors, layer_tensors
+from nandnet.ir import Network
 
 
 class Step(nn.Module):
@@ -23,14 +21,13 @@ class SparseLinear(nn.Module):
     neurons: Tensor
     sources: Tensor
 
-    def __init__(self, layer: Layer) -> None:
+    def __init__(self, tensors: Tensors, shape: tuple[int, int]) -> None:
         super().__init__()
-        wires = layer.weights.tocoo()
-        self.out_features, self.in_features = wires.shape
-        self.weight = nn.Parameter(torch.tensor(wires.data, dtype=torch.float32))
-        self.bias = nn.Parameter(torch.tensor(layer.biases, dtype=torch.float32))
-        self.register_buffer("neurons", torch.tensor(wires.row, dtype=torch.int64))
-        self.register_buffer("sources", torch.tensor(wires.col, dtype=torch.int64))
+        self.out_features, self.in_features = shape
+        self.weight = nn.Parameter(torch.from_numpy(tensors["weight"]))
+        self.bias = nn.Parameter(torch.from_numpy(tensors["bias"]))
+        self.register_buffer("neurons", torch.from_numpy(tensors["neurons"]))
+        self.register_buffer("sources", torch.from_numpy(tensors["sources"]))
 
     def forward(self, values: Tensor) -> Tensor:
         if values.shape[-1] != self.in_features:
@@ -62,12 +59,12 @@ class SkipSequential(nn.Sequential):
 
 
 def to_module(network: Network) -> nn.Sequential:
-    check_float32(network)
-    linear = _dense if dense_size(network) <= MAX_DENSE_WEIGHTS else SparseLinear
-    children = []
-    for layer, activation in zip(network.layers, network.layer_activations, strict=True):
-        name = activation.torch_module
-        children += [linear(layer), Step() if name == "Step" else getattr(nn, name)()]
+    children: list[nn.Module] = []
+    for k, tensors in enumerate(layer_tensors(network, float_type(network))):
+        linear = SparseLinear if "sources" in tensors else _dense
+        name = network.layer_activations[k].torch_module
+        children.append(linear(tensors, network.layers[k].weights.shape))
+        children.append(Step() if name == "Step" else getattr(nn, name)())
     if network.layout == "layered":
         return nn.Sequential(*children)
     module = SkipSequential(*children)
@@ -76,11 +73,11 @@ def to_module(network: Network) -> nn.Sequential:
     return module
 
 
-def _dense(layer: Layer) -> nn.Module:
-    neurons, sources = layer.weights.shape
+def _dense(tensors: Tensors, shape: tuple[int, int]) -> nn.Module:
+    neurons, sources = shape
     # On the meta device no random numbers are drawn. A layer of constants has no weights to draw.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         linear = nn.Linear(sources, neurons, device="meta")
-    linear.weight = nn.Parameter(torch.from_numpy(layer.weights.astype(np.float32).toarray()))
-    linear.bias = nn.Parameter(torch.tensor(layer.biases, dtype=torch.float32))
+    linear.weight = nn.Parameter(torch.from_numpy(tensors["weight"]))
+    linear.bias = nn.Parameter(torch.from_numpy(tensors["bias"]))
     return linear

@@ -5,15 +5,15 @@ matrix, a row for each neuron and a column for each unit, so that a pass over a 
 a few array operations. `layers` cuts it into the matrices of the textbook.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
-from nandnet.ir.activations import LINEAR, STEP, Activation, activation_named
+from nandnet.ir.activations import LINEAR, STEP, Activation
 from nandnet.ir.ports import Interface, Port
 from nandnet.support.arrays import Indices, Mask, Reals, follow, frozen
 from nandnet.support.errors import NandnetError
@@ -48,6 +48,8 @@ class Approximated:
     """The lowest and the highest value of each input."""
     error: float
     """The largest that was measured."""
+    promised_error: float
+    """What an export must keep to: the error that was asked for, or else the measured one + 1%."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -120,30 +122,6 @@ class Network(Interface):
     @cached_property
     def layers(self) -> tuple[Layer, ...]:
         return tuple(self._cut_into_layers())
-
-    def with_layers(self, layers: Sequence[Layer]) -> Self:
-        """A copy with other weights and biases, dense or sparse, in layers of the same shapes."""
-        if len(layers) != len(self.layers):
-            raise NandnetError(f"expected {len(self.layers)} layers, and got {len(layers)}")
-        blocks = [csr_array((0, self.unit_count))]
-        first_columns, _ = source_ranges(self)
-        for k, (new, old) in enumerate(zip(layers, self.layers, strict=True)):
-            block = csr_array(_as_float64(new.weights))
-            if block.shape != old.weights.shape or np.shape(new.biases) != old.biases.shape:
-                raise NandnetError(f"layer {k} must keep the shape {old.weights.shape}")
-            arrays = (block.data, block.indices + first_columns[k], block.indptr)
-            blocks.append(csr_array(arrays, shape=(block.shape[0], self.unit_count)))
-        weights = csr_array(vstack(blocks))
-        weights.sum_duplicates()
-        biases = np.concatenate([np.zeros(0), *(_as_float64(layer.biases) for layer in layers)])
-        activations = tuple(
-            activation_named(layer.activation) if layer.activation else old
-            for layer, old in zip(layers, self.layer_activations, strict=True)
-        )
-        claims: dict[str, Any] = dict.fromkeys(("gain", "approximates", "check"))
-        return replace(
-            self, weights=weights, biases=biases, layer_activations=activations, **claims
-        )
 
     @cached_property
     def relays(self) -> Mask:
@@ -252,13 +230,6 @@ def locate_neuron(network: Network, unit: int) -> tuple[int, int]:
     starts = network.layer_starts
     layer = int(np.searchsorted(starts, unit, side="right")) - 1
     return layer, unit - int(starts[layer])
-
-
-def _as_float64(values: Any) -> Any:
-    """From a sparse or dense array of any type, or a PyTorch tensor."""
-    if hasattr(values, "detach"):
-        values = values.detach().cpu().double()
-    return values.astype(np.float64) if hasattr(values, "tocsr") else np.asarray(values, np.float64)
 
 
 def _freeze(weights: Matrix, *arrays: Reals | Indices) -> None:

@@ -146,8 +146,9 @@ def _from_version_1(old: dict[str, Any], layers: int) -> dict[str, Any]:
     if real:
         activations[-1] = "linear"
     if measured := re.match(r"its largest error from (\S+) to (\S+) is (\S+),", old["check"] or ""):
-        low, high, error = measured.groups()
-        new["approximates"] = {"target": old["name"], "ranges": [[low, high]], "error": error}
+        low, high, error = map(float, measured.groups())
+        errors = {"error": error, "promised_error": 1.01 * error}
+        new["approximates"] = {"target": old["name"], "ranges": [[low, high]], **errors}
     return new
 
 
@@ -165,6 +166,7 @@ def _approximated(entry: dict[str, Any]) -> Approximated:
         target=_typed(entry["target"], str),
         ranges=tuple((float(low), float(high)) for low, high in entry["ranges"]),
         error=float(entry["error"]),
+        promised_error=float(entry["promised_error"]),
     )
 
 

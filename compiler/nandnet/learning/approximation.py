@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nandnet.ir import Network, forward
+from nandnet.ir import Approximated, Network, forward
 from nandnet.learning.bumps import Attempt, Steps, Watched, construct, knots_at, subdivide
 from nandnet.learning.continuity import survey
 from nandnet.learning.fitting import refine
@@ -49,7 +49,7 @@ def approximate(target: Target, error: float | None, hidden: int | None, fit: bo
         with progress.task("measuring the error"):
             errors = np.abs(evaluate(network, x) - target(x))
         if error is None or errors.max() <= error:
-            return _measured(network, x, errors, fitted)
+            return _measured(network, x, errors, fitted, error)
         # Something slipped between the watched points. Watch it too, and measure on other points.
         places = np.union1d(places, subdivide(x[errors > error], _WATCHED_POINTS))
         places = np.union1d(places, x[np.argsort(errors)[-_WATCHED_POINTS:]])
@@ -120,13 +120,23 @@ def _fresh_points(target: Target, steps: Steps, seed: int) -> Reals:
     return np.append(even, np.interp(shares[1], np.linspace(0, 1, len(knots)), knots))
 
 
-def _measured(network: Network, x: Reals, errors: Reals, fitted: bool) -> Measured:
-    worst = errors.argmax()
+def _measured(
+    network: Network, x: Reals, errors: Reals, fitted: bool, asked: float | None
+) -> Measured:
+    worst_x, error = float(x[errors.argmax()]), float(errors.max())
     check = (
-        f"its largest error from {x[0]:.10g} to {x[-1]:.10g} is {errors[worst]:.3g},"
+        f"its largest error from {x[0]:.10g} to {x[-1]:.10g} is {error:.3g},"
         f" measured on {FRESH_POINTS:,} unseen points, not proved"
     )
-    return Measured(replace(network, check=check), float(errors[worst]), float(x[worst]), fitted)
+    approximates = Approximated(
+        target=network.name,
+        ranges=((float(x[0]), float(x[-1])),),
+        error=error,
+        promised_error=asked or 1.01 * error,
+    )
+    return Measured(
+        replace(network, check=check, approximates=approximates), error, worst_x, fitted
+    )
 
 
 def _out_of_reach(error: float, best: Attempt) -> NandnetError:

@@ -14,24 +14,22 @@ but not for the network's inputs, so the two have separate allowances.
 import math
 import warnings
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir import SIGMOID, STEP, Network, locate_neuron
+from nandnet.ir.editing import edited
 from nandnet.learning.margins import margins
 from nandnet.support.arrays import Reals
-from nandnet.support.errors import NandnetError
+from nandnet.support.errors import GuaranteeWarning, NandnetError
 
 DEFAULT_TOLERANCE = 0.01
 GAINS = (1e-6, 1e15)
 """The least and the greatest gain that a user may set."""
 
 _OF_THE_STEP_FORM = "; its step form was checked "
-
-
-class GuaranteeWarning(UserWarning):
-    """A gain is too low to prove that every neuron stays near its bit."""
 
 
 def to_sigmoid(network: Network, *, gain: float | None, tolerance: float | None) -> Network:
@@ -55,7 +53,8 @@ def to_sigmoid(network: Network, *, gain: float | None, tolerance: float | None)
         warnings.warn(bound.shortfall(network, gain, needed), GuaranteeWarning, stacklevel=3)
     verdict = bound.guarantee() if gain >= needed else "neurons may stray from their bits"
     return replace(
-        with_parameters(network, parameters(network) * gain).with_activation(SIGMOID),
+        network.with_activation(SIGMOID),
+        **_weights_and_biases(network, parameters(network) * gain),
         gain=gain,
         check=verdict + (_OF_THE_STEP_FORM + network.check if network.check else ""),
     )
@@ -74,7 +73,8 @@ def to_step(network: Network) -> Network:
         (whole := np.rint(values / network.gain)) * network.gain, values
     ):
         values, check = whole, (network.check or "").partition(_OF_THE_STEP_FORM)[2] or None
-    return replace(with_parameters(network, values).with_activation(STEP), check=check)
+    hard = network.with_activation(STEP)
+    return replace(hard, **_weights_and_biases(network, values), gain=None, check=check)
 
 
 def parameters(network: Network) -> Reals:
@@ -84,14 +84,13 @@ def parameters(network: Network) -> Reals:
 
 def with_parameters(network: Network, values: Reals) -> Network:
     """The same wiring with other parameters, and with no claim that was made for the old ones."""
+    return edited(network, **_weights_and_biases(network, values))
+
+
+def _weights_and_biases(network: Network, values: Reals) -> dict[str, Any]:
     old = network.weights
-    return replace(
-        network,
-        weights=csr_array((values[: old.nnz], old.indices, old.indptr), shape=old.shape),
-        biases=values[old.nnz :],
-        gain=None,
-        check=None,
-    )
+    weights = csr_array((values[: old.nnz], old.indices, old.indptr), shape=old.shape)
+    return {"weights": weights, "biases": values[old.nnz :]}
 
 
 @dataclass(frozen=True, eq=False)

@@ -75,9 +75,9 @@ def disturbed(network: Network, amount: float, random: np.random.Generator) -> N
 
 
 def randomised(network: Network, random: np.random.Generator) -> Network:
-    """The same wiring with random weights. It has lost its wires' meanings, and so their names."""
+    """The same wiring with random weights."""
     values = random.normal(0, 2, len(parameters(network)))
-    return replace(with_parameters(network, _Centring(network).undo(values)), names={}, probes={})
+    return with_parameters(network, _Centring(network).undo(values))
 
 
 def train(network: Network, examples: Examples, steps: int, random: np.random.Generator) -> Trained:
@@ -101,8 +101,7 @@ def train(network: Network, examples: Examples, steps: int, random: np.random.Ge
     if best is not network:
         right = counted(round(after.step * len(examples.targets)), "example")
         check = f"trained on {examples.origin}; its step form was right on {right}"
-        # Training may give a neuron another job, so only the ports' names are still true.
-        best = replace(best, names={}, probes={}, check=check)
+        best = replace(best, check=check)
     return Trained(best, before, after, np.array(descent.losses))
 
 

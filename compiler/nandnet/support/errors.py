@@ -66,6 +66,10 @@ class NandnetError(ValueError):
         return "\n".join(map(printable, lines))
 
 
+class GuaranteeWarning(UserWarning):
+    """A gain is too low to prove that every neuron stays near its bit."""
+
+
 def nearest_name(name: str, known: Iterable[str]) -> str | None:
     """The known name that this one may be a misspelling of."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
