@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from nandnet import NandnetError, Port
-from nandnet.support.csv_reader import column_names, open_sheet, read_reals
+from nandnet.ir import column_names, port_bits
+from nandnet.support.csv_reader import open_sheet, read_reals
 from nandnet.support.numerals import parse_integer, parse_real
 
 PORTS = [Port("a", 4), Port("en")]
@@ -11,7 +12,7 @@ BITS = [[1, 1, 0, 0, 1], [0, 0, 1, 1, 0]]  # a=3 en=1, and a=12 en=0
 
 def read_bits(path, ports):
     with open_sheet(path, column_names(ports)) as sheet:
-        return np.vstack([np.hstack([*map(block.bits, ports)]) for block in sheet.blocks()])
+        return np.block([[port_bits(block, port) for port in ports] for block in sheet.blocks()])
 
 
 @pytest.fixture
@@ -115,3 +116,11 @@ def test_what_is_no_clear_real_number_is_refused(text):
 
 def test_integers_may_have_more_digits_than_python_converts():
     assert parse_integer("1" + "0" * 5000, "a", 20_000) == 10**5000
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_header_may_be_longer_than_any_one_cell(sheet, delimiter):
+    names = [f"a_signal_with_a_long_name_{number:04}" for number in range(5000)]
+    rows = [names, ["0"] * 4999 + ["7"]]
+    found, values = read_reals(sheet("\n".join(map(delimiter.join, rows))), names[-1:])
+    assert (found, values.tolist()) == (names[-1:], [[7]])

@@ -9,6 +9,7 @@ import numpy as np
 
 from nandnet import frontend
 from nandnet.frontend import language
+from nandnet.frontend.file_options import check_options
 from nandnet.ir import Netlist, Network, Options
 from nandnet.mapping import Logic, lay_out, perceptrons, recover_logic
 from nandnet.optimize import optimize
@@ -24,6 +25,7 @@ def read(
 ) -> Iterator[Netlist]:
     """The circuit as written, and then any other form of it that its source offers."""
     if len(paths) == 1 and paths[0].suffix.lower() == ".bool":
+        check_options(paths[0], output_columns=output_columns)
         yield from language.read(paths[0], top=top, params=params)
     else:
         yield frontend.read(paths, top=top, params=params, output_columns=output_columns)

@@ -8,14 +8,14 @@ import typer
 from nandnet import Network
 from nandnet.cli.destinations import is_free_for_a_diagram, network_destination, stem_of
 from nandnet.cli.report import print_report
-from nandnet.cli.sources import AsJson, Sources, is_saved, takes_sources
+from nandnet.cli.sources import AsJson, SourceOptions, is_saved, takes_sources
 from nandnet.cli.terminal import note
 from nandnet.support.errors import NandnetError
 
 
 @takes_sources
 def command(
-    sources: Sources,
+    sources: SourceOptions,
     files: Annotated[
         list[str] | None,
         typer.Argument(

@@ -7,14 +7,14 @@ import typer
 
 from nandnet.cli.assignments import parse_values
 from nandnet.cli.destinations import check_destination
-from nandnet.cli.sources import Files, Sources, show_notes, split_arguments, takes_sources
+from nandnet.cli.sources import Files, SourceOptions, show_notes, split_arguments, takes_sources
 from nandnet.cli.terminal import note
 from nandnet.draw import View, checked_suffix
 
 
 @takes_sources
 def command(
-    sources: Sources,
+    sources: SourceOptions,
     output: Annotated[
         Path,
         typer.Option("-o", "--output", metavar="FILE", help="An .svg, .png, .pdf, .dot or .html."),

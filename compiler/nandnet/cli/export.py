@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from nandnet.cli.destinations import check_destination
-from nandnet.cli.sources import Files, Sources, show_notes, takes_sources
+from nandnet.cli.sources import Files, SourceOptions, show_notes, takes_sources
 from nandnet.export import checked_suffix
 
 
 @takes_sources
 def command(
-    sources: Sources,
+    sources: SourceOptions,
     output: Annotated[
         Path,
         typer.Option(

@@ -1,11 +1,11 @@
 """`nandnet info`."""
 
 from nandnet.cli.report import print_report
-from nandnet.cli.sources import AsJson, Files, Sources, takes_sources
+from nandnet.cli.sources import AsJson, Files, SourceOptions, takes_sources
 
 
 @takes_sources
-def command(sources: Sources, files: Files = None, as_json: AsJson = False) -> None:
+def command(sources: SourceOptions, files: Files = None, as_json: AsJson = False) -> None:
     """Report a network's ports, neurons and layers.
 
     \b

@@ -9,7 +9,7 @@ import typer
 
 from nandnet.cli.assignments import parse_values
 from nandnet.cli.destinations import check_destination
-from nandnet.cli.sources import AsJson, Sources, show_notes, split_arguments, takes_sources
+from nandnet.cli.sources import AsJson, SourceOptions, show_notes, split_arguments, takes_sources
 from nandnet.cli.terminal import note
 from nandnet.runtime import vectors
 from nandnet.support import progress
@@ -18,7 +18,7 @@ from nandnet.support.errors import counted
 
 @takes_sources
 def command(
-    sources: Sources,
+    sources: SourceOptions,
     arguments: Annotated[
         list[str] | None,
         typer.Argument(

@@ -29,7 +29,7 @@ def _option(*flags: str, metavar: str | None = None, help: str) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sources:
+class SourceOptions:
     """Each field is a command-line option. One that was not given is None."""
 
     expressions: Annotated[
@@ -79,7 +79,7 @@ class Sources:
     def network(self, files: Sequence[str] | None) -> nandnet.Network:
         """The one circuit that the files or `-e` give, loaded or compiled."""
         source = self.only(files)
-        if is_saved(source) and (self._options or self.top or self.params):
+        if is_saved(source) and (self._options or self.top or self.params or self.output_columns):
             raise NandnetError(
                 f"{source[0]} is already compiled, so compile options cannot apply to it",
                 hint="leave them out, or give the circuit's source",
@@ -118,12 +118,10 @@ class Sources:
     def compile(self, source: str | list[Path]) -> nandnet.Network:
         """Compile text or files. A saved network is loaded as it is."""
         if isinstance(source, str):
-            return nandnet.compile(source, **self._choices, **self._options)
+            return nandnet.compile(source, **self._choices_for(source), **self._options)
         if is_saved(source):
             return nandnet.load(source[0])
-        return nandnet.compile_file(
-            source, output_columns=self._columns, **self._choices, **self._options
-        )
+        return nandnet.compile_file(source, **self._choices, **self._options)
 
     def read(self, source: str | list[Path]) -> nandnet.Network | nandnet.Netlist:
         """Like `compile`, but with no compile option given, a source stays a netlist."""
@@ -133,8 +131,8 @@ class Sources:
 
     def _as_written(self, source: str | list[Path]) -> nandnet.Netlist:
         if isinstance(source, str):
-            return nandnet.parse(source, **self._choices)
-        return nandnet.read(source, output_columns=self._columns, **self._choices)
+            return nandnet.parse(source, **self._choices_for(source))
+        return nandnet.read(source, **self._choices)
 
     @property
     def _options(self) -> dict[str, Any]:
@@ -149,23 +147,27 @@ class Sources:
                 params[name] = int(text, 0)
             except ValueError:
                 raise NandnetError(f"-p {name}={text}: a parameter is a whole number") from None
-        return {"top": self.top, "params": params}
+        choices: dict[str, Any] = {"top": self.top, "params": params}
+        if self.output_columns is not None:
+            choices["output_columns"] = [name.strip() for name in self.output_columns.split(",")]
+        return choices
 
-    @property
-    def _columns(self) -> list[str] | None:
-        if self.output_columns is None:
-            return None
-        return [name.strip() for name in self.output_columns.split(",")]
+    def _choices_for(self, text: str) -> dict[str, Any]:
+        from nandnet.frontend.file_options import check_options
+
+        check_options(text, **self._choices)
+        return self._choices
 
 
 def takes_sources(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `Sources`, gathered in its first parameter."""
+    """Give a command the options of `SourceOptions`, gathered in its first parameter."""
     own = list(inspect.signature(command).parameters.values())[1:]
-    shared = list(inspect.signature(Sources).parameters.values())
+    shared = list(inspect.signature(SourceOptions).parameters.values())
 
     @wraps(command)
     def with_options(**arguments: Any) -> None:
-        command(Sources(**{each.name: arguments.pop(each.name) for each in shared}), **arguments)
+        given = {each.name: arguments.pop(each.name) for each in shared}
+        command(SourceOptions(**given), **arguments)
 
     with_options.__annotations__ = {each.name: each.annotation for each in own + shared}
     with_options.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]

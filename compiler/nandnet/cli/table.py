@@ -10,7 +10,7 @@ import numpy as np
 import typer
 
 from nandnet import Netlist, Network
-from nandnet.cli.sources import AsJson, Files, Sources, show_notes, takes_sources
+from nandnet.cli.sources import AsJson, Files, SourceOptions, show_notes, takes_sources
 from nandnet.support.errors import NandnetError, printable
 from nandnet.support.numerals import any_number_of_digits
 
@@ -20,7 +20,7 @@ _CHUNK = 1 << 16
 
 @takes_sources
 def command(
-    sources: Sources,
+    sources: SourceOptions,
     files: Files = None,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     as_json: AsJson = False,

@@ -17,13 +17,13 @@ from nandnet.cli.destinations import (
     stem_of,
     write_results,
 )
-from nandnet.cli.sources import AsJson, Files, Sources, is_saved, show_notes, takes_sources
+from nandnet.cli.sources import AsJson, Files, SourceOptions, is_saved, show_notes, takes_sources
 from nandnet.cli.terminal import note, print_rows
 
 
 @takes_sources
 def command(
-    sources: Sources,
+    sources: SourceOptions,
     data: Annotated[
         Path, typer.Option(metavar="FILE", help="A CSV of examples, or a circuit to learn.")
     ],

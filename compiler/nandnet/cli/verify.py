@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import shlex
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,9 +13,9 @@ import typer
 
 import nandnet
 from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
-from nandnet.cli.sources import AsJson, Sources, is_saved, split_arguments, takes_sources
+from nandnet.cli.sources import AsJson, SourceOptions, is_saved, split_arguments, takes_sources
 from nandnet.cli.terminal import note
-from nandnet.frontend import VERILOG_SUFFIXES
+from nandnet.frontend.file_options import FILE_OPTIONS, VERILOG_SUFFIXES, takes_option
 from nandnet.ir import Options
 from nandnet.support.errors import NandnetError, printable
 from nandnet.support.numerals import any_number_of_digits
@@ -33,7 +33,7 @@ class _Side:
 
 @takes_sources
 def command(
-    sources: Sources,
+    sources: SourceOptions,
     files: Annotated[
         list[str] | None,
         typer.Argument(
@@ -72,7 +72,7 @@ def command(
     raise typer.Exit(_VERDICTS[type(verdict)][1])
 
 
-def _two_sides(sources: Sources, files: list[str]) -> list[_Side]:
+def _two_sides(sources: SourceOptions, files: list[str]) -> list[_Side]:
     """Files come before expressions."""
     given: list[tuple[str | list[Path], list[str]]]
     given = [
@@ -85,10 +85,24 @@ def _two_sides(sources: Sources, files: list[str]) -> list[_Side]:
             f"verify compares two circuits, and was given {len(given)}",
             hint='each is a file or an expression in quotes: nandnet verify xor.npz -e "a ^ b"',
         )
-    return [
-        _Side(sources.read(source), arguments + ([] if is_saved(source) else _flags(sources)))
-        for source, arguments in given
-    ]
+    sides = []
+    for (source, arguments), (other, _) in zip(given, reversed(given), strict=True):
+        own = _own_options(sources, source, other)
+        sides.append(_Side(own.read(source), arguments + ([] if is_saved(source) else _flags(own))))
+    return sides
+
+
+def _own_options(
+    sources: SourceOptions, source: str | list[Path], other: str | list[Path]
+) -> SourceOptions:
+    """Without the options that only the other side takes, as `-p` beside a netlist."""
+    ours, theirs = (each if isinstance(each, str) else each[0] for each in (source, other))
+    dropped: dict[str, Any] = {
+        option: None
+        for option in FILE_OPTIONS
+        if takes_option(theirs, option) and not takes_option(ours, option)
+    }
+    return replace(sources, **dropped)
 
 
 def _grouped(files: list[str], wanted: int) -> list[list[str]]:
@@ -99,7 +113,7 @@ def _grouped(files: list[str], wanted: int) -> list[list[str]]:
     return [list(run) for _, run in runs]
 
 
-def _flags(sources: Sources) -> list[str]:
+def _flags(sources: SourceOptions) -> list[str]:
     """The options that were given for reading and compiling a source, spelled out again."""
     flags = [word for param in sources.params or [] for word in ("-p", param)]
     for name in ["top", "output_columns", *(each.name for each in fields(Options))]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from nandnet.frontend.file_options import TABLE_SUFFIXES, VERILOG_SUFFIXES, check_options
 from nandnet.frontend.formats.aiger import read_aiger
 from nandnet.frontend.formats.bench import read_bench
 from nandnet.frontend.formats.blif import read_blif
@@ -15,8 +16,6 @@ from nandnet.support.errors import Location, NandnetError
 from nandnet.support.files import read_bytes
 from nandnet.support.garbage_collection import no_cycle_collection
 
-VERILOG_SUFFIXES = (".v", ".sv")
-_TABLES = (".csv", ".tsv")
 _WITHOUT_OPTIONS: dict[str, Callable[[Path], Netlist]] = {
     ".aig": read_aiger,
     ".aag": read_aiger,
@@ -25,7 +24,7 @@ _WITHOUT_OPTIONS: dict[str, Callable[[Path], Netlist]] = {
     ".txt": read_bristol,
 }
 
-READ_SUFFIXES = (".blif", *_WITHOUT_OPTIONS, *VERILOG_SUFFIXES, *_TABLES)
+READ_SUFFIXES = (".blif", *_WITHOUT_OPTIONS, *VERILOG_SUFFIXES, *TABLE_SUFFIXES)
 
 
 @no_cycle_collection()
@@ -39,15 +38,10 @@ def read(
     """The circuit in one file, or in several Verilog files."""
     suffix = _suffix(paths)
     path = paths[0]
-    if top and suffix not in (".blif", *VERILOG_SUFFIXES):
-        raise NandnetError(f"--top is for .bool, Verilog and BLIF files, not for {path}")
-    if params and suffix not in VERILOG_SUFFIXES:
-        raise NandnetError(f"-p is for .bool and Verilog files, not for {path}")
-    if output_columns is not None and suffix not in _TABLES:
-        raise NandnetError(f"--output-columns is for truth tables in CSV, not for {path}")
+    check_options(path, top=top, params=params, output_columns=output_columns)
     if suffix in VERILOG_SUFFIXES:
         return read_verilog(paths, top, params or {})
-    if suffix in _TABLES:
+    if suffix in TABLE_SUFFIXES:
         return read_truth_table(path, output_columns)
     if suffix == ".blif":
         return read_blif(path, top)

@@ -20,6 +20,7 @@ from nandnet.ir.network import (
     source_ranges,
 )
 from nandnet.ir.options import Goal, NeuronKind, Options
+from nandnet.ir.port_columns import column_names, port_bits, port_columns
 from nandnet.ir.ports import (
     Interface,
     Port,
@@ -31,9 +32,9 @@ from nandnet.ir.ports import (
     find_port,
     group_buses,
     no_such_port,
-    summarise,
     total_width,
 )
+from nandnet.support.errors import summarise
 
 __all__ = [
     "FALSE",
@@ -70,6 +71,7 @@ __all__ = [
     "Wire",
     "bit_names",
     "bit_ranges",
+    "column_names",
     "dense_size",
     "distinct_names",
     "find_neuron",
@@ -78,6 +80,8 @@ __all__ = [
     "is_logic",
     "locate_neuron",
     "no_such_port",
+    "port_bits",
+    "port_columns",
     "source_ranges",
     "summarise",
     "total_width",

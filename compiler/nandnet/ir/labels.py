@@ -10,8 +10,7 @@ from collections.abc import Collection
 import numpy as np
 
 from nandnet.ir.network import Network, locate_neuron
-from nandnet.ir.ports import summarise
-from nandnet.support.errors import NandnetError, did_you_mean
+from nandnet.support.errors import NandnetError, did_you_mean, summarise
 
 
 def unit_labels(network: Network) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from nandnet.support.errors import NandnetError, did_you_mean
+from nandnet.support.errors import NandnetError, did_you_mean, summarise
 from nandnet.support.packing import Integers
 
 PortKind = Literal["unsigned", "signed", "real"]
@@ -188,12 +188,6 @@ def no_such_port(ports: Sequence[Port], name: str, role: str) -> NandnetError:
     names = [port.name for port in ports]
     listing = f"the {role}s are {summarise(names)}" if names else None
     return NandnetError(f"there is no {role} `{name}`", hint=did_you_mean(name, names) or listing)
-
-
-def summarise(items: Sequence[object], most: int = 12) -> str:
-    """A list of ports or names that stays short."""
-    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(map(str, items[:most])) + rest
 
 
 def group_buses(names: Sequence[str]) -> list[tuple[Port, list[int]]]:

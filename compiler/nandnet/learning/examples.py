@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nandnet.ir import Netlist, Network, Port, forward, summarise
+from nandnet.ir import Netlist, Network, Port, column_names, forward, port_bits, summarise
 from nandnet.learning.gain import to_step
 from nandnet.logic.truth_tables import every_row
 from nandnet.mapping import lay_out, perceptrons
 from nandnet.support.arrays import Bits, Mask, Reals
-from nandnet.support.csv_reader import Block, column_names, open_sheet
+from nandnet.support.csv_reader import CsvBlock, open_sheet
 from nandnet.support.errors import NandnetError, counted
 from nandnet.support.files import PathLike
 
@@ -43,7 +43,7 @@ def from_sheet(network: Network, path: PathLike) -> Examples:
     with open_sheet(path, column_names([*ins, *outs])) as sheet:
         for block in sheet.blocks():
             sources.append(np.hstack([_soft_bits(block, port) for port in ins]))
-            targets.append(np.hstack([block.bits(port) for port in outs]))
+            targets.append(np.hstack([port_bits(block, port) for port in outs]))
             _check_work(network, sum(map(len, targets)))
     origin = f"{counted(sum(map(len, targets)), 'row')} of {sheet.file}"
     return Examples(np.vstack(sources), np.vstack(targets), origin)
@@ -100,10 +100,10 @@ def _pair(wanted: Sequence[str], offered: Sequence[str], role: str) -> list[int]
     return [places[name] for name in wanted]
 
 
-def _soft_bits(block: Block, port: Port) -> Reals | Bits:
+def _soft_bits(block: CsvBlock, port: Port) -> Reals | Bits:
     """A single bit may be a real number, as it may when the network runs."""
     if port.width > 1 or port.signed:
-        return block.bits(port)
+        return port_bits(block, port)
     column = block.sheet.column(port.name)
     values = block.reals(column)
     if (far := ~_near_bits(values)).any():

@@ -17,12 +17,11 @@ from pathlib import Path
 
 import numpy as np
 
-from nandnet.ir import Port, bit_names, summarise
-from nandnet.support.arrays import Bits, Reals
-from nandnet.support.errors import Location, NandnetError, counted, did_you_mean
+from nandnet.support.arrays import Reals
+from nandnet.support.errors import Location, NandnetError, counted, did_you_mean, summarise
 from nandnet.support.files import PathLike, reading, record_input
 from nandnet.support.numerals import is_number, parse_integer, parse_real
-from nandnet.support.packing import Integers, bits_of_integers, integer_type
+from nandnet.support.packing import Integers, integer_type
 
 STANDARD_INPUT = "-"
 _DELIMITERS = "\t;,"
@@ -31,7 +30,7 @@ _FORMULA_MARKS = ("=", "+", "-", "@")
 
 
 @dataclass(frozen=True)
-class Row:
+class CsvRow:
     line: int
     cells: list[str]
 
@@ -46,8 +45,8 @@ class Sheet:
     def __init__(self, file: str, lines: Iterator[str], wanted: Sequence[str]) -> None:
         self.file = file
         opening = _opening(lines)
+        self.delimiter = max(_DELIMITERS, key=partial(_regularity, opening))
         try:
-            self.delimiter = max(_DELIMITERS, key=lambda each: _regularity(_split(opening, each)))
             rows = _split(opening, self.delimiter)
         except csv.Error as error:
             raise _not_csv(error, Location(file)) from None
@@ -84,23 +83,17 @@ class Sheet:
             did_you_mean(name, others) or f"the header row has {summarise(self.names)}",
         )
 
-    def columns(self, port: Port) -> list[int]:
-        """A port's one column or, failing that, a column for each bit: `a[0]`, `a[1]`, …"""
-        if self.find(port.name) is None and any(self.find(n) is not None for n in port.bit_names):
-            return [self.column(name) for name in port.bit_names]
-        return [self.column(port.name)]
-
-    def blocks(self, size: int = 1 << 14) -> Iterator["Block"]:
+    def blocks(self, size: int = 1 << 14) -> Iterator["CsvBlock"]:
         """The rows below the header that are not empty, `size` at a time. There must be one."""
         rows, found = self._rows(), False
         while block := list(islice(rows, size)):
             found = True
             lines, cells = zip(*block, strict=True)
-            yield Block(self, lines, list(zip(*cells, strict=True)))
+            yield CsvBlock(self, lines, list(zip(*cells, strict=True)))
         if not found:
             raise NandnetError("there are no rows below the header", self.at(self.header))
 
-    def at(self, row: Row, column: int | None = None) -> Location:
+    def at(self, row: CsvRow, column: int | None = None) -> Location:
         text = self.delimiter.join(row.cells)
         if column is None:
             return Location(self.file, row.line, text=text)
@@ -116,12 +109,12 @@ class Sheet:
             try:
                 for cells in reader:
                     if "".join(cells).strip():
-                        yield line, cells if len(cells) == width else self._fit(Row(line, cells))
+                        yield line, cells if len(cells) == width else self._fit(CsvRow(line, cells))
                     line = self.header.line + reader.line_num + 1
             except csv.Error as error:
                 raise _not_csv(error, Location(self.file, line)) from None
 
-    def _fit(self, row: Row) -> list[str]:
+    def _fit(self, row: CsvRow) -> list[str]:
         """The row, as wide as the header."""
         width = len(self.names)
         for column in range(width, len(row.cells)):
@@ -135,7 +128,7 @@ class Sheet:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class CsvBlock:
     """Consecutive rows of a sheet."""
 
     sheet: Sheet
@@ -158,16 +151,8 @@ class Block:
         parse = partial(parse_real, decimal_comma=self.sheet.delimiter == ";")
         return np.array(self._parse(column, parse))
 
-    def bits(self, port: Port) -> Bits:
-        """(rows, the port's bits)."""
-        first, *others = self.sheet.columns(port)
-        if others:
-            return np.stack([self.integers(at, 1) for at in (first, *others)], 1).astype(np.uint8)
-        values = self.integers(first, port.width, port.signed)
-        return bits_of_integers(port.patterns_of(values), port.width)
-
     def at(self, row: int, column: int | None = None) -> Location:
-        return self.sheet.at(Row(self.lines[row], [cells[row] for cells in self.cells]), column)
+        return self.sheet.at(CsvRow(self.lines[row], [cells[row] for cells in self.cells]), column)
 
     def _parse(self, column: int, parse: Callable[[str, str], float]) -> list[float]:
         cells, known = self.cells[column], {}
@@ -195,11 +180,6 @@ def open_sheet(path: PathLike, wanted: Sequence[str] = ()) -> Iterator[Sheet]:
                 stream = stack.enter_context(Path(path).open(encoding="utf-8-sig"))
             sheet = Sheet(file, stream, wanted)
         yield sheet
-
-
-def column_names(ports: Sequence[Port]) -> list[str]:
-    """Every name under which a header may give these ports."""
-    return [port.name for port in ports] + bit_names(ports)
 
 
 def read_reals(path: PathLike, names: Sequence[str] = ()) -> tuple[list[str], Reals]:
@@ -236,22 +216,26 @@ def _opening(lines: Iterator[str]) -> list[str]:
     return opening
 
 
-def _split(lines: list[str], delimiter: str) -> list[Row]:
+def _split(lines: list[str], delimiter: str) -> list[CsvRow]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    rows = (Row(reader.line_num, cells) for cells in reader)
+    rows = (CsvRow(reader.line_num, cells) for cells in reader)
     return [row for row in rows if row.filled]
 
 
-def _regularity(rows: list[Row]) -> int:
+def _regularity(lines: list[str], delimiter: str) -> int:
     """How many rows a delimiter cuts into the same number of cells."""
+    try:
+        rows = _split(lines, delimiter)
+    except csv.Error:
+        return 0  # With the wrong delimiter, a long line is one cell, and too long for one.
     return max(Counter(len(row.cells) for row in rows if len(row.cells) > 1).values(), default=0)
 
 
-def _find_header(rows: list[Row], wanted: Sequence[str]) -> Row:
+def _find_header(rows: list[CsvRow], wanted: Sequence[str]) -> CsvRow:
     """The row with the most wanted names or, if none has any, the widest above the numbers."""
     names = {name.casefold() for name in wanted}
 
-    def matches(row: Row) -> int:
+    def matches(row: CsvRow) -> int:
         return len(names & {_name(cell).casefold() for cell in row.cells})
 
     width = Counter(len(row.filled) for row in reversed(rows)).most_common(1)[0][0]

@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 _EXCERPT_WIDTH = 100
@@ -85,6 +85,12 @@ def did_you_mean(name: str, known: Iterable[str]) -> str | None:
 def counted(number: int, noun: str) -> str:
     """`1 gate`, `1,024 gates`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def summarise(items: Sequence[object], most: int = 12) -> str:
+    """A list of ports or names that stays short."""
+    rest = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + rest
 
 
 def printable(text: str) -> str:

@@ -10,7 +10,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nandnet.ir import Network, Port, bit_ranges, summarise, total_width
+from nandnet.ir import (
+    Network,
+    Port,
+    bit_ranges,
+    column_names,
+    port_bits,
+    port_columns,
+    summarise,
+    total_width,
+)
 from nandnet.runtime.vectors.blocks import Block, Column, Constants, block_rows
 from nandnet.support import csv_reader
 from nandnet.support.errors import Location, NandnetError, counted
@@ -37,14 +46,14 @@ def empty_rows(network: Network, rows: int) -> Iterator[Block]:
 def _read_csv(
     network: Network, path: PathLike, ports: Sequence[Port], constants: Constants
 ) -> Iterator[Block]:
-    with csv_reader.open_sheet(path, csv_reader.column_names(network.inputs)) as sheet:
+    with csv_reader.open_sheet(path, column_names(network.inputs)) as sheet:
         for port in network.inputs:
             if port.name in constants and (at := sheet.find(port.name)) is not None:
                 raise NandnetError(
                     f"`{port.name}` is given both on the command line and in the file",
                     sheet.at(sheet.header, at),
                 )
-        places = {port: sheet.columns(port) for port in ports}
+        places = {port: port_columns(sheet, port) for port in ports}
         taken = {at for columns in places.values() for at in columns}
         others = [at for at in range(len(sheet.names)) if at not in taken]
         for rows in sheet.blocks(block_rows(network)):
@@ -56,7 +65,7 @@ def _read_csv(
                 if network.carries_reals(port):
                     values = rows.reals(at)
                 elif more:
-                    values = port.values_of(integers_of_bits(rows.bits(port)))
+                    values = port.values_of(integers_of_bits(port_bits(rows, port)))
                 else:
                     values = rows.integers(at, port.width, port.signed)
                 columns[at] = Column("input", port, values)

@@ -1,0 +1,29 @@
+"""The options that say how to read a file, and which formats take each. None is ever ignored."""
+
+from pathlib import Path
+
+from nandnet.support.errors import NandnetError
+
+VERILOG_SUFFIXES = (".v", ".sv")
+TABLE_SUFFIXES = (".csv", ".tsv")
+
+_OPTIONS = {
+    "top": ((".bool", ".blif", *VERILOG_SUFFIXES), "--top is for .bool, Verilog and BLIF files"),
+    "params": ((".bool", *VERILOG_SUFFIXES), "-p is for .bool and Verilog files"),
+    "output_columns": (TABLE_SUFFIXES, "--output-columns is for truth tables in CSV"),
+}
+FILE_OPTIONS = tuple(_OPTIONS)
+
+
+def takes_option(source: Path | str, option: str) -> bool:
+    """`source` is a file, or `.bool` text."""
+    suffixes, _ = _OPTIONS[option]
+    return (".bool" if isinstance(source, str) else source.suffix.lower()) in suffixes
+
+
+def check_options(source: Path | str, **options: object) -> None:
+    for option, value in options.items():
+        if value and not takes_option(source, option):
+            _, purpose = _OPTIONS[option]
+            what = "an expression" if isinstance(source, str) else source
+            raise NandnetError(f"{purpose}, not for {what}")
