@@ -61,3 +61,10 @@ def test_a_miscompiled_network_is_never_written(cli, monkeypatch):
 def test_options_are_not_silently_dropped_for_a_saved_network(cli):
     cli("compile", "-e", "a & b", "--no-diagram")
     assert "already compiled" in cli("info", "circuit.npz", "--layout", "skip").err
+
+
+@pytest.mark.parametrize("source", [["x.bool"], ["-e", "a"], ["x.npz"]])
+def test_output_columns_are_refused_where_there_are_no_columns(cli, source):
+    Path("x.bool").write_text("y = a")
+    cli("compile", "x.bool", "--no-diagram")
+    assert cli("info", *source, "--output-columns", "y").status == 2

@@ -1,6 +1,7 @@
 import io
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -104,3 +105,13 @@ def test_pairing_by_position_against_the_names_is_noted_and_never_suggested(cli)
     sides = ["-e", "F = A & ~B", "-e", "G = B & ~A"]
     assert "--by-position" not in cli("verify", *sides).err
     assert "paired `A` with `B`" in cli("verify", *sides, "--by-position").err
+
+
+def test_each_side_gets_the_options_that_its_format_takes(cli):
+    Path("t.csv").write_text("y,a\n1,0\n0,1\n")
+    Path("m.bool").write_text("module m[N = 0](a) -> (y) { y = a ^ N }")
+    options = "--output-columns", "y", "-p"
+    assert cli("verify", "t.csv", "m.bool", *options, "N=1").status == 0
+    different = cli("verify", "t.csv", "m.bool", *options, "N=0")
+    assert "run t.csv --output-columns y a=" in different.out
+    assert "run m.bool -p N=0 a=" in different.out

@@ -1,7 +1,7 @@
 import pytest
 
 from nandnet import NandnetError
-from nandnet.support.files import read_text, replacing
+from nandnet.support.files import read_text, replacing, transaction
 
 
 @pytest.mark.parametrize(
@@ -39,3 +39,18 @@ def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
 def test_a_place_that_cannot_be_written_is_named(tmp_path, name):
     with pytest.raises(NandnetError, match="cannot write"), replacing(tmp_path / name):
         pass
+
+
+def test_a_rename_that_fails_puts_the_other_files_back(tmp_path):
+    def write_three():
+        with transaction():
+            for name in ("old", "new", "blocked"):
+                with replacing(tmp_path / name) as scratch:
+                    scratch.write_text("written")
+            (tmp_path / "blocked").mkdir()
+
+    (tmp_path / "old").write_text("old")
+    with pytest.raises(NandnetError, match=r"cannot write .*blocked"):
+        write_three()
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["blocked", "old"]
+    assert (tmp_path / "old").read_text() == "old"

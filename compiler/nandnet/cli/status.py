@@ -58,9 +58,10 @@ def _status_of(command: Callable[[], object]) -> int:
     try:
         command()
     except SystemExit as stop:
-        if stop.code == 1 and stop.__context__ and not isinstance(stop.__context__, typer.Exit):
+        reason = stop.__context__
+        if stop.code == 1 and reason and not isinstance(reason, typer.Exit):
             # Typer turns some exceptions, a closed pipe among them, into status 1.
-            raise stop.__context__ from None
+            raise reason from reason.__cause__
         if stop.code not in (Status.DONE, Status.DIFFERENT, Status.UNDECIDED):
             raise
         return int(stop.code)
