@@ -2,13 +2,13 @@
 
 import pytest
 
-from nandnet import frontend
+import nandnet
 from nandnet.support.errors import NandnetError
 
 
 def read(path, content, **options):
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return frontend.read([path], **options)
+    return nandnet.read([path], **options)
 
 
 def refusal(path, content, **options):

@@ -7,7 +7,6 @@ import pytest
 import nandnet
 from abc_oracle import cec
 from gate_by_gate import port_names, trace
-from nandnet import frontend
 from nandnet.export import netlist_files
 from nandnet.ir import FALSE, TRUE, Builder, Port, Register
 from nandnet.support.errors import NandnetError
@@ -65,7 +64,7 @@ def behaviour(netlist):
 @pytest.mark.parametrize("suffix", netlist_files.WRITTEN_SUFFIXES)
 def test_a_clocked_circuit_comes_back_with_its_names_and_state(tmp_path, suffix):
     netlist_files.write(original := counter(), path := tmp_path / f"out{suffix}")
-    again = frontend.read([path])
+    again = nandnet.read([path])
     assert (again.inputs, again.outputs) == (original.inputs, original.outputs)
     assert (again.registers, again.notes) == (original.registers, ())
     assert behaviour(again) == behaviour(original)
@@ -74,7 +73,7 @@ def test_a_clocked_circuit_comes_back_with_its_names_and_state(tmp_path, suffix)
 @pytest.mark.parametrize("suffix", netlist_files.WRITTEN_SUFFIXES)
 def test_names_that_a_format_cannot_spell_stay_distinct(tmp_path, suffix):
     netlist_files.write(original := oddly_named(), path := tmp_path / f"out{suffix}")
-    again = frontend.read([path])
+    again = nandnet.read([path])
     assert {"wire", "n0", "clk", "1GAT(0)"} <= set(again.source_names)
     assert behaviour(again) == behaviour(original)
 
@@ -91,7 +90,7 @@ def test_a_bus_that_counts_down_keeps_its_direction_in_verilog(tmp_path):
     source = "module m(input [0:3] a, output [8:5] y); assign y = a + 1; endmodule"
     netlist_files.write(original := read(tmp_path / "in.v", source), tmp_path / "out.v")
     assert "input [0:3] a;\n  output [8:5] y;" in (tmp_path / "out.v").read_text()
-    assert behaviour(frontend.read([tmp_path / "out.v"])) == behaviour(original)
+    assert behaviour(nandnet.read([tmp_path / "out.v"])) == behaviour(original)
 
 
 @pytest.mark.parametrize("suffix", [".blif", ".aig", ".v"])
@@ -105,7 +104,7 @@ def test_abc_reads_what_is_written_and_tells_a_change(tmp_path, suffix):
 
 def test_nands_come_back_from_blif_gate_for_gate(tmp_path):
     netlist_files.write(original := counter(), tmp_path / "out.blif")
-    again = frontend.read([tmp_path / "out.blif"])
+    again = nandnet.read([tmp_path / "out.blif"])
     assert (again.gate_count, port_names(again.registers)) == (original.gate_count, "count[2] seen")
 
 

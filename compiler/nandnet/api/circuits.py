@@ -13,7 +13,18 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from numpy.typing import ArrayLike
 
-from nandnet.ir import Layer, Netlist, Network, Values, editing, find_neuron, storage, unit_labels
+from nandnet.ir import (
+    Design,
+    Layer,
+    Netlist,
+    Network,
+    Values,
+    editing,
+    find_neuron,
+    storage,
+    unit_labels,
+)
+from nandnet.logic.synthesis import synthesise
 from nandnet.mapping import recover_logic
 from nandnet.runtime import Evaluator, Stepper
 from nandnet.runtime.arguments import by_name
@@ -59,6 +70,15 @@ class _Circuit:
 
 class PublicNetlist(_Circuit, Netlist):
     """A circuit of two-input NAND gates."""
+
+    design: Design | None = None
+    """What its source said, for `compile`. It is no field, so an edited copy has none."""
+
+    @classmethod
+    def from_design(cls, design: Design) -> Self:
+        netlist = cls.of(synthesise(design))
+        netlist.design = design
+        return netlist
 
     @property
     def graph(self) -> nx.DiGraph[int]:

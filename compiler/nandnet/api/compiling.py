@@ -1,12 +1,13 @@
 """The ways to get a netlist or a network."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
-from nandnet.ir import Netlist, Options, storage
+from nandnet.ir import Design, Netlist, Options, storage
+from nandnet.support import progress
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike
 
@@ -15,7 +16,7 @@ Params = Mapping[str, int]
 
 def parse(text: str, *, top: str | None = None, params: Params | None = None) -> PublicNetlist:
     """The netlist of `.bool` text, as written."""
-    return PublicNetlist.of(next(_text_forms(text, top, params)))
+    return PublicNetlist.from_design(_parse(text, top, params))
 
 
 def read(
@@ -26,11 +27,11 @@ def read(
     output_columns: Sequence[str] | None = None,
 ) -> PublicNetlist:
     """The netlist of a circuit file, or of several Verilog files, as written."""
-    return PublicNetlist.of(next(_file_forms(path, top, params, output_columns)))
+    return PublicNetlist.from_design(_read(path, top, params, output_columns))
 
 
 def compile(
-    source: str | PublicNetlist,
+    source: str | PublicNetlist | Design,
     *,
     top: str | None = None,
     params: Params | None = None,
@@ -43,15 +44,17 @@ def compile(
     and `tolerance`.
     """
     if isinstance(source, str):
-        return _build(_text_forms(source, top, params), options)
-    if not isinstance(source, Netlist):
+        return _build(_parse(source, top, params), options)
+    if not isinstance(source, Netlist | Design):
         raise NandnetError(
             f"compile takes text or a Netlist, not a {type(source).__name__}",
             hint="compile_file takes a path, and Netlist.from_graph a graph",
         )
     if top or params:
         raise NandnetError("`top` and `params` apply to text, not to a Netlist")
-    return _build(iter([source]), options)
+    if isinstance(source, Netlist):
+        source = getattr(source, "design", None) or Design.of(source)
+    return _build(source, options)
 
 
 def compile_file(
@@ -63,7 +66,7 @@ def compile_file(
     **options: Any,
 ) -> PublicNetwork:
     """Compile what `read` reads, with the options of `compile`."""
-    return _build(_file_forms(path, top, params, output_columns), options)
+    return _build(_read(path, top, params, output_columns), options)
 
 
 def load(path: PathLike) -> PublicNetwork:
@@ -75,25 +78,26 @@ def load_or_read(path: PathLike) -> PublicNetwork | PublicNetlist:
     return load(path) if Path(path).suffix.lower() == ".npz" else read(path)
 
 
-def _text_forms(text: str, top: str | None, params: Params | None) -> Iterator[Netlist]:
+def _parse(text: str, top: str | None, params: Params | None) -> Design:
     from nandnet.frontend import language
 
-    return language.parse(text, top=top, params=params or {})
+    return Design.of(next(language.parse(text, top=top, params=params or {})))
 
 
-def _file_forms(
+def _read(
     path: PathLike | Sequence[PathLike],
     top: str | None,
     params: Params | None,
     output_columns: Sequence[str] | None,
-) -> Iterator[Netlist]:
-    from nandnet.api import pipeline
+) -> Design:
+    from nandnet import frontend
 
     paths = [Path(path)] if isinstance(path, str | os.PathLike) else list(map(Path, path))
-    return pipeline.read(paths, top, params or {}, output_columns)
+    with progress.task("reading"):
+        return frontend.read(paths, top=top, params=params, output_columns=output_columns)
 
 
-def _build(forms: Iterator[Netlist], options: dict[str, Any]) -> PublicNetwork:
+def _build(design: Design, options: dict[str, Any]) -> PublicNetwork:
     from nandnet.api import pipeline
 
-    return PublicNetwork.of(pipeline.build(forms, Options(**options)))
+    return PublicNetwork.of(pipeline.build(design, Options(**options)))

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
 from nandnet.api.compiling import load_or_read, parse
 from nandnet.support.arrays import Reals
+from nandnet.support.csv_reader import CSV_SUFFIXES
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike
 
@@ -167,7 +168,7 @@ def _examples(
     if isinstance(data, str) and not Path(data).suffix[1:].isalnum():
         data = parse(data)
     if isinstance(data, str | os.PathLike):
-        if Path(data).suffix.lower() in (".csv", ".tsv"):
+        if Path(data).suffix.lower() in CSV_SUFFIXES:
             return examples.from_sheet(network, data)
         data = load_or_read(data)
     if not isinstance(data, PublicNetlist | PublicNetwork):

@@ -19,6 +19,7 @@ from nandnet.cli.destinations import (
 )
 from nandnet.cli.sources import AsJson, Files, SourceOptions, is_saved, show_notes, takes_sources
 from nandnet.cli.terminal import note, print_rows
+from nandnet.support.csv_reader import CSV_SUFFIXES
 
 
 @takes_sources
@@ -65,7 +66,9 @@ def command(
         net = sources.network(files)
     show_notes(net)
     # A parameter like N=4 sizes the circuit to learn as well, if it is the same source.
-    same = not isinstance(source, str) and source == [data] and data.suffix.lower() != ".csv"
+    same = (
+        not isinstance(source, str) and source == [data] and data.suffix.lower() not in CSV_SUFFIXES
+    )
     result = nandnet.train(
         net,
         sources.read(source) if same else data,

@@ -1,9 +1,10 @@
-"""From text and files to a circuit. A file's extension chooses its reader."""
+"""From text and files to a design. A file's extension chooses its reader."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from nandnet.frontend.file_options import TABLE_SUFFIXES, VERILOG_SUFFIXES, check_options
+from nandnet.frontend import language
+from nandnet.frontend.file_options import VERILOG_SUFFIXES, check_options
 from nandnet.frontend.formats.aiger import read_aiger
 from nandnet.frontend.formats.bench import read_bench
 from nandnet.frontend.formats.blif import read_blif
@@ -11,12 +12,13 @@ from nandnet.frontend.formats.bristol import read_bristol
 from nandnet.frontend.formats.pla import read_pla
 from nandnet.frontend.formats.truth_table import read_truth_table
 from nandnet.frontend.verilog.reader import read_verilog
-from nandnet.ir import Netlist
+from nandnet.ir import Design
+from nandnet.support.csv_reader import CSV_SUFFIXES
 from nandnet.support.errors import Location, NandnetError
 from nandnet.support.files import read_bytes
 from nandnet.support.garbage_collection import no_cycle_collection
 
-_WITHOUT_OPTIONS: dict[str, Callable[[Path], Netlist]] = {
+_WITHOUT_OPTIONS: dict[str, Callable[[Path], Design]] = {
     ".aig": read_aiger,
     ".aag": read_aiger,
     ".bench": read_bench,
@@ -24,7 +26,7 @@ _WITHOUT_OPTIONS: dict[str, Callable[[Path], Netlist]] = {
     ".txt": read_bristol,
 }
 
-READ_SUFFIXES = (".blif", *_WITHOUT_OPTIONS, *VERILOG_SUFFIXES, *TABLE_SUFFIXES)
+READ_SUFFIXES = (".bool", ".blif", *_WITHOUT_OPTIONS, *VERILOG_SUFFIXES, *CSV_SUFFIXES)
 
 
 @no_cycle_collection()
@@ -34,14 +36,16 @@ def read(
     top: str | None = None,
     params: Mapping[str, int] | None = None,
     output_columns: Sequence[str] | None = None,
-) -> Netlist:
+) -> Design:
     """The circuit in one file, or in several Verilog files."""
     suffix = _suffix(paths)
     path = paths[0]
     check_options(path, top=top, params=params, output_columns=output_columns)
+    if suffix == ".bool":
+        return Design.of(next(language.read(path, top=top, params=params or {})))
     if suffix in VERILOG_SUFFIXES:
         return read_verilog(paths, top, params or {})
-    if suffix in TABLE_SUFFIXES:
+    if suffix in CSV_SUFFIXES:
         return read_truth_table(path, output_columns)
     if suffix == ".blif":
         return read_blif(path, top)
@@ -65,6 +69,6 @@ def _suffix(paths: Sequence[Path]) -> str:
         raise NandnetError(
             "cannot tell this file's format from its extension",
             Location(str(paths[0])),
-            f"circuits are read from .bool, {', '.join(READ_SUFFIXES)}; saved networks from .npz",
+            f"circuits are read from {', '.join(READ_SUFFIXES)}; saved networks from .npz",
         )
     return suffix

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from nandnet.support.csv_reader import CSV_SUFFIXES
 from nandnet.support.errors import NandnetError
 
 VERILOG_SUFFIXES = (".v", ".sv")
-TABLE_SUFFIXES = (".csv", ".tsv")
 
 _OPTIONS = {
     "top": ((".bool", ".blif", *VERILOG_SUFFIXES), "--top is for .bool, Verilog and BLIF files"),
     "params": ((".bool", *VERILOG_SUFFIXES), "-p is for .bool and Verilog files"),
-    "output_columns": (TABLE_SUFFIXES, "--output-columns is for truth tables in CSV"),
+    "output_columns": (CSV_SUFFIXES, "--output-columns is for truth tables in CSV"),
 }
 FILE_OPTIONS = tuple(_OPTIONS)
 

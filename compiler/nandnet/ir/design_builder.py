@@ -13,11 +13,11 @@ from nandnet.ir.design import NO_WIRE, Cell, CellInstance, Design
 from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE
 from nandnet.support.ordering import Definition, LoopError, in_order, loop_report, on_loops
 
-_LOOP_HINT = "to hold a value from one cycle to the next, use a module's `reg`"
-
 
 class DesignBuilder(Builder):
     """A builder that also takes cells and forward references. `design` gives the result."""
+
+    loop_hint = "to hold a value from one cycle to the next, use a module's `reg`"
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -95,7 +95,7 @@ class DesignBuilder(Builder):
         except LoopError as error:
             loop = error.args[0]
         if self._cells.keys().isdisjoint(loop):
-            raise loop_report(loop, reads, self._definitions.get, _LOOP_HINT)
+            raise loop_report(loop, reads, self._definitions.get, self.loop_hint)
         for first in sorted(self._cells.keys() & on_loops(reads)):
             instance = self._cells.pop(first)
             gates = instance.cell.to_gates(self, instance.inputs, shallow=False)

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, DesignBuilder, Wire
+from nandnet.logic.sum_of_products import SumsOfProducts
 from nandnet.support.arrays import Bits
 from nandnet.support.packing import bits_of_integers, integer_type
 
 DONT_CARE, UNSAID = 2, 3
 """The entries of a table, beside 0 and 1."""
+_SPELLING = np.frombuffer(b"01-~", np.uint8)
+_READING = bytes.maketrans(b"01-~", bytes(range(4)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,19 @@ class TableCell(Cell):
         return int(self.values.shape[1])
 
 
-class Rows(TableCell):
+class CubeTable(TableCell):
+    """A table whose cubes may overlap."""
+
+    def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
+        """For each output, the sum of the cubes in which it differs from the default."""
+        cubes = np.array([cube.tobytes().decode() for cube in _SPELLING[self.cubes]], object)
+        lists_ones = self.default != 1
+        listed = self.values == 1 if lists_ones else np.isin(self.values, (0, DONT_CARE))
+        sums = SumsOfProducts(builder, inputs)
+        return [sums.build(cubes[column].tolist(), lists_ones) for column in listed.T]
+
+
+class RowTable(TableCell):
     """Each line is a different row of the truth table, with no DONT_CARE in it and none UNSAID."""
 
     def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
@@ -52,10 +67,16 @@ class Rows(TableCell):
         return list(nodes[0].tolist())
 
 
+def entries(lines: Sequence[str], width: int) -> Bits:
+    """Lines such as `1-0~` as a table's entries: `-` is DONT_CARE, and `~` UNSAID."""
+    codes = "".join(lines).encode().translate(_READING)
+    return np.frombuffer(codes, np.uint8).reshape(len(lines), width)
+
+
 def look_up(builder: DesignBuilder, words: Sequence[int], width: int, index: Bus) -> Bus:
     """A ROM: the low `width` bits of `words[index]`, or 0 past the end."""
     count = min(len(words), 1 << len(index))
     addresses = bits_of_integers(np.arange(count), len(index))[:, ::-1]
     low = [word % (1 << width) for word in words[:count]]
     values = bits_of_integers(np.array(low, integer_type(width)), width)
-    return builder.cell(Rows(addresses, values), index[::-1])
+    return builder.cell(RowTable(addresses, values), index[::-1])

@@ -5,7 +5,7 @@ refactoring, or a rebalancing where layers matter. Every leap gets a short annea
 judged, since most look worse at first. The rest of the effort goes to the winner alone.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import cycle, islice
@@ -81,13 +81,13 @@ class _Judge:
         return _Candidate(layers, neurons, netlist.gate_count, netlist)
 
 
-def optimize(forms: Iterator[Netlist], options: Options) -> Netlist:
-    """The cheapest netlist found, starting from any of the equal `forms`. It has no names."""
+def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Netlist:
+    """The cheapest netlist found, starting from `source` or the equal `others`. It has no names."""
     aim = _aim(options)
-    starts = [_unnamed(next(forms))]
+    starts = [_unnamed(source)]
     effort = effort_for(options.opt, starts[0].gate_count)
     if aim is not Aim.GATES:
-        starts += [*map(_unnamed, forms), rebalance(starts[0], margin=2)]
+        starts += [*map(_unnamed, others), rebalance(starts[0], margin=2)]
     with progress.task("optimising", effort.moves) as advance:
         annealer = Annealer(effort.use_jit, effort.most_leaves, advance)
         judge = _Judge(aim, options.goal == "depth", annealer)

@@ -23,6 +23,7 @@ from nandnet.support.files import PathLike, reading, record_input
 from nandnet.support.numerals import is_number, parse_integer, parse_real
 from nandnet.support.packing import Integers, integer_type
 
+CSV_SUFFIXES = (".csv", ".tsv")
 STANDARD_INPUT = "-"
 _DELIMITERS = "\t;,"
 _OPENING_LINES = 100

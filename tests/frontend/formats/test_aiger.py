@@ -61,7 +61,7 @@ def test_a_1_9_header_gives_its_safety_properties_as_outputs(path):
         ("aag 3 2 0 1 1\n2\n4\n6\n6 2 8\n", "the literal 8 is out of range", ":5"),
         ("aag 3 2 0 1 1\n2\n4\n6\n7 2 4\n", "the literal 7 cannot be defined", ":5"),
         ("aag 4 2 0 1 1\n2\n4\n6\n6 2 8\n", "nothing drives the wire `8`", ":5"),
-        ("aag 3 1 0 1 2\n2\n6\n6 2 5\n4 7 2\n", "loop: `6` → `4` → `6`", ":4"),
+        ("aag 3 1 0 1 2\n2\n6\n6 2 5\n4 7 2\n", "`6` reads `4`", ":4"),
         ("aag 3 1 0 1 2\n2\n6\n6 2 2\n6 3 3\n", "`6` is driven twice", ":5"),
         ("aag 1 0 1 1 0\n2 3 3\n2\n", "resets to 0, 1 or its own literal", ":2"),
         ("aag 1 1 0 1 0\n2\n2\ni1 b\n", "`i1`, which the header lacks", ":4"),

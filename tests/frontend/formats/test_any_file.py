@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from nandnet import frontend
+import nandnet
 from nandnet.support.errors import NandnetError
 from netlist_files import read, refusal
 
@@ -40,7 +40,7 @@ def test_an_empty_file_a_missing_file_and_a_folder(tmp_path, suffix):
     (tmp_path / f"folder{suffix}").mkdir()
     for name, cause in {"missing": "no such file", "folder": "it is a folder"}.items():
         with pytest.raises(NandnetError, match=f"{name}.*{cause}"):
-            frontend.read([tmp_path / f"{name}{suffix}"])
+            nandnet.read([tmp_path / f"{name}{suffix}"])
 
 
 @pytest.mark.parametrize("suffix", TEXTS)
@@ -69,7 +69,7 @@ def test_options_of_other_formats_are_refused(tmp_path, options, flag):
 
 def test_only_verilog_comes_in_several_files(tmp_path):
     with pytest.raises(NandnetError, match="several files"):
-        frontend.read([tmp_path / "a.v", tmp_path / "b.blif"])
+        nandnet.read([tmp_path / "a.v", tmp_path / "b.blif"])
 
 
 def damaged(data, rng):

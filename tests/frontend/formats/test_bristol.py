@@ -2,8 +2,8 @@ import hashlib
 
 import pytest
 
+import nandnet
 from gate_by_gate import assert_computes, evaluate, port_names
-from nandnet import frontend
 from netlist_files import read, refusal
 
 
@@ -58,6 +58,6 @@ def test_aes_gives_the_answer_in_its_standard(circuits, cli):
 def test_sha256_gives_the_digest_of_hashlib(circuits):
     block = b"abc\x80".ljust(56, b"\0") + (24).to_bytes(8)
     start = 0x6A09E667_BB67AE85_3C6EF372_A54FF53A_510E527F_9B05688C_1F83D9AB_5BE0CD19
-    netlist = frontend.read([circuits / "bristol/sha256.txt"])
+    netlist = nandnet.read([circuits / "bristol/sha256.txt"])
     digest = evaluate(netlist, in0=int.from_bytes(block), in1=start)["out0"]
     assert digest.to_bytes(32) == hashlib.sha256(b"abc").digest()

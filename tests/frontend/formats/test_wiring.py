@@ -59,16 +59,21 @@ def test_a_register_never_takes_an_inputs_name(path):
     assert [cycle["s[3]"] for cycle in trace(netlist, [{"s": 1}] * 3)] == [0, 0, 1]
 
 
-def test_a_loop_is_shown_in_the_direction_of_its_signal(path):
+def test_a_loop_is_shown_with_the_line_of_each_hop(path):
     text = "INPUT(a) OUTPUT(y) y=AND(s,p) s=NOT(a) p=AND(t,r) t=NOT(s) q=NOT(p) r=NOT(q)"
     error = refusal(path, "\n".join(text.split()))
-    assert error.message == "this circuit has a loop: `p` → `q` → `r` → `p`"
+    assert error.message.split("\n") == [
+        "`p` depends on itself, in a combinational loop:",
+        f"  `p` reads `r` at {path}:5: p=AND(t,r)",
+        f"  `r` reads `q` at {path}:8: r=NOT(q)",
+        f"  `q` reads `p` at {path}:7: q=NOT(p)",
+    ]
     assert error.location.line == 5
 
 
 def test_a_long_loop_is_shortened(path):
     ring = "".join(f"w{(n + 1) % 3000} = NOT(w{n})\n" for n in range(3000))
-    assert "→ (2,978 more) →" in refusal(path, f"OUTPUT(w0)\n{ring}").message
+    assert refusal(path, f"OUTPUT(w0)\n{ring}").message.endswith("\n  and 2,988 more")
 
 
 @pytest.mark.parametrize(

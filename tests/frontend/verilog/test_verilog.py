@@ -6,7 +6,6 @@ import pytest
 
 import nandnet
 from gate_by_gate import assert_computes, evaluate, port_names, trace
-from nandnet import frontend
 from nandnet.frontend.verilog import yosys
 from nandnet.support.errors import NandnetError
 from netlist_files import read, refusal
@@ -107,7 +106,7 @@ def test_several_files_with_includes_in_a_folder_of_any_name(tmp_path):
         '`include "mask.vh"\nmodule top(input logic [1:0] a, output logic [1:0] z);'
         " logic [1:0] y; rom table_(.a, .y); always_comb z = y ^ `MASK; endmodule"
     )
-    netlist = frontend.read([folder / "top.sv", folder / "-rom.v"])
+    netlist = nandnet.read([folder / "top.sv", folder / "-rom.v"])
     assert_computes(netlist, lambda a: [(a + 1) % 4 ^ 2])
 
 
@@ -152,7 +151,7 @@ def test_asynchronous_sets_resets_and_loads_act_at_once(path):
         ("adder u(a, y);", "`adder'", None),
         ("wire w; assign y = a & w;", "nothing drives the wire `w`", 2),
         ("assign y = a & b; assign y = 0;", "the wire `y` is driven twice", 1),
-        ("wire w = a & y; assign y = ~w;", "loop: `w` → `y` → `w`", 2),
+        ("wire w = a & y; assign y = ~w;", "`w` reads `y`", 2),
         ("reg q; always @* if (a) q = b; assign y = q;", "`q` is a level-sensitive latch", 2),
         ("assign y = a ? b : 1'bz; assign y = c ? b : 1'bz;", "`y` is tri-state", 2),
         (

@@ -16,7 +16,7 @@ import numpy as np
 from nandnet.frontend.formats.functions import two_input_product
 from nandnet.frontend.formats.lines import Lines, whole_numbers
 from nandnet.frontend.formats.wiring import Latch, Pin, Place, Wiring, check_port_bits
-from nandnet.ir import FALSE, MAX_GATES, Builder, Netlist, Port
+from nandnet.ir import FALSE, MAX_GATES, Builder, Design, Port
 from nandnet.support.errors import Location, NandnetError
 from nandnet.support.files import read_bytes
 
@@ -38,14 +38,14 @@ class _Header:
     fairness: int = 0
 
 
-def read_aiger(path: Path) -> Netlist:
+def read_aiger(path: Path) -> Design:
     data = read_bytes(path)
     is_binary = data.removeprefix(codecs.BOM_UTF8).startswith(b"aig")
     reader = _BinaryReader(path, data) if is_binary else _AsciiReader(Lines.read(path))
-    return reader.netlist()
+    return reader.design()
 
 
-class _Reader:
+class _AigerReader:
     """The sections that both forms write as lines. Wires are keyed by their even literal."""
 
     def __init__(
@@ -61,7 +61,7 @@ class _Reader:
         self.header = self._header(size)
         self.inverted: dict[int, Place] = {}
 
-    def netlist(self) -> Netlist:
+    def design(self) -> Design:
         wiring, header = self.wiring, self.header
         self.read_inputs()
         for position in range(header.latches):
@@ -175,7 +175,7 @@ def _renamed(pin: Pin[int], name: str | None) -> Pin[int]:
     return replace(pin, port=Port(name)) if name else pin
 
 
-class _AsciiReader(_Reader):
+class _AsciiReader(_AigerReader):
     def __init__(self, lines: Lines) -> None:
         super().__init__(lines.path, len(lines.text), lines.numbered(), lines.locate)
 
@@ -194,7 +194,7 @@ class _AsciiReader(_Reader):
             self.wiring.gates.append(gate)
 
 
-class _BinaryReader(_Reader):
+class _BinaryReader(_AigerReader):
     """A place is a byte offset."""
 
     def __init__(self, path: Path, data: bytes) -> None:

@@ -8,7 +8,8 @@ from nandnet.frontend.formats import functions
 from nandnet.frontend.formats.functions import Function, lookup_table, two_input_product
 from nandnet.frontend.formats.lines import Lines
 from nandnet.frontend.formats.wiring import Latch, Wiring
-from nandnet.ir import FALSE, TRUE, Builder, Netlist
+from nandnet.ir import FALSE, TRUE, Builder, Design, DesignBuilder
+from nandnet.logic.sum_of_products import wide_nand
 from nandnet.support.errors import NandnetError, counted, did_you_mean
 
 MAX_LUT_INPUTS = 16
@@ -18,7 +19,7 @@ _LUT = re.compile(r"LUT\s*0X([0-9A-F]+)")
 _RAILS = {"gnd": FALSE, "GND": FALSE, "vdd": TRUE, "VDD": TRUE}
 _ANY_WIDTH: dict[str, Function] = {
     "AND": functions.and_,
-    "NAND": functions.nand,
+    "NAND": wide_nand,
     "OR": functions.or_,
     "NOR": functions.nor,
     "XOR": functions.xor,
@@ -33,7 +34,7 @@ _FIXED_WIDTH: dict[tuple[str, int], Function | None] = {
     ("NOT", 1): Builder.not_,
     ("INV", 1): Builder.not_,
     ("AND", 2): two_input_product(1, 1),
-    ("NAND", 2): Builder.nand,
+    ("NAND", 2): DesignBuilder.nand,
     ("OR", 2): two_input_product(0, 0, inverted=True),
     ("NOR", 2): two_input_product(0, 0),
     ("XOR", 2): Builder.xor,
@@ -41,7 +42,7 @@ _FIXED_WIDTH: dict[tuple[str, int], Function | None] = {
 }
 
 
-def read_bench(path: Path) -> Netlist:
+def read_bench(path: Path) -> Design:
     lines = Lines.read(path)
     wiring = Wiring[str](path.stem, lines.locate, constants=_RAILS)
     for number, line in lines.numbered(comment="#"):

@@ -14,7 +14,7 @@ from pathlib import Path
 from nandnet.frontend.formats.functions import Function, buffer, cover
 from nandnet.frontend.formats.lines import Lines
 from nandnet.frontend.formats.wiring import Latch, Wiring
-from nandnet.ir import MAX_GATES, Netlist, summarise
+from nandnet.ir import MAX_GATES, Design, summarise
 from nandnet.support.errors import Location, NandnetError, counted, did_you_mean
 
 _SKIPPED = {
@@ -54,7 +54,7 @@ class _RowError(Exception):
     """Holds a message, and the row's position in its cover."""
 
 
-def read_blif(path: Path, top: str | None) -> Netlist:
+def read_blif(path: Path, top: str | None) -> Design:
     lines = Lines.read(path)
     models = _read_models(lines)
     if not models or (top and top not in models):

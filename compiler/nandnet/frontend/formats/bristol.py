@@ -13,7 +13,7 @@ from nandnet.frontend.formats import functions
 from nandnet.frontend.formats.functions import Function, two_input_product
 from nandnet.frontend.formats.lines import Lines, whole_numbers
 from nandnet.frontend.formats.wiring import Pin, Wiring, check_port_bits
-from nandnet.ir import Builder, Netlist, Port
+from nandnet.ir import Builder, Design, Port
 from nandnet.support.errors import NandnetError, counted
 
 _AND = two_input_product(1, 1)
@@ -28,7 +28,7 @@ _CONSTANTS = {"0": functions.zero, "1": functions.one}
 _Rows = Iterator[tuple[int, str]]
 
 
-def read_bristol(path: Path) -> Netlist:
+def read_bristol(path: Path) -> Design:
     lines = Lines.read(path)
     wiring = Wiring[int](path.stem, lines.locate)
     rows = (row for row in lines.numbered() if row[1] and not row[1].isspace())

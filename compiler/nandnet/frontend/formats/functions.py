@@ -1,12 +1,17 @@
 """The gates that netlist files describe, as functions of a builder and the operands' wires."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from nandnet.ir import FALSE, TRUE, Builder, Wire
+from nandnet.ir import FALSE, TRUE, Builder, DesignBuilder, Wire
+from nandnet.logic.sum_of_products import SumsOfProducts, parity_of, wide_nand
+from nandnet.logic.tables import CubeTable, entries
 
 Function = Callable[..., Wire]
 """Called as `function(builder, *operands)`."""
+
+_WIDEST_GATE = 6
+"""A cover of more inputs than an FPGA's lookup table has is kept whole, as a table."""
 
 
 def zero(_: Builder, *__: Wire) -> Wire:
@@ -21,21 +26,12 @@ def buffer(_: Builder, wire: Wire) -> Wire:
     return wire
 
 
-def nand(builder: Builder, *wires: Wire) -> Wire:
-    """A balanced tree of ANDs, whose root is left inverted."""
-    gate, queue = builder.nand, [TRUE, TRUE, *wires]
-    for at in range(2, 2 * len(wires) - 2, 2):
-        both = gate(queue[at], queue[at + 1])
-        queue.append(gate(both, both))
-    return gate(queue[-2], queue[-1])
-
-
 def and_(builder: Builder, *wires: Wire) -> Wire:
-    return builder.not_(nand(builder, *wires))
+    return builder.not_(wide_nand(builder, *wires))
 
 
 def or_(builder: Builder, *wires: Wire) -> Wire:
-    return nand(builder, *map(builder.nand, wires, wires))
+    return wide_nand(builder, *map(builder.nand, wires, wires))
 
 
 def nor(builder: Builder, *wires: Wire) -> Wire:
@@ -70,15 +66,20 @@ def lookup_table(table: str) -> Function:
         return two_input_product(odd_one_out & 1, odd_one_out >> 1, inverted)
 
     def select(builder: Builder, *wires: Wire) -> Wire:
-        level = [TRUE if digit == "1" else FALSE for digit in table]
-        for wire in wires:
-            pairs = zip(level[::2], level[1::2], strict=True)
-            level = [builder.mux(wire, high, low) for low, high in pairs]
-        return level[0]
+        @cache
+        def part(rows: str) -> Wire:
+            if not (half := len(rows) // 2):
+                return TRUE if rows == "1" else FALSE
+            low, high = part(rows[:half]), part(rows[half:])
+            return builder.mux(wires[half.bit_length() - 1], high, low)
+
+        return part(table)
 
     width = len(table).bit_length() - 1
-    ones = [f"{row:0{width}b}" for row, digit in enumerate(table) if digit == "1"]
-    return buffer if table == "01" else _parity(ones) or select
+    odd = parity_of([f"{row:0{width}b}" for row, digit in enumerate(table) if digit == "1"])
+    if odd is not None:
+        return xor if odd else xnor
+    return buffer if table == "01" else select
 
 
 def cover(cubes: Sequence[str], value: bool = True) -> Function:
@@ -91,60 +92,15 @@ def cover(cubes: Sequence[str], value: bool = True) -> Function:
         matched = [any(_matches(cube, row) for cube in cubes) for row in rows]
         return lookup_table("".join("1" if match == value else "0" for match in matched))
 
-    def function(builder: Builder, *wires: Wire) -> Wire:
+    def gates(builder: Builder, *wires: Wire) -> Wire:
         return SumsOfProducts(builder, wires).build(cubes, value)
 
-    return function
+    def table(builder: DesignBuilder, *wires: Wire) -> Wire:
+        values = entries(["1" if value else "0"] * len(cubes), 1)
+        return builder.cell(CubeTable(entries(cubes, width), values, int(not value)), wires)[0]
 
-
-class SumsOfProducts:
-    """Builds covers over one list of wires, as a NAND of NANDs.
-
-    Every product is split at the same columns, in halves, then quarters, and so on. Cubes that
-    agree on such a stretch of columns share its gates.
-    """
-
-    def __init__(self, builder: Builder, wires: Sequence[Wire]) -> None:
-        self._builder = builder
-        self._wires = wires
-        self._products: dict[tuple[int, str], Wire] = {}
-
-    def build(self, cubes: Sequence[str], value: bool = True) -> Wire:
-        if parity := _parity(cubes, value):
-            return parity(self._builder, *self._wires)
-        complements = [self._complement(0, cube) for cube in cubes]
-        return (nand if value else and_)(self._builder, *complements)
-
-    def _complement(self, column: int, cube: str) -> Wire:
-        half = len(cube) // 2
-        left, right = self._product(column, cube[:half]), self._product(column + half, cube[half:])
-        return self._builder.nand(left, right)
-
-    def _product(self, column: int, cube: str) -> Wire:
-        wire = self._products.get((column, cube))
-        if wire is not None:
-            return wire
-        literals = cube.strip("-")
-        if not literals:
-            wire = TRUE
-        elif len(literals) == 1:
-            wire = self._wires[column + cube.index(literals)]
-            wire = wire if literals == "1" else self._builder.nand(wire, wire)
-        else:
-            wire = self._builder.not_(self._complement(column, cube))
-        self._products[column, cube] = wire
-        return wire
+    return gates if width <= _WIDEST_GATE else table
 
 
 def _matches(cube: str, row: str) -> bool:
     return all(wanted in ("-", bit) for wanted, bit in zip(cube, row, strict=False))
-
-
-def _parity(cubes: Sequence[str], value: bool = True) -> Function | None:
-    """XOR or XNOR, if the cubes are exactly the rows with an odd, or an even, number of ones."""
-    if not cubes or len(cubes[0]) < 2 or len(cubes) != 1 << (len(cubes[0]) - 1):
-        return None
-    parities = {cube.count("1") % 2 for cube in cubes}
-    if len(parities) > 1 or len(set(cubes)) < len(cubes) or "-" in "".join(cubes):
-        return None
-    return xor if parities == {value} else xnor

@@ -1,27 +1,34 @@
 """Espresso's PLA format: a two-level circuit, as cubes such as `1-0 01`.
 
 A cube's first `.i` characters are a product of inputs, and its last `.o` say which outputs it
-belongs to. An output is the sum of its on-set, so a don't-care gives 0.
+belongs to. The file's type says which sets it lists: the on-set (f), the off-set (r) and the
+don't-cares (d). Whatever is in none of those is in a set that is not listed.
 """
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nandnet.frontend.formats.functions import SumsOfProducts
 from nandnet.frontend.formats.lines import Lines, whole_numbers
 from nandnet.frontend.formats.wiring import check_port_bits
-from nandnet.ir import Builder, Netlist, Port, Wire, distinct_names, group_buses
+from nandnet.ir import Design, DesignBuilder, Port, Wire, distinct_names, group_buses, summarise
+from nandnet.logic.tables import DONT_CARE, CubeTable, entries
 from nandnet.support.errors import Location, NandnetError, counted
 
-_SYNONYMS = str.maketrans("234", "-~1", " \t|")
-_TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
+_SEPARATORS = str.maketrans("", "", " \t|")
+_SYNONYMS = str.maketrans("234", "-01")
+"""As Espresso's code has them. Its manual says that 3 is `~`."""
+_SETS = {"f": "1", "r": "0", "d": "-"}
+_TYPES = {"f": 0, "fd": 0, "fr": DONT_CARE, "fdr": DONT_CARE, "r": 1, "dr": 1}
+"""Each type, and the value of an output where no cube gives it one."""
+_PHASE_COMMENT = re.compile(r"^[ \t]*#[ \t]*\.phase[ \t]+([01]+)", re.MULTILINE)
 _COUNTS = {".i": "inputs", ".o": "outputs", ".p": "cubes"}
 _NAMES = {".ilb": ".i", ".ob": ".o"}
 _MINIMISER_HINTS = (".phase", ".pair")
 
 
 @dataclass
-class _Table:
+class _PlaFile:
     lines: Lines
     counts: dict[str, int] = field(default_factory=dict)
     names: dict[str, list[str]] = field(default_factory=dict)
@@ -31,30 +38,40 @@ class _Table:
     memberships: list[str] = field(default_factory=list)
 
 
-def read_pla(path: Path) -> Netlist:
+def read_pla(path: Path) -> Design:
     table = _read_table(Lines.read(path))
-    builder = Builder(path.stem)
+    builder = DesignBuilder(path.stem)
     inputs: dict[int, Wire] = {}
     for port, positions in _ports(table, ".ilb", builder.notes):
         inputs.update(zip(positions, builder.input(port), strict=True))
-    sums = SumsOfProducts(builder, [inputs[position] for position in sorted(inputs)])
-    memberships, outputs = "".join(table.memberships), table.counts[".o"]
+    outputs = builder.cell(_cover(table), [inputs[position] for position in sorted(inputs)])
+    names: dict[int, str] = {}
     for port, positions in _ports(table, ".ob", builder.notes):
-        builder.output(port, [_sum(table, sums, memberships[at::outputs]) for at in positions])
+        builder.output(port, [outputs[position] for position in positions])
+        names.update(zip(positions, port.bit_names, strict=True))
     if (promised := table.counts.get(".p")) not in (None, found := len(table.products)):
         builder.notes.append(f"the file has {counted(found, 'cube')}, and .p says {promised:,}")
-    return builder.finish()
+    if inverted := [names[at] for at in _inverted_outputs(table) if at in names]:
+        builder.notes.append(
+            f"`#.phase` says that Espresso wrote the complement's cubes for {summarise(inverted)}:"
+            " they are compiled as written, and so give the opposite of the original function"
+        )
+    return builder.design()
 
 
-def _sum(table: _Table, sums: SumsOfProducts, column: str) -> Wire:
-    """A type with no `f` lists no on-set: that is whatever its off-set and don't-cares leave."""
-    lists_on_set = "f" in table.type
-    marks = "1" if lists_on_set else "0-" if "d" in table.type else "0"
-    cubes = [cube for cube, mark in zip(table.products, column, strict=True) if mark in marks]
-    return sums.build(cubes, lists_on_set)
+def _cover(table: _PlaFile) -> CubeTable:
+    unlisted = str.maketrans({mark: "~" for name, mark in _SETS.items() if name not in table.type})
+    values = entries([marks.translate(unlisted) for marks in table.memberships], table.counts[".o"])
+    return CubeTable(entries(table.products, table.counts[".i"]), values, _TYPES[table.type])
 
 
-def _ports(table: _Table, keyword: str, notes: list[str]) -> list[tuple[Port, list[int]]]:
+def _inverted_outputs(table: _PlaFile) -> list[int]:
+    """`espresso -epos` and `-Dopo` minimise complements, and say so only in a comment."""
+    comment = _PHASE_COMMENT.search(table.lines.text)
+    return [at for at, phase in enumerate(comment[1] if comment else "") if phase == "0"]
+
+
+def _ports(table: _PlaFile, keyword: str, notes: list[str]) -> list[tuple[Port, list[int]]]:
     count_keyword = _NAMES[keyword]
     names, count = table.names.get(keyword, []), table.counts[count_keyword]
     mismatch = f"{keyword} has {counted(len(names), 'name')}, and {count_keyword} is {count:,}"
@@ -66,13 +83,13 @@ def _ports(table: _Table, keyword: str, notes: list[str]) -> list[tuple[Port, li
     return group_buses(distinct_names(names + numbered, notes=notes))
 
 
-def _read_table(lines: Lines) -> _Table:
-    table, keyword = _Table(lines), None
+def _read_table(lines: Lines) -> _PlaFile:
+    table, keyword = _PlaFile(lines), None
     cube, start = "", 0
     for number, line in lines.numbered(comment="#"):
-        if not (part := line.translate(_SYNONYMS)):
+        if not (part := line.translate(_SEPARATORS)):
             continue
-        if not part.strip("01-~"):
+        if not part.strip("01234-~"):
             cube, start = cube + part, start if cube else number
             cube = _take_cube(table, cube, start, number)
         elif cube and part[0] == ".":
@@ -92,7 +109,7 @@ def _read_table(lines: Lines) -> _Table:
     return table
 
 
-def _take_cube(table: _Table, cube: str, start: int, line: int) -> str:
+def _take_cube(table: _PlaFile, cube: str, start: int, line: int) -> str:
     """Add the cube if it is whole. Returns what must wait for the next line."""
     if not table.products and start == line:
         _require_counts(table, table.lines.locate(line), "before the first cube")
@@ -102,26 +119,27 @@ def _take_cube(table: _Table, cube: str, start: int, line: int) -> str:
     if len(cube) > inputs + outputs:
         problem = "is too long" if start == line else f"is cut off, or runs on to line {line}"
         raise table.lines.error(f"this cube {problem}: {_width_mismatch(table, cube)}", start)
-    if "~" in (product := cube[:inputs]):
+    if cube[:inputs].strip("012-"):
         raise table.lines.error("an input in a cube is 0, 1, - or 2", start)
-    table.products.append(product)
+    cube = cube.translate(_SYNONYMS)
+    table.products.append(cube[:inputs])
     table.memberships.append(cube[inputs:])
     return ""
 
 
-def _width_mismatch(table: _Table, cube: str) -> str:
+def _width_mismatch(table: _PlaFile, cube: str) -> str:
     wanted = table.counts[".i"] + table.counts[".o"]
     return f"it has {counted(len(cube), 'character')}, and .i and .o ask for {wanted:,}"
 
 
-def _require_counts(table: _Table, location: Location, where: str = "in this file") -> None:
+def _require_counts(table: _PlaFile, location: Location, where: str = "in this file") -> None:
     for keyword in (".i", ".o"):
         if keyword not in table.counts:
             hint = f"give the number of {_COUNTS[keyword]}, as in `{keyword} 4`"
             raise NandnetError(f"there is no {keyword} line {where}", location, hint)
 
 
-def _read_keyword(table: _Table, keyword: str, words: list[str], line: int) -> None:
+def _read_keyword(table: _PlaFile, keyword: str, words: list[str], line: int) -> None:
     error = table.lines.error
     if table.said_at.setdefault(keyword, line) != line:
         raise error(f"{keyword} was already given on line {table.said_at[keyword]}", line)

@@ -1,7 +1,6 @@
 """A truth table in CSV, as `nandnet table --csv` or a spreadsheet writes it.
 
-A column is a bit, or a bus as wide as its largest value. Each output bit becomes a decision
-diagram of multiplexers, built from the last input to the first, in which equal parts are shared.
+A column is a bit, or a bus as wide as its largest value.
 """
 
 from collections.abc import Sequence
@@ -11,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from nandnet.ir import FALSE, TRUE, Builder, Netlist, Port, Wire, group_buses, summarise
+from nandnet.ir import Design, DesignBuilder, Port, group_buses, summarise
+from nandnet.logic.tables import RowTable
 from nandnet.support.arrays import Bits, Indices
 from nandnet.support.csv_reader import Sheet, open_sheet
 from nandnet.support.errors import Location, NandnetError, counted
@@ -25,21 +25,21 @@ _NAME_THE_OUTPUTS = "if rows are left out on purpose, name the outputs with --ou
 
 
 @dataclass(frozen=True, eq=False)
-class _Column:
+class _TableColumn:
     name: str
     bits: Bits
     """(rows, width)."""
 
 
 @dataclass(frozen=True, eq=False)
-class _Table:
+class _TableFile:
     file: str
     lines: Indices
-    columns: dict[int, _Column]
+    columns: dict[int, _TableColumn]
     """By their place in the file. Columns of remarks are left out."""
 
 
-def read_truth_table(path: PathLike, output_columns: Sequence[str] | None = None) -> Netlist:
+def read_truth_table(path: PathLike, output_columns: Sequence[str] | None = None) -> Design:
     """Without `output_columns` the table must be full. With them, a missing row gives 0."""
     with open_sheet(path, output_columns or ()) as sheet:
         table = _read(sheet)
@@ -62,7 +62,9 @@ def read_truth_table(path: PathLike, output_columns: Sequence[str] | None = None
             Location(table.file),
             _NAME_THE_OUTPUTS,
         )
-    builder = Builder(Path(path).stem)
+    if not output_columns:
+        _refuse_one_sided(table, ins, outs)
+    builder = DesignBuilder(Path(path).stem)
     if remarks := [name for at, name in enumerate(sheet.names) if name and at not in table.columns]:
         builder.notes.append(f"columns that hold no numbers were left out: {summarise(remarks)}")
     if missing:
@@ -72,10 +74,10 @@ def read_truth_table(path: PathLike, output_columns: Sequence[str] | None = None
             f"`{ins[0].name}` is the input; if it only numbers the rows, delete it"
         )
     _build(builder, _ports(table, ins), _ports(table, outs), rows)
-    return builder.finish()
+    return builder.design()
 
 
-def _read(sheet: Sheet) -> _Table:
+def _read(sheet: Sheet) -> _TableFile:
     if all(name in ("0", "1") for name in sheet.names):
         raise NandnetError(
             "this table has no header", sheet.at(sheet.header), "name the columns above this row"
@@ -94,7 +96,7 @@ def _read(sheet: Sheet) -> _Table:
         for at, column in values.items():
             column += block.integers(at, None).tolist()
     columns = {at: _column(sheet, at, column, lines) for at, column in values.items()}
-    return _Table(sheet.file, np.array(lines), columns)
+    return _TableFile(sheet.file, np.array(lines), columns)
 
 
 def _are_remarks(cells: Sequence[str]) -> bool:
@@ -104,7 +106,7 @@ def _are_remarks(cells: Sequence[str]) -> bool:
     return not like_bits and not any(map(is_number, texts))
 
 
-def _column(sheet: Sheet, at: int, values: list[int], lines: list[int]) -> _Column:
+def _column(sheet: Sheet, at: int, values: list[int], lines: list[int]) -> _TableColumn:
     name, largest = sheet.names[at], max(values)
     where = Location(sheet.file, lines[values.index(largest)])
     width = max(1, largest.bit_length())
@@ -115,10 +117,10 @@ def _column(sheet: Sheet, at: int, values: list[int], lines: list[int]) -> _Colu
         raise NandnetError(
             f"`{name}` is {largest}, {cells_say}", where, "begin the values with 0b or 0x"
         )
-    return _Column(name, bits_of_integers(np.array(values, integer_type(width)), width))
+    return _TableColumn(name, bits_of_integers(np.array(values, integer_type(width)), width))
 
 
-def _named(sheet: Sheet, table: _Table, name: str) -> list[int]:
+def _named(sheet: Sheet, table: _TableFile, name: str) -> list[int]:
     """The column called `name`, or the columns of that bus's bits."""
     found = [at for at, each in enumerate(sheet.names) if each.startswith(f"{name}[")]
     if sheet.find(name) is not None or not found:
@@ -129,7 +131,7 @@ def _named(sheet: Sheet, table: _Table, name: str) -> list[int]:
     return found
 
 
-def _after_the_inputs(table: _Table) -> set[int]:
+def _after_the_inputs(table: _TableFile) -> set[int]:
     """The inputs are the leading columns whose combinations are nearest in number to the rows."""
     places, columns = list(table.columns), list(table.columns.values())
     if len(columns) < 2:
@@ -140,7 +142,20 @@ def _after_the_inputs(table: _Table) -> set[int]:
     return set(places[last + 1 :])
 
 
-def _could_be_the_inputs(columns: list[_Column], rows: int) -> bool:
+def _refuse_one_sided(table: _TableFile, ins: list[_TableColumn], outs: list[_TableColumn]) -> None:
+    """A list of just the rows that give 1, or 0, can pass for a full table of fewer inputs."""
+    last = outs[-1]
+    is_lone_bit = _width([last]) == 1 and not last.name.endswith("]")
+    if len(outs) > 1 and is_lone_bit and last.bits.min() == last.bits.max():
+        raise NandnetError(
+            f"which columns are the outputs? `{last.name}` is {last.bits.max()} in every row, so"
+            f" this may list only such rows, or be a full table of {_names(ins)}",
+            Location(table.file),
+            "name the outputs with --output-columns; a row that is left out then gives 0",
+        )
+
+
+def _could_be_the_inputs(columns: list[_TableColumn], rows: int) -> bool:
     """Whether two or more of the first columns take every combination."""
     leading = (columns[:count] for count in range(2, len(columns) + 1))
     return any(
@@ -148,7 +163,7 @@ def _could_be_the_inputs(columns: list[_Column], rows: int) -> bool:
     )
 
 
-def _distinct_rows(table: _Table, ins: list[_Column], outs: list[_Column]) -> Indices:
+def _distinct_rows(table: _TableFile, ins: list[_TableColumn], outs: list[_TableColumn]) -> Indices:
     """One row for each combination of inputs. Its repeats must agree with it."""
     rows, first = _first_rows(_side_by_side(ins))
     for column in outs:
@@ -171,7 +186,7 @@ def _first_rows(bits: Bits) -> tuple[Indices, Indices]:
     return rows, rows[inverse]
 
 
-def _ports(table: _Table, columns: list[_Column]) -> list[tuple[Port, Bits]]:
+def _ports(table: _TableFile, columns: list[_TableColumn]) -> list[tuple[Port, Bits]]:
     """A port for each column, except that the bits `a[0]`, `a[1]`, … make the bus `a`."""
     names = [column.name for column in columns]
     if len(set(names)) < len(names):
@@ -188,7 +203,10 @@ def _ports(table: _Table, columns: list[_Column]) -> list[tuple[Port, Bits]]:
 
 
 def _build(
-    builder: Builder, ins: list[tuple[Port, Bits]], outs: list[tuple[Port, Bits]], rows: Indices
+    builder: DesignBuilder,
+    ins: list[tuple[Port, Bits]],
+    outs: list[tuple[Port, Bits]],
+    rows: Indices,
 ) -> None:
     buses = [builder.input(port) for port, _ in ins]
     # Deciding on the high bits of all buses first keeps the diagrams of arithmetic small.
@@ -196,37 +214,19 @@ def _build(
     order = np.argsort(ranks, kind="stable")
     wires = np.concatenate(buses)[order].tolist()
     inputs = np.hstack([bits[rows] for _, bits in ins])[:, order]
-    ascending = _first_rows(inputs)[0]
-    leaves = np.hstack([bits[rows[ascending]] for _, bits in outs])
-    roots = iter(_decide(builder, wires, inputs[ascending], np.where(leaves, TRUE, FALSE)))
+    values = np.hstack([bits[rows] for _, bits in outs])
+    roots = iter(builder.cell(RowTable(inputs, values), wires))
     for port, _ in outs:
         builder.output(port, [next(roots) for _ in range(port.width)])
 
 
-def _decide(builder: Builder, wires: list[Wire], inputs: Bits, nodes: Indices) -> list[Wire]:
-    """Join the sorted rows that differ only in their last input, until no input is left.
-
-    `nodes[row, output]` is the wire that gives that output once the row's inputs are known.
-    """
-    splits = np.concatenate([[-1], (inputs[1:] != inputs[:-1]).argmax(axis=1)])
-    rows = np.arange(len(inputs))
-    for level in reversed(range(len(wires))):
-        leads = splits[rows] < level
-        halves = np.full((2, leads.sum(), nodes.shape[1]), FALSE, dtype=np.int64)
-        halves[inputs[rows, level], np.cumsum(leads) - 1] = nodes
-        pairs, inverse = np.unique(halves[1] << 32 | halves[0], return_inverse=True)
-        joined = [builder.mux(wires[level], *divmod(pair, 1 << 32)) for pair in pairs.tolist()]
-        nodes, rows = np.array(joined)[inverse].reshape(halves[0].shape), rows[leads]
-    return list(nodes[0].tolist())
-
-
-def _side_by_side(columns: list[_Column]) -> Bits:
+def _side_by_side(columns: list[_TableColumn]) -> Bits:
     return np.hstack([column.bits for column in columns])
 
 
-def _width(columns: list[_Column]) -> int:
+def _width(columns: list[_TableColumn]) -> int:
     return sum(column.bits.shape[1] for column in columns)
 
 
-def _names(columns: list[_Column]) -> str:
+def _names(columns: list[_TableColumn]) -> str:
     return summarise([f"`{column.name}`" for column in columns])

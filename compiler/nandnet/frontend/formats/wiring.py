@@ -7,12 +7,13 @@ buses, builds every gate after its operands, and reports loops and badly driven 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Generic, TypeVar
 
 from nandnet.frontend.formats.functions import Function, buffer
 from nandnet.ir import (
-    Builder,
-    Netlist,
+    Design,
+    DesignBuilder,
     Port,
     Register,
     Wire,
@@ -21,8 +22,10 @@ from nandnet.ir import (
     summarise,
 )
 from nandnet.support.errors import Location, NandnetError, counted, did_you_mean
+from nandnet.support.ordering import Definition, LoopError, in_order, loop_report
 
 MAX_PORT_BITS = 1_000_000
+_LOOP_HINT = "feedback must pass through a register"
 
 Key = TypeVar("Key", bound=Hashable)
 """What a file calls a wire: a name or a number."""
@@ -30,6 +33,8 @@ Place = int
 """Where a file says something. Its reader's `locate` turns that into a Location."""
 Gate = tuple[Key, Function, Sequence[Key], Place]
 """The wire that a gate drives, its function and its operands. A tuple, for there are millions."""
+MultipleGate = tuple[Sequence[Key], Callable[..., Sequence[Wire]], Sequence[Key], Place]
+"""The same with several outputs, such as an adder. Some of them may feed its other operands."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,7 @@ class Wiring(Generic[Key]):
     registers: list[Pin[Key]] = field(default_factory=list)
     latches: dict[Key, Latch[Key]] = field(default_factory=dict)
     gates: list[Gate[Key]] = field(default_factory=list)
+    cells: list[MultipleGate[Key]] = field(default_factory=list)
     clocks: dict[tuple[Key, bool], Place] = field(default_factory=dict)
     """Each wire that clocks a latch, with whether it does so on the rising edge."""
     notes: list[str] = field(default_factory=list)
@@ -84,10 +90,10 @@ class Wiring(Generic[Key]):
             return f"`{self.names[key][0]}`"
         return "(unnamed)" if self.names else f"`{key}`"
 
-    def finish(self) -> Netlist:
+    def finish(self) -> Design:
         if not self.outputs:
             raise NandnetError("this circuit has no outputs", Location(self.locate(1).file))
-        return _Assembly(self).netlist()
+        return _Assembly(self).design()
 
 
 class _Assembly(Generic[Key]):
@@ -99,23 +105,34 @@ class _Assembly(Generic[Key]):
 
     def __init__(self, wiring: Wiring[Key]) -> None:
         self.wiring = wiring
-        self.builder = Builder(wiring.name)
+        self.builder = DesignBuilder(wiring.name)
         self.builder.notes += wiring.notes
+        self.builder.loop_hint = _LOOP_HINT
         self.drivers = {gate[0]: gate for gate in wiring.gates}
         self.wires = {k: wire for k, wire in wiring.constants.items() if k not in self.drivers}
         self.clock = self._only_clock()
         self.faults: dict[Key, tuple[Key, Place]] = {}
         """For a wire that cannot be built: the wire to blame, and a place that reads that one."""
 
-    def netlist(self) -> Netlist:
+    def design(self) -> Design:
         registers = self._add_sources()
+        forwards = {key: self.builder.forward() for cell in self.wiring.cells for key in cell[0]}
+        self.wires |= {key: self._named(key, wire) for key, wire in forwards.items()}
         self._set_aside_twice_driven()
-        self._build_all()
+        reads = {key: gate[2] for key, gate in self.drivers.items()}
+        try:
+            self._build(in_order(reads))
+        except LoopError as error:
+            raise self._loop(error.args[0], reads) from None
+        for keys, function, operands, place in self.wiring.cells:
+            results = function(self.builder, *(self._sink(key, place) for key in operands))
+            for key, wire in zip(keys, results, strict=True):
+                self.builder.drive(forwards[key], wire, self._definition(key, place))
         for pin in _buses(self._distinct(self.wiring.outputs)):
             self.builder.output(pin.port, [self._sink(key, pin.place) for key in pin.keys])
         for register, latches in registers:
             self.builder.set_next(register, [self._sink(bit.next, bit.place) for bit in latches])
-        return self.builder.finish()
+        return self.builder.design()
 
     # Ports, registers and the clock
 
@@ -177,6 +194,7 @@ class _Assembly(Generic[Key]):
     def _set_aside_twice_driven(self) -> None:
         wiring = self.wiring
         sources = [key for pin in wiring.inputs + wiring.registers for key in pin.keys]
+        sources += [key for cell in wiring.cells for key in cell[0]]
         distinct = len(self.drivers) + sum(key not in self.drivers for key in set(sources))
         if distinct == len(wiring.gates) + len(sources):
             return
@@ -185,16 +203,11 @@ class _Assembly(Generic[Key]):
                 self.wires.pop(key, None)
                 self.drivers.pop(key, None)
 
-    def _build_all(self) -> None:
-        """The readers' hot loop: depth first from each gate, with a stack of its own."""
-        builder, wires, faults, drivers = self.builder, self.wires, self.faults, self.drivers
-        names, name = self.wiring.names, builder.name
-        stack = list(reversed(drivers.values()))
-        waiting: dict[Key, None] = {}
-        while stack:
-            key, function, operands, _ = gate = stack.pop()
-            if key in wires:
-                continue
+    def _build(self, keys: Iterable[Key]) -> None:
+        """The readers' hot loop."""
+        builder, wires, drivers = self.builder, self.wires, self.drivers
+        for key in keys:
+            _, function, operands, place = drivers[key]
             try:
                 # Spelling out the common widths makes reading a tenth faster.
                 if len(operands) == 2:
@@ -204,33 +217,15 @@ class _Assembly(Generic[Key]):
                 else:
                     wire = function(builder, *map(wires.__getitem__, operands))
             except KeyError:
-                if key not in faults:
-                    self._wait(gate, stack, waiting)
-                continue
-            wires[key] = wire
-            if isinstance(key, str):
-                name(key, wire)
-            elif key in names:
-                for alias in names[key]:
-                    name(alias, wire)
+                missing = next(operand for operand in operands if operand not in wires)
+                self.faults[key] = self.faults.get(missing, (missing, place))
+            else:
+                wires[key] = self._named(key, wire)
 
-    def _wait(self, gate: Gate[Key], stack: list[Gate[Key]], waiting: dict[Key, None]) -> None:
-        """Put a gate back below the drivers that it waits for. If there are none, it is a fault.
-
-        `waiting` holds every gate that has had to wait. Those of them that are still unbuilt are
-        the path from where the search began.
-        """
-        key, _, operands, place = gate
-        waiting[key] = None
-        stack.append(gate)
-        for operand in operands:
-            if operand not in self.wires and operand in self.drivers and operand not in self.faults:
-                if operand in waiting:
-                    raise self._loop(operand, waiting)
-                stack.append(self.drivers[operand])
-        if stack[-1] is gate:
-            missing = next(operand for operand in operands if operand not in self.wires)
-            self.faults[key] = self.faults.get(missing, (missing, place))
+    def _named(self, key: Key, wire: Wire) -> Wire:
+        for name in (key,) if isinstance(key, str) else self.wiring.names.get(key, ()):
+            wire = self.builder.name(name, wire)
+        return wire
 
     def _sink(self, key: Key, place: Place) -> Wire:
         if key not in self.wires:
@@ -239,18 +234,15 @@ class _Assembly(Generic[Key]):
 
     # Errors
 
-    def _loop(self, start: Key, waiting: Iterable[Key]) -> NandnetError:
-        path = [key for key in waiting if key not in self.wires and key not in self.faults]
-        loop = [start, *reversed(path[path.index(start) :])]
-        named = [key for key in loop[:-1] if key in self.wiring.names] or loop[:-1]
-        hops = [self.wiring.spell(key) for key in [*named, named[0]]]
-        if len(hops) > 24:
-            hops[12:-11] = [f"({len(hops) - 23:,} more)"]
-        return self.wiring.error(
-            f"this circuit has a loop: {' → '.join(hops)}",
-            self.drivers[named[0]][3],
-            "feedback must pass through a register",
-        )
+    def _loop(self, loop: list[Key], reads: Mapping[Key, Sequence[Key]]) -> NandnetError:
+        """Where some of its wires have names, a loop is told by those alone."""
+        named = [key for key in loop if key in self.wiring.names] or loop
+        definitions = {key: self._definition(key, self.drivers[key][3]) for key in named}
+        return loop_report(loop, reads, definitions.get, _LOOP_HINT)
+
+    def _definition(self, key: Key, place: Place) -> Definition:
+        name = self.wiring.names.get(key, [str(key)])[0]
+        return Definition(name, partial(self.wiring.locate, place))
 
     def _fault(self, key: Key, reader: Place) -> NandnetError:
         wiring, name = self.wiring, self.wiring.spell(key)
@@ -260,6 +252,7 @@ class _Assembly(Generic[Key]):
         places = [
             pin.place for pin in wiring.inputs + wiring.registers for k in pin.keys if k == key
         ]
+        places += [cell[3] for cell in wiring.cells for k in cell[0] if k == key]
         places = sorted(places + [gate[3] for gate in wiring.gates if gate[0] == key])
         if places:
             hint = f"it is first driven at {wiring.locate(places[0])}"

@@ -10,12 +10,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from nandnet import ir
 from nandnet.frontend.formats import functions
 from nandnet.frontend.formats.functions import Function, two_input_product
 from nandnet.frontend.formats.wiring import Latch, Pin, Place, Wiring
 from nandnet.frontend.verilog.yosys import Design, synthesise
 from nandnet.frontend.verilog.yosys_script import REGISTER_MARK
-from nandnet.ir import FALSE, TRUE, Builder, Netlist, Port
+from nandnet.ir import FALSE, TRUE, Builder, Port
 from nandnet.support.errors import NandnetError
 
 _Json = dict[str, Any]
@@ -37,7 +38,7 @@ _INVENTED = re.compile(r"^\$|\.\$|\$func\$")
 _TRI_STATE_HINT = "a neuron is 0 or 1, never z: use a multiplexer, and separate inputs and outputs"
 
 
-def read_verilog(paths: Sequence[Path], top: str | None, params: Mapping[str, int]) -> Netlist:
+def read_verilog(paths: Sequence[Path], top: str | None, params: Mapping[str, int]) -> ir.Design:
     return _Reader(synthesise(paths, top, params)).netlist()
 
 
@@ -63,7 +64,7 @@ class _Reader:
             notes=design.notes,
         )
 
-    def netlist(self) -> Netlist:
+    def netlist(self) -> ir.Design:
         self._read_nets()
         for name, cell in self.module["cells"].items():
             self._read_cell(name, cell)

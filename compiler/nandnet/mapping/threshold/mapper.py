@@ -4,7 +4,7 @@ What suits NANDs need not suit neurons. A ripple carry, the worst adder for NAND
 here. So several forms of the circuit are covered, alone and together, and the cheapest result wins.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from nandnet.ir import Netlist, Options
@@ -22,7 +22,7 @@ from nandnet.support import progress
 from nandnet.support.errors import NandnetError
 from nandnet.support.garbage_collection import no_cycle_collection
 
-Optimizer = Callable[[Iterator[Netlist], Options], Netlist]
+Optimizer = Callable[[Netlist, Iterable[Netlist], Options], Netlist]
 
 
 @dataclass(frozen=True)
@@ -49,15 +49,17 @@ _SPARE_LAYERS = 2
 """How many more layers are tried after the last that helped."""
 
 
-def cover(forms: Iterator[Netlist], options: Options, optimize: Optimizer) -> Neurons:
-    """The cheapest threshold neurons found for any of the equal `forms`, optimised or not."""
-    limits, source = _limits(options), next(forms)
+def cover(
+    source: Netlist, others: Iterable[Netlist], options: Options, optimize: Optimizer
+) -> Neurons:
+    """The cheapest threshold neurons found for `source` or the equal `others`, optimised or not."""
+    limits = _limits(options)
     if options.goal == "flat":
         return flatten(source.pruned(), limits)
     if options.opt:
         source = source.pruned()
     with no_cycle_collection():
-        attempts = _attempts(source, forms, options, optimize)
+        attempts = _attempts(source, others, options, optimize)
         candidates = _until_unbeatable(_covers(source, attempts, limits, options))
         return min(candidates, key=lambda neurons: _cost(neurons, options))
 
@@ -81,13 +83,13 @@ def _covers(
 
 
 def _attempts(
-    source: Netlist, others: Iterator[Netlist], options: Options, optimize: Optimizer
+    source: Netlist, others: Iterable[Netlist], options: Options, optimize: Optimizer
 ) -> Iterator[ChoiceGraph]:
     if not options.opt:
         yield as_written(source)
         return
     budget = _EFFORTS[options.opt].nodes
-    small = optimize(iter([source]), Options(opt=1, layout="skip"))
+    small = optimize(source, [], Options(opt=1, layout="skip"))
     yield (first := merged([source, small] if source.gate_count <= budget else [small]))
     budget -= len(first.nodes)
     if options.opt < 2 or budget < len(first.nodes):
@@ -107,7 +109,7 @@ def _groups(
     restructured = refactored(rewritten(refactored(source)))
     yield [source, restructured, *others]
     for_nands = Options(opt=options.opt, layout=options.layout, goal=options.goal)
-    yield [optimize(iter([source, *others]), for_nands), source]
+    yield [optimize(source, others, for_nands), source]
     yield [restructured]
     yield [source]
 
