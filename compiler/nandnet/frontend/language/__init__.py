@@ -1,8 +1,20 @@
-"""The .bool language: text to netlist.
+"""The .bool language: from text to a design. Read the files in this order.
 
-    text ─parser─▶ syntax ─elaborate─▶ plans ─wiring─▶ netlist
+Parsing
+    grammar.lark, syntax    the grammar, and the tree that it gives
+    tokens, textbook        what is settled before the parser: ends of statements, `AB'`
+    parser, nodes           running Lark, with a hint for each slip; the node for each rule
+    equations               plain equations become a module, so both halves have one meaning
+Elaboration
+    modules                 the result: a module unrolled into steps on numbered bits
+    elaborate, scopes       each module once for each choice of parameters; names, in any order
+    statements, expressions the walk over the tree
+    operands                numbers, lists and bits, and the rule that nothing is cut silently
+    bitwise, arithmetic, indexing, built_ins    what each operator and function means
+Flattening
+    flatten                 every call's steps, as the gates and cells of one design
 
-Plain equations become a module first, so there is one meaning for both halves of the language.
+This file runs those stages, and follows imports.
 """
 
 import operator
@@ -16,7 +28,7 @@ from nandnet.frontend.language.elaborate import elaborate
 from nandnet.frontend.language.flatten import flatten
 from nandnet.frontend.language.operands import Sized
 from nandnet.frontend.language.syntax import Source
-from nandnet.ir import Netlist, summarise
+from nandnet.ir import Design, summarise
 from nandnet.support import files
 from nandnet.support.errors import Location, NandnetError, did_you_mean
 from nandnet.support.trampoline import Task, run
@@ -28,8 +40,7 @@ _LONGEST_ECHO = 400
 _FILE_NAME = re.compile(r"[^\n=&|+^#]*\.(bool|aig|aag|blif|bench|pla|txt|csv|s?v|npz)", re.I)
 
 
-def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Iterator[Netlist]:
-    """The netlist as written, and then, if it differs, the same with shallow carries."""
+def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Design:
     if len(text) > MAX_SOURCE_BYTES:
         raise NandnetError(
             f"this text has {len(text):,} characters, and the limit is {MAX_SOURCE_BYTES:,}"
@@ -41,17 +52,17 @@ def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Iterator[
             " or to a command without -e",
         )
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return _forms(Source("<text>", text), None, top, params)
+    return _design(Source("<text>", text), None, top, params)
 
 
-def read(path: Path, *, top: str | None, params: Mapping[str, int]) -> Iterator[Netlist]:
+def read(path: Path, *, top: str | None, params: Mapping[str, int]) -> Design:
     """What `parse` gives for the text of a file."""
-    return _forms(_read_source(path), path, top, params)
+    return _design(_read_source(path), path, top, params)
 
 
-def _forms(
+def _design(
     source: Source, path: Path | None, top: str | None, params: Mapping[str, int]
-) -> Iterator[Netlist]:
+) -> Design:
     notes, loader = [], _Loader()
     if parser.has_modules(source):
         run(loader.add(source, path))
@@ -69,10 +80,7 @@ def _forms(
             notes = equations.echo(module)
     elaborated = elaborate(loader.modules, loader.constants, module, _checked(params, module))
     elaborated.notes |= dict.fromkeys(notes)
-    netlist, has_other_form = flatten(elaborated, prefix, shallow=False)
-    yield netlist
-    if has_other_form:
-        yield flatten(elaborated, prefix, shallow=True)[0]
+    return flatten(elaborated, prefix)
 
 
 def _top_module(

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from nandnet.frontend.language import circuits, operators
-from nandnet.frontend.language.modules import ElaboratedModule, Slots, check_width
+from nandnet.frontend.language import arithmetic, bitwise
+from nandnet.frontend.language.modules import Bits, Bounds, ElaboratedModule, Slots, check_width
 from nandnet.frontend.language.operands import (
-    Bits,
     Operand,
     Sized,
     Value,
@@ -16,10 +15,8 @@ from nandnet.frontend.language.operands import (
     exact_bus,
     number,
     show,
-    written_bus,
 )
 from nandnet.frontend.language.syntax import Span
-from nandnet.logic.arithmetic import Arithmetic
 from nandnet.support.errors import counted
 
 MAX_PASSES = 1_000_000
@@ -44,10 +41,6 @@ def call(module: ElaboratedModule, name: str, operands: Operands, at: Span) -> V
     return function.evaluate(module, operands, at)
 
 
-def _gate(operator: str, module: ElaboratedModule, operands: Operands, at: Span) -> Value:
-    return operators.apply(module, operator, operands, at)
-
-
 def _all_bits(module: ElaboratedModule, buses: Sequence[Slots], at: Span) -> Slots:
     """Buses end to end, the first lowest."""
     check_width(width := sum(map(len, buses)), at)
@@ -68,31 +61,29 @@ def _reduce(operator: str, module: ElaboratedModule, operands: Operands, at: Spa
     slots = _all_bits(module, [bits_of(operand) for operand in operands], at)
     if all(isinstance(operand.value, int) for operand in operands):
         return {"&": min(slots), "|": max(slots), "^": sum(slots) % 2}[operator]
-    return Bits(operators.gate(module, operator, [(slot,) for slot in slots], at))
+    return Bits(bitwise.gate(module, operator, [(slot,) for slot in slots], at))
 
 
 def _popcount(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
     slots = _all_bits(module, [bus(operand) for operand in operands], at)
     if all(isinstance(operand.value, int) for operand in operands):
         return sum(slots)
-    gates = operators.ADDER_GATES * len(slots)
-    return Bits(module.compute(Arithmetic.popcount, [slots], len(slots).bit_length(), gates, at))
+    return arithmetic.popcount(module, slots, at)
 
 
 def _majority(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
     """Of one bus's bits, or of several buses place by place."""
-    buses: Sequence[Slots]
     if len(operands) == 1:
-        buses = [(slot,) for slot in exact_bus(operands[0])]
-    else:
-        buses = operators.equally_wide("majority", operands)
-    width = len(buses[0])
-    gates = operators.XOR_GATES * width * len(buses)
-    return Bits(module.compute(circuits.majority, buses, width, gates, at))
+        return Bits((arithmetic.majority(module, exact_bus(operands[0]), at),))
+    words = bitwise.equally_wide("majority", operands)
+    columns = zip(*(each.slots for each in words), strict=True)
+    slots = [arithmetic.majority(module, column, at) for column in columns]
+    width, signed = max(each.bounds.width(signed=each.signed) for each in words), words[0].signed
+    return Bits(slots, signed=signed, known=Bounds.of_bus(width, signed=signed))
 
 
 def _concat(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
-    buses = [*map(exact_bus, operands[:0:-1]), written_bus(operands[0])]
+    buses = [*map(exact_bus, operands[:0:-1]), bus(operands[0])]
     return _bits_or_number(_all_bits(module, buses, at), operands, at)
 
 
@@ -104,9 +95,9 @@ def _repeat(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
     return Bits(_all_bits(module, [slots] * times, at))
 
 
-def _rotate(how: circuits.Move, module: ElaboratedModule, operands: Operands, at: Span) -> Value:
+def _rotate(how: bitwise.Move, module: ElaboratedModule, operands: Operands, at: Span) -> Value:
     slots = exact_bus(operands[0], plain_bits=False)
-    moved = operators.move(module, how, slots, operands[1], len(slots), at)
+    moved = bitwise.move(module, how, Bits(slots), operands[1], at)
     return _bits_or_number(moved.slots, operands, at)
 
 
@@ -149,7 +140,7 @@ _REDUCTIONS = "; for the bits of one bus there are `all`, `any` and `parity`"
 
 FUNCTIONS = {
     **{
-        name: BuiltIn(partial(_gate, operator), f"`{name}(a, b, …)`{_REDUCTIONS}", fewest=2)
+        name: BuiltIn(partial(bitwise.apply, operator), f"`{name}(a, b, …)`{_REDUCTIONS}", fewest=2)
         for name, operator in GATE_CALLS.items()
     },
     "any": BuiltIn(partial(_reduce, "|"), "`any(a)`"),
@@ -159,8 +150,8 @@ FUNCTIONS = {
     "majority": BuiltIn(_majority, "`majority(a, b, c)`"),
     "concat": BuiltIn(_concat, "`concat(high, …, low)`"),
     "repeat": BuiltIn(_repeat, "`repeat(a, count)`", 2, 2),
-    "rotl": BuiltIn(partial(_rotate, circuits.rotate_left), "`rotl(a, distance)`", 2, 2),
-    "rotr": BuiltIn(partial(_rotate, circuits.rotate_right), "`rotr(a, distance)`", 2, 2),
+    "rotl": BuiltIn(partial(_rotate, bitwise.rotate_left), "`rotl(a, distance)`", 2, 2),
+    "rotr": BuiltIn(partial(_rotate, bitwise.rotate_right), "`rotr(a, distance)`", 2, 2),
     "reversed": BuiltIn(_reversed, "`reversed(a)`", 1, 1),
     "len": BuiltIn(_length, "`len(a)`", 1, 1),
     "clog2": BuiltIn(_clog2, "`clog2(N)`", 1, 1),

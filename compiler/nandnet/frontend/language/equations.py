@@ -164,7 +164,8 @@ class _Rewriter:
                 done = yield from self._rewrite_all(in_order, variables)
                 return syntax.Ternary(node.at, *(done[in_order.index(part)] for part in parts))
             case Call(callee=Name(text="Σm" | "ΠM")):
-                return _canonical_form(node, variables, self.read)
+                yield from self._rewrite_all(variables, variables)
+                return _minterms(node, variables)
             case Call() if node.callee.text in self.functions:
                 self._check_use(node)
                 return self.read.setdefault(node.callee.text, node.callee)
@@ -204,28 +205,31 @@ def _check_gate(callee: Name) -> None:
         )
 
 
-def _canonical_form(call: Call, variables: tuple[Name, ...], read: dict[str, Name]) -> Expression:
-    """`Σm(1, 2)` is an OR of minterms, and `ΠM(0, 3)` an AND of maxterms."""
-    is_sum, at = call.callee.text == "Σm", call.at
+def _minterms(call: Call, variables: tuple[Name, ...]) -> syntax.Minterms:
     if not variables:
-        raise at.error(
+        raise call.at.error(
             "a list of terms needs the variables, most significant first",
-            f"write `F(A, B, C) = {at.quote}`",
+            f"write `F(A, B, C) = {call.at.quote}`",
         )
-    for variable in variables:
-        read.setdefault(variable.text, variable)
-    terms = []
+    rows = {}
     for _, row in call.arguments:
         assert isinstance(row, syntax.Number)
         if row.value.bit_length() > len(variables):
             count = counted(len(variables), "variable")
             raise row.at.error(f"with {count}, the last row is {2 ** len(variables) - 1}")
-        literals = [
-            name if (row.value >> place & 1) == is_sum else Operation(at, "~", (name,))
-            for place, name in reversed(list(enumerate(reversed(variables))))
-        ]
-        terms.append(_join(at, "&" if is_sum else "|", literals))
-    return _join(at, "|" if is_sum else "&", terms)
+        rows[row.value] = None
+    return syntax.Minterms(call.at, variables, tuple(rows), int(call.callee.text == "Σm"))
+
+
+def _canonical_form(node: syntax.Minterms) -> Expression:
+    """`Σm(1, 2)` is an OR of minterms, and `ΠM(0, 3)` an AND of maxterms."""
+    inner, outer = ("&", "|") if node.value else ("|", "&")
+    terms = []
+    for bits in node.row_bits:
+        pairs = zip(node.variables, bits, strict=True)
+        literals = [x if bit == node.value else Operation(node.at, "~", (x,)) for x, bit in pairs]
+        terms.append(_join(node.at, inner, literals))
+    return _join(node.at, outer, terms)
 
 
 def _join(at: Span, operator: str, operands: Sequence[Expression]) -> Expression:
@@ -239,6 +243,8 @@ def _bracketed(node: Expression, *, is_outermost: bool = False) -> Task[str]:
             return node.text
         case syntax.Bit():
             return str(node.value)
+        case syntax.Minterms():
+            return (yield from _bracketed(_canonical_form(node), is_outermost=is_outermost))
         case Operation(operator="~"):
             return f"~{(yield _bracketed(node.operands[0]))}"
         case Call():

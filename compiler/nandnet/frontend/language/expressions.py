@@ -1,19 +1,22 @@
 """Expressions to values, adding steps to the elaborated module on the way."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from nandnet.frontend.language import built_ins, indexing, operators, syntax
-from nandnet.frontend.language.modules import ElaboratedModule, NamedBus
+from nandnet.frontend.language import arithmetic, bitwise, built_ins, indexing, syntax
+from nandnet.frontend.language.modules import Bits, ElaboratedModule, NamedBus, check_width
 from nandnet.frontend.language.operands import (
-    Bits,
     Operand,
     Sized,
     Value,
     check_number,
     entries,
     fit,
+    number,
     one_bit,
+    word,
 )
 from nandnet.frontend.language.scopes import Binding, Scope
 from nandnet.ir import summarise
@@ -81,10 +84,11 @@ def call_module(call: syntax.Call, scope: Scope) -> Task[list[Bits]]:
         node = given[port.label]
         operand = Operand((yield evaluate(node, scope)), node)
         target = f"the input `{port.label}` of `{module.title}`"
-        arguments.append(fit(operand, len(port.slots), target, port.shape[1:]))
+        arguments.append(fit(operand, port.value, target))
     results = scope.module.call(module, arguments, call.at)
     return [
-        Bits(slots, port.shape[1:]) for slots, port in zip(results, module.outputs, strict=True)
+        replace(port.value, slots=slots)
+        for slots, port in zip(results, module.outputs, strict=True)
     ]
 
 
@@ -109,7 +113,7 @@ def _match_up(
 
 
 def _value_of(binding: Binding) -> Value:
-    return Bits(binding.slots, binding.shape[1:]) if isinstance(binding, NamedBus) else binding
+    return binding.value if isinstance(binding, NamedBus) else binding
 
 
 def _name(node: syntax.Name, scope: Scope) -> Value | Task[Value]:
@@ -130,6 +134,12 @@ def _bit(node: syntax.Bit, _scope: Scope) -> Value:
     return Bits((node.value,))
 
 
+def _minterms(node: syntax.Minterms, scope: Scope) -> Task[Value]:
+    variables = [word(each).slots[0] for each in (yield from operands(node.variables, scope))]
+    circuit, gates = partial(indexing.listed_rows, node), len(node.rows) * len(variables)
+    return Bits(scope.module.compute(circuit, [variables], 1, gates, node.at))
+
+
 def _operation(node: syntax.Operation, scope: Scope) -> Task[Value]:
     operator, found = node.operator, []
     for operand in node.operands:
@@ -138,17 +148,37 @@ def _operation(node: syntax.Operation, scope: Scope) -> Task[Value]:
         # As in Python, `i > 0 and a[i - 1]` does not look at a[-1].
         if operator in ("and", "or") and type(value) is int and bool(value) == (operator == "or"):
             break
-    return operators.apply(scope.module, operator, found, node.at)
+    if operator in ("and", "or", "not"):
+        return bitwise.logical(operator, scope.module, found, node.at)
+    if operator in bitwise.GATES:
+        return bitwise.apply(operator, scope.module, found, node.at)
+    if operator in ("+", "*") and isinstance(found[0].value, tuple):
+        return _longer_list(operator, found, node.at)
+    return arithmetic.apply(operator, scope.module, found, node.at)
+
+
+def _longer_list(operator: str, found: Sequence[Operand], at: syntax.Span) -> Value:
+    """`[1, 2] + [0] * 6`, as in Python."""
+    times = number(found[1], "the count") if operator == "*" else 1
+    joined: list[Value] = []
+    for value, node in found[:1] if operator == "*" else found:
+        if not isinstance(value, tuple):
+            raise node.at.error(
+                f"only a list can be added to a list, and `{node.at.quote}` is none"
+            )
+        joined += value
+        check_width(max(1, len(joined)) * times, at)
+    return tuple(joined) * max(0, times)
 
 
 def _choice(node: syntax.Ternary, scope: Scope) -> Task[Value]:
     condition = Operand((yield evaluate(node.condition, scope)), node.condition)
-    bit = one_bit(condition, "a condition")
+    (select,) = one_bit(condition, "a condition")
     if isinstance(condition.value, int):
         taken: Value = yield evaluate(node.if_true if condition.value else node.if_false, scope)
         return taken
-    if_true, if_false = yield from operands((node.if_true, node.if_false), scope)
-    return operators.choose(scope.module, bit, if_true, if_false, node.at)
+    branches = yield from operands((node.if_true, node.if_false), scope)
+    return bitwise.ternary(scope.module, select, branches, node.at)
 
 
 def _index(node: syntax.Index, scope: Scope) -> Task[Value]:
@@ -203,6 +233,7 @@ _EVALUATORS: dict[type, Callable[[Any, Scope], Value | Task[Value]]] = {
     syntax.Name: _name,
     syntax.Number: _number,
     syntax.Bit: _bit,
+    syntax.Minterms: _minterms,
     syntax.Operation: _operation,
     syntax.Ternary: _choice,
     syntax.Index: _index,

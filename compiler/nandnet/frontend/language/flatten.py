@@ -1,14 +1,14 @@
-"""Flattening: every step is run once for each instance of its module.
+"""Flattening: the steps of each elaborated module are run once for each call, to make one design.
 
 A wire's name is its path. In `adder.full_adder[2].t`, the `[2]` counts the calls of `full_adder`
 in `adder` in the order of the text, and is left off when there is only one.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from nandnet.frontend.language.modules import (
     Connection,
@@ -17,116 +17,116 @@ from nandnet.frontend.language.modules import (
     NamedBus,
     Primitive,
     Slots,
+    SumOfWords,
+    Terms,
 )
-from nandnet.frontend.language.promises import FIRST_PROMISE, Label, PromisingBuilder
-from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Bus, Netlist, Port, Register, Wire
-from nandnet.logic.arithmetic import Arithmetic
-from nandnet.support.errors import NandnetError
+from nandnet.ir import (
+    FALSE,
+    FIRST_INPUT,
+    NO_WIRE,
+    TRUE,
+    Bus,
+    Design,
+    DesignBuilder,
+    Port,
+    Register,
+    Wire,
+)
+from nandnet.logic import sums
+from nandnet.support.ordering import Definition
 from nandnet.support.trampoline import Task, run
 
 MAX_NAMED_DEPTH = 32
 """Wires in calls deeper than this get no names, whose total length would grow as a cube."""
 
-_UNSET = -1
 
-
-def flatten(top: ElaboratedModule, prefix: str, *, shallow: bool) -> tuple[Netlist, bool]:
-    """The netlist, and whether `shallow` makes a difference. `prefix` starts each wire's name."""
-    flattener = _Flattener(top.name, prefix, shallow)
-    return flattener.netlist(top), flattener.arithmetic.has_other_form
+def flatten(top: ElaboratedModule, prefix: str) -> Design:
+    """`prefix` starts each wire's name."""
+    flattener = _Flattener(top.name, prefix)
+    builder = flattener.builder
+    builder.notes += top.notes
+    inputs = [builder.input(_port(signal)) for signal in top.inputs]
+    outputs = run(flattener.instance(top, inputs, path="", depth=0))
+    for signal, bus in zip(top.outputs, outputs, strict=True):
+        builder.output(_port(signal), bus)
+    design, groups = builder.design(), flattener.names_by_depth
+    outermost_first = chain.from_iterable(groups[depth] for depth in sorted(groups))
+    return replace(design, names={name: design.names[name] for name in outermost_first})
 
 
 class _Flattener:
-    def __init__(self, name: str, prefix: str, shallow: bool) -> None:
-        self.builder = PromisingBuilder(name)
-        self.arithmetic = Arithmetic(self.builder, shallow)
+    def __init__(self, name: str, prefix: str) -> None:
+        self.builder = DesignBuilder(name)
         self.prefix = prefix
-        self.next_values: list[tuple[Register, Bus]] = []
+        self.has_forward_references = False
         self.names_by_depth: defaultdict[int, list[str]] = defaultdict(list)
         self.call_labels = cache(_call_labels)
+        self.needed_sums = cache(_needed_sums)
         self.registers = cache(_registers)
 
-    def netlist(self, top: ElaboratedModule) -> Netlist:
-        builder = self.builder
-        builder.notes += top.notes
-        inputs = [builder.input(_port(signal)) for signal in top.inputs]
-        outputs = run(self._instance(top, inputs, path="", depth=0))
-        builder.settle()
-        for signal, bus in zip(top.outputs, outputs, strict=True):
-            builder.output(_port(signal), list(map(builder.real, bus)))
-        for register, bus in self.next_values:
-            builder.set_next(register, list(map(builder.real, bus)))
-        netlist = builder.finish()
-        outermost_first = [self.names_by_depth[depth] for depth in sorted(self.names_by_depth)]
-        names = {name: netlist.names[name] for group in outermost_first for name in group}
-        return replace(netlist, names=names)
-
-    def _instance(
+    def instance(
         self, module: ElaboratedModule, inputs: Sequence[Bus], path: str, depth: int
     ) -> Task[list[Bus]]:
-        wires = [FALSE, TRUE] + [_UNSET] * (module.slot_count - FIRST_INPUT)
+        """The outputs of one call. `wires` holds the design's wire for each slot."""
+        wires = [FALSE, TRUE] + [NO_WIRE] * (module.slot_count - FIRST_INPUT)
         for signal, bus in zip(module.inputs, inputs, strict=True):
             _write(wires, signal.slots, bus)
-        state = [word for signal in self.registers(module) for word in self._words(signal, path)]
+        state = [word for signal in self.registers(module) for word in _words(signal, path)]
         for register, slots, _ in state:
             _write(wires, slots, self.builder.register(register))
         for position, step in enumerate(module.steps):
-            if isinstance(step, Primitive):
-                self._compute(step, wires)
-            elif isinstance(step, Connection):
-                self._drive(step, wires, path, depth)
-            else:
-                arguments = [self._read(wires, slots) for slots in step.arguments]
-                inner = f"{path}{self.call_labels(module)[position]}."
-                results = yield self._instance(step.module, arguments, inner, depth + 1)
-                for slots, bus in zip(step.results, results, strict=True):
-                    _write(wires, slots, bus)
-        self.next_values += [(register, self._read(wires, slots)) for register, _, slots in state]
+            match step:
+                case Primitive():
+                    operands = [self._read(wires, slots) for slots in step.operands]
+                    _write(wires, step.result, step.circuit(self.builder, *operands))
+                case SumOfWords() if needed := self.needed_sums(module).get(position):
+                    self._sum(step, *needed, wires)
+                case Connection():
+                    self._connect(step, wires, path, depth)
+                case Instance():
+                    arguments = [self._read(wires, slots) for slots in step.arguments]
+                    inner = f"{path}{self.call_labels(module)[position]}."
+                    results = yield self.instance(step.module, arguments, inner, depth + 1)
+                    for slots, bus in zip(step.results, results, strict=True):
+                        _write(wires, slots, bus)
+        for register, _, slots in state:
+            self.builder.set_next(register, self._read(wires, slots))
         return [self._read(wires, signal.slots) for signal in module.outputs]
-
-    def _words(self, signal: NamedBus, path: str) -> list[tuple[Register, range, range]]:
-        """A register for each word of a signal, with the slots of its value and its next value."""
-        words, width = [], signal.shape[-1]
-        for place, (port, initial) in enumerate(zip_longest(signal.words, signal.initial)):
-            bits = slice(place * width, (place + 1) * width)
-            register = Register(path + port.name, width, initial=initial or 0)
-            words.append((register, signal.slots[bits], signal.driven[bits]))
-        return words
 
     def _read(self, wires: list[Wire], slots: Slots) -> Bus:
         bus = tuple(map(wires.__getitem__, slots))
-        if _UNSET not in bus:
+        if NO_WIRE not in bus:
             return bus
+        self.has_forward_references = True
         for slot in slots:
-            if wires[slot] == _UNSET:
-                wires[slot] = self.builder.promise()
+            if wires[slot] == NO_WIRE:
+                wires[slot] = self.builder.forward()
         return self._read(wires, slots)
 
-    def _compute(self, step: Primitive, wires: list[Wire]) -> None:
-        operands = [self._read(wires, slots) for slots in step.operands]
-        try:
-            result = step.circuit(self.arithmetic, *operands)
-        except NandnetError as error:
-            raise step.at.error(error.message) from None
-        _write(wires, step.result, result[: len(step.result)])
+    def _sum(self, step: SumOfWords, terms: list[sums.Term], width: int, wires: list[Wire]) -> None:
+        bus = self._read(wires, [slot for _, slot in terms])
+        terms = [(weight, wire) for (weight, _), wire in zip(terms, bus, strict=True)]
+        if step.is_comparison:
+            _write(wires, step.result, [sums.is_positive(self.builder, terms, 0)])
+        else:
+            _write(wires, step.result[:width], sums.add(self.builder, terms, 0, width))
 
-    def _drive(self, step: Connection, wires: list[Wire], path: str, depth: int) -> None:
+    def _connect(self, step: Connection, wires: list[Wire], path: str, depth: int) -> None:
         builder, signal = self.builder, step.signal
         sources = self._read(wires, step.values)
         if signal.role == "register":
             _write(wires, step.targets, sources)
             return
-        is_kept = depth <= MAX_NAMED_DEPTH
         for slot, source in zip(step.targets, sources, strict=True):
             name = f"{self.prefix}{path}{signal.bit_names[slot - signal.slots.start]}"
-            if is_kept:
+            if depth <= MAX_NAMED_DEPTH:
                 self.names_by_depth[depth].append(name)
-            if wires[slot] == _UNSET:
-                wires[slot] = source if source < FIRST_PROMISE else builder.promise()
-            if wires[slot] >= FIRST_PROMISE:
-                builder.fulfil(wires[slot], source, Label(name, step.at, is_kept))
-            elif is_kept:
-                builder.name(name, source)
+                source = builder.name(name, source)
+            if self.has_forward_references:  # From here on, any wire may be a hop in a loop.
+                (reference,) = self._read(wires, [slot])
+                builder.drive(reference, source, Definition(name, lambda: step.at.location))
+            else:
+                wires[slot] = source
 
 
 def _write(wires: list[Wire], slots: range, bus: Sequence[Wire]) -> None:
@@ -143,11 +143,47 @@ def _registers(module: ElaboratedModule) -> list[NamedBus]:
     return sorted(registers, key=lambda signal: signal.at.start)
 
 
+def _words(signal: NamedBus, path: str) -> Iterator[tuple[Register, range, range]]:
+    """A register for each word of a signal, with the slots of its value and its next value."""
+    for place, (port, initial) in enumerate(zip_longest(signal.words, signal.initial)):
+        bits = slice(place * port.width, (place + 1) * port.width)
+        register = Register(path + port.name, port.width, initial=initial or 0)
+        yield register, signal.slots[bits], signal.driven[bits]
+
+
+def _needed_sums(module: ElaboratedModule) -> dict[int, tuple[list[sums.Term], int]]:
+    """By position among the steps: a sum's weighted slots, and how many of its bits are read.
+
+    A sum inside another is not read at all, and one under a slice only up to the slice's top.
+    """
+    needed, read = {}, set[int]()
+    for position, step in reversed(list(enumerate(module.steps))):
+        match step:
+            case Primitive(operands=buses) | Instance(arguments=buses):
+                read.update(*buses)
+            case Connection():
+                read.update(step.values)
+            case SumOfWords() if used := read.intersection(step.result):
+                terms = list(_weighted_slots(step.terms))
+                needed[position] = terms, max(used) + 1 - step.result.start
+                read.update(slot for _, slot in terms)
+    return needed
+
+
+def _weighted_slots(terms: Terms) -> Iterator[sums.Term]:
+    """Each word's bits, from left to right. A word that is itself a sum gives its own terms."""
+    pending = list(reversed(terms))
+    while pending:
+        factor, word = pending.pop()
+        if word.terms:
+            pending += [(factor * weight, each) for weight, each in reversed(word.terms)]
+        else:
+            yield from ((factor * weight, slot) for weight, slot in word.weighted_slots())
+
+
 def _call_labels(module: ElaboratedModule) -> dict[int, str]:
     """The label of each call, by its position among the steps."""
-    calls = [
-        (step, position) for position, step in enumerate(module.steps) if type(step) is Instance
-    ]
+    calls = [(step, place) for place, step in enumerate(module.steps) if type(step) is Instance]
     totals = Counter(step.module.name for step, _ in calls)
     seen: Counter[str] = Counter()
     labels = {}

@@ -1,36 +1,47 @@
-"""`a[3]`, `a[7:4]`, and an array or a list indexed by a bus."""
+"""`a[3]`, `a[7:4]`, an array or a list indexed by a bus, and `Σm`, which is a table too."""
 
+from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 
-from nandnet.frontend.language import circuits
-from nandnet.frontend.language.modules import ElaboratedModule, Slots
-from nandnet.frontend.language.operands import (
+import numpy as np
+
+from nandnet.frontend.language import syntax
+from nandnet.frontend.language.bitwise import MUX_GATES, multiplexers
+from nandnet.frontend.language.modules import (
     Bits,
+    Bounds,
+    ElaboratedModule,
+    Slots,
+    check_width,
+    significant,
+)
+from nandnet.frontend.language.operands import (
     Operand,
     Sized,
     Value,
     as_array,
-    bus,
     check_number,
     number,
     show,
-    significant,
     width_error,
+    word,
 )
-from nandnet.frontend.language.operators import MUX_GATES
 from nandnet.frontend.language.syntax import Span
-from nandnet.ir import TRUE
+from nandnet.ir import FALSE, TRUE, Builder, Bus, DesignBuilder, Wire
+from nandnet.logic.arithmetic import constant, equal
+from nandnet.logic.tables import Rows, look_up
 from nandnet.support.errors import counted
 
 
 def pick(module: ElaboratedModule, base: Operand, index: Operand, at: Span) -> Value:
     value, place = base.value, index.value
     if not isinstance(place, int):
-        return _select(module, base, bus(index), at)
+        return _select(module, base, index, at)
     _check_range(base, index, place)
     if isinstance(value, Bits):
         stride = value.stride
-        return Bits(value.slots[place * stride : (place + 1) * stride], value.element[1:])
+        return _part(value, value.slots[place * stride : (place + 1) * stride], value.element[1:])
     return Sized(value >> place & 1, 1) if isinstance(value, int) else value[place]
 
 
@@ -43,49 +54,95 @@ def cut(base: Operand, high_end: Operand, low_end: Operand, at: Span) -> Value:
             f"write `[{show(low)}:{show(high)}]` for both ends,"
             f" or `[{show(low - 1)}:{show(high)}]` for what Python would take",
         )
+    if isinstance(base.node, syntax.Operation | syntax.Ternary) and _is_signed_bus(value):
+        check_width(high + 1, at)
+        value = Bits(word(base).resized(max(high + 1, 1)))
+        base = Operand(value, base.node)
     _check_range(base, high_end, high)
     _check_range(base, low_end, low)
     if isinstance(value, Bits):
-        return Bits(value.slots[low * value.stride : (high + 1) * value.stride], value.element)
+        return _part(
+            value, value.slots[low * value.stride : (high + 1) * value.stride], value.element
+        )
     if isinstance(value, int):
         check_number(width := high - low + 1, at)
         return Sized(value >> low & (1 << width) - 1, width)
     return value[low : high + 1]
 
 
+def _is_signed_bus(value: Value) -> bool:
+    return isinstance(value, Bits) and value.signed and not value.element
+
+
+def _part(whole: Bits, slots: Slots, element: tuple[int, ...]) -> Bits:
+    """An array's words keep their sign and range. A bus's bits are only bits."""
+    return Bits(slots, element, whole.signed, whole.known) if whole.element else Bits(slots)
+
+
 def overwritten(
-    module: ElaboratedModule, array: Operand, index: Operand, word: Slots, at: Span
+    module: ElaboratedModule, array: Operand, index: Operand, new: Slots, at: Span
 ) -> Slots:
     """An array with one word replaced."""
-    whole, stages = as_array(array), bus(index)
-    _note_overrun(module, array, whole.count, stages, "writing past the end does nothing")
+    whole = as_array(array)
+    address = _address(module, array, whole.count, index, "writing past the end does nothing")
     width = len(whole.slots)
-    module.spend(at, slots=whole.count * len(stages))
-    return module.compute(
-        circuits.overwrite, (whole.slots, stages, word), width, MUX_GATES * width, at
-    )
+    module.spend(at, slots=whole.count * len(address))
+    return module.compute(_write_port, (whole.slots, address, new), width, MUX_GATES * width, at)
 
 
-def _select(module: ElaboratedModule, base: Operand, stages: Slots, at: Span) -> Bits:
+def _select(module: ElaboratedModule, base: Operand, index: Operand, at: Span) -> Bits:
     array = as_array(base)
-    _note_overrun(module, base, array.count, stages, "reading past the end gives 0")
+    address = _address(module, base, array.count, index, "reading past the end gives 0")
     slots, width = array.slots, array.stride
-    gates = sum(MUX_GATES if slot > TRUE else 1 for slot in slots) + width * len(stages)
-    result = module.compute(partial(circuits.select, width), (slots, stages), width, gates, at)
+    gates = sum(MUX_GATES if slot > TRUE else 1 for slot in slots) + width * len(address)
+    result = module.compute(partial(_read_port, width), (slots, address), width, gates, at)
     # Zeros at the top of every word stay known, so that a table in hexadecimal fits seven bits.
     live = max(
         len(significant(slots[start : start + width])) for start in range(0, len(slots), width)
     )
-    return Bits((*result[:live], *slots[live:width]), array.element[1:])
+    array = replace(array, known=array.known and Bounds.around([0, *array.known]))
+    return _part(array, (*result[:live], *slots[live:width]), array.element[1:])
 
 
-def _note_overrun(
-    module: ElaboratedModule, base: Operand, count: int, index: Slots, outcome: str
-) -> None:
-    width = len(significant(index))
-    if width >= count.bit_length():
-        entries, bits = _entries(count), counted(width, "bit")
-        module.notes[f"`{base.at.quote}` has {entries}, and its index {bits}: {outcome}"] = None
+def _address(
+    module: ElaboratedModule, base: Operand, count: int, index: Operand, outcome: str
+) -> Slots:
+    """An index as unsigned bits, on which a negative one lies past the end."""
+    bits = word(index)
+    low, high = bits.bounds
+    if low < 0 or high >= count:
+        reach = "can be negative" if low < 0 else counted(high.bit_length(), "bit")
+        module.notes[
+            f"`{base.at.quote}` has {_entries(count)}, and its index {reach}: {outcome}"
+        ] = None
+    return bits.resized(max(len(bits.slots), count.bit_length() + 1)) if low < 0 else bits.slots
+
+
+def _read_port(width: int, builder: DesignBuilder, array: Bus, address: Bus) -> Bus:
+    """One word of an array, or zero past its end: a table, or else a tree of multiplexers."""
+    words = [array[start : start + width] for start in range(0, len(array), width)]
+    if max(array) <= TRUE:
+        numbers = [sum(bit << place for place, bit in enumerate(each)) for each in words]
+        return look_up(builder, numbers, width, address)
+    for wire in address:
+        pairs = zip_longest(words[1::2], words[::2], fillvalue=(FALSE,) * width)
+        words = [multiplexers(builder, (wire,), odd, even) for odd, even in pairs]
+    return words[0]
+
+
+def _write_port(builder: Builder, array: Bus, address: Bus, new: Bus) -> list[Wire]:
+    result: list[Wire] = []
+    for place, start in enumerate(range(0, len(array), len(new))):
+        is_here = equal(builder, address, constant(place, place.bit_length()))
+        result += multiplexers(builder, (is_here,), new, array[start : start + len(new)])
+    return result
+
+
+def listed_rows(terms: syntax.Minterms, builder: DesignBuilder, variables: Bus) -> Bus:
+    """The table that has one value on the listed rows, and the other on the rest."""
+    cubes = np.array(terms.row_bits, dtype=np.uint8)
+    values = np.full((len(cubes), 1), terms.value, dtype=np.uint8)
+    return builder.cell(Rows(cubes, values, default=1 - terms.value), variables)
 
 
 def _entries(count: int) -> str:

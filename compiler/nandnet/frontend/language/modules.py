@@ -8,14 +8,16 @@ that is too large is refused before any gate is made.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from math import prod
 from typing import NamedTuple
 
 from nandnet.frontend.language.syntax import Role, Span
-from nandnet.ir import FIRST_INPUT, MAX_GATES, Port, Wire, bit_names
+from nandnet.ir import FALSE, FIRST_INPUT, MAX_GATES, TRUE, Port, Wire, bit_names
+from nandnet.logic.arithmetic import constant
 
 MAX_WIDTH = 1 << 20
 MAX_SLOTS = 40_000_000
@@ -24,7 +26,97 @@ _SLOTS_A_CALL = 16
 Slots = Sequence[int]
 """Least significant first."""
 Circuit = Callable[..., Sequence[Wire]]
-"""Makes gates, given an `Arithmetic` and a bus for each operand."""
+"""Makes gates, given a builder and a bus for each operand."""
+Terms = Sequence[tuple[int, "Bits"]]
+"""Words to add, each after its weight."""
+
+
+class Bounds(NamedTuple):
+    """The least and the greatest that a value can be."""
+
+    low: int
+    high: int
+
+    @classmethod
+    def around(cls, values: Iterable[int]) -> Bounds:
+        ordered = sorted(values)
+        return cls(ordered[0], ordered[-1])
+
+    @classmethod
+    def of_bus(cls, width: int, *, signed: bool = False) -> Bounds:
+        low = -1 << width - 1 if signed else 0
+        return cls(low, low + (1 << width) - 1)
+
+    def width(self, *, signed: bool = False) -> int:
+        """The fewest bits that hold each value, a negative one in two's complement."""
+        return max(1, *((~x).bit_length() + 1 if x < 0 else x.bit_length() + signed for x in self))
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Bits:
+    """A bus, or an array laid out flat. `element` is the shape of what one index picks.
+
+    `signed` and `known` describe the number on a bus, or on each word of an array. `terms`, if
+    there are any, add up to that number.
+    """
+
+    slots: Slots
+    element: tuple[int, ...] = ()
+    signed: bool = False
+    known: Bounds | None = None
+    terms: Terms = ()
+
+    @classmethod
+    def of(cls, number: int) -> Bits:
+        known = Bounds(number, number)
+        return cls(constant(number, known.width()), signed=number < 0, known=known)
+
+    @property
+    def stride(self) -> int:
+        return prod(self.element)
+
+    @property
+    def count(self) -> int:
+        return len(self.slots) // self.stride
+
+    @property
+    def is_constant(self) -> bool:
+        return all(slot <= TRUE for slot in self.slots)
+
+    @property
+    def bounds(self) -> Bounds:
+        if self.known:
+            return self.known
+        slots = self.slots if self.signed else significant(self.slots)
+        return Bounds.of_bus(len(slots), signed=self.signed)
+
+    def weighted_slots(self) -> Iterator[tuple[int, int]]:
+        """What each bit that can be 1 adds to the number, and its slot."""
+        sign = len(self.slots) - 1 if self.signed else None
+        for place, slot in enumerate(self.slots):
+            if slot != FALSE:
+                yield (-1 if place == sign else 1) << place, slot
+
+    def resized(self, width: int) -> Slots:
+        """The low bits of the number, which is filled out with its sign."""
+        if width <= len(self.slots):
+            return self.slots[:width]
+        return (
+            *self.slots,
+            *[self.slots[-1] if self.signed else FALSE] * (width - len(self.slots)),
+        )
+
+    def holding(self, known: Bounds, width: int, *, signed: bool = False) -> Bits:
+        """The same number on another bus, given that it lies within `known`."""
+        return Bits(self.resized(width), signed=signed, known=known)
+
+
+def significant(slots: Slots) -> Slots:
+    """The bits below those that are zero whatever the inputs."""
+    width = len(slots)
+    while width > 1 and slots[width - 1] == FALSE:
+        width -= 1
+    return slots[:width]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +126,8 @@ class NamedBus:
     label: str
     role: Role
     slots: range
-    shape: tuple[int, ...]
     at: Span
+    value: Bits
     initial: Sequence[int] = ()
 
     @property
@@ -47,7 +139,7 @@ class NamedBus:
 
     @property
     def words(self) -> list[Port]:
-        *counts, width = self.shape
+        *counts, width = self.value.count, *self.value.element
         places = product(*([f"[{index}]" for index in range(count)] for count in counts))
         return [Port(self.label + "".join(place), width) for place in places]
 
@@ -60,7 +152,13 @@ class Primitive(NamedTuple):
     circuit: Circuit
     operands: Sequence[Slots]
     result: range
-    at: Span
+
+
+class SumOfWords(NamedTuple):
+    terms: Terms
+    result: range
+    is_comparison: bool
+    """Whether the result says that the sum is above 0, instead of being its low bits."""
 
 
 class Connection(NamedTuple):
@@ -77,6 +175,9 @@ class Instance(NamedTuple):
     at: Span
 
 
+Step = Primitive | SumOfWords | Connection | Instance
+
+
 @dataclass(eq=False)
 class ElaboratedModule:
     name: str
@@ -87,7 +188,7 @@ class ElaboratedModule:
     inputs: list[NamedBus] = field(default_factory=list)
     outputs: list[NamedBus] = field(default_factory=list)
     signals: list[NamedBus] = field(default_factory=list)
-    steps: list[Primitive | Connection | Instance] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
     notes: dict[str, None] = field(default_factory=dict)
     drivers: dict[int, Span] = field(default_factory=dict)
     """The assignment that drives each slot."""
@@ -109,11 +210,20 @@ class ElaboratedModule:
     def compute(
         self, circuit: Circuit, operands: Sequence[Slots], width: int, gates: int, at: Span
     ) -> range:
-        """The low `width` bits of a circuit, which takes about `gates` gates."""
+        """The `width` bits of a circuit that takes about `gates` gates."""
         check_width(width, at)
         self.spend(at, gates=gates, slots=sum(map(len, operands)))
         result = self.allocate(width, at)
-        self.steps.append(Primitive(circuit, operands, result, at))
+        self.steps.append(Primitive(circuit, operands, result))
+        return result
+
+    def add(self, terms: Terms, width: int, at: Span) -> range:
+        check_width(width, at)
+        self.steps.append(SumOfWords(terms, result := self.allocate(width, at), False))
+        return result
+
+    def is_positive(self, terms: Terms, at: Span) -> range:
+        self.steps.append(SumOfWords(terms, result := self.allocate(1, at), True))
         return result
 
     def call(self, module: ElaboratedModule, arguments: Sequence[Slots], at: Span) -> list[range]:

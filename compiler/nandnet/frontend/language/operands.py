@@ -4,34 +4,16 @@ A number has no width of its own until it meets bits. The rule that nothing is c
 `fit`.
 """
 
-from dataclasses import dataclass
-from math import prod
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from nandnet.frontend.language import syntax
-from nandnet.frontend.language.modules import Slots, check_width
+from nandnet.frontend.language.modules import Bits, Bounds, Slots, check_width
 from nandnet.frontend.language.syntax import Span
-from nandnet.ir import FALSE
-from nandnet.logic.arithmetic import constant, extend
+from nandnet.logic.arithmetic import constant
 from nandnet.support.errors import NandnetError, counted
 
 MAX_NUMBER_BITS = 1 << 16
-
-
-@dataclass(frozen=True, slots=True)
-class Bits:
-    """A bus, or an array laid out flat. `element` is the shape of what one index picks."""
-
-    slots: Slots
-    element: tuple[int, ...] = ()
-
-    @property
-    def stride(self) -> int:
-        return prod(self.element)
-
-    @property
-    def count(self) -> int:
-        return len(self.slots) // self.stride
 
 
 class Sized(int):
@@ -100,30 +82,32 @@ def number(operand: Operand, purpose: str) -> int:
     )
 
 
-def bus(operand: Operand) -> Slots:
-    """The bits of a value. A number takes as few as it can."""
+def word(operand: Operand) -> Bits:
+    """A value as one number. An array is one unsigned bus, and a number takes the fewest bits."""
     value, at = operand.value, operand.at
     if isinstance(value, Bits):
-        return value.slots
+        return Bits(value.slots) if value.element else value
     if not isinstance(value, int):
         raise at.error(
             f"`{at.quote}` is a list, and bits are needed here",
             "pick an entry with `[index]`, or join bits with `concat(high, low)`",
         )
     if isinstance(value, InvertedNumber):
-        raise at.error(f"`{at.quote}` has no width here", f"give it one: `{operand.text}[7:0]`")
-    if value < 0:
-        raise at.error(
-            f"`{at.quote}` is negative, and values are unsigned",
-            f"for all ones write `~0`, and for two's complement `{operand.text}[7:0]`",
-        )
-    return constant(value, max(1, value.bit_length()))
+        raise _no_width(operand)
+    return Bits.of(value)
 
 
-def written_bus(operand: Operand) -> Slots:
-    """Like `bus`, but a binary or hexadecimal number keeps its leading zeros."""
-    value = operand.value
-    return constant(value, value.width) if isinstance(value, Sized) else bus(operand)
+def written_word(operand: Operand) -> Bits:
+    """Like `word`, but a binary or hexadecimal number keeps its leading zeros."""
+    bits, value = word(operand), operand.value
+    return bits.holding(bits.bounds, value.width) if isinstance(value, Sized) else bits
+
+
+def bus(operand: Operand) -> Slots:
+    """A value's bits, where they are not read as a number."""
+    if isinstance(operand.value, int) and operand.value < 0:
+        raise _no_width(operand)
+    return written_word(operand).slots
 
 
 def exact_bus(operand: Operand, *, plain_bits: bool = True) -> Slots:
@@ -134,43 +118,35 @@ def exact_bus(operand: Operand, *, plain_bits: bool = True) -> Slots:
             f"the width of `{operand.at.quote}` matters here, and it has none",
             f"write it in binary or hexadecimal, or slice it: `{operand.text}[7:0]`",
         )
-    return written_bus(operand)
+    return bus(operand)
 
 
 def least_width(operand: Operand) -> int:
     if isinstance(operand.value, InvertedNumber):
         return max(1, (~operand.value).bit_length())
-    return len(bus(operand))
+    return len(word(operand).slots)
 
 
-def significant(slots: Slots) -> Slots:
-    """The bits below those that are zero whatever the inputs."""
-    width = len(slots)
-    while width > 1 and slots[width - 1] == FALSE:
-        width -= 1
-    return slots[:width]
-
-
-def fit(operand: Operand, width: int, target: str, element: tuple[int, ...] = ()) -> Slots:
-    """A value as exactly `width` bits: filled with zeros, but never cut."""
-    value = operand.value
-    if element and isinstance(value, Bits) and value.element not in ((), element):
-        raise operand.at.error(f"`{operand.at.quote}` and {target} have words of different widths")
-    if isinstance(value, Bits) and len(value.slots) == width:
-        return value.slots
-    if isinstance(value, InvertedNumber) and least_width(operand) <= width:
+def fit(operand: Operand, place: Bits, name: str) -> Slots:
+    """A value as the bits of `place`: filled out with its sign, but never cut."""
+    value, width = operand.value, len(place.slots)
+    if isinstance(value, Bits) and place.element and value.element not in ((), place.element):
+        raise operand.at.error(f"`{operand.at.quote}` and {name} have words of different widths")
+    if isinstance(value, InvertedNumber):
+        if least_width(operand) > width:
+            raise _too_wide(operand, width, name)
         return constant(value, width)
-    needed = least_width(operand)
-    if isinstance(value, InvertedNumber) or len(slots := significant(bus(operand))) > width:
-        raise _too_wide(operand, needed, width, target)
-    return extend(slots, width)
+    bits = word(operand)
+    if len(bits.slots) > width and bits.bounds.width() > width:
+        raise _too_wide(operand, width, name)
+    return bits.resized(width)
 
 
 def one_bit(operand: Operand, user: str) -> Slots:
     """A truth value. Languages disagree on what a whole bus would mean."""
     if isinstance(operand.value, int) and not isinstance(operand.value, InvertedNumber):
         return constant(operand.value != 0, 1)
-    slots, text = bus(operand), operand.at.quote
+    slots, text = word(operand).slots, operand.at.quote
     if len(slots) > 1:
         bitwise = {"`not`": "~", "`and`": "&", "`or`": "|"}.get(user)
         raise operand.at.error(
@@ -187,15 +163,23 @@ def as_array(operand: Operand) -> Bits:
     if isinstance(value, Bits):
         return value
     if isinstance(value, int):
-        return Bits(written_bus(operand))
+        return Bits(bus(operand))
     row_lengths = {len(row) if isinstance(row, tuple | range) else None for row in value}
     if len(row_lengths) != 1:
         raise node.at.error("a list that a bus indexes needs entries that are all of one length")
-    words = [written_bus(Operand(entry, node)) for entry in entries(operand)]
-    width = max(map(len, words), default=1)
-    check_width(width * len(words), node.at)
-    slots = [slot for word in words for slot in extend(word, width)]
-    return Bits(slots, (*filter(None, row_lengths), width))
+    words = [written_word(Operand(entry, node)) for entry in entries(operand)]
+    check_width(max((len(each.slots) for each in words), default=1) * len(words), node.at)
+    words = aligned(words or [Bits.of(0)])
+    known = Bounds.around(end for each in words for end in each.bounds)
+    element = (*filter(None, row_lengths), len(words[0].slots))
+    return Bits([slot for each in words for slot in each.slots], element, words[0].signed, known)
+
+
+def aligned(words: Sequence[Bits]) -> list[Bits]:
+    """The same numbers, equally wide, and all signed if one is."""
+    signed = any(each.signed for each in words)
+    width = max(len(each.slots) + (signed and not each.signed) for each in words)
+    return [each.holding(each.bounds, width, signed=signed) for each in words]
 
 
 def entries(operand: Operand) -> list[Value]:
@@ -207,7 +191,13 @@ def entries(operand: Operand) -> list[Value]:
     return found
 
 
-def _too_wide(operand: Operand, needed: int, width: int, target: str) -> WidthError:
+def _no_width(operand: Operand) -> NandnetError:
+    at = operand.at
+    return at.error(f"`{at.quote}` has no width here", f"give it one: `{operand.text}[7:0]`")
+
+
+def _too_wide(operand: Operand, width: int, target: str) -> WidthError:
+    needed = least_width(operand)
     cut = f"{operand.text}[{width - 1}:0]" if width > 1 else f"{operand.text}[0]"
     hint = f"to keep the low {'bit' if width == 1 else f'{width:,} bits'}, write `{cut}`"
     if width == 1 and isinstance(operand.node, syntax.Operation) and operand.node.operator == "+":

@@ -10,10 +10,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import prod
 from typing import Protocol
 
-from nandnet.frontend.language.modules import ElaboratedModule, NamedBus, check_width
+from nandnet.frontend.language.modules import Bits, ElaboratedModule, NamedBus, check_width
 from nandnet.frontend.language.operands import Value
 from nandnet.frontend.language.syntax import Module, Name, Role, Span
 from nandnet.support.errors import NandnetError, did_you_mean
@@ -101,16 +100,18 @@ class Scope:
         self.bindings[name.text] = value
 
     def add_signal(
-        self, name: Name, role: Role, shape: tuple[int, ...], initial: Sequence[int] = ()
+        self, name: Name, role: Role, like: Bits, initial: Sequence[int] = ()
     ) -> NamedBus:
+        """A new bus or array with the shape, the sign and the range of `like`."""
         module, labels = self.module, self.module.labels
-        check_width(width := prod(shape), name.at)
+        check_width(width := len(like.slots), name.at)
         label = name.text + self.suffix
         labels[label] += 1
         if labels[label] > 1:
             label = f"{name.text}#{labels[label]}{self.suffix}"
         slots = module.allocate(2 * width if role == "register" else width, name.at)[:width]
-        signal = self.bindings[name.text] = NamedBus(label, role, slots, shape, name.at, initial)
+        value = Bits(slots, like.element, like.signed, like.known)
+        signal = self.bindings[name.text] = NamedBus(label, role, slots, name.at, value, initial)
         module.signals.append(signal)
         return signal
 
@@ -131,7 +132,7 @@ class Scope:
             if not (job and job.is_implicit):
                 raise name.at.error(f"`{name.text}` is defined in terms of itself")
             # Feedback, perhaps through a register. One bit is right if the assignment agrees.
-            self.elaborator.guesses[self.add_signal(defined, "wire", (1,))] = name
+            self.elaborator.guesses[self.add_signal(defined, "wire", Bits(range(1)))] = name
         return self.bindings[name.text]
 
     def _outwards(self) -> Iterator[Scope]:

@@ -1,6 +1,7 @@
 """Running a block of statements: declarations, assignments, loops and conditions."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import prod
 
 from nandnet.frontend.language import indexing, syntax
@@ -13,16 +14,17 @@ from nandnet.frontend.language.expressions import (
     known_value,
     operands,
 )
-from nandnet.frontend.language.modules import Connection, NamedBus, Slots, check_width
+from nandnet.frontend.language.modules import Bits, Connection, NamedBus, Slots, check_width
 from nandnet.frontend.language.operands import (
-    Bits,
     Operand,
     entries,
     fit,
     number,
     one_bit,
     show,
-    written_bus,
+    width_error,
+    word,
+    written_word,
 )
 from nandnet.frontend.language.scopes import Deferred, Scope
 from nandnet.frontend.language.syntax import Assignment, Expression, Name, Span, spanning
@@ -47,25 +49,26 @@ def declare(declaration: syntax.Declaration, scope: Scope) -> Task[None]:
             raise dimension.at.error(f"a width must be 1 or more, and this one is {show(size)}")
         shape.append(size)
         check_width(prod(shape), declaration.name.at)
-    shape = shape or [1]
+    like = Bits(range(prod(shape)), tuple(shape[1:]))
     initial: Sequence[int] = ()
     if declaration.initial:
         value = yield from known_value(declaration.initial, scope, "a register's first value")
-        initial = _initial_words(Operand(value, declaration.initial), shape, declaration.name.text)
-    scope.add_signal(declaration.name, declaration.role, tuple(shape), initial)
+        initial = _initial_words(Operand(value, declaration.initial), like, declaration.name.text)
+    scope.add_signal(declaration.name, declaration.role, like, initial)
 
 
-def _initial_words(operand: Operand, shape: list[int], name: str) -> list[int]:
+def _initial_words(operand: Operand, register: Bits, name: str) -> list[int]:
     """One number stands for every word. A list gives the first words, and the rest are 0."""
-    count, values = prod(shape[:-1]), entries(operand)
-    if not isinstance(operand.value, int) and (len(shape) == 1 or len(values) > count):
+    width = register.element[-1] if register.element else register.count
+    count, values = len(register.slots) // width, entries(operand)
+    if not isinstance(operand.value, int) and (not register.element or len(values) > count):
         raise operand.at.error(
             f"this list has {counted(len(values), 'value')}, but `{name}` has"
             f" {counted(count, 'word')}"
         )
     for value in values:
-        fit(Operand(value, operand.node), shape[-1], f"`{name}`")
-    words = [value % 2 ** shape[-1] for value in values if isinstance(value, int)]
+        fit(Operand(value, operand.node), Bits(range(width), signed=register.signed), f"`{name}`")
+    words = [value % 2**width for value in values if isinstance(value, int)]
     return words * count if isinstance(operand.value, int) else words
 
 
@@ -146,7 +149,7 @@ def _declare_results(assignment: Assignment, scope: Scope) -> Task[None]:
     _check_targets(assignment, [output.label for output in module.outputs])
     for target, output in zip(assignment.targets, module.outputs, strict=True):
         if isinstance(target, Name) and _is_new(target, scope):
-            scope.add_signal(target, "wire", output.shape)
+            scope.add_signal(target, "wire", output.value)
 
 
 def _check_targets(assignment: Assignment, outputs: list[str]) -> None:
@@ -176,17 +179,19 @@ def _assign(assignment: Assignment, scope: Scope) -> Task[None]:
         if isinstance(target, Name) and target.text == DISCARD:
             continue
         if isinstance(target, Name) and _is_new(target, scope):
-            scope.add_signal(target, "wire", _shape_of(operand))
+            scope.add_signal(target, "wire", _implicit_wire(operand))
         yield from _drive(target, operand, scope, is_next=assignment.is_next)
 
 
-def _shape_of(operand: Operand) -> tuple[int, ...]:
+def _implicit_wire(operand: Operand) -> Bits:
+    """What a new name is like. It keeps its value's sign and range, so it changes no result."""
     value = operand.value
     if isinstance(value, tuple | range):
         raise operand.at.error("a wire cannot hold a list", "name a list of numbers with `const`")
-    return (
-        (value.count, *value.element) if isinstance(value, Bits) else (len(written_bus(operand)),)
-    )
+    if isinstance(value, Bits) and value.element:
+        return value
+    bits = written_word(operand)
+    return replace(bits, known=bits.bounds)
 
 
 def _drive(target: Expression, value: Operand, scope: Scope, *, is_next: bool) -> Task[None]:
@@ -197,7 +202,9 @@ def _drive(target: Expression, value: Operand, scope: Scope, *, is_next: bool) -
     assert isinstance(root, Name)
     signal = _assignable((yield _find_target(root, target, scope, is_next)), root, is_next)
     module, name = scope.module, f"`{target.at.quote}`"
-    place = Bits(signal.slots, signal.shape[1:])
+    if signal in scope.elaborator.guesses and word(value).bounds.low < 0:
+        raise width_error(value.at, f"`{value.at.quote}` needs a sign bit")
+    place = signal.value
     for subscript in reversed(subscripts):
         base = Operand(place, subscript.base)
         if isinstance(subscript, syntax.Slice):
@@ -207,14 +214,20 @@ def _drive(target: Expression, value: Operand, scope: Scope, *, is_next: bool) -
             index = Operand((yield evaluate(subscript.index, scope)), subscript.index)
             if isinstance(index.value, Bits):
                 _check_write_port(subscript, target, is_next)
-                word = fit(value, place.stride, name)
-                slots = indexing.overwritten(module, base, index, word, target.at)
+                new = fit(
+                    value,
+                    Bits(
+                        range(place.stride), place.element[1:], place.signed and bool(place.element)
+                    ),
+                    name,
+                )
+                slots = indexing.overwritten(module, base, index, new, target.at)
                 break
             part = indexing.pick(module, base, index, subscript.at)
         assert isinstance(part, Bits)
         place = part
     else:
-        slots = fit(value, len(place.slots), name, place.element)
+        slots = fit(value, place, name)
     _connect(scope, signal, place.slots[0] - signal.slots.start, slots, target.at)
 
 

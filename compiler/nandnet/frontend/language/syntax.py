@@ -131,7 +131,25 @@ class Call:
     arguments: tuple[Argument, ...]
 
 
-Expression = Name | Number | Bit | Operation | Ternary | Index | Slice | ListLiteral | Call
+@dataclass(frozen=True, eq=False, slots=True)
+class Minterms:
+    """`Σm(…)`, whose `value` on the listed rows is 1, or `ΠM(…)`, whose value there is 0."""
+
+    at: Span
+    variables: tuple[Name, ...]
+    rows: tuple[int, ...]
+    value: int
+
+    @property
+    def row_bits(self) -> list[list[int]]:
+        """Each row's value for each variable, the first of which is the most significant."""
+        places = range(len(self.variables))[::-1]
+        return [[row >> place & 1 for place in places] for row in self.rows]
+
+
+Expression = (
+    Name | Number | Bit | Minterms | Operation | Ternary | Index | Slice | ListLiteral | Call
+)
 
 
 def spanning(nodes: Sequence[Expression]) -> Span:

@@ -1,0 +1,160 @@
+"""Exact arithmetic: every result is as wide as its range needs, and signed if it may be negative.
+
+Sums, differences, products and comparisons are all weighted sums of bits. A result remembers its
+terms, so a sum that reads it adds those instead, and a whole chain shares one row of carries.
+"""
+
+import operator as python
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import reduce
+from itertools import product
+from typing import Any
+
+from nandnet.frontend.language import bitwise
+from nandnet.frontend.language.modules import Bits, Bounds, ElaboratedModule, Terms, significant
+from nandnet.frontend.language.operands import Operand, Value, aligned, check_number, word
+from nandnet.frontend.language.syntax import Span
+from nandnet.ir import FALSE
+from nandnet.logic.arithmetic import extend
+
+ADDER_GATES = 9
+"""About how many gates it takes to add one more bit, for the limit on gates."""
+
+_ON_NUMBERS: dict[str, Callable[[Any, Any], int]] = {
+    "+": python.add,
+    "-": python.sub,
+    "*": python.mul,
+    "/": python.floordiv,
+    "%": python.mod,
+    "**": python.pow,
+    "<<": python.lshift,
+    ">>": python.rshift,
+    "==": python.eq,
+    "!=": python.ne,
+    "<": python.lt,
+    "<=": python.le,
+    ">": python.gt,
+    ">=": python.ge,
+}
+_ZERO, _ONE = Bits.of(0), Bits.of(1)
+
+
+def apply(operator: str, module: ElaboratedModule, operands: Sequence[Operand], at: Span) -> Value:
+    if len(operands) == 1:
+        operands = [Operand(0, operands[0].node), *operands]
+    numbers = [value for value, _ in operands if isinstance(value, int)]
+    if len(numbers) == len(operands):
+        return _fold(operator, numbers, at)
+    if operator in ("<<", ">>"):
+        return bitwise.shift(operator, module, operands[0], operands[1], at)
+    if operator == "+":
+        return _add(module, operands, at)
+    a, b = map(word, operands)
+    if operator == "-":
+        return _subtract(module, a, b, at)
+    if operator == "*":
+        return _multiply(module, a, b, at)
+    if operator in ("/", "%", "**"):
+        raise at.error(
+            f"`{operator}` works only on numbers that are known at compile time",
+            "for a power of two, use `1 << n`, `a >> 3` or a slice such as `a[2:0]`",
+        )
+    return Bits(_compare(module, operator, a, b, at))
+
+
+def _fold(operator: str, numbers: list[int], at: Span) -> int:
+    last = numbers[-1]
+    if operator in ("/", "%") and last == 0:
+        raise at.error("this divides by zero")
+    if operator in ("**", "<<", ">>") and last < 0:
+        raise at.error(f"the right side of `{operator}` is negative")
+    if operator == "**":
+        check_number((numbers[0].bit_length() - 1) * last if numbers[0] else 0, at)
+    if operator == "<<":
+        check_number(last, at)
+    result = int(reduce(_ON_NUMBERS[operator], numbers))
+    check_number(result.bit_length(), at)
+    return result
+
+
+def popcount(module: ElaboratedModule, slots: Sequence[int], at: Span) -> Bits:
+    module.spend(at, gates=ADDER_GATES * len(slots))
+    terms = [(1, Bits((slot,))) for slot in slots]
+    width = len(slots).bit_length()
+    return Bits(module.add(terms, width, at), known=Bounds(0, len(slots)), terms=terms)
+
+
+def majority(module: ElaboratedModule, slots: Sequence[int], at: Span) -> int:
+    """Whether more than half of some bits are 1."""
+    module.spend(at, gates=bitwise.XOR_GATES * len(slots))
+    terms = [(1, Bits((slot,))) for slot in slots]
+    return module.is_positive([*terms, (-(len(slots) // 2), _ONE)], at)[0]
+
+
+def _sum(
+    module: ElaboratedModule,
+    terms: Terms,
+    known: Bounds,
+    signed: bool,
+    live: int,
+    width: int,
+    at: Span,
+) -> Bits:
+    """A result of `width` bits, or more for a sign. Unsigned, all but `live` are plainly zero."""
+    if signed:
+        live = width = max(width, known.width(signed=True))
+    return Bits(extend(module.add(terms, live, at), width), (), signed, known, terms)
+
+
+def _add(module: ElaboratedModule, operands: Sequence[Operand], at: Span) -> Bits:
+    words = list(map(word, operands))
+    sizes = [len(significant(each.slots)) for each in words]
+    module.spend(at, gates=ADDER_GATES * (sum(sizes) - min(sizes)))
+    # The width follows from the operands' widths, which a reader knows, not from their ranges.
+    live = sum(
+        max(1, abs(value)) if isinstance(value, int) else 2**size - 1
+        for (value, _), size in zip(operands, sizes, strict=True)
+    ).bit_length()
+    width = max(live, *(len(each.slots) for each in words))
+    known = Bounds(*map(sum, zip(*(each.bounds for each in words), strict=True)))
+    signed = any(each.signed for each in words)
+    return _sum(module, [(1, each) for each in words], known, signed, live, width, at)
+
+
+def _subtract(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> Bits:
+    width = max(len(a.slots), len(b.slots)) + 1
+    module.spend(at, gates=ADDER_GATES * max(a.bounds.width(), b.bounds.width()))
+    known = Bounds(a.bounds.low - b.bounds.high, a.bounds.high - b.bounds.low)
+    return _sum(module, [(1, a), (-1, b)], known, True, width, width, at)
+
+
+def _multiply(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> Bits:
+    """Long multiplication: `a`, once for each bit of `b`."""
+    a, b = (b, a) if a.is_constant else (a, b)
+    x, y = significant(a.slots), significant(b.slots)
+    module.spend(at, gates=ADDER_GATES * (len(x) - x.count(FALSE)) * (len(y) - y.count(FALSE)))
+    terms = []
+    if b.is_constant:
+        # Many copies of a sum's terms would cost more than as many copies of the sum.
+        factor = sum(weight for weight, _ in b.weighted_slots())
+        terms.append((factor, a if factor.bit_count() == 1 else replace(a, terms=())))
+    else:
+        for weight, slot in b.weighted_slots():
+            row = bitwise.gate(module, "&", [x, [slot] * len(x)], at)
+            terms.append((weight, Bits(extend(row, len(a.slots)), signed=a.signed)))
+    known = Bounds.around(p * q for p, q in product(a.bounds, b.bounds))
+    if a.signed == b.signed and tuple(a.slots) == tuple(b.slots):
+        known = Bounds(max(0, known.low), known.high)
+    live = len(x) + len(y) - (min(len(x), len(y)) == 1)
+    return _sum(module, terms, known, a.signed or b.signed, live, len(a.slots) + len(b.slots), at)
+
+
+def _compare(module: ElaboratedModule, operator: str, a: Bits, b: Bits, at: Span) -> Sequence[int]:
+    if operator in ("==", "!="):
+        differences = bitwise.gate(module, "^", [each.slots for each in aligned([a, b])], at)
+        gate = "nor" if operator == "==" else "|"
+        return bitwise.gate(module, gate, [(slot,) for slot in differences], at)
+    module.spend(at, gates=bitwise.XOR_GATES * max(len(a.slots), len(b.slots)))
+    more, less = (a, b) if operator in (">", ">=") else (b, a)
+    return module.is_positive([(1, more), (-1, less), (int("=" in operator), _ONE)], at)
