@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import nandnet
@@ -114,11 +116,35 @@ def test_a_name_or_a_product_is_never_guessed():
         "  |\n"
         "1 | y = AB + CD\n"
         "  |     ^^\n"
-        "help: for the product, start with `input A, B, C, D;`\n"
+        "help: for `A·B`, `C·D`, start with `input A, B, C, D;`\n"
         "      for one name, start with `input AB, CD;`"
     )
     product = nandnet.parse("input A, B, C, D; y = AB + CD")
     assert evaluate(product, A=1, B=0, C=0, D=1) == {"y": 0}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cout = AB + ACin + BCin",
+        "Cout = A B + ACin + BCin",
+        "Cout = AB + CinA + CinB",
+        "cout = ab + acin + bcin",
+        "Cout = ABCin + ABCin' + AB'Cin + A'BCin",
+        "G = AB; P = A + B; Cout = G + PCin",
+    ],
+)
+def test_the_hint_for_a_product_leads_to_the_carry_that_was_meant(text):
+    declaration = re.search("`(input .*?;)`", error_of(text).hint)[1]
+    assert declaration.lower() == "input a, b, cin;"
+    assert_computes(nandnet.parse(declaration + text), lambda a, b, cin: a + b + cin >= 2)
+
+
+@pytest.mark.parametrize(
+    "text", ["A + Alarm", "SensorA + SensorB", "a + alarm + armed", "DoorOpen + Door'"]
+)
+def test_a_word_that_only_holds_a_letter_is_one_name(text):
+    assert port_names(nandnet.parse(text).inputs).split() == re.findall(r"\w+", text)
 
 
 def test_a_loop_lists_each_hop_with_its_line():
@@ -135,6 +161,7 @@ def test_a_loop_lists_each_hop_with_its_line():
         ("a + b + cin", "cin", "`input a, b, cin;`"),
         ("x1x2 + x3", "x1x2", "the product `x1·x2`"),
         ("x_1x_2 + x_3", "x_1x_2", "the product `x_1·x_2`"),
+        ("F(A, B) = AB + ACin", "ACin", "add its factors"),
         ("F(A, B) = AB + AE", "AE", "its factor `E`"),
         ("input A, B, AB, BA; y = ABA + B", "ABA", "`A·BA`"),
         ("a nand b nand c", "a nand b nand c", "`(a nand b) nand c` or `a nand (b nand c)`"),

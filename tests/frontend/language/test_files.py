@@ -49,7 +49,7 @@ def test_equations_take_the_name_of_their_file_and_are_not_echoed(tmp_path):
 def test_a_file_that_is_no_source_is_named(content, words, cli, tmp_path):
     (tmp_path / "bad.bool").write_bytes(content)
     (tmp_path / "bad.npz").write_text("kept")
-    outcome = cli("compile", "bad.bool")
+    outcome = cli("compile", "bad.bool", "-o", "bad.npz")
     assert outcome.status == 2
     assert "bad.bool" in outcome.err
     assert words in outcome.err

@@ -115,7 +115,7 @@ def bus_terms(draw, buses):
     choices = [
         ("{a} + {b}", lambda a, b, c: a + b, wide + 1),
         (f"{{a}} + {k} + {{b}} + {{c}}", lambda a, b, c: a + k + b + c, 8),
-        ("{a} - {b}", lambda a, b, c: (a - b) % 2 ** (wide + 1), wide + 1),
+        ("{a} - {b} + 31", lambda a, b, c: a - b + 31, 6),
         ("{a} * {b}", lambda a, b, c: a * b, a.level + b.level),
         (f"{{a}}{cut} & ~{{b}}{cut}", lambda a, b, c: a & ~b & low, narrow),
         (f"{{a}}{cut} ^ {{b}}{cut} | {k}", lambda a, b, c: (a ^ b) & low | k, 5),

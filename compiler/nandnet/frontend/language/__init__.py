@@ -28,7 +28,8 @@ from nandnet.frontend.language.elaborate import elaborate
 from nandnet.frontend.language.flatten import flatten
 from nandnet.frontend.language.operands import Sized
 from nandnet.frontend.language.syntax import Source
-from nandnet.ir import Design, summarise
+from nandnet.ir import Netlist, summarise
+from nandnet.logic.synthesis import alternatives, synthesise
 from nandnet.support import files
 from nandnet.support.errors import Location, NandnetError, did_you_mean
 from nandnet.support.trampoline import Task, run
@@ -40,7 +41,7 @@ _LONGEST_ECHO = 400
 _FILE_NAME = re.compile(r"[^\n=&|+^#]*\.(bool|aig|aag|blif|bench|pla|txt|csv|s?v|npz)", re.I)
 
 
-def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Design:
+def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Iterator[Netlist]:
     if len(text) > MAX_SOURCE_BYTES:
         raise NandnetError(
             f"this text has {len(text):,} characters, and the limit is {MAX_SOURCE_BYTES:,}"
@@ -55,14 +56,14 @@ def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Design:
     return _design(Source("<text>", text), None, top, params)
 
 
-def read(path: Path, *, top: str | None, params: Mapping[str, int]) -> Design:
+def read(path: Path, *, top: str | None, params: Mapping[str, int]) -> Iterator[Netlist]:
     """What `parse` gives for the text of a file."""
     return _design(_read_source(path), path, top, params)
 
 
 def _design(
     source: Source, path: Path | None, top: str | None, params: Mapping[str, int]
-) -> Design:
+) -> Iterator[Netlist]:
     notes, loader = [], _Loader()
     if parser.has_modules(source):
         run(loader.add(source, path))
@@ -80,7 +81,9 @@ def _design(
             notes = equations.echo(module)
     elaborated = elaborate(loader.modules, loader.constants, module, _checked(params, module))
     elaborated.notes |= dict.fromkeys(notes)
-    return flatten(elaborated, prefix)
+    design = flatten(elaborated, prefix)
+    yield synthesise(design)
+    yield from alternatives(design)
 
 
 def _top_module(

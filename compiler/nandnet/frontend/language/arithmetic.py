@@ -12,11 +12,17 @@ from itertools import product
 from typing import Any
 
 from nandnet.frontend.language import bitwise
-from nandnet.frontend.language.modules import Bits, Bounds, ElaboratedModule, Terms, significant
+from nandnet.frontend.language.modules import (
+    Bits,
+    Bounds,
+    ElaboratedModule,
+    Terms,
+    extend,
+    significant,
+)
 from nandnet.frontend.language.operands import Operand, Value, aligned, check_number, word
 from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE
-from nandnet.logic.arithmetic import extend
 
 ADDER_GATES = 9
 """About how many gates it takes to add one more bit, for the limit on gates."""
@@ -109,12 +115,12 @@ def _sum(
 
 def _add(module: ElaboratedModule, operands: Sequence[Operand], at: Span) -> Bits:
     words = list(map(word, operands))
-    sizes = [len(significant(each.slots)) for each in words]
+    sizes = [each.bounds.width() for each in words]
     module.spend(at, gates=ADDER_GATES * (sum(sizes) - min(sizes)))
     # The width follows from the operands' widths, which a reader knows, not from their ranges.
     live = sum(
-        max(1, abs(value)) if isinstance(value, int) else 2**size - 1
-        for (value, _), size in zip(operands, sizes, strict=True)
+        max(1, abs(value)) if isinstance(value, int) else 2 ** len(significant(each.slots)) - 1
+        for (value, _), each in zip(operands, words, strict=True)
     ).bit_length()
     width = max(live, *(len(each.slots) for each in words))
     known = Bounds(*map(sum, zip(*(each.bounds for each in words), strict=True)))

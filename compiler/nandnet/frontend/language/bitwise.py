@@ -14,6 +14,8 @@ from nandnet.frontend.language.modules import (
     ElaboratedModule,
     Slots,
     check_width,
+    constant,
+    extend,
     significant,
 )
 from nandnet.frontend.language.operands import (
@@ -29,7 +31,6 @@ from nandnet.frontend.language.operands import (
 )
 from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE, Builder, Bus, Wire
-from nandnet.logic.arithmetic import constant, extend
 from nandnet.support.errors import counted
 
 # About how many gates one bit of each circuit takes, for the limit on gates.

@@ -117,7 +117,8 @@ def _undeclared(name: Name, inputs: Mapping[str, Name], assigned: Iterable[str])
     if all(letter in inputs for letter in name.text):
         hint = f"for the product, write `{' & '.join(name.text)}`"
     return name.at.error(
-        f"`{name.text}` is neither a declared input nor assigned", hint or "add it to the inputs"
+        f"`{name.text}` is neither a declared input nor assigned",
+        hint or "add it to the inputs or, if it is a product, add its factors",
     )
 
 
@@ -211,7 +212,7 @@ def _minterms(call: Call, variables: tuple[Name, ...]) -> syntax.Minterms:
             "a list of terms needs the variables, most significant first",
             f"write `F(A, B, C) = {call.at.quote}`",
         )
-    rows = {}
+    rows: dict[int, None] = {}
     for _, row in call.arguments:
         assert isinstance(row, syntax.Number)
         if row.value.bit_length() > len(variables):

@@ -14,6 +14,7 @@ from nandnet.frontend.language.modules import (
     ElaboratedModule,
     Slots,
     check_width,
+    constant,
     significant,
 )
 from nandnet.frontend.language.operands import (
@@ -29,7 +30,6 @@ from nandnet.frontend.language.operands import (
 )
 from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE, TRUE, Builder, Bus, DesignBuilder, Wire
-from nandnet.logic.arithmetic import constant, equal
 from nandnet.logic.tables import Rows, look_up
 from nandnet.support.errors import counted
 
@@ -133,7 +133,8 @@ def _read_port(width: int, builder: DesignBuilder, array: Bus, address: Bus) -> 
 def _write_port(builder: Builder, array: Bus, address: Bus, new: Bus) -> list[Wire]:
     result: list[Wire] = []
     for place, start in enumerate(range(0, len(array), len(new))):
-        is_here = equal(builder, address, constant(place, place.bit_length()))
+        differs = builder.any(map(builder.xor, address, constant(place, len(address))))
+        is_here = FALSE if place >> len(address) else builder.not_(differs)
         result += multiplexers(builder, (is_here,), new, array[start : start + len(new)])
     return result
 

@@ -17,7 +17,6 @@ from typing import NamedTuple
 
 from nandnet.frontend.language.syntax import Role, Span
 from nandnet.ir import FALSE, FIRST_INPUT, MAX_GATES, TRUE, Port, Wire, bit_names
-from nandnet.logic.arithmetic import constant
 
 MAX_WIDTH = 1 << 20
 MAX_SLOTS = 40_000_000
@@ -109,6 +108,15 @@ class Bits:
     def holding(self, known: Bounds, width: int, *, signed: bool = False) -> Bits:
         """The same number on another bus, given that it lies within `known`."""
         return Bits(self.resized(width), signed=signed, known=known)
+
+
+def constant(value: int, width: int) -> Slots:
+    return tuple(value >> place & 1 for place in range(width))
+
+
+def extend(slots: Slots, width: int) -> Slots:
+    """The bits, filled with zeros up to `width`."""
+    return Bits(slots).resized(width)
 
 
 def significant(slots: Slots) -> Slots:

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from nandnet.frontend.language import syntax
-from nandnet.frontend.language.modules import Bits, Bounds, Slots, check_width
+from nandnet.frontend.language.modules import Bits, Bounds, Slots, check_width, constant
 from nandnet.frontend.language.syntax import Span
-from nandnet.logic.arithmetic import constant
 from nandnet.support.errors import NandnetError, counted
 
 MAX_NUMBER_BITS = 1 << 16

@@ -6,7 +6,8 @@ Both are settled on the tokens, so that the parser sees `A & B'` where the text 
 import re
 import string
 import unicodedata
-from collections.abc import Iterator, Sequence, Set
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import pairwise
 
 from nandnet.frontend.language.syntax import Span
@@ -19,6 +20,7 @@ _OPERAND_STARTS = {"NAME", "NUMBER", "TRUTH", "LPAR", "LSQB", "NOT", "CALLEE"}
 _OPERAND_STARTS |= {"MINTERMS", "MAXTERMS"}
 _LETTER = re.compile(r"[^\W\d_₀-₉](?:_?[\d₀-₉]+)?")
 """A variable as textbooks write it: one letter, and perhaps a subscript."""
+_CAPITALISED = re.compile(r"[A-Z][a-z]+\d*")
 _BARS = re.compile("[\u0304\u0305]")
 _LONGEST_PRODUCT = 100
 _OPERATOR_LOOKALIKES = {"v": "∨", "V": "∨", "exor": "xor", "exnor": "xnor", "plus": "+"}
@@ -145,6 +147,7 @@ def _products(tokens: list[Token], declared: Set[str], has_inputs: bool) -> dict
     factors = {name for name in (*names, *declared) if _LETTER.fullmatch(name)}
     if has_inputs:
         factors = set(declared)
+    guesses = {} if has_inputs else _guess_products([*names], declared)
     products = {}
     for token in sorted(names.values(), key=lambda token: token.at.start):
         name = token.text
@@ -158,8 +161,8 @@ def _products(tokens: list[Token], declared: Set[str], has_inputs: bool) -> dict
             )
         if readings:
             products[name] = readings[0]
-        elif _may_be_product(name) and not has_inputs:
-            raise _name_or_product(token, tokens, declared)
+        elif name in guesses:
+            raise _name_or_product(token, tokens, declared, guesses)
         elif _may_be_product(name) and (missing := _one_missing(name, factors)):
             raise token.at.error(
                 f"neither `{name}` nor its factor `{missing}` is declared",
@@ -192,19 +195,43 @@ def _one_missing(name: str, factors: Set[str]) -> str | None:
     return missing[0] if len(missing) == 1 else None
 
 
-def _name_or_product(token: Token, tokens: Sequence[Token], declared: Set[str]) -> NandnetError:
+def _guess_products(names: Sequence[str], declared: Set[str]) -> dict[str, list[str]]:
+    """The factors of each name that is worth asking about.
+
+    Such a name is a row of letters, or else joins letters of the text to a word that is
+    capitalised, stands alone or ends other names too: `ACin`, or `acin` beside `bcin`.
+    """
+    names = [name for name in names if name not in declared and len(name) <= _LONGEST_PRODUCT]
+    guesses = {name: _LETTER.findall(name) for name in names if _may_be_product(name)}
+    letters = {*filter(_LETTER.fullmatch, [*names, *declared])}
+    letters.update(*(row for name, row in guesses.items() if not name.istitle()))
+    endings = Counter(name[1:] for name in names if name[0] in letters and name[1:].isalpha())
+    words = {word for name in names for word in _CAPITALISED.findall(name)}
+    words.update(names, declared, (ending for ending, uses in endings.items() if uses > 1))
+    words = letters | {word for word in words if len(word) > 2 and not word.isupper()}
+    factors = letters | {word for word in words if len(_readings(word, words)) == 1}
+    for name in [name for name in names if name not in guesses]:
+        rows = [row for row in _readings(name, factors) if len(row) > 1]
+        if rows and not letters.isdisjoint(rows[0]):
+            guesses[name] = rows[0]
+    return guesses
+
+
+def _name_or_product(
+    token: Token, tokens: Sequence[Token], declared: Set[str], guesses: Mapping[str, list[str]]
+) -> NandnetError:
+    """The hint spells out every product that following it would make."""
     names = dict.fromkeys(t.text for t in tokens if t.type == "NAME" and t.text not in declared)
-    letters = {
-        letter
-        for name in names
-        for letter in (_LETTER.findall(name) if _may_be_product(name) else [name])
-    }
-    product = "·".join(_LETTER.findall(token.text))
+    split = [
+        name for name in names if name in guesses and (name == token.text or not name.istitle())
+    ]
+    inputs = {factor for name in names for factor in (guesses[name] if name in split else [name])}
+    products = [f"`{'·'.join(guesses[name])}`" for name in split]
     factors = {token.text, *filter(_LETTER.fullmatch, names)}
     whole = [name for name in names if name in factors or not _readings(name, factors)]
     return token.at.error(
-        f"`{token.text}` may be one name, or the product `{product}`",
-        f"for the product, start with `input {_listing(sorted(letters - declared))};`\n"
+        f"`{token.text}` may be one name, or the product `{'·'.join(guesses[token.text])}`",
+        f"for {_listing(products)}, start with `input {_listing(sorted(inputs - declared))};`\n"
         f"for one name, start with `input {_listing(whole)};`",
     )
 
