@@ -81,7 +81,7 @@ def load_or_read(path: PathLike) -> PublicNetwork | PublicNetlist:
 def _parse(text: str, top: str | None, params: Params | None) -> Design:
     from nandnet.frontend import language
 
-    return Design.of(next(language.parse(text, top=top, params=params or {})))
+    return language.parse(text, top=top, params=params or {})
 
 
 def _read(

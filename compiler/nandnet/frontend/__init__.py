@@ -42,7 +42,7 @@ def read(
     path = paths[0]
     check_options(path, top=top, params=params, output_columns=output_columns)
     if suffix == ".bool":
-        return Design.of(next(language.read(path, top=top, params=params or {})))
+        return language.read(path, top=top, params=params or {})
     if suffix in VERILOG_SUFFIXES:
         return read_verilog(paths, top, params or {})
     if suffix in CSV_SUFFIXES:

@@ -1,4 +1,4 @@
-"""The way to make a design. It folds constants, and leaves sharing equal gates to synthesis.
+"""The way to make a design: a netlist's builder, with cells, buffers and forward references.
 
 A forward reference lets a wire be read before it is driven. A cell that feeds itself is broken into
 gates, so only a bit that depends on itself is a loop: `s = a + (s << 1)` is none.
@@ -10,30 +10,23 @@ import numpy as np
 
 from nandnet.ir.builder import Builder, Bus, Wire
 from nandnet.ir.design import NO_WIRE, Cell, CellInstance, Design
-from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE
+from nandnet.ir.netlist import FALSE, TRUE
+from nandnet.support.arrays import Indices
 from nandnet.support.ordering import Definition, LoopError, in_order, loop_report, on_loops
 
 
 class DesignBuilder(Builder):
-    """A builder that also takes cells and forward references. `design` gives the result."""
+    """`design` gives the result. Gates are folded and shared, but never through a buffer."""
 
     loop_hint = "to hold a value from one cycle to the next, use a module's `reg`"
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._left, self._right = [NO_WIRE] * FIRST_INPUT, [NO_WIRE] * FIRST_INPUT
+        self._buffers: dict[Wire, Wire] = {}
+        """The wire that each reads."""
         self._cells: dict[Wire, CellInstance] = {}
         """By their first output."""
         self._definitions: dict[Wire, Definition] = {}
-
-    def nand(self, a: Wire, b: Wire) -> Wire:
-        if a <= TRUE or b <= TRUE:
-            if FALSE in (a, b) or a == b:
-                return FALSE if a == b == TRUE else TRUE
-            a = b = max(a, b)
-        self._left.append(a)
-        self._right.append(b)
-        return len(self._left) - 1
 
     def cell(self, cell: Cell, inputs: Sequence[Wire]) -> Bus:
         """Add a cell, and return its outputs."""
@@ -45,9 +38,9 @@ class DesignBuilder(Builder):
 
     def name(self, name: str, wire: Wire) -> Wire:
         """A buffer with this name, for whatever reads the name to read."""
-        self._names.setdefault(name, buffer := len(self._left))
-        self._left.append(wire)
-        self._right.append(NO_WIRE)
+        buffer = len(self._wires)
+        self._wires[~buffer], self._buffers[buffer] = buffer, wire
+        self._names.setdefault(name, buffer)
         return buffer
 
     def forward(self) -> Wire:
@@ -55,11 +48,16 @@ class DesignBuilder(Builder):
         return self._sources(1)[0]
 
     def drive(self, reference: Wire, source: Wire, definition: Definition) -> None:
-        self._left[reference] = source
+        self._buffers[reference] = source
         self._definitions[reference] = definition
 
+    def expect(self, gates: int) -> None:
+        super().expect(gates - len(self._buffers))
+
     def design(self) -> Design:
-        order = np.array(self._order()) if self._definitions else np.arange(len(self._left))
+        if not self._cells and not self._buffers:
+            return Design.of(self.finish())
+        order = np.array(self._order()) if self._definitions else np.arange(len(self._wires))
         renumbered = np.full(len(order) + 1, NO_WIRE, dtype=np.int32)  # NO_WIRE indexes the last.
         renumbered[order] = np.arange(len(order))
         sources = [wire for _, bus in self._inputs + self._registers for wire in bus]
@@ -72,22 +70,23 @@ class DesignBuilder(Builder):
             outputs=tuple(port for port, _ in self._outputs),
             registers=tuple(register for register, _ in self._registers),
             notes=tuple(self.notes),
-            operands=renumbered[np.array([self._left, self._right], dtype=np.int32).T[order]],
+            operands=renumbered[self._operands()[order]],
             source_wires=renumbered[sources],
             output_wires=renumbered[sinks],
             names=dict(zip(self._names, named, strict=True)),
             cells=tuple(instance.renumbered(renumbered) for instance in self._cells.values()),
         )
 
-    def _sources(self, width: int) -> Bus:
-        self.expect(width)
-        self._left += [NO_WIRE] * width
-        self._right += [NO_WIRE] * width
-        return tuple(range(len(self._left) - width, len(self._left)))
+    def _operands(self) -> Indices:
+        keys = np.fromiter(self._wires, dtype=np.int64, count=len(self._wires))
+        operands = np.stack(np.divmod(keys, 1 << 32), axis=1)
+        operands[keys < 0] = NO_WIRE
+        operands[list(self._buffers), 0] = list(self._buffers.values())
+        return operands
 
     def _order(self) -> list[Wire]:
         """The wires, each after those that it depends on."""
-        reads: dict[Wire, Bus] = dict(enumerate(zip(self._left, self._right, strict=True)))
+        reads: dict[Wire, Bus] = dict(enumerate(map(tuple, self._operands().tolist())))
         for first, instance in self._cells.items():
             reads |= dict.fromkeys(instance.outputs, (first,)) | {first: instance.inputs}
         try:
@@ -99,6 +98,5 @@ class DesignBuilder(Builder):
         for first in sorted(self._cells.keys() & on_loops(reads)):
             instance = self._cells.pop(first)
             gates = instance.cell.to_gates(self, instance.inputs, shallow=False)
-            for output, gate in zip(instance.outputs, gates, strict=True):
-                self._left[output] = gate
+            self._buffers.update(zip(instance.outputs, gates, strict=True))
         return self._order()

@@ -12,6 +12,10 @@ candidates    nodes that simulation cannot tell apart
 sat           proofs by CaDiCaL
 sweeping      merging the nodes that are proved equal
 budget        when to give up
-arithmetic    words as gates
+sums          the cells of arithmetic: sums and comparisons
+adders        their gates
+tables        the cells that list a function, by cubes or by rows
+two_level     a sum of products as gates
+synthesis     a design as a NAND netlist
 inequality    a threshold neuron as gates
 """

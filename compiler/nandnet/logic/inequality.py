@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from nandnet.ir import FALSE, TRUE, Builder, Wire
-from nandnet.logic.arithmetic import Arithmetic, constant
+from nandnet.logic.sums import Comparison
 
 _Interval = tuple[int, int, int]
 """The least and greatest threshold that give one function, and that function's number."""
@@ -27,10 +27,8 @@ def at_least(builder: Builder, terms: Sequence[tuple[int, Wire]], threshold: int
         return TRUE if threshold <= 0 else FALSE
     diagram = _diagram(weights, threshold)
     if diagram is None:
-        width = sum(weights).bit_length()
-        arithmetic = Arithmetic(builder)
-        total = arithmetic.sum_columns([[x for w, x in terms if w >> k & 1] for k in range(width)])
-        return arithmetic.less_than(constant(threshold - 1, width), total)
+        inputs = tuple(wire for _, wire in terms)
+        return Comparison(weights, 1 - threshold).to_gates(builder, inputs, shallow=False)[0]
     wires = [FALSE, TRUE]
     for index, without, with_ in diagram:
         # The function is monotone, so `without` implies `with_` and needs no select.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, DesignBuilder, Wire
-from nandnet.logic.sum_of_products import SumsOfProducts
+from nandnet.logic.two_level import SumsOfProducts
 from nandnet.support.arrays import Bits
 from nandnet.support.packing import bits_of_integers, integer_type
 

@@ -4,6 +4,7 @@ import nandnet
 from bool_sources import error_of
 from gate_by_gate import assert_computes, evaluate, port_names
 from nandnet.frontend import language
+from nandnet.logic.synthesis import alternatives, synthesise
 
 HALF_ADDER = "module half(a, b) -> (sum, c) { sum = a ^ b; c = a & b }\n"
 
@@ -185,10 +186,11 @@ def test_a_named_wire_is_really_read(body):
 
 def test_arithmetic_is_offered_again_in_fewer_layers():
     text = "module m(a[32], b[32]) -> (y[33]) { y = a + b }"
-    rippling, shallow = language.parse(text, top=None, params={})
+    design = language.parse(text, top=None, params={})
+    rippling, [shallow] = synthesise(design), alternatives(design)
     assert shallow.depth < rippling.depth / 3
     assert evaluate(shallow, a=2**32 - 1, b=12345) == {"y": 2**32 + 12344}
-    assert len(list(language.parse(module("y = a ^ b"), top=None, params={}))) == 1
+    assert not list(alternatives(language.parse(module("y = a ^ b"), top=None, params={})))
 
 
 def test_an_index_that_can_pass_the_end_is_noted():

@@ -8,8 +8,8 @@ from nandnet.frontend.formats import functions
 from nandnet.frontend.formats.functions import Function, lookup_table, two_input_product
 from nandnet.frontend.formats.lines import Lines
 from nandnet.frontend.formats.wiring import Latch, Wiring
-from nandnet.ir import FALSE, TRUE, Builder, Design, DesignBuilder
-from nandnet.logic.sum_of_products import wide_nand
+from nandnet.ir import FALSE, TRUE, Builder, Design
+from nandnet.logic.two_level import wide_nand
 from nandnet.support.errors import NandnetError, counted, did_you_mean
 
 MAX_LUT_INPUTS = 16
@@ -34,7 +34,7 @@ _FIXED_WIDTH: dict[tuple[str, int], Function | None] = {
     ("NOT", 1): Builder.not_,
     ("INV", 1): Builder.not_,
     ("AND", 2): two_input_product(1, 1),
-    ("NAND", 2): DesignBuilder.nand,
+    ("NAND", 2): Builder.nand,
     ("OR", 2): two_input_product(0, 0, inverted=True),
     ("NOR", 2): two_input_product(0, 0),
     ("XOR", 2): Builder.xor,

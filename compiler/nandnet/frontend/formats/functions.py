@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
 from nandnet.ir import FALSE, TRUE, Builder, DesignBuilder, Wire
-from nandnet.logic.sum_of_products import SumsOfProducts, parity_of, wide_nand
 from nandnet.logic.tables import CubeTable, entries
+from nandnet.logic.two_level import SumsOfProducts, parity_of, wide_nand
 
 Function = Callable[..., Wire]
 """Called as `function(builder, *operands)`."""

@@ -19,7 +19,7 @@ This file runs those stages, and follows imports.
 
 import operator
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,8 +28,7 @@ from nandnet.frontend.language.elaborate import elaborate
 from nandnet.frontend.language.flatten import flatten
 from nandnet.frontend.language.operands import Sized
 from nandnet.frontend.language.syntax import Source
-from nandnet.ir import Netlist, summarise
-from nandnet.logic.synthesis import alternatives, synthesise
+from nandnet.ir import Design, summarise
 from nandnet.support import files
 from nandnet.support.errors import Location, NandnetError, did_you_mean
 from nandnet.support.trampoline import Task, run
@@ -41,7 +40,7 @@ _LONGEST_ECHO = 400
 _FILE_NAME = re.compile(r"[^\n=&|+^#]*\.(bool|aig|aag|blif|bench|pla|txt|csv|s?v|npz)", re.I)
 
 
-def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Iterator[Netlist]:
+def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Design:
     if len(text) > MAX_SOURCE_BYTES:
         raise NandnetError(
             f"this text has {len(text):,} characters, and the limit is {MAX_SOURCE_BYTES:,}"
@@ -56,14 +55,14 @@ def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Iterator[
     return _design(Source("<text>", text), None, top, params)
 
 
-def read(path: Path, *, top: str | None, params: Mapping[str, int]) -> Iterator[Netlist]:
+def read(path: Path, *, top: str | None, params: Mapping[str, int]) -> Design:
     """What `parse` gives for the text of a file."""
     return _design(_read_source(path), path, top, params)
 
 
 def _design(
     source: Source, path: Path | None, top: str | None, params: Mapping[str, int]
-) -> Iterator[Netlist]:
+) -> Design:
     notes, loader = [], _Loader()
     if parser.has_modules(source):
         run(loader.add(source, path))
@@ -81,9 +80,7 @@ def _design(
             notes = equations.echo(module)
     elaborated = elaborate(loader.modules, loader.constants, module, _checked(params, module))
     elaborated.notes |= dict.fromkeys(notes)
-    design = flatten(elaborated, prefix)
-    yield synthesise(design)
-    yield from alternatives(design)
+    return flatten(elaborated, prefix)
 
 
 def _top_module(

@@ -30,7 +30,7 @@ from nandnet.frontend.language.operands import (
 )
 from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE, TRUE, Builder, Bus, DesignBuilder, Wire
-from nandnet.logic.tables import Rows, look_up
+from nandnet.logic.tables import RowTable, look_up
 from nandnet.support.errors import counted
 
 
@@ -143,7 +143,7 @@ def listed_rows(terms: syntax.Minterms, builder: DesignBuilder, variables: Bus) 
     """The table that has one value on the listed rows, and the other on the rest."""
     cubes = np.array(terms.row_bits, dtype=np.uint8)
     values = np.full((len(cubes), 1), terms.value, dtype=np.uint8)
-    return builder.cell(Rows(cubes, values, default=1 - terms.value), variables)
+    return builder.cell(RowTable(cubes, values, default=1 - terms.value), variables)
 
 
 def _entries(count: int) -> str:
