@@ -99,7 +99,7 @@ def test_scratch_slots_are_used_again():
     netlist = builder.finish()
     program = schedule(netlist, netlist.output_wires)
     spiller = Spiller(program, registers=4)
-    assert sum(map(len, spiller.pieces(100))) > 8000
+    assert sum(piece.assembly("f").count("store") for piece in spiller.pieces(100, 2)) > 2000
     assert spiller.slot_count < 400
 
 

@@ -26,8 +26,8 @@ def flatten(netlist: Netlist, limits: Limits) -> Neurons:
     narrow = output_supports(netlist, MAX_INPUTS)
     if wide := [name for output, name in enumerate(netlist.sink_names) if output not in narrow]:
         raise NandnetError(
-            f"`{wide[0]}` is wired to more than {MAX_INPUTS}"
-            " inputs, the limit for --goal flat: one hidden layer can double in size with each",
+            f"`{wide[0]}` is wired to more than {MAX_INPUTS} inputs, the limit for --goal flat:"
+            " one hidden layer can double in size with each",
             hint="use --neurons threshold --goal depth, which has no such limit",
         )
     functions = output_functions(netlist, MAX_INPUTS)

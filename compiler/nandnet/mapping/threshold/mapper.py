@@ -28,7 +28,7 @@ Optimizer = Callable[[Netlist, Iterable[Netlist], Options], Netlist]
 @dataclass(frozen=True)
 class _MappingEffort:
     nodes: int
-    """What all attempts together may hold. The first is made whatever its size, but in haste."""
+    """What all attempts together may hold. A first one that is larger gets narrow cuts."""
     breadth: Breadth
     sweeps: int
 
@@ -60,7 +60,7 @@ def cover(
         source = source.pruned()
     with no_cycle_collection():
         attempts = _attempts(source, others, options, optimize)
-        candidates = _until_unbeatable(_covers(source, attempts, limits, options))
+        candidates = _covers(source, attempts, limits, options)
         return min(candidates, key=lambda neurons: _cost(neurons, options))
 
 
@@ -80,6 +80,8 @@ def _covers(
             selection = _selection(table, effort.sweeps, options)
             neurons = assemble(selection, source, roots, list(source.names))
         yield neurons
+        if earliest_layers(neurons).max() <= 1:
+            return  # Nothing beats a single layer, which has a neuron for each output and no other.
 
 
 def _attempts(
@@ -143,14 +145,6 @@ def _at_best_depth(table: MatchTable, depth: int, sweeps: int) -> Selection:
             break
         best = min(best, select(table, depth, sweeps), key=lambda each: each.area)
     return best
-
-
-def _until_unbeatable(candidates: Iterator[Neurons]) -> Iterator[Neurons]:
-    """Nothing beats a single layer, which has a neuron for each output and no other."""
-    for neurons in candidates:
-        yield neurons
-        if earliest_layers(neurons).max() <= 1:
-            return
 
 
 def _cost(neurons: Neurons, options: Options) -> tuple[int, int]:

@@ -50,7 +50,7 @@ class SignalMatches:
 
 
 class Matcher:
-    """SignalMatches 0 is false, and the sources follow it."""
+    """Signal 0 is false, and the sources follow it."""
 
     def __init__(self, source_count: int, limits: Limits, breadth: Breadth) -> None:
         self.source_count, self.limits, self._breadth = source_count, limits, breadth

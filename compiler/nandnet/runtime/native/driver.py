@@ -91,23 +91,16 @@ class _DriverBuilder:
         launch = Launch(*(next(arguments) for _ in Launch._fields))
         arrays = [StridedArray(*(next(arguments) for _ in StridedArray._fields)) for _ in range(3)]
         with self._loop(launch.tiles, step=launch.frame_count) as first:
-            left = self._code.sub(launch.tiles, first)
-            is_last = self._code.icmp_signed("<", left, launch.frame_count)
-            self._block(
-                launch, first, self._code.select(is_last, left, launch.frame_count), *arrays
-            )
+            self._block(launch, first, arrays)
         self._code.ret_void()
         return str(self._function.module)
 
-    def _block(
-        self,
-        launch: Launch,
-        first: Integer,
-        tiles: Integer,
-        inputs: StridedArray,
-        state: StridedArray,
-        outputs: StridedArray,
-    ) -> None:
+    def _block(self, launch: Launch, first: Integer, arrays: list[StridedArray]) -> None:
+        inputs, state, outputs = arrays
+        left = self._code.sub(launch.tiles, first)
+        is_last = self._code.icmp_signed("<", left, launch.frame_count)
+        tiles = self._code.select(is_last, left, launch.frame_count)
+
         def part(array: StridedArray, cycle: Integer) -> _Grid:
             start = self._offset(array.address, first, self._tile_bytes)
             start = self._offset(start, cycle, array.cycle_stride)

@@ -5,7 +5,6 @@ from math import prod
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Netlist
-from nandnet.runtime.native import pieces
 from nandnet.runtime.native.driver import Launch, StridedArray, driver_for
 from nandnet.runtime.native.llvm import MachineCode, Processor, host
 from nandnet.runtime.native.scheduling import schedule
@@ -32,9 +31,9 @@ class Kernel:
         spiller = Spiller(scheduled, processor.registers)
         addresses: list[int] = []
         with progress.task("making machine code", len(scheduled.order)) as advance:
-            for steps in spiller.pieces(_PIECE_LENGTH):
+            for piece in spiller.pieces(_PIECE_LENGTH, self._lanes):
                 name = f"piece{len(addresses)}"
-                addresses.append(self._code.add(name, pieces.assembly(name, steps, self._lanes)))
+                addresses.append(self._code.add(name, piece.assembly(name)))
                 advance(_PIECE_LENGTH)
         self._pieces = np.array(addresses, dtype=np.uint64)
         # Frames of an odd size do not compete for the same few lines of the cache.

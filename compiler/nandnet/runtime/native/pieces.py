@@ -4,32 +4,40 @@ Order and spills are settled already, so LLVM runs with its optimiser off and tu
 about one instruction. That compiles five times faster than letting it think, and runs as fast.
 """
 
+from nandnet.logic.truth_tables import Table
 from nandnet.logic.xag import AND, ONLY_A, ONLY_B, OR, XOR
-from nandnet.runtime.native.spilling import Load, Operate, Step
 
 _INSTRUCTIONS = {AND: "and", OR: "or", XOR: "xor", ONLY_A: "or", ONLY_B: "and"}
 
 
-def assembly(name: str, steps: list[Step], lanes: int) -> str:
-    vector = f"<{lanes} x i64>"
-    lines = [f"define void @{name}(ptr %frame) nounwind {{"]
-    names: dict[int, str] = {}
-    for number, step in enumerate(steps):
-        result, scratch = f"%v{number}", f"%t{number}"
-        if isinstance(step, Operate):
-            value, table, a, b = step
-            operation = f"{_INSTRUCTIONS[table]} {vector} {names[a]}, {names[b]}"
-            if table in (ONLY_A, ONLY_B):
-                # LLVM has no AND-NOT, but a & ~b is (a | b) ^ b, and ~a & b is (a & b) ^ b.
-                lines.append(f"{scratch} = {operation}")
-                operation = f"xor {vector} {scratch}, {names[b]}"
-            lines.append(f"{result} = {operation}")
-            names[value] = result
-            continue
-        lines.append(f"{scratch} = getelementptr i8, ptr %frame, i64 {8 * lanes * step.slot}")
-        if isinstance(step, Load):
-            lines.append(f"{result} = load {vector}, ptr {scratch}")
-            names[step.value] = result
-        else:
-            lines.append(f"store {vector} {names[step.value]}, ptr {scratch}")
-    return "\n".join([*lines, "ret void", "}"])
+class Piece:
+    def __init__(self, lanes: int) -> None:
+        self._vector, self._slot_bytes = f"<{lanes} x i64>", 8 * lanes
+        self._lines: list[str] = []
+        self._names: dict[int, str] = {}
+
+    def load(self, value: int, slot: int) -> None:
+        self._names[value] = self._assign(f"load {self._vector}, ptr {self._address(slot)}")
+
+    def store(self, value: int, slot: int) -> None:
+        self._lines.append(f"store {self._vector} {self._names[value]}, ptr {self._address(slot)}")
+
+    def operate(self, value: int, table: Table, a: int, b: int) -> None:
+        names = self._names
+        result = self._assign(f"{_INSTRUCTIONS[table]} {self._vector} {names[a]}, {names[b]}")
+        if table in (ONLY_A, ONLY_B):
+            # LLVM has no AND-NOT, but a & ~b is (a | b) ^ b, and ~a & b is (a & b) ^ b.
+            result = self._assign(f"xor {self._vector} {result}, {names[b]}")
+        names[value] = result
+
+    def assembly(self, name: str) -> str:
+        header = f"define void @{name}(ptr %frame) nounwind {{"
+        return "\n".join([header, *self._lines, "ret void", "}"])
+
+    def _address(self, slot: int) -> str:
+        return self._assign(f"getelementptr i8, ptr %frame, i64 {slot * self._slot_bytes}")
+
+    def _assign(self, instruction: str) -> str:
+        name = f"%v{len(self._lines)}"
+        self._lines.append(f"{name} = {instruction}")
+        return name

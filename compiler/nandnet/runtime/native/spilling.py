@@ -8,31 +8,11 @@ code it makes the fewest loads.
 
 import sys
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from nandnet.runtime.native.pieces import Piece
 from nandnet.runtime.native.scheduling import Schedule
 
 _NEVER = sys.maxsize
-
-
-class Load(NamedTuple):
-    value: int
-    slot: int
-
-
-class Store(NamedTuple):
-    value: int
-    slot: int
-
-
-class Operate(NamedTuple):
-    value: int
-    table: int
-    a: int
-    b: int
-
-
-Step = Load | Store | Operate
 
 
 class Spiller:
@@ -48,15 +28,15 @@ class Spiller:
         self.slot_count = self._first_scratch
         """The size of the frame for the pieces made so far."""
 
-    def pieces(self, length: int) -> Iterator[list[Step]]:
-        """The steps for `length` operations at a time. No register is held between pieces."""
+    def pieces(self, length: int, lanes: int) -> Iterator[Piece]:
+        """The code for `length` operations at a time. No register is held between pieces."""
         next_uses = self._next_uses()
         for start in range(0, len(self._order), length):
-            steps: list[Step] = []
+            piece = Piece(lanes)
             for value in self._order[start : start + length]:
-                self._compute(steps, value, *next_uses.pop())
-            self._evict(steps, keep=0)
-            yield steps
+                self._compute(piece, value, *next_uses.pop())
+            self._evict(piece, keep=0)
+            yield piece
 
     def _next_uses(self) -> list[tuple[int, int, int]]:
         """For each operation, last first: when its result and each operand are next read."""
@@ -67,18 +47,18 @@ class Spiller:
             upcoming[a] = upcoming[b] = time
         return next_uses
 
-    def _compute(self, steps: list[Step], value: int, use: int, a_use: int, b_use: int) -> None:
+    def _compute(self, piece: Piece, value: int, use: int, a_use: int, b_use: int) -> None:
         table, a, b = self._operations[value]
         for operand in a, b:
             if operand not in self._held:
-                steps.append(Load(operand, self._slots[operand]))
+                piece.load(operand, self._slots[operand])
         self._hold(a, a_use)
         self._hold(b, b_use)
-        steps.append(Operate(value, table, a, b))
+        piece.operate(value, table, a, b)
         if value in self._sink_slots:
-            self._store(steps, value, self._sink_slots[value])
+            self._store(piece, value, self._sink_slots[value])
         self._hold(value, use)
-        self._evict(steps, keep=self._registers)
+        self._evict(piece, keep=self._registers)
 
     def _hold(self, value: int, next_use: int) -> None:
         if next_use != _NEVER:
@@ -88,16 +68,16 @@ class Spiller:
         if (slot := self._slots.pop(value, 0)) >= self._first_scratch:
             self._free_slots.append(slot)
 
-    def _evict(self, steps: list[Step], keep: int) -> None:
+    def _evict(self, piece: Piece, keep: int) -> None:
         while len(self._held) > keep:
             value = max(self._held, key=self._held.__getitem__)
             del self._held[value]
             if value not in self._slots:
-                self._store(steps, value, self._scratch_slot())
+                self._store(piece, value, self._scratch_slot())
 
-    def _store(self, steps: list[Step], value: int, slot: int) -> None:
+    def _store(self, piece: Piece, value: int, slot: int) -> None:
         self._slots[value] = slot
-        steps.append(Store(value, slot))
+        piece.store(value, slot)
 
     def _scratch_slot(self) -> int:
         if self._free_slots:
