@@ -91,12 +91,6 @@ class Aig:
                 pending += (self.fanin0[node] >> 1, self.fanin1[node] >> 1)
         return sorted(gates)
 
-    def support(self, roots: Sequence[Literal]) -> list[int]:
-        """The input nodes that `roots` are wired to, in order."""
-        gates = self.cone(roots)
-        read = {*roots, *(fanin[gate] for fanin in (self.fanin0, self.fanin1) for gate in gates)}
-        return [x >> 1 for x in self.inputs if x in read or x ^ 1 in read]
-
     def descend(self, roots: Sequence[Literal]) -> Iterator[tuple[int, int]]:
         """The gates under `roots`, deepest first, each with the size of the cut that it leaves.
 

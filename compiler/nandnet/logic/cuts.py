@@ -60,20 +60,19 @@ def priority_cuts(
 def cone_functions(aig: Aig, roots: Sequence[Literal], gates: Sequence[int]) -> list[Cut]:
     """Each root as a function of the nodes that feed `gates`, which are in topological order."""
     # A table can take kilobytes, so each is dropped after the last gate that reads it.
-    last_use = {x >> 1: gate for gate in gates for x in (aig.fanin0[gate], aig.fanin1[gate])}
+    last_use = {}
+    for gate in gates:
+        last_use[aig.fanin0[gate] >> 1] = last_use[aig.fanin1[gate] >> 1] = gate
     last_use |= {root >> 1: len(aig) for root in roots}
     leaves = tuple(sorted(last_use.keys() - {0, *gates}))
     tables = dict(zip(leaves, variables(len(leaves)), strict=True)) | {0: 0}
     ones = everywhere(len(leaves))
-
-    def read(literal: Literal, gate: int = 0) -> Table:
-        node = literal >> 1
-        table = tables.pop(node) if last_use[node] == gate else tables[node]
-        return table ^ ones if literal & 1 else table
-
     for gate in gates:
-        tables[gate] = read(aig.fanin0[gate], gate) & read(aig.fanin1[gate], gate)
-    return [Cut(leaves, read(root)) for root in roots]
+        a, b = aig.fanin0[gate], aig.fanin1[gate]
+        x = tables.pop(a >> 1) if last_use[a >> 1] == gate else tables[a >> 1]
+        y = tables.pop(b >> 1) if last_use[b >> 1] == gate else tables[b >> 1]
+        tables[gate] = (x ^ ones if a & 1 else x) & (y ^ ones if b & 1 else y)
+    return [Cut(leaves, tables[root >> 1] ^ ones * (root & 1)) for root in roots]
 
 
 def output_supports(netlist: Netlist, most: int) -> dict[int, frozenset[int]]:

@@ -103,14 +103,17 @@ def quick_sweep(aig: Aig, steps: int) -> Sweep:
 
 def _same_truth_table(aig: Aig, a: Literal, b: Literal, budget: Budget) -> bool:
     """Whether both are one function of a small cut just below them. False proves nothing."""
-    descent, tried = aig.descend([a, b]), 0
-    window: list[tuple[int, int]] = []
+    descent = aig.descend([a, b])
+    gates: list[int] = []
+    usable = tried = 0
     for size in _TABLE_WINDOWS:
-        window += islice(descent, size - len(window))
-        budget.spend(2 * len(window))
-        usable = max((k for k, (_, cut) in enumerate(window, 1) if cut <= _MOST_LEAVES), default=0)
+        for gate, leaves in islice(descent, size - len(gates)):
+            gates.append(gate)
+            if leaves <= _MOST_LEAVES:
+                usable = len(gates)
+        budget.spend(2 * len(gates))
         if usable > tried:
-            first, second = cone_functions(aig, [a, b], [gate for gate, _ in window[:usable]][::-1])
+            first, second = cone_functions(aig, [a, b], gates[:usable][::-1])
             if first == second:
                 return True
         tried = usable

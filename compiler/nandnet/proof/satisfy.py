@@ -40,7 +40,8 @@ def satisfy(aig: Aig, goals: Sequence[Literal], budget: Budget) -> Bits | Imposs
         if TRUE in goals:
             return np.zeros(len(aig.inputs), dtype=np.uint8)
         aig, goals = aig.extract(goals, budget)
-        support = aig.support(goals)
+        read = {*goals, *aig.fanin0, *aig.fanin1}
+        support = [literal >> 1 for literal in aig.inputs if {literal, literal ^ 1} & read]
         if word_count(2 ** len(support)) * len(aig) <= conflicts * _GATE_WORDS_PER_CONFLICT:
             return _enumerate(aig, goals, support, budget)
         try:
