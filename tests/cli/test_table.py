@@ -44,6 +44,11 @@ def test_an_expression_in_the_place_of_a_file_is_pointed_to_its_option(cli):
     assert "-e 'a & b'" in done.err
 
 
+def test_a_name_like_a_formula_stays_text_in_csv(cli, tmp_path):
+    (tmp_path / "f.pla").write_text(".i 1\n.o 1\n.ilb =a\n.ob y\n1 1\n")
+    assert cli("table", "f.pla", "--csv").out == "'=a,y\n0,0\n1,1\n"
+
+
 def test_a_value_with_no_name_is_told_to_have_one(cli, examples):
     done = cli("run", examples / "xor.bool", "1", "0")
     assert done.status == 2

@@ -37,19 +37,19 @@ def random_problem(layout):
     return net, point, random.random((9, 3)), random.integers(0, 2, (9, 4)).astype(np.uint8)
 
 
-@pytest.mark.parametrize("doubt", [0, 0.4])
+@pytest.mark.parametrize("shrinkage", [0, 0.4])
 @pytest.mark.parametrize("layout", ["layered", "skip"])
-def test_the_gradient_matches_finite_differences(layout, doubt):
+def test_the_gradient_matches_finite_differences(layout, shrinkage):
     net, point, x, y = random_problem(layout)
     loss = Loss(net, x, y)
     slopes = [
-        (loss(point + nudge, doubt)[0] - loss(point - nudge, doubt)[0]) / 2e-6
+        (loss(point + nudge, shrinkage)[0] - loss(point - nudge, shrinkage)[0]) / 2e-6
         for nudge in 1e-6 * np.eye(len(point))
     ]
-    assert loss(point, doubt)[1] == pytest.approx(slopes, abs=1e-8)
+    assert loss(point, shrinkage)[1] == pytest.approx(slopes, abs=1e-8)
 
 
-def test_without_doubt_the_loss_is_the_cross_entropy():
+def test_without_shrinkage_the_loss_is_the_cross_entropy():
     net, point, x, y = random_problem("layered")
     a = with_parameters(net, point).evaluate(x)
     assert Loss(net, x, y)(point, 0)[0] == pytest.approx(-np.log(np.where(y, a, 1 - a)).mean())

@@ -11,6 +11,7 @@ import typer
 
 from nandnet import Netlist, Network
 from nandnet.cli.sources import AsJson, Files, SourceOptions, show_notes, takes_sources
+from nandnet.support.csv_reader import heading
 from nandnet.support.errors import NandnetError, printable
 from nandnet.support.numerals import any_number_of_digits
 
@@ -50,7 +51,7 @@ def _print_table(net: Network, *, as_csv: bool, as_json: bool) -> None:
         print("]}")
     elif as_csv:
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(inputs + outputs)
+        writer.writerow(map(heading, inputs + outputs))
         writer.writerows(_rows(net))
     else:
         _print_aligned(net)

@@ -49,9 +49,11 @@ def _float32_drift(network: Network, points: Reals) -> float:
     for layer, activation in zip(network.layers, network.layer_activations, strict=True):
         weights, biases = layer.weights, layer.biases[:, None]
         roundings = np.diff(weights.indptr)[:, None] + 2
-        doubt = roundings * unit * (abs(weights) @ np.abs(values) + np.abs(biases))
-        sums, doubt = weights @ values + biases, doubt + abs(weights) @ drift
-        values, lowest, highest = (activation.compute(sums + way * doubt) for way in (0, -1, 1))
+        error_bound = roundings * unit * (abs(weights) @ np.abs(values) + np.abs(biases))
+        sums, error_bound = weights @ values + biases, error_bound + abs(weights) @ drift
+        values, lowest, highest = (
+            activation.compute(sums + way * error_bound) for way in (0, -1, 1)
+        )
         # Runtimes compute a sigmoid to within a few roundings of 1, not of its own size.
         drift = np.maximum(values - lowest, highest - values) + 4 * unit * np.abs(values).max()
     return float(drift.max())
@@ -103,8 +105,10 @@ def _has_a_close_call(network: Network, neurons: Indices, fan_in: int) -> Mask:
     patterns = every_row(fan_in).T
     magnitudes = np.abs(weights) @ patterns + np.abs(biases)
     # Each term is rounded once to be stored, and at most once in each addition.
-    doubt = (fan_in + 1) * (magnitudes * _FLOAT32.eps + _FLOAT32.tiny)
-    return np.asarray(((np.abs(weights @ patterns + biases) <= doubt) & (magnitudes > 0)).any(1))
+    error_bound = (fan_in + 1) * (magnitudes * _FLOAT32.eps + _FLOAT32.tiny)
+    return np.asarray(
+        ((np.abs(weights @ patterns + biases) <= error_bound) & (magnitudes > 0)).any(1)
+    )
 
 
 def _refuse(network: Network, neurons: Indices, fault: str) -> None:

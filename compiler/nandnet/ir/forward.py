@@ -56,8 +56,8 @@ def _settle_close_calls(layer: Layer, sources: Values, sums: Reals) -> None:
     """Add again, exactly, the sums so near 0 that rounding may have changed their sign."""
     weights = layer.weights
     magnitude: Reals = abs(weights).sum(axis=1) + np.abs(layer.biases)
-    doubt = magnitude * (np.diff(weights.indptr) + 1) * np.finfo(np.float64).eps
-    for neuron, vector in np.argwhere(np.abs(sums) <= doubt[:, None]).tolist():
+    error_bound = magnitude * (np.diff(weights.indptr) + 1) * np.finfo(np.float64).eps
+    for neuron, vector in np.argwhere(np.abs(sums) <= error_bound[:, None]).tolist():
         row = slice(weights.indptr[neuron], weights.indptr[neuron + 1])
         terms = weights.data[row] * sources[weights.indices[row], vector]
         sums[neuron, vector] = math.fsum([*terms, layer.biases[neuron]])

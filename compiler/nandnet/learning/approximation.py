@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nandnet.ir import Approximated, Network, forward
-from nandnet.learning.bumps import Attempt, Steps, Watched, construct, knots_at, subdivide
+from nandnet.learning.bumps import (
+    Candidate,
+    SampledTarget,
+    SigmoidSum,
+    construct,
+    knots_at,
+    subdivide,
+)
 from nandnet.learning.continuity import survey
 from nandnet.learning.fitting import refine
 from nandnet.learning.target import Target
@@ -18,13 +25,13 @@ MAX_HIDDEN = 2_000
 MAX_FITTED = 100
 FRESH_POINTS = 100_000
 
-_WATCHED_POINTS = 2_001
+_GRID_POINTS = 2_001
 _HEADROOM = 0.97
 """The share of the allowed error that an attempt may use: unseen points are a little worse."""
 _RETRIES = 3
 _CELLS_AT_ONCE = 1 << 20
 
-Method = Callable[[Watched, int, float], Attempt]
+Method = Callable[[SampledTarget, int, float], Candidate]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,22 +46,22 @@ def approximate(target: Target, error: float | None, hidden: int | None, fit: bo
     """The request must have passed `check_request`."""
     with progress.task("looking for jumps and poles"):
         places = survey(target, np.inf if error is None else error)
-    places = np.union1d(places, np.linspace(target.low, target.high, _WATCHED_POINTS))
+    places = np.union1d(places, np.linspace(target.low, target.high, _GRID_POINTS))
     for seed in range(1 + _RETRIES):
-        watched = Watched(target, places, target(places))
+        sampled = SampledTarget(target, places, target(places))
         with progress.task("placing neurons"):
-            attempt, fitted = _best_attempt(watched, error, hidden, fit)
+            attempt, fitted = _best_attempt(sampled, error, hidden, fit)
         network = attempt.steps.to_network(target)
         x = np.union1d(attempt.x, _fresh_points(target, attempt.steps, seed))
         with progress.task("measuring the error"):
             errors = np.abs(evaluate(network, x) - target(x))
         if error is None or errors.max() <= error:
             return _measured(network, x, errors, fitted, error)
-        # Something slipped between the watched points. Watch it too, and measure on other points.
-        places = np.union1d(places, subdivide(x[errors > error], _WATCHED_POINTS))
-        places = np.union1d(places, x[np.argsort(errors)[-_WATCHED_POINTS:]])
+        # Something slipped between the sampled points. Sample it too, and measure on other points.
+        places = np.union1d(places, subdivide(x[errors > error], _GRID_POINTS))
+        places = np.union1d(places, x[np.argsort(errors)[-_GRID_POINTS:]])
     assert error
-    raise _out_of_reach(error, Attempt(attempt.steps, x, errors))
+    raise _out_of_reach(error, Candidate(attempt.steps, x, errors))
 
 
 def evaluate(network: Network, x: Reals) -> Reals:
@@ -79,16 +86,16 @@ def check_request(error: float | None, hidden: int | None, fit: bool) -> None:
 
 
 def _best_attempt(
-    watched: Watched, error: float | None, hidden: int | None, fit: bool
-) -> tuple[Attempt, bool]:
+    sampled: SampledTarget, error: float | None, hidden: int | None, fit: bool
+) -> tuple[Candidate, bool]:
     """The attempt, and whether it was fitted."""
     if error is None:
         assert hidden
-        return (refine if fit else construct)(watched, int(hidden), 0), fit
+        return (refine if fit else construct)(sampled, int(hidden), 0), fit
     enough = _HEADROOM * error
-    best = built = _fewest(construct, watched, enough, MAX_HIDDEN)
+    best = built = _fewest(construct, sampled, enough, MAX_HIDDEN)
     if fit and len(built.steps) > 1:
-        refined = _fewest(refine, watched, enough, min(len(built.steps) - 1, MAX_FITTED))
+        refined = _fewest(refine, sampled, enough, min(len(built.steps) - 1, MAX_FITTED))
         if refined.error <= max(enough, built.error):
             best = refined
     if best.error > enough:
@@ -96,14 +103,14 @@ def _best_attempt(
     return best, best is not built
 
 
-def _fewest(method: Method, watched: Watched, enough: float, most: int) -> Attempt:
+def _fewest(method: Method, sampled: SampledTarget, enough: float, most: int) -> Candidate:
     """Double the neurons until they are enough, and then bisect to within a few per cent."""
-    too_few, best = 0, method(watched, 1, enough)
+    too_few, best = 0, method(sampled, 1, enough)
     while best.error > enough and len(best.steps) < most:
         too_few = len(best.steps)
-        best = method(watched, min(2 * too_few, most), enough)
+        best = method(sampled, min(2 * too_few, most), enough)
     while best.error <= enough and len(best.steps) - too_few > 1 + too_few // 32:
-        attempt = method(watched, (too_few + len(best.steps)) // 2, enough)
+        attempt = method(sampled, (too_few + len(best.steps)) // 2, enough)
         if attempt.error <= enough:
             best = attempt
         else:
@@ -111,7 +118,7 @@ def _fewest(method: Method, watched: Watched, enough: float, most: int) -> Attem
     return best
 
 
-def _fresh_points(target: Target, steps: Steps, seed: int) -> Reals:
+def _fresh_points(target: Target, steps: SigmoidSum, seed: int) -> Reals:
     """A shaken grid. Half of it is even, and half is dense where the edges are."""
     half = FRESH_POINTS // 2
     shares = (np.arange(half) + np.random.default_rng(seed).random((2, half))) / half
@@ -139,7 +146,7 @@ def _measured(
     )
 
 
-def _out_of_reach(error: float, best: Attempt) -> NandnetError:
+def _out_of_reach(error: float, best: Candidate) -> NandnetError:
     return NandnetError(
         f"an error of {error:g} was not reached within the limit of {MAX_HIDDEN:,} hidden neurons:"
         f" with {counted(len(best.steps), 'neuron')}, it is {best.error:.3g}"

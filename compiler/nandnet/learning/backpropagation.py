@@ -4,7 +4,7 @@ The loss is the cross-entropy of the outputs. Left at that, descent learns to pa
 activations like 0.3 and 0.4, which hardening destroys. So an activation a is read as a coin that
 shows 1 with probability a, and a neuron's sum is shrunk by the variance that the coins give it:
 
-    a = σ((w·x + b) / sqrt(1 + doubt · Σ w² x (1 - x)))
+    a = σ((w·x + b) / sqrt(1 + shrinkage · Σ w² x (1 - x)))
 
 On bits this is the plain sigmoid neuron. But no weight can now make a firm answer out of a
 wavering source, so the loss is low only where the step form is right too.
@@ -38,14 +38,14 @@ class Loss:
         self.incoming = _Rows(numbered, layers)
         self.outgoing = _Rows(numbered.T.tocsr(), layers[::-1])
 
-    def __call__(self, parameters: Reals, doubt: float) -> tuple[float, Reals]:
+    def __call__(self, parameters: Reals, shrinkage: float) -> tuple[float, Reals]:
         weights, biases = np.split(parameters, [len(self.read)])
         biases = np.pad(biases, (self.first, 0))[:, None]
         # A neuron's a(1 - a) is both its coin's variance and the slope of its sigmoid.
         values, slopes, shrink, logits = np.zeros((4, len(biases), self.sources.shape[1]))
         values[: self.first] = self.sources
         for layer, matrix, squares in self.incoming.filled(weights):
-            shrink[layer] = 1 / np.sqrt(1 + doubt * (squares @ slopes))
+            shrink[layer] = 1 / np.sqrt(1 + shrinkage * (squares @ slopes))
             logits[layer] = (matrix @ values + biases[layer]) * shrink[layer]
             values[layer] = expit(logits[layer])
             slopes[layer] = values[layer] * (1 - values[layer])
@@ -58,7 +58,7 @@ class Loss:
         for layer, matrix, squares in self.outgoing.filled(weights):
             by_value = matrix @ by_sum + (squares @ by_variance) * (1 - 2 * values[layer])
             by_sum[layer] = (by_logit[layer] + by_value * slopes[layer]) * shrink[layer]
-            by_variance[layer] = -doubt / 2 * by_sum[layer] * logits[layer] * shrink[layer]
+            by_variance[layer] = -shrinkage / 2 * by_sum[layer] * logits[layer] * shrink[layer]
         by_weight = np.vecdot(by_sum[self.reader], values[self.read])
         by_weight += np.vecdot(by_variance[self.reader], slopes[self.read]) * 2 * weights
         return float(loss), np.concatenate([by_weight, by_sum[self.first :].sum(axis=1)])

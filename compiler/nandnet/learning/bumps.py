@@ -31,7 +31,7 @@ _CHUNK = 512
 
 
 @dataclass(frozen=True, eq=False)
-class Steps:
+class SigmoidSum:
     """The function base + Σ rise · σ(steepness · (x - edge)), with a term for each neuron."""
 
     edges: Reals
@@ -72,10 +72,10 @@ class Steps:
 
 
 @dataclass(frozen=True, eq=False)
-class Attempt:
+class Candidate:
     """Steps, and their error at the points that were looked at to make them."""
 
-    steps: Steps
+    steps: SigmoidSum
     x: Reals
     errors: Reals
 
@@ -85,18 +85,18 @@ class Attempt:
 
 
 @dataclass(frozen=True, eq=False)
-class Watched:
-    """A target, with its values at the ascending points where every attempt is judged."""
+class SampledTarget:
+    """A target, with its values at the ascending points where every attempt is measured."""
 
     target: Target
     x: Reals
     y: Reals
 
-    def judge(self, steps: Steps, extra: Reals) -> Attempt:
+    def measure(self, steps: SigmoidSum, extra: Reals) -> Candidate:
         x = np.concatenate([self.x, extra])
         order = np.argsort(x, kind="stable")
         y = np.concatenate([self.y, self.target(extra)])[order]
-        return Attempt(steps, x[order], np.abs(steps(x[order]) - y))
+        return Candidate(steps, x[order], np.abs(steps(x[order]) - y))
 
 
 def hidden_layer(x: Reals, edges: Reals, steepness: Reals) -> Reals:
@@ -115,32 +115,32 @@ def knots_at(edges: Reals, target: Target) -> Reals:
     return np.union1d(target.ends, edges.clip(target.low, target.high))
 
 
-def construct(watched: Watched, neurons: int, enough: float = 0) -> Attempt:
+def construct(sampled: SampledTarget, neurons: int, enough: float = 0) -> Candidate:
     """The best of a few placements of the edges, or the first whose error is low enough."""
-    middles, best = _along_the_curve(watched, neurons, sideways=1), None
+    middles, best = _along_the_curve(sampled, neurons, sideways=1), None
     for _ in range(_ROUNDS):
-        steps = _bumps_at(middles, watched.target)
-        attempt = watched.judge(steps, subdivide(middles, _POINTS_A_PIECE * neurons + 1))
+        steps = _bumps_at(middles, sampled.target)
+        attempt = sampled.measure(steps, subdivide(middles, _POINTS_A_PIECE * neurons + 1))
         if best is None or attempt.error < best.error:
             best = attempt
         if best.error <= enough:
             return best
         middles = _towards_the_error(middles, attempt)
     assert best
-    return min(best, _staircase(watched, neurons), key=lambda each: each.error)
+    return min(best, _staircase(sampled, neurons), key=lambda each: each.error)
 
 
-def _staircase(watched: Watched, neurons: int) -> Attempt:
+def _staircase(sampled: SampledTarget, neurons: int) -> Candidate:
     """Sharp bumps, each as high as the function is in its middle."""
-    cuts = _along_the_curve(watched, 2 * neurons, sideways=0.01)
+    cuts = _along_the_curve(sampled, 2 * neurons, sideways=0.01)
     middles, edges = cuts[::2], cuts[1::2]
-    heights = watched.target(middles)
+    heights = sampled.target(middles)
     steepness = 3 / np.minimum(edges - middles[:-1], middles[1:] - edges)
-    steps = Steps(edges, steepness, np.diff(heights), float(heights[0]))
-    return watched.judge(steps, subdivide(cuts, _POINTS_A_PIECE * neurons + 1))
+    steps = SigmoidSum(edges, steepness, np.diff(heights), float(heights[0]))
+    return sampled.measure(steps, subdivide(cuts, _POINTS_A_PIECE * neurons + 1))
 
 
-def _bumps_at(middles: Reals, target: Target) -> Steps:
+def _bumps_at(middles: Reals, target: Target) -> SigmoidSum:
     """Bumps with an edge halfway between each middle and the next."""
     widths = np.diff(middles)
     edges, steepness = middles[:-1] + widths / 2, _sharpness(len(widths)) / widths
@@ -148,7 +148,7 @@ def _bumps_at(middles: Reals, target: Target) -> Steps:
     steps[:, 0] = 1
     bumps = steps[:, :-1] - steps[:, 1:]
     heights = np.linalg.solve(bumps, target(middles))
-    return Steps(edges, steepness, np.diff(heights), float(heights[0]))
+    return SigmoidSum(edges, steepness, np.diff(heights), float(heights[0]))
 
 
 def _sharpness(neurons: int) -> float:
@@ -160,13 +160,13 @@ def _sharpness(neurons: int) -> float:
     return float(min(4, 7 * neurons**-0.3))
 
 
-def _along_the_curve(watched: Watched, pieces: int, sideways: float) -> Reals:
+def _along_the_curve(sampled: SampledTarget, pieces: int, sideways: float) -> Reals:
     """Points at even distances along the graph, whose width counts `sideways` times its climb."""
-    across, up = np.diff(watched.x), np.abs(np.diff(watched.y))
-    return _share_out(watched.x, sideways * across / across.sum() + up / (up.sum() or 1), pieces)
+    across, up = np.diff(sampled.x), np.abs(np.diff(sampled.y))
+    return _share_out(sampled.x, sideways * across / across.sum() + up / (up.sum() or 1), pieces)
 
 
-def _towards_the_error(middles: Reals, attempt: Attempt) -> Reals:
+def _towards_the_error(middles: Reals, attempt: Candidate) -> Reals:
     """The error falls like the 2.5th power of the width, so this roughly evens it out."""
     errors = np.maximum.reduceat(attempt.errors, np.searchsorted(attempt.x, middles[:-1]))
     shares = gaussian_filter1d((errors / attempt.error + 1e-3) ** 0.4, 1.2, mode="nearest")

@@ -20,7 +20,7 @@ _FAR = _NEAR << 16
 
 
 def survey(target: Target, negligible: float) -> Reals:
-    """Refuse a function that is not continuous. Return places that an approximation must watch.
+    """Refuse a function that is not continuous. Return places that an approximation must sample.
 
     A jump is taken for rounding if it is below both `negligible` and a millionth of the function.
     """

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from nandnet.learning.bumps import (
-    Attempt,
-    Steps,
-    Watched,
+    Candidate,
+    SampledTarget,
+    SigmoidSum,
     construct,
     hidden_layer,
     knots_at,
@@ -31,10 +31,10 @@ _MOST_STRETCH = 12
 """How far the logarithm of a neuron's steepness may move in one round."""
 
 
-def refine(watched: Watched, neurons: int, enough: float = 0) -> Attempt:
+def refine(sampled: SampledTarget, neurons: int, enough: float = 0) -> Candidate:
     """The construction, refined. Each round adds the places where the last one was worst."""
-    best = attempt = construct(watched, neurons, enough)
-    target, count = watched.target, _POINTS_A_NEURON * neurons + 40
+    best = attempt = construct(sampled, neurons, enough)
+    target, count = sampled.target, _POINTS_A_NEURON * neurons + 40
     samples = target.corners[:: 1 + len(target.corners) // _MOST_SAMPLES]
     x = np.append(samples, subdivide(knots_at(best.steps.edges, target), count))
     for _ in range(_ROUNDS):
@@ -42,20 +42,20 @@ def refine(watched: Watched, neurons: int, enough: float = 0) -> Attempt:
             break
         x = np.concatenate([x, _peaks(attempt, 2 * neurons)])
         steps = _least_squares(attempt.steps, x, target(x))
-        attempt = watched.judge(
+        attempt = sampled.measure(
             steps, np.append(x, subdivide(knots_at(steps.edges, target), count))
         )
         best = min(best, attempt, key=lambda each: each.error)
     return best
 
 
-def _peaks(attempt: Attempt, most: int) -> Reals:
+def _peaks(attempt: Candidate, most: int) -> Reals:
     slopes = np.diff(attempt.errors, prepend=0, append=0)
     peaks = np.flatnonzero((slopes[:-1] > 0) & (slopes[1:] <= 0))
     return attempt.x[peaks[np.argsort(-attempt.errors[peaks], kind="stable")[:most]]]
 
 
-def _least_squares(start: Steps, x: Reals, y: Reals) -> Steps:
+def _least_squares(start: SigmoidSum, x: Reals, y: Reals) -> SigmoidSum:
     middle, spread = float(y.mean()), float(np.ptp(y)) or 1.0
     problem = _Problem(start, x, (y - middle) / spread)
     moves = least_squares(
@@ -66,18 +66,20 @@ def _least_squares(start: Steps, x: Reals, y: Reals) -> Steps:
         gtol=1e-15,
     ).x
     steps = problem.solve(moves)[0]
-    return Steps(steps.edges, steps.steepness, steps.rises * spread, steps.base * spread + middle)
+    return SigmoidSum(
+        steps.edges, steps.steepness, steps.rises * spread, steps.base * spread + middle
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class _Problem:
     """The unknowns move each edge by its own width and stretch it, so all have the same scale."""
 
-    start: Steps
+    start: SigmoidSum
     x: Reals
     y: Reals
 
-    def solve(self, moves: Reals) -> tuple[Steps, Reals, Reals]:
+    def solve(self, moves: Reals) -> tuple[SigmoidSum, Reals, Reals]:
         """The best steps with these edges, a basis of what they can reach, and the residuals."""
         shifts, stretches = np.split(moves, 2)
         edges = self.start.edges + shifts / self.start.steepness
@@ -88,7 +90,7 @@ class _Problem:
         wanted = np.pad(self.y, (0, count))
         reached = basis.T @ wanted
         *rises, base = np.linalg.solve(triangle, reached)
-        return Steps(edges, steepness, np.array(rises), base), basis, basis @ reached - wanted
+        return SigmoidSum(edges, steepness, np.array(rises), base), basis, basis @ reached - wanted
 
     def residuals(self, moves: Reals) -> Reals:
         return self.solve(moves)[2]

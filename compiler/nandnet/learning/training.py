@@ -1,10 +1,10 @@
 """Descent on a sigmoid network, until it and its step form are right on every example.
 
-A circuit's wiring has no neurons to spare, so descent has many dead ends. It therefore runs in
+A circuit's wiring has no neurons to spare, so descent has many local minima. It therefore runs in
 short attempts by L-BFGS. Attempts start in turn from the given weights and from the best so far,
-shaken by various amounts. The weights are first softened, so that slopes reach the early layers.
-They are then held near where they started, so that the late layers do not wreck what works before
-the early ones are mended.
+with various amounts of noise. The weights are first scaled down, so that gradients reach the early
+layers. A penalty then holds them near where they started, so that the late layers do not wreck
+what works before the early ones are mended.
 """
 
 from dataclasses import dataclass, replace
@@ -25,15 +25,15 @@ MAX_STEPS = 1_000_000
 MAX_DISTURBANCE = 100
 
 _STAGES = ((0.2, 1e-3), (0.4, 5e-5))
-"""The doubt of the loss, and the pull toward the attempt's first weights."""
+"""The loss's shrinkage, and the penalty for leaving the attempt's first weights."""
 _STEPS_A_STAGE = 60
-_SHAKES = (0, 0.5, 1, 0.5, 3)
+_NOISES = (0, 0.5, 1, 0.5, 3)
 _SOFT_WEIGHT = 7.0
 """The median weight that an attempt starts with, at most: a NAND's at a gain of 3.5."""
 
 
 @dataclass(frozen=True, order=True)
-class Score:
+class Accuracy:
     """The share of examples with every output right, as a step network and as a sigmoid one."""
 
     step: float
@@ -43,8 +43,8 @@ class Score:
 @dataclass(frozen=True, eq=False)
 class Trained:
     network: Network
-    before: Score
-    after: Score
+    before: Accuracy
+    after: Accuracy
     losses: Reals
 
 
@@ -84,19 +84,19 @@ def train(network: Network, examples: Examples, steps: int, random: np.random.Ge
     """The best weights that were seen, which may be those given."""
     if not 0 <= steps <= MAX_STEPS:
         raise NandnetError(f"the number of steps must be from 0 to {MAX_STEPS:,}, not {steps:,}")
-    best, attempts = network, cycle(product(_SHAKES, (False, True)))
-    before = after = score(network, examples)
+    best, attempts = network, cycle(product(_NOISES, (False, True)))
+    before = after = accuracy(network, examples)
     with progress.task("training", steps) as advance:
         descent = _Descent(network, examples, steps, advance)
-        while after < Score(1, 1) and descent.steps_left:
-            shake, from_best = next(attempts)
-            point = anchor = descent.start(best if from_best else network, shake, random)
-            for doubt, pull in _STAGES:
-                point = descent.run(point, anchor, doubt, pull)
+        while after < Accuracy(1, 1) and descent.steps_left:
+            noise, from_best = next(attempts)
+            point = anchor = descent.start(best if from_best else network, noise, random)
+            for shrinkage, penalty in _STAGES:
+                point = descent.run(point, anchor, shrinkage, penalty)
                 candidate = with_parameters(network, descent.centring.undo(point))
-                if (reached := score(candidate, examples)) >= after:
+                if (reached := accuracy(candidate, examples)) >= after:
                     best, after = candidate, reached
-                if after == Score(1, 1) or not descent.steps_left:
+                if after == Accuracy(1, 1) or not descent.steps_left:
                     break
     if best is not network:
         right = counted(round(after.step * len(examples.targets)), "example")
@@ -105,10 +105,12 @@ def train(network: Network, examples: Examples, steps: int, random: np.random.Ge
     return Trained(best, before, after, np.array(descent.losses))
 
 
-def score(network: Network, examples: Examples) -> Score:
+def accuracy(network: Network, examples: Examples) -> Accuracy:
     hard = forward.outputs(to_step(network), examples.sources > 0.5)
     soft = forward.outputs(network, examples.sources) > 0.5
-    return Score(*(float((bits == examples.targets).all(axis=1).mean()) for bits in (hard, soft)))
+    return Accuracy(
+        *(float((bits == examples.targets).all(axis=1).mean()) for bits in (hard, soft))
+    )
 
 
 class _Centring:
@@ -146,19 +148,19 @@ class _Descent:
     def steps_left(self) -> int:
         return self.steps - len(self.losses)
 
-    def start(self, network: Network, shake: float, random: np.random.Generator) -> Reals:
+    def start(self, network: Network, noise: float, random: np.random.Generator) -> Reals:
         median = float(np.median(np.abs(network.weights.data))) if network.weights.nnz else 0
         point = self.centring.apply(parameters(network)) / max(1, median / _SOFT_WEIGHT)
-        return point + random.normal(0, shake, len(point))
+        return point + random.normal(0, noise, len(point))
 
-    def run(self, point: Reals, anchor: Reals, doubt: float, pull: float) -> Reals:
-        pull /= len(self.loss.outputs)
+    def run(self, point: Reals, anchor: Reals, shrinkage: float, penalty: float) -> Reals:
+        penalty /= len(self.loss.outputs)
 
         def objective(point: Reals) -> tuple[float, Reals]:
-            loss, gradient = self.loss(self.centring.undo(point), doubt)
+            loss, gradient = self.loss(self.centring.undo(point), shrinkage)
             away = point - anchor
-            loss += pull * float(away @ away)
-            return loss, self.centring.gradient(gradient) + 2 * pull * away
+            loss += penalty * float(away @ away)
+            return loss, self.centring.gradient(gradient) + 2 * penalty * away
 
         def record(intermediate_result: OptimizeResult) -> None:
             self.losses.append(float(intermediate_result.fun))

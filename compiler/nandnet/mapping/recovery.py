@@ -29,7 +29,7 @@ def recover_logic(network: Network) -> Logic:
     if not network.is_logic:
         raise NandnetError(
             f"this {network.activation} network computes real numbers, not logic",
-            hint=None if network.has_real_ports else "harden it first, with net.to_step()",
+            hint="a sigmoid circuit can be hardened first, with net.to_step()",
         )
     # Number the units that are not relays, and let every reader see through the relays.
     computes = np.concatenate([np.ones(network.source_count, dtype=np.bool_), ~network.relays])
