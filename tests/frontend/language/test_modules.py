@@ -4,7 +4,6 @@ import nandnet
 from bool_sources import error_of
 from gate_by_gate import assert_computes, evaluate, port_names
 from nandnet.frontend import language
-from nandnet.logic.synthesis import alternatives, synthesise
 
 HALF_ADDER = "module half(a, b) -> (sum, c) { sum = a ^ b; c = a & b }\n"
 
@@ -184,13 +183,23 @@ def test_a_named_wire_is_really_read(body):
     assert netlist.names["m.t"] in netlist.operands
 
 
-def test_arithmetic_is_offered_again_in_fewer_layers():
-    text = "module m(a[32], b[32]) -> (y[33]) { y = a + b }"
-    design = language.parse(text, top=None, params={})
-    rippling, [shallow] = synthesise(design), alternatives(design)
-    assert shallow.depth < rippling.depth / 3
-    assert evaluate(shallow, a=2**32 - 1, b=12345) == {"y": 2**32 + 12344}
-    assert not list(alternatives(language.parse(module("y = a ^ b"), top=None, params={})))
+@pytest.mark.parametrize(
+    ("expression", "cells"),
+    [
+        ("a + b - 2 * c + popcount(a) - (a * b << 1)", ["Sum"]),
+        ("3 - 2 * a - 2 * b > c", ["Comparison"]),
+        ("[3, 1, 4, 1, 5][a]", ["RowTable"]),
+        ("a ^ b", []),
+    ],
+)
+def test_arithmetic_and_tables_reach_the_design_whole(expression, cells):
+    design = language.parse(module(f"y = {expression}"), top=None, params={})
+    assert [type(instance.cell).__name__ for instance in design.cells] == cells
+
+
+def test_a_sum_under_a_slice_is_only_as_wide_as_the_slice():
+    design = language.parse(module("y = (a + b + 5 * c)[1:0]"), top=None, params={})
+    assert [len(instance.outputs) for instance in design.cells] == [2]
 
 
 def test_an_index_that_can_pass_the_end_is_noted():
