@@ -68,6 +68,8 @@ def test_a_long_loop_is_reported_briefly():
         ("y = ([0] * 10**12)[a]", "1,048,576 bits"),
         ("t = repeat(a, 5000); y = (t * t)[0]", "8,000,000 gates"),
         ("t = repeat(a, 64); for i in range(10**5) { _ = t * t }", "8,000,000 gates"),
+        ("y = a ** 10**12", "1,048,576 bits"),
+        ("t = repeat(a, 5000); y = (t % t)[0]", "8,000,000 gates"),
         ("y = m(a, b)", "calls itself forever"),
     ],
     ids=lambda value: value[:40],

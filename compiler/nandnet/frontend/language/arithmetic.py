@@ -17,10 +17,11 @@ from nandnet.frontend.language.modules import (
     Bounds,
     ElaboratedModule,
     Terms,
+    check_width,
     extend,
     significant,
 )
-from nandnet.frontend.language.operands import Operand, Value, aligned, check_number, word
+from nandnet.frontend.language.operands import Operand, Value, aligned, check_number, number, word
 from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE
 
@@ -56,16 +57,15 @@ def apply(operator: str, module: ElaboratedModule, operands: Sequence[Operand], 
         return bitwise.shift(operator, module, operands[0], operands[1], at)
     if operator == "+":
         return _add(module, operands, at)
+    if operator == "**":
+        return _power(module, word(operands[0]), operands[1], at)
     a, b = map(word, operands)
     if operator == "-":
         return _subtract(module, a, b, at)
     if operator == "*":
         return _multiply(module, a, b, at)
-    if operator in ("/", "%", "**"):
-        raise at.error(
-            f"`{operator}` works only on numbers that are known at compile time",
-            "for a power of two, use `1 << n`, `a >> 3` or a slice such as `a[2:0]`",
-        )
+    if operator in ("/", "%"):
+        return _divide(module, a, b, at)[operator == "%"]
     return Bits(_compare(module, operator, a, b, at))
 
 
@@ -164,3 +164,88 @@ def _compare(module: ElaboratedModule, operator: str, a: Bits, b: Bits, at: Span
     module.spend(at, gates=bitwise.XOR_GATES * max(len(a.slots), len(b.slots)))
     more, less = (a, b) if operator in (">", ">=") else (b, a)
     return module.is_positive([(1, more), (-1, less), (int("=" in operator), _ONE)], at)
+
+
+def _power(module: ElaboratedModule, base: Bits, exponent: Operand, at: Span) -> Bits:
+    """By squaring and multiplying."""
+    if (times := number(exponent, "an exponent")) < 0:
+        raise at.error("the right side of `**` is negative")
+    check_width(len(base.slots) * times, at)
+    result = base if times else _ONE
+    for digit in f"{times:b}"[1:]:
+        result = _multiply(module, result, result, at)
+        result = _multiply(module, result, base, at) if digit == "1" else result
+    return result
+
+
+# Division
+
+
+def _divide(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> tuple[Bits, Bits]:
+    """Python's `divmod`, except that dividing by 0 gives 0 and 0, as it does in NumPy."""
+    low, high = b.bounds
+    if low == high == 0:
+        raise at.error("this divides by zero")
+    if low == high > 0 and high.bit_count() == 1:
+        places = high.bit_length() - 1
+        return bitwise.shift_right(a, places), Bits(a.resized(places) or (FALSE,))
+    if low >= 0:
+        quotient, remainder = _divide_by_natural(module, a, b, at)
+    else:  # Negating both operands keeps the quotient, and negates the remainder.
+        x, y = (_negated_if(module, b.slots[-1], each, at) for each in (a, b))
+        size = Bounds(max(0, -high), max(-low, high))
+        quotient, remainder = _divide_by_natural(module, x, y.holding(size, size.width()), at)
+        remainder = _negated_if(module, b.slots[-1], remainder, at)
+    divisors = [each for each in (low, -1, 1, high) if each and low <= each <= high]
+    quotients = [x // y for x, y in product(a.bounds, divisors)]
+    if low <= 0 <= high:
+        (is_zero,) = _compare(module, "==", b, _ZERO, at)
+        quotient = bitwise.choose(module, is_zero, _ZERO, quotient, at)
+        remainder = bitwise.choose(module, is_zero, _ZERO, remainder, at)
+        quotients.append(0)
+    signed, known = a.signed or b.signed, Bounds.around(quotients)
+    rest = Bounds(min(0, low + 1), max(0, high - 1))
+    return (
+        quotient.holding(known, max(len(a.slots), known.width(signed=signed)), signed=signed),
+        remainder.holding(rest, rest.width(signed=b.signed), signed=b.signed),
+    )
+
+
+def _divide_by_natural(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> tuple[Bits, Bits]:
+    """For a negative `a`, the quotient is `~(~a / b)` and the remainder `b - 1 - ~a % b`."""
+    if a.bounds.low >= 0:
+        return _long_division(module, a, b, at)
+    sign = a.slots[-1]
+
+    def inverted_if_negative(bits: Bits) -> Bits:
+        slots = bitwise.gate(module, "^", [bits.slots, [sign] * len(bits.slots)], at)
+        return Bits((*slots, sign), signed=True)
+
+    digits = Bits(a.resized(max(1, a.bounds.width(signed=True) - 1)))
+    quotient, remainder = _long_division(
+        module, Bits(inverted_if_negative(digits).slots[:-1]), b, at
+    )
+    rest = _subtract(module, _subtract(module, b, _ONE, at), remainder, at)
+    return inverted_if_negative(quotient), bitwise.choose(module, sign, rest, remainder, at)
+
+
+def _long_division(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> tuple[Bits, Bits]:
+    """Bring down each bit of `a` in turn, and take `b` from the remainder wherever it goes."""
+    b = b.holding(b.bounds, b.bounds.width())
+    most = max(1, (b.bounds.high - 1).bit_length())
+    quotient, remainder = [], Bits(())
+    for slot in reversed(a.resized(a.bounds.width())):
+        remainder = Bits((slot, *remainder.slots))
+        if remainder.bounds.high < b.bounds.low:
+            quotient.append(FALSE)
+            continue
+        difference = _subtract(module, remainder, b, at)
+        borrow, width = difference.slots[-1], min(most, len(remainder.slots))
+        kept, reduced = Bits(remainder.slots[:width]), Bits(difference.slots[:width])
+        remainder = bitwise.choose(module, borrow, kept, reduced, at)
+        quotient += bitwise.gate(module, "~", [(borrow,)], at)
+    return Bits(quotient[::-1]), remainder
+
+
+def _negated_if(module: ElaboratedModule, condition: int, bits: Bits, at: Span) -> Bits:
+    return bitwise.choose(module, condition, _subtract(module, _ZERO, bits, at), bits, at)

@@ -101,6 +101,10 @@ def _rotate(how: bitwise.Move, module: ElaboratedModule, operands: Operands, at:
     return _bits_or_number(moved.slots, operands, at)
 
 
+def _signed(_module: ElaboratedModule, operands: Operands, _at: Span) -> Value:
+    return Bits(exact_bus(operands[0], plain_bits=False), signed=True)
+
+
 def _length(_module: ElaboratedModule, operands: Operands, _at: Span) -> Value:
     value = operands[0].value
     if isinstance(value, Bits):
@@ -153,6 +157,7 @@ FUNCTIONS = {
     "rotl": BuiltIn(partial(_rotate, bitwise.rotate_left), "`rotl(a, distance)`", 2, 2),
     "rotr": BuiltIn(partial(_rotate, bitwise.rotate_right), "`rotr(a, distance)`", 2, 2),
     "reversed": BuiltIn(_reversed, "`reversed(a)`", 1, 1),
+    "signed": BuiltIn(_signed, "`signed(a)`", 1, 1),
     "len": BuiltIn(_length, "`len(a)`", 1, 1),
     "clog2": BuiltIn(_clog2, "`clog2(N)`", 1, 1),
     "min": BuiltIn(partial(_extreme, "min"), "`min(M, N)`", 2),

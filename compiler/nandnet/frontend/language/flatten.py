@@ -135,7 +135,8 @@ def _write(wires: list[Wire], slots: range, bus: Sequence[Wire]) -> None:
 
 
 def _port(signal: NamedBus) -> Port:
-    return Port(signal.label, len(signal.slots))
+    """An array is one unsigned bus."""
+    return Port(signal.label, len(signal.slots)) if signal.value.element else signal.words[0]
 
 
 def _registers(module: ElaboratedModule) -> list[NamedBus]:
@@ -147,7 +148,7 @@ def _words(signal: NamedBus, path: str) -> Iterator[tuple[Register, range, range
     """A register for each word of a signal, with the slots of its value and its next value."""
     for place, (port, initial) in enumerate(zip_longest(signal.words, signal.initial)):
         bits = slice(place * port.width, (place + 1) * port.width)
-        register = Register(path + port.name, port.width, initial=initial or 0)
+        register = Register(path + port.name, port.width, kind=port.kind, initial=initial or 0)
         yield register, signal.slots[bits], signal.driven[bits]
 
 

@@ -16,7 +16,7 @@ from math import prod
 from typing import NamedTuple
 
 from nandnet.frontend.language.syntax import Role, Span
-from nandnet.ir import FALSE, FIRST_INPUT, MAX_GATES, TRUE, Port, Wire, bit_names
+from nandnet.ir import FALSE, FIRST_INPUT, MAX_GATES, TRUE, Port, PortKind, Wire, bit_names
 
 MAX_WIDTH = 1 << 20
 MAX_SLOTS = 40_000_000
@@ -149,7 +149,8 @@ class NamedBus:
     def words(self) -> list[Port]:
         *counts, width = self.value.count, *self.value.element
         places = product(*([f"[{index}]" for index in range(count)] for count in counts))
-        return [Port(self.label + "".join(place), width) for place in places]
+        kind: PortKind = "signed" if self.value.signed else "unsigned"
+        return [Port(self.label + "".join(place), width, kind=kind) for place in places]
 
     @cached_property
     def bit_names(self) -> list[str]:

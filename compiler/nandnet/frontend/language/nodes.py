@@ -5,7 +5,7 @@ Nodes are made as the LALR parser reduces each rule, so nothing here recurses.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import lark
@@ -89,7 +89,7 @@ def _assignments(children: Sequence[Any], *, is_next: bool) -> list[Statement]:
 class Nodes(lark.Transformer[Any, Any]):
     """A method for each rule of the grammar, which takes the rule's children."""
 
-    equations = modules = parameters = ports = port = results = staticmethod(_as_they_are)
+    equations = modules = parameters = ports = results = staticmethod(_as_they_are)
     dimensions = declared = targets = arguments = staticmethod(_as_they_are)
     equivalence = implication = difference = staticmethod(_chain)
     disjunction = conjunction = staticmethod(_gate_chain)
@@ -211,6 +211,10 @@ class Nodes(lark.Transformer[Any, Any]):
         outputs = tuple(syntax.Declaration("output", *port) for port in outputs)
         return syntax.Module(_name(name), parameters, inputs, outputs, body)
 
+    def port(self, children: list[Any]) -> tuple[Name, tuple[Expression, ...], bool]:
+        signed, name, dimensions = children
+        return name, dimensions, bool(signed)
+
     def parameter(self, children: list[Any]) -> syntax.Parameter:
         return syntax.Parameter(*children)
 
@@ -224,17 +228,17 @@ class Nodes(lark.Transformer[Any, Any]):
     def wires(self, children: list[Any]) -> list[Statement]:
         """`wire t = …`, with no width, is as wide as its value."""
         statements: list[Statement] = []
-        for (name, dimensions), value in children:
+        for (name, dimensions, signed), value in _signed_alike(children):
             if dimensions or not value:
-                statements.append(syntax.Declaration("wire", name, dimensions))
+                statements.append(syntax.Declaration("wire", name, dimensions, signed))
             if value:
                 statements.append(syntax.Assignment((name,), value))
         return statements
 
     def registers(self, children: list[Any]) -> list[Statement]:
         return [
-            syntax.Declaration("register", name, dimensions, initial)
-            for (name, dimensions), initial in children
+            syntax.Declaration("register", name, dimensions, signed, initial)
+            for (name, dimensions, signed), initial in _signed_alike(children)
         ]
 
     def assignment(self, children: list[Any]) -> list[Statement]:
@@ -250,6 +254,17 @@ class Nodes(lark.Transformer[Any, Any]):
         condition, if_true, *rest = children
         has_block = rest and not isinstance(rest[0], syntax.Conditional)
         return syntax.Conditional(condition, if_true, rest[0] if has_block else tuple(rest))
+
+
+def _signed_alike(declared: list[Any]) -> list[Any]:
+    """In `wire signed a[8], b[8]`, Verilog would make `b` signed too."""
+    for ((_, _, follows_signed), _), ((name, _, signed), _) in pairwise(declared):
+        if follows_signed and not signed:
+            raise name.at.error(
+                f"`{name.text}` may be signed like the name before it, or unsigned",
+                f"write `signed {name.text}`, or declare it in a statement of its own",
+            )
+    return declared
 
 
 def _not_a_number(at: Span) -> NandnetError:

@@ -129,8 +129,15 @@ def least_width(operand: Operand) -> int:
 def fit(operand: Operand, place: Bits, name: str) -> Slots:
     """A value as the bits of `place`: filled out with its sign, but never cut."""
     value, width = operand.value, len(place.slots)
-    if isinstance(value, Bits) and place.element and value.element not in ((), place.element):
-        raise operand.at.error(f"`{operand.at.quote}` and {name} have words of different widths")
+    if isinstance(value, Bits) and place.element and value.element:
+        if value.element != place.element:
+            raise operand.at.error(
+                f"`{operand.at.quote}` and {name} have words of different widths"
+            )
+        if place.signed and not value.signed:
+            raise operand.at.error(
+                f"the words of {name} are signed, and those of `{operand.at.quote}` are not"
+            )
     if isinstance(value, InvertedNumber):
         if least_width(operand) > width:
             raise _too_wide(operand, width, name)
@@ -138,6 +145,15 @@ def fit(operand: Operand, place: Bits, name: str) -> Slots:
     bits = word(operand)
     if len(bits.slots) > width and bits.bounds.width() > width:
         raise _too_wide(operand, width, name)
+    # A slice names the very bits that it wants, which is how a signed value wraps.
+    is_number = place.signed and not place.element and not isinstance(operand.node, syntax.Slice)
+    if is_number and bits.bounds.width(signed=True) > width:
+        raise width_error(
+            operand.at,
+            f"`{operand.at.quote}` can be {show(bits.bounds.high)}, but {name} is signed,"
+            f" and holds {show(place.bounds.high)} at most",
+            f"to let it wrap, write `{operand.text}[{width - 1}:0]`",
+        )
     return bits.resized(width)
 
 

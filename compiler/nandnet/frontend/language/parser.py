@@ -148,6 +148,8 @@ _MODULE_HINTS = [
     (r"\d*'[sS]?[bBhHdDoO]\w+", "write a number as `12`, `0xff` or `0b1010`"),
     (r"['’′¬]", "in a module, NOT is `~a`"),
     (r"[·⋅∧∨⊕⊻]", "in a module, AND is `&`, OR is `|` and XOR is `^`"),
+    (r"\bunsigned\s+\w+", "leave out `unsigned`, which is the default"),
+    (r"(^|[;{])\s*signed\s+\w", "write `wire signed t[8]` or `reg signed r[8]`"),
     (r"\bassign\b\s*\S+", "leave out `assign`"),
     (r"\b(input|output)\b\s*\S+", "list the ports in the heading: module m(a[8], b) -> (y[8])"),
     (r"\b(always|initial|posedge)\b.*", "the clock is implicit: `reg q = 0`, then `next q = …`"),

@@ -49,7 +49,7 @@ def declare(declaration: syntax.Declaration, scope: Scope) -> Task[None]:
             raise dimension.at.error(f"a width must be 1 or more, and this one is {show(size)}")
         shape.append(size)
         check_width(prod(shape), declaration.name.at)
-    like = Bits(range(prod(shape)), tuple(shape[1:]))
+    like = Bits(range(prod(shape)), tuple(shape[1:]), declaration.signed)
     initial: Sequence[int] = ()
     if declaration.initial:
         value = yield from known_value(declaration.initial, scope, "a register's first value")

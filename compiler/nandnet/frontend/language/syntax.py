@@ -169,6 +169,7 @@ class Declaration:
     role: Role
     name: Name
     dimensions: tuple[Expression, ...] = ()
+    signed: bool = False
     initial: Expression | None = None
 
 

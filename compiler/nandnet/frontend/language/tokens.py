@@ -69,12 +69,14 @@ def match_brackets(tokens: Sequence[Token]) -> dict[int, int]:
 
 
 def for_modules(tokens: list[Token]) -> list[Token]:
-    """Mark calls, and refuse what Python and Verilog would read in different ways."""
+    """Mark calls and `signed`, and refuse what Python and Verilog would read in different ways."""
     _refuse_floor_division(tokens)
     closers = match_brackets(tokens)
     for position, token in enumerate(tokens):
         after = position + 1
-        if token.type == "NAME":
+        if token.text == "signed" and tokens[after].type == "NAME":
+            tokens[position] = token.as_type("SIGNED")
+        elif token.type == "NAME":
             after = closers[after] + 1 if tokens[after].type == "LSQB" else after
             if tokens[after].type == "LPAR":
                 tokens[position] = token.as_type("CALLEE")
