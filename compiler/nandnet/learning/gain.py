@@ -19,8 +19,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.ir import SIGMOID, STEP, Network, locate_neuron
-from nandnet.ir.editing import edited
+from nandnet.ir import SIGMOID, STEP, Network, editing, locate_neuron
 from nandnet.learning.margins import margins
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import GuaranteeWarning, NandnetError
@@ -84,7 +83,7 @@ def parameters(network: Network) -> Reals:
 
 def with_parameters(network: Network, values: Reals) -> Network:
     """The same wiring with other parameters, and with no claim that was made for the old ones."""
-    return edited(network, **_weights_and_biases(network, values))
+    return editing.edited(network, **_weights_and_biases(network, values))
 
 
 def _weights_and_biases(network: Network, values: Reals) -> dict[str, Any]:

@@ -54,6 +54,8 @@ def check_trainable(network: Network) -> None:
             "this network computes a real function, and `train` teaches bits",
             hint="fit it to samples with `nandnet approximate SAMPLES.csv --fit`",
         )
+    if not network.source_count or (network.output_units < network.source_count).all():
+        raise NandnetError("no neuron lies between this network's inputs and outputs")
     if network.is_logic:
         raise NandnetError(
             "a step network cannot learn: a small change to a weight changes no output,"
@@ -62,8 +64,6 @@ def check_trainable(network: Network) -> None:
         )
     if network.distinct_activations != (SIGMOID,):
         raise NandnetError("only a network whose layers are all sigmoid can be trained")
-    if not network.source_count or (network.output_units < network.source_count).all():
-        raise NandnetError("no neuron lies between this network's inputs and outputs")
 
 
 def disturbed(network: Network, amount: float, random: np.random.Generator) -> Network:
