@@ -35,6 +35,7 @@ COMBINATIONAL = {
     "alu": alu,
     "parity": lambda bits: {"odd": bits.bit_count() % 2},
     "life": life,
+    "perceptron": lambda x1, x2, w1, w2, bias: {"fires": w1 * x1 + w2 * x2 + bias > 0},
 }
 
 
@@ -42,8 +43,10 @@ def some_inputs(net):
     if net.input_bits <= 10:
         return list(every_input(net))
     chance = random.Random(0)
-    corners = [{p.name: fill % 2**p.width for p in net.inputs} for fill in (0, 1, -1)]
-    return corners + [{p.name: chance.getrandbits(p.width) for p in net.inputs} for _ in range(300)]
+    corners = [{p.name: p.value_of(fill) for p in net.inputs} for fill in (0, 1, -1)]
+    return corners + [
+        {p.name: chance.randint(p.lowest, p.highest) for p in net.inputs} for _ in range(300)
+    ]
 
 
 def assert_matches(net, model):
