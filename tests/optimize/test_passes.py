@@ -6,13 +6,14 @@ from hypothesis import given
 
 import nandnet
 from nandnet.logic.restructure import refactored, rewritten
-from nandnet.optimize.anneal import Aim, Annealer
+from nandnet.optimize.anneal import Annealer, Objective
 from nandnet.optimize.rebalance import rebalance
+from nandnet.support.jit import Backend
 from random_netlists import all_inputs, by_gates, netlists, random_netlist
 
 
-def annealer(use_jit):
-    return Annealer(use_jit, most_leaves=9, advance=lambda _: None)
+def annealer(use_numba):
+    return Annealer(Backend(use_numba), most_leaves=9, advance=lambda _: None)
 
 
 def assert_equal(before, after):
@@ -21,11 +22,11 @@ def assert_equal(before, after):
     assert np.array_equal(by_gates(after, bits), by_gates(before, bits))
 
 
-@pytest.mark.parametrize("leap", [refactored, rewritten, partial(rebalance, margin=1)])
-def test_a_leap_keeps_the_function_of_netlists_full_of_redundant_gates(leap):
+@pytest.mark.parametrize("restructure", [refactored, rewritten, partial(rebalance, margin=1)])
+def test_a_restructuring_pass_keeps_the_function_of_netlists_full_of_redundant_gates(restructure):
     for seed in range(40):
         netlist = random_netlist(seed, inputs=2 + seed % 7, outputs=20, gates=3 + 5 * seed)
-        assert_equal(netlist, leap(netlist))
+        assert_equal(netlist, restructure(netlist))
 
 
 @given(netlists(most_inputs=10, most_steps=60))
@@ -44,16 +45,18 @@ def test_a_chain_becomes_a_tree(step):
     assert tree.depth < 32 < 256 <= chain.depth
 
 
-@pytest.mark.parametrize("aim", Aim)
+@pytest.mark.parametrize("objective", Objective)
 @given(netlists(most_inputs=12, most_steps=60))
-def test_annealing_keeps_the_function_however_hot(aim, netlist):
-    result, _ = annealer(use_jit=True).run(netlist, aim, moves=2000, heat=2.0)
+def test_annealing_keeps_the_function_however_hot(objective, netlist):
+    result, _ = annealer(use_numba=True).run(netlist, objective, moves=2000, temperature=2.0)
     assert_equal(netlist, result)
-    assert aim is Aim.GATES or result.depth <= max(1, netlist.depth)
+    assert objective is Objective.GATES or result.depth <= max(1, netlist.depth)
 
 
-@pytest.mark.parametrize("aim", Aim)
-def test_compiled_and_plain_kernels_make_the_same_moves(aim):
+@pytest.mark.parametrize("objective", Objective)
+def test_compiled_and_plain_kernels_make_the_same_moves(objective):
     netlist = nandnet.parse("module m(a[4], b[4]) -> (y[8]) { y = a * b }").pruned()
-    plain, fast = (annealer(use_jit).run(netlist, aim, 500, 0.5)[0] for use_jit in (False, True))
+    plain, fast = (
+        annealer(use_numba).run(netlist, objective, 500, 0.5)[0] for use_numba in (False, True)
+    )
     assert str(plain) == str(fast) != str(netlist)

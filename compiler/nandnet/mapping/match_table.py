@@ -58,7 +58,8 @@ class MatchTable:
         arrival[: self.source_count] = to_root[self.roots] = 0
         table = self.items, self.delays, self.first_pins, self.fanins
         found = [self.backend.data(arrival), self.backend.data(to_root)]
-        self.backend.run(_shorten, *map(self.backend.data, table), *found)
+        arguments = [*map(self.backend.data, table), *found]
+        self.backend.run(_shorten, *arguments)
         return np.asarray(found[0]), np.asarray(found[1])
 
     @property

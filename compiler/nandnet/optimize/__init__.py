@@ -1,5 +1,5 @@
-"""From a netlist to an equal one that makes a smaller network. `search` has the plan."""
+"""From a netlist to an equal one that makes a smaller network. `optimizer` has the plan."""
 
-from nandnet.optimize.search import optimize
+from nandnet.optimize.optimizer import optimize
 
 __all__ = ["optimize"]

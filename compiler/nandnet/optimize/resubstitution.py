@@ -1,126 +1,112 @@
-"""One move: compute a node in another way, from what its window already holds.
+"""One move: compute the pivot in another way, from the divisors in its window.
 
-The node, or its NOT, is either a wire that exists or the NAND of two terms. For `nand(x, y)` to
-be the target, x and y must both be 1 on the target's off-set, and never both 1 on its on-set. So
-the terms that cover the off-set are collected first: literals, and new NANDs and ANDs of two
-literals. Then the cheapest pair that is disjoint on the on-set wins.
+The target, which is the pivot or its NOT, is either a divisor or the NAND of two terms. For
+`nand(x, y)` to be the target, x and y must both be 1 on its off-set, and never both 1 on its
+on-set. So the terms that cover the off-set are collected first: unate divisors, and new NANDs and
+ANDs of two divisors. Then the cheapest pair that is disjoint on the on-set wins.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
-import numpy as np
-
-from nandnet.optimize.prices import Prices, price, wire_of
-from nandnet.optimize.window import MAX_SLOTS, WORDS, Window
-from nandnet.optimize.wiring import (
-    FAR,
+from nandnet.optimize.mffc import Mffc, cost_of, wire_of
+from nandnet.optimize.nand_graph import (
+    INFINITY,
     NONE,
-    Wiring,
+    NandGraph,
     add_nand,
-    connect,
-    disconnect,
-    reader_levels,
-    unlink,
+    fanin0,
+    fanin1,
+    fanout_levels,
+    substitute,
 )
-from nandnet.support.jit import Ints, kernel
+from nandnet.optimize.window import MAX_SLOTS, WORDS, Window
+from nandnet.support.jit import Ints, kernel, zeros
 from nandnet.support.lehmer import random_below
 
-MAX_TERMS = 64
-_LITERAL, _NAND, _AND = 0, 1, 2
+_MAX_TERMS = 64
+_DIVISOR, _NAND, _AND = 0, 1, 2
 """The forms of a term. Each is also the number of gates that the form adds."""
 
 
-class Search(NamedTuple):
+@dataclass(slots=True, kw_only=True)
+class Terms:
     form: Ints  # by term
-    left: Ints  # literals
+    left: Ints  # divisors
     right: Ints
     cost: Ints
     on_part: Ints  # the term's table on the on-set
+    binate: Ints  # the divisors that are no terms themselves
+    binate_cost: Ints
+    binate_off: Ints  # the first word of each one's table on the off-set
     on_set: Ints
     off_set: Ints
-    operands: Ints  # the literals that new terms may be made of
-    operand_cost: Ints
-    operand_off: Ints  # the first word of each one's table on the off-set
+    count: int = 0
+    unate_count: int = 0  # the first terms, which are divisors
+    binate_count: int = 0
+    level: int = 0  # of the NAND that will read two terms
+    budget: int = 0  # for those two
 
 
-def new_search() -> Search:
-    return Search._make(
-        [
-            *np.zeros((4, MAX_TERMS), dtype=np.int64),
-            np.zeros(MAX_TERMS * WORDS, dtype=np.int64),
-            *np.zeros((2, WORDS), dtype=np.int64),
-            *np.zeros((3, 2 * MAX_SLOTS), dtype=np.int64),
-        ]
+def new_terms() -> Terms:
+    return Terms(
+        form=zeros(_MAX_TERMS),
+        left=zeros(_MAX_TERMS),
+        right=zeros(_MAX_TERMS),
+        cost=zeros(_MAX_TERMS),
+        on_part=zeros(_MAX_TERMS * WORDS),
+        binate=zeros(2 * MAX_SLOTS),
+        binate_cost=zeros(2 * MAX_SLOTS),
+        binate_off=zeros(2 * MAX_SLOTS),
+        on_set=zeros(WORDS),
+        off_set=zeros(WORDS),
     )
 
 
 @kernel
 def resubstitute(
-    wiring: Wiring,
-    window: Window,
-    prices: Prices,
-    search: Search,
-    centre: int,
-    size: int,
-    words: int,
-    budget: int,
-    pull: int,
+    graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, budget: int, level_cost: int
 ) -> int:
-    """Replace the centre by something that costs at most `budget`. Returns its wire, or NONE.
+    """Replace the pivot by something that costs at most `budget`. Returns its wire, or NONE.
 
-    Each level by which the replacement is earlier counts as a saving of `pull`.
+    Each level by which the replacement is later than the pivot adds `level_cost`.
     """
-    plain = reader_levels(wiring, 2 * centre, 2 * centre + 1)
-    negated = reader_levels(wiring, 2 * centre + 1, NONE)
-    new = _equal_wire(wiring, window, prices, centre, size, words, budget, plain, negated)
-    flip = random_below(wiring.generator, 2)
+    pivot = 2 * window.pivot
+    spans = fanout_levels(graph, pivot, pivot + 1), fanout_levels(graph, pivot + 1, NONE)
+    new = _equal_divisor(graph, window, mffc, budget, spans)
+    negated = random_below(graph.generator, 2)
     for _ in range(2):
         if new != NONE:
             break
-        flip ^= 1
-        first, last = negated if flip else plain
-        first_negated, last_negated = plain if flip else negated
-        level = _choose_level(wiring, centre, min(first - 1, first_negated - 2))
-        cost = 1 + pull * (level - wiring.level[2 * centre])
-        if last_negated:
-            cost += 1 + wiring.relay_cost * (last_negated - first_negated)
-            last = max(last, first_negated - 1)
-        cost += wiring.relay_cost * (last - level - 1)
+        negated ^= 1
+        (first, last), (first_of_not, last_of_not) = spans[negated], spans[negated ^ 1]
+        level = min(first - 1, first_of_not - 2)
+        if not random_below(graph.generator, 2):
+            level = min(level, graph.level[pivot] + 1 - random_below(graph.generator, 4))
+        cost = 1 + level_cost * (level - graph.level[pivot])
+        if last_of_not:
+            cost += 1 + graph.relay_cost * (last_of_not - first_of_not)
+            last = max(last, first_of_not - 1)
+        cost += graph.relay_cost * (last - level - 1)
         if cost <= budget:
-            for k in range(words):
-                target = window.tables[window.slot[centre] * WORDS + k] ^ -flip
-                search.on_set[k] = target & window.care[k]
-                search.off_set[k] = ~target & window.care[k]
-            new = _new_nand(
-                wiring, window, prices, search, centre, size, words, budget - cost, level
-            )
-            new = new if new == NONE else new ^ flip
+            terms.level, terms.budget = level, budget - cost
+            _collect_terms(graph, window, mffc, terms, negated)
+            new = _cheapest_nand(graph, window, terms)
+            new = new if new == NONE else new ^ negated
     if new != NONE:
-        _replace(wiring, centre, new)
+        substitute(graph, window.pivot, new)
     return new
 
 
 @kernel
-def _choose_level(wiring: Wiring, centre: int, latest: int) -> int:
-    if random_below(wiring.generator, 2):
-        return latest
-    return min(latest, wiring.level[2 * centre] + 1 - random_below(wiring.generator, 4))
-
-
-@kernel
-def _equal_wire(
-    wiring: Wiring,
-    window: Window,
-    prices: Prices,
-    centre: int,
-    size: int,
-    words: int,
-    budget: int,
-    plain: tuple[int, int],
-    negated: tuple[int, int],
+def _equal_divisor(
+    graph: NandGraph, window: Window, mffc: Mffc, budget: int, spans: tuple[tuple[int, int], ...]
 ) -> int:
-    """A constant or a wire that equals the centre wherever that matters."""
-    tables, care, row = window.tables, window.care, window.slot[centre] * WORDS
+    """A constant or a wire that equals the pivot on its care set.
+
+    `spans` holds the first and last levels at which the pivot is read, and then its NOT.
+    """
+    tables, care, words = window.tables, window.care, window.words
+    row = window.slot[window.pivot] * WORDS
     for value in range(2):
         k = 0
         while k < words and not (tables[row + k] ^ -value) & care[k]:
@@ -128,220 +114,177 @@ def _equal_wire(
         if k == words:
             return value
     best = NONE
-    for literal in range(2 * size):
-        k, other = 0, (literal >> 1) * WORDS
-        while k < words and not (tables[row + k] ^ tables[other + k] ^ -(literal & 1)) & care[k]:
+    for divisor in range(2 * window.size):
+        k, other = 0, (divisor >> 1) * WORDS
+        while k < words and not (tables[row + k] ^ tables[other + k] ^ -(divisor & 1)) & care[k]:
             k += 1
-        if k == words and not window.downstream[literal >> 1]:
+        if k == words and not window.in_fanout[divisor >> 1]:
             cost = 0
-            for flip in range(2):
-                first, last = negated if flip else plain
+            for negated in range(2):
+                first, last = spans[negated]
                 if last:
-                    cost += price(wiring, window, prices, literal ^ flip, first, last)
+                    cost += cost_of(graph, window, mffc, divisor ^ negated, first, last)
             if cost <= budget:
-                best, budget = wire_of(window, literal), cost
+                best, budget = wire_of(window, divisor), cost
     return best
 
 
 @kernel
-def _new_nand(
-    wiring: Wiring,
-    window: Window,
-    prices: Prices,
-    search: Search,
-    centre: int,
-    size: int,
-    words: int,
-    budget: int,
-    level: int,
-) -> int:
-    """Build the cheapest NAND of two terms at `level`, other than the centre as it is."""
-    literals, operands = _literal_terms(wiring, window, prices, search, size, words, budget, level)
-    count = _masked_not_terms(wiring, window, prices, search, literals, words, budget, level)
-    count = _nand_terms(window, search, count, operands, words, budget)
-    count = _and_terms(wiring, window, prices, search, literals, count, words, budget, level)
-    old_a, old_b = wiring.source[4 * centre], wiring.source[4 * centre + 1]
-    best_x = best_y = NONE
-    ties = 0
-    for x in range(count):
-        for y in range(x):
-            if search.on_part[x * WORDS] & search.on_part[y * WORDS]:
-                continue
-            cost, k = search.cost[x] + search.cost[y], 1
-            if cost > budget:
-                continue
-            while k < words and not search.on_part[x * WORDS + k] & search.on_part[y * WORDS + k]:
-                k += 1
-            a, b = wire_of(window, search.left[x]), wire_of(window, search.left[y])
-            if k < words or (x < literals and a + b == old_a + old_b and a * b == old_a * old_b):
-                continue
-            ties = ties + 1 if cost == budget else 1
-            if random_below(wiring.generator, ties) == 0:
-                best_x, best_y, budget = x, y, cost
-    if best_x == NONE:
-        return NONE
-    a = _build_term(wiring, window, search, best_x, level)
-    return add_nand(wiring, a, _build_term(wiring, window, search, best_y, level), level)
+def _collect_terms(
+    graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, negated: int
+) -> None:
+    for k in range(window.words):
+        target = _word(window, 2 * window.slot[window.pivot] + negated, k)
+        terms.on_set[k], terms.off_set[k] = target & window.care[k], ~target & window.care[k]
+    terms.count = terms.binate_count = 0
+    _sort_divisors(graph, window, mffc, terms)
+    terms.unate_count = terms.count
+    if not random_below(graph.generator, 6):
+        _add_masked_nots(graph, window, mffc, terms)
+    _add_nands(window, terms)
+    if terms.budget >= _AND:
+        _add_ands(graph, window, mffc, terms)
 
 
 @kernel
-def _literal_terms(
-    wiring: Wiring,
-    window: Window,
-    prices: Prices,
-    search: Search,
-    size: int,
-    words: int,
-    budget: int,
-    level: int,
-) -> tuple[int, int]:
-    """Sort the affordable literals into terms and operands, and count each."""
-    terms = operands = 0
-    slot = random_below(wiring.generator, size)
+def _sort_divisors(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms) -> None:
+    """Of the affordable divisors, the unate ones are terms, and the binate ones may make terms."""
+    size, level, budget = window.size, terms.level, terms.budget
+    slot = random_below(graph.generator, size)
     for _ in range(size):
         slot = slot + 1 if slot + 1 < size else 0
-        if window.downstream[slot] or wiring.level[2 * window.nodes[slot]] >= level:
+        if window.in_fanout[slot] or graph.level[2 * window.nodes[slot]] >= level:
             continue
         ones = zeros = 0
-        for k in range(words):
-            ones |= window.tables[slot * WORDS + k] & search.off_set[k]
-            zeros |= ~window.tables[slot * WORDS + k] & search.off_set[k]
+        for k in range(window.words):
+            ones |= window.tables[slot * WORDS + k] & terms.off_set[k]
+            zeros |= ~window.tables[slot * WORDS + k] & terms.off_set[k]
             if ones and zeros:
                 break
         if not (ones and zeros):
-            literal = 2 * slot + (not ones)
-            cost = price(wiring, window, prices, literal, level, level)
-            if cost <= budget and terms < MAX_TERMS // 2:
-                terms = _add_term(window, search, terms, _LITERAL, literal, literal, cost, words)
+            divisor = 2 * slot + (not ones)
+            cost = cost_of(graph, window, mffc, divisor, level, level)
+            if cost <= budget and terms.count < _MAX_TERMS // 2:
+                _add_term(window, terms, _DIVISOR, divisor, divisor, cost)
         elif budget:
-            for literal in range(2 * slot, 2 * slot + 2):
-                cost = price(wiring, window, prices, literal, level - 1, level - 1)
+            for divisor in range(2 * slot, 2 * slot + 2):
+                cost, at = (
+                    cost_of(graph, window, mffc, divisor, level - 1, level - 1),
+                    terms.binate_count,
+                )
                 if cost < budget:
-                    search.operands[operands], search.operand_cost[operands] = literal, cost
-                    search.operand_off[operands] = _word(window, literal, 0) & search.off_set[0]
-                    operands += 1
-    return terms, operands
+                    terms.binate[at], terms.binate_cost[at] = divisor, cost
+                    terms.binate_off[at] = _word(window, divisor, 0) & terms.off_set[0]
+                    terms.binate_count += 1
 
 
 @kernel
-def _masked_not_terms(
-    wiring: Wiring,
-    window: Window,
-    prices: Prices,
-    search: Search,
-    literals: int,
-    words: int,
-    budget: int,
-    level: int,
-) -> int:
+def _add_masked_nots(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms) -> None:
     """Beside x, `nand(x, b)` does for `~b`. It costs the same, and may be shared, as in an XOR.
 
     It is offered only now and then, because where it is not shared it hides other savings.
     """
-    count = literals
-    for i in range(0 if random_below(wiring.generator, 6) else literals):
-        if search.left[i] & 1 and search.cost[i]:
-            b = search.left[i] - 1
-            cost_b = 1 + price(wiring, window, prices, b, level - 1, level - 1)
-            for j in range(literals if cost_b <= budget else 0):
-                x = search.left[j]
+    level = terms.level - _NAND
+    for i in range(terms.unate_count):
+        if terms.left[i] & 1 and terms.cost[i]:
+            b = terms.left[i] - 1
+            cost = _NAND + cost_of(graph, window, mffc, b, level, level)
+            for j in range(terms.unate_count if cost <= terms.budget else 0):
+                x = terms.left[j]
                 if (
-                    not search.on_part[i * WORDS] & search.on_part[j * WORDS]
-                    and price(wiring, window, prices, x, level - 1, level - 1) < FAR
-                    and count < literals + 8
+                    not terms.on_part[i * WORDS] & terms.on_part[j * WORDS]
+                    and cost_of(graph, window, mffc, x, level, level) < INFINITY
+                    and terms.count < terms.unate_count + 8
                 ):
-                    count = _add_term(window, search, count, _NAND, x, b, cost_b, words)
-    return count
+                    _add_term(window, terms, _NAND, x, b, cost)
 
 
 @kernel
-def _nand_terms(
-    window: Window, search: Search, count: int, operands: int, words: int, budget: int
-) -> int:
-    """Add the NANDs of two operands that are never both 1 on the off-set."""
-    for i in range(operands):
-        a, off_a = search.operands[i], search.operand_off[i]
+def _add_nands(window: Window, terms: Terms) -> None:
+    """The NANDs of two binate divisors that are never both 1 on the off-set."""
+    words = window.words
+    for i in range(terms.binate_count):
+        a, off_a = terms.binate[i], terms.binate_off[i]
         for j in range(i):
-            if off_a & search.operand_off[j]:
+            if off_a & terms.binate_off[j]:
                 continue
-            b, cost = search.operands[j], 1 + search.operand_cost[i] + search.operand_cost[j]
-            if cost > budget or a ^ b == 1:
+            b, cost = terms.binate[j], _NAND + terms.binate_cost[i] + terms.binate_cost[j]
+            if cost > terms.budget or a ^ b == 1:
                 continue
             k = useful = 0
-            while k < words and not _word(window, a, k) & _word(window, b, k) & search.off_set[k]:
-                useful |= _word(window, a, k) & _word(window, b, k) & search.on_set[k]
-                k += 1
+            while k < words:
+                both = _word(window, a, k) & _word(window, b, k)
+                if both & terms.off_set[k]:
+                    break
+                useful, k = useful | both & terms.on_set[k], k + 1
             if k == words and useful:
-                count = _add_term(window, search, count, _NAND, a, b, cost, words)
-                if count == MAX_TERMS - 8:
-                    return count
-    return count
+                _add_term(window, terms, _NAND, a, b, cost)
+                if terms.count == _MAX_TERMS - 8:
+                    return
 
 
 @kernel
-def _and_terms(
-    wiring: Wiring,
-    window: Window,
-    prices: Prices,
-    search: Search,
-    literals: int,
-    count: int,
-    words: int,
-    budget: int,
-    level: int,
-) -> int:
-    """Add the ANDs of two literal terms."""
-    for i in range(literals if budget >= _AND else 0):
-        a = search.left[i]
-        cost_a = _AND + price(wiring, window, prices, a, level - 2, level - 2)
-        for j in range(i if cost_a <= budget else 0):
-            b = search.left[j]
-            cost = cost_a + price(wiring, window, prices, b, level - 2, level - 2)
-            if cost <= budget:
-                count = _add_term(window, search, count, _AND, a, b, cost, words)
-                if count == MAX_TERMS:
-                    return count
-    return count
+def _add_ands(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms) -> None:
+    """The ANDs of two unate divisors."""
+    level = terms.level - _AND
+    for i in range(terms.unate_count):
+        a = terms.left[i]
+        cost_a = _AND + cost_of(graph, window, mffc, a, level, level)
+        for j in range(i if cost_a <= terms.budget else 0):
+            b = terms.left[j]
+            cost = cost_a + cost_of(graph, window, mffc, b, level, level)
+            if cost <= terms.budget:
+                _add_term(window, terms, _AND, a, b, cost)
+                if terms.count == _MAX_TERMS:
+                    return
 
 
 @kernel
-def _word(window: Window, literal: int, k: int) -> int:
-    return window.tables[(literal >> 1) * WORDS + k] ^ -(literal & 1)
-
-
-@kernel
-def _add_term(
-    window: Window, search: Search, count: int, form: int, a: int, b: int, cost: int, words: int
-) -> int:
-    search.form[count], search.cost[count] = form, cost
-    search.left[count], search.right[count] = a, b
-    for k in range(words):
+def _add_term(window: Window, terms: Terms, form: int, a: int, b: int, cost: int) -> None:
+    at = terms.count
+    terms.form[at], terms.left[at], terms.right[at], terms.cost[at] = form, a, b, cost
+    terms.count += 1
+    for k in range(window.words):
         both = _word(window, a, k) & _word(window, b, k)
-        search.on_part[count * WORDS + k] = (~both if form == _NAND else both) & search.on_set[k]
-    return count + 1
+        terms.on_part[at * WORDS + k] = (~both if form == _NAND else both) & terms.on_set[k]
 
 
 @kernel
-def _build_term(wiring: Wiring, window: Window, search: Search, term: int, level: int) -> int:
-    a, b = wire_of(window, search.left[term]), wire_of(window, search.right[term])
-    form = search.form[term]
-    return a if form == _LITERAL else add_nand(wiring, a, b, level - form) + (form == _AND)
+def _cheapest_nand(graph: NandGraph, window: Window, terms: Terms) -> int:
+    """Build the cheapest NAND of two terms, other than the pivot as it is. Ties are drawn."""
+    old_a, old_b = fanin0(graph, window.pivot), fanin1(graph, window.pivot)
+    on_part, words = terms.on_part, window.words
+    best_x = best_y = NONE
+    budget, ties = terms.budget, 0
+    for x in range(terms.count):
+        for y in range(x):
+            if on_part[x * WORDS] & on_part[y * WORDS]:
+                continue
+            cost, k = terms.cost[x] + terms.cost[y], 1
+            if cost > budget:
+                continue
+            while k < words and not on_part[x * WORDS + k] & on_part[y * WORDS + k]:
+                k += 1
+            a, b = wire_of(window, terms.left[x]), wire_of(window, terms.left[y])
+            same_fanins = (a == old_a and b == old_b) or (a == old_b and b == old_a)
+            if k < words or (x < terms.unate_count and same_fanins):
+                continue
+            ties = ties + 1 if cost == budget else 1
+            if random_below(graph.generator, ties) == 0:
+                best_x, best_y, budget = x, y, cost
+    if best_x == NONE:
+        return NONE
+    a = _build_term(graph, window, terms, best_x)
+    return add_nand(graph, a, _build_term(graph, window, terms, best_y), terms.level)
 
 
 @kernel
-def _replace(wiring: Wiring, centre: int, new: int) -> None:
-    """Move the readers of the centre and of its NOT. The last to go takes the centre with it."""
-    for flip in range(2):
-        old = 2 * centre + flip
-        pin = wiring.first_pin[old]
-        while pin != NONE:
-            following = wiring.next_pin[pin]
-            if pin >> 2 != centre:
-                unlink(wiring, pin)
-                connect(wiring, pin, new ^ flip)
-            pin = following
-    # Hold the centre by its NOT's pin, whether or not there was a NOT, and let go.
-    holder = 4 * centre + 2
-    if wiring.source[holder] == NONE:
-        connect(wiring, holder, 2 * centre)
-    disconnect(wiring, holder)
+def _build_term(graph: NandGraph, window: Window, terms: Terms, term: int) -> int:
+    a, b = wire_of(window, terms.left[term]), wire_of(window, terms.right[term])
+    form = terms.form[term]
+    return a if form == _DIVISOR else add_nand(graph, a, b, terms.level - form) + (form == _AND)
+
+
+@kernel
+def _word(window: Window, divisor: int, k: int) -> int:
+    return window.tables[(divisor >> 1) * WORDS + k] ^ -(divisor & 1)

@@ -61,7 +61,7 @@ def test_the_hardest_level_goes_through_abc_and_stays_equal(tmp_path, layout):
 
 
 def test_the_hardest_level_says_when_it_had_no_abc(monkeypatch):
-    monkeypatch.setattr("nandnet.optimize.search.abc_program", lambda: None)
+    monkeypatch.setattr("nandnet.optimize.optimizer.abc_program", lambda: None)
     assert "without ABC" in nandnet.compile("a ^ b", opt=3).notes[-1]
 
 

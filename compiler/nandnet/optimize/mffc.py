@@ -1,0 +1,96 @@
+"""What removing a window's pivot would save, and what reading each divisor would then cost.
+
+The saving is the pivot's maximum fanout-free cone (MFFC), the gates that nothing else needs, with
+their relays. A divisor is a wire of the window: 2 · slot for a node, and one more for its NOT.
+Costs are in neurons.
+"""
+
+from dataclasses import dataclass
+
+from nandnet.optimize.nand_graph import INFINITY, NONE, NandGraph, is_gate, owner, pins_of
+from nandnet.optimize.window import MAX_SLOTS, Window
+from nandnet.support.jit import Ints, kernel, zeros
+
+
+@dataclass(slots=True, kw_only=True)
+class Mffc:
+    lost_fanout: Ints  # by divisor: how much of its fanout is in the cone
+    holds: Ints  # whether it is in the cone itself
+    cost_to_keep: Ints  # if it is read after all
+    reach: Ints  # the last level at which it could be read with no further relay
+
+
+def new_mffc() -> Mffc:
+    count = 2 * MAX_SLOTS
+    return Mffc(
+        lost_fanout=zeros(count), holds=zeros(count), cost_to_keep=zeros(count), reach=zeros(count)
+    )
+
+
+@kernel
+def wire_of(window: Window, divisor: int) -> int:
+    return 2 * window.nodes[divisor >> 1] + (divisor & 1)
+
+
+@kernel
+def divisor_of(window: Window, wire: int) -> int:
+    return 2 * window.slot[wire >> 1] + (wire & 1)
+
+
+@kernel
+def mffc_size(graph: NandGraph, window: Window, mffc: Mffc) -> int:
+    """Find the cone, and count its neurons."""
+    for divisor in range(2 * window.size):
+        mffc.lost_fanout[divisor] = mffc.holds[divisor] = mffc.cost_to_keep[divisor] = 0
+        mffc.reach[divisor] = max(1, graph.last_read[wire_of(window, divisor)])
+    pivot, first_inner, size = 2 * window.slot[window.pivot], 2 * window.leaf_count, 0
+    for divisor in range(pivot + 1, -1, -1):
+        lost = mffc.lost_fanout[divisor]
+        if not lost and divisor < pivot:
+            continue
+        wire = wire_of(window, divisor)
+        if is_gate(graph, wire) and (divisor >= pivot or lost == graph.fanout[wire]):
+            mffc.holds[divisor] = mffc.cost_to_keep[divisor] = 1
+            size += 1
+            if divisor & 1 or divisor >= first_inner:
+                for pin in pins_of(wire):
+                    mffc.lost_fanout[divisor_of(window, graph.fanin[pin])] += 1
+        if graph.relay_cost and graph.fanout[wire]:
+            mffc.reach[divisor] = _reach_without_cone(graph, window, mffc, divisor)
+            size += graph.last_read[wire] - mffc.reach[divisor]
+    for divisor in range(first_inner, pivot, 2):
+        if mffc.holds[divisor]:
+            wire = wire_of(window, divisor)
+            for pin in pins_of(wire):
+                fanin, level = divisor_of(window, graph.fanin[pin]), graph.level[wire]
+                mffc.cost_to_keep[divisor] += cost_of(graph, window, mffc, fanin, level, level)
+    return size
+
+
+@kernel
+def cost_of(
+    graph: NandGraph, window: Window, mffc: Mffc, divisor: int, first: int, last: int
+) -> int:
+    """The cost of reading a divisor from level `first` to level `last`: INFINITY if too early."""
+    wire, cost = wire_of(window, divisor), 0
+    if divisor & 1 and (mffc.holds[divisor] or not is_gate(graph, wire)):
+        cost = 1 + graph.relay_cost * (last - first)
+        divisor, wire, first, last = divisor - 1, wire - 1, first - 1, first - 1
+    if graph.level[wire] >= first:
+        return INFINITY
+    relays = max(0, last - mffc.reach[divisor])
+    return cost + mffc.cost_to_keep[divisor] + graph.relay_cost * relays
+
+
+@kernel
+def _reach_without_cone(graph: NandGraph, window: Window, mffc: Mffc, divisor: int) -> int:
+    """The highest level in the part of a divisor's fanout that stays."""
+    wire = wire_of(window, divisor)
+    reach, pin = graph.level[wire] + 1, graph.first_pin[wire]
+    while pin != NONE and reach < graph.last_read[wire] and not mffc.holds[divisor]:
+        fanout = owner(pin)
+        inside = fanout >> 1 < graph.node_count and window.slot[fanout >> 1] != NONE
+        if not (inside and mffc.holds[divisor_of(window, fanout)]):
+            reach = max(reach, graph.level[fanout])
+        pin = graph.next_pin[pin]
+    return reach

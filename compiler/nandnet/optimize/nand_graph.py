@@ -1,0 +1,263 @@
+"""A netlist that can be rewired in place, for the annealer's kernels.
+
+Gates come in pairs. Node n has the wire 2n, which is an input or a NAND, and the wire 2n + 1, its
+NOT, which exists only while it has fanout. So `wire >> 1` is a wire's node, and `wire ^ 1` its
+complement. Node 0 is the constant. The outputs follow the last node, as wires with no fanout.
+A wire reads its fanins through pins, and the pins that read one wire form a linked list.
+
+Every wire has a level, above the levels of its fanins. So a rewiring that respects levels makes
+no loop, and where the levels are a network's layers, the relays can be counted.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Builder, Netlist
+from nandnet.support.arrays import Indices
+from nandnet.support.jit import Ints, ints, kernel
+from nandnet.support.lehmer import new_generator
+
+NONE = -1
+INFINITY = 1 << 30
+"""Above every level and every cost."""
+
+
+@dataclass(slots=True, kw_only=True)
+class NandGraph:
+    fanin: Ints  # by pin: the wire that it reads
+    next_pin: Ints
+    previous_pin: Ints
+    first_pin: Ints  # by wire
+    fanout: Ints
+    level: Ints
+    last_read: Ints  # the highest level in the fanout, kept only where relays cost something
+    free_nodes: Ints  # a stack
+    free_count: int
+    pending: Ints  # scratch for `disconnect`
+    generator: Ints
+    first_gate: int  # node numbers
+    node_count: int
+    relay_cost: int
+
+
+def load(netlist: Netlist, levels: Indices, top: int, relay_cost: int, seed: int) -> NandGraph:
+    """The graph of a netlist with no double negations. The outputs are read at the level `top`."""
+    a, b = netlist.operands.T
+    is_not = np.concatenate([np.zeros(netlist.first_gate, dtype=np.bool_), a == b])
+    wires = 2 * (np.cumsum(~is_not) - FIRST_INPUT)
+    wires[is_not] = wires[a[a == b]] + 1
+    wires[:FIRST_INPUT] = FALSE, TRUE
+    used = int(wires.max()) // 2 + 1
+    node_count = used + used // 2 + 16
+    outputs = 2 * node_count + np.arange(len(netlist.output_wires))
+    count = 2 * node_count + len(outputs)
+
+    gates = wires[netlist.first_gate :]
+    fanin = np.full(2 * count, NONE)
+    fanin[2 * gates] = wires[a]
+    fanin[2 * gates[a != b] + 1] = wires[b[a != b]]
+    fanin[2 * outputs] = wires[netlist.output_wires]
+    level = np.zeros(count, dtype=np.int64)
+    level[wires], level[outputs] = levels, top
+
+    pins = np.flatnonzero(fanin != NONE)
+    pins = pins[np.argsort(fanin[pins], kind="stable")]
+    linked = fanin[pins[:-1]] == fanin[pins[1:]]
+    next_pin, previous_pin = np.full((2, 2 * count), NONE)
+    next_pin[pins[:-1][linked]] = pins[1:][linked]
+    previous_pin[pins[1:][linked]] = pins[:-1][linked]
+    first_pin, last_read = np.full(count, NONE), np.zeros(count, dtype=np.int64)
+    first_pin[fanin[pins[::-1]]] = pins[::-1]
+    np.maximum.at(last_read, fanin[pins], level[pins // 2])
+    return NandGraph(
+        fanin=ints(fanin),
+        next_pin=ints(next_pin),
+        previous_pin=ints(previous_pin),
+        first_pin=ints(first_pin),
+        fanout=ints(np.bincount(fanin[pins], minlength=count)),
+        level=ints(level),
+        last_read=ints(last_read),
+        free_nodes=ints(np.roll(np.arange(node_count), -used)),
+        free_count=node_count - used,
+        pending=ints(np.zeros(2 * count)),
+        generator=ints(new_generator(seed)),
+        first_gate=netlist.first_gate - 1,
+        node_count=node_count,
+        relay_cost=relay_cost,
+    )
+
+
+def unload(graph: NandGraph, like: Netlist) -> Netlist:
+    builder = Builder(like.name)
+    fanins = np.reshape(graph.fanin, (-1, 2))
+    nands, outputs = fanins[: 2 * graph.node_count : 2], fanins[2 * graph.node_count :, 0]
+    built = dict(enumerate([FALSE, *builder.sources_like(like)]))
+    wire = partial(builder.literal, built)
+    nodes = np.flatnonzero(nands[:, 0] != NONE)
+    nodes = nodes[np.argsort(np.asarray(graph.level)[2 * nodes], kind="stable")]
+    for node, (a, b) in zip(nodes.tolist(), nands[nodes].tolist(), strict=True):
+        built[node] = builder.nand(wire(a), wire(b))
+    builder.sinks_like(like, map(wire, outputs.tolist()))
+    return builder.finish()
+
+
+def count_neurons(graph: NandGraph) -> int:
+    wires = slice(FIRST_INPUT, 2 * graph.node_count)
+    gates = np.reshape(graph.fanin, (-1, 2))[wires, 0] != NONE
+    spans = np.subtract(graph.last_read, graph.level)[wires]
+    read = np.asarray(graph.fanout)[wires] > 0
+    return int(gates.sum() + graph.relay_cost * (spans[read] - 1).sum())
+
+
+# Reading the graph
+
+
+@kernel
+def fanin0(graph: NandGraph, node: int) -> int:
+    return graph.fanin[4 * node]
+
+
+@kernel
+def fanin1(graph: NandGraph, node: int) -> int:
+    return graph.fanin[4 * node + 1]
+
+
+@kernel
+def pins_of(wire: int) -> range:
+    """Two for a NAND, and one for a NOT."""
+    return range(2 * wire, 2 * wire + 2 - (wire & 1))
+
+
+@kernel
+def owner(pin: int) -> int:
+    """The wire that reads through a pin."""
+    return pin >> 1
+
+
+@kernel
+def other_fanin(graph: NandGraph, pin: int) -> int:
+    """The wire on a NAND's other pin."""
+    return graph.fanin[pin ^ 1]
+
+
+@kernel
+def is_gate(graph: NandGraph, wire: int) -> bool:
+    """Whether the wire is a NAND or a NOT that exists."""
+    return graph.fanin[2 * wire] != NONE
+
+
+@kernel
+def fanout_levels(graph: NandGraph, wire: int, ignored: int) -> tuple[int, int]:
+    """The lowest and highest level in a wire's fanout, without one wire: (INFINITY, 0) if none."""
+    first, last = INFINITY, 0
+    pin = graph.first_pin[wire]
+    while pin != NONE:
+        if owner(pin) != ignored:
+            level = graph.level[owner(pin)]
+            first, last = min(first, level), max(last, level)
+        pin = graph.next_pin[pin]
+    return first, last
+
+
+# Changing it
+
+
+@kernel
+def add_nand(graph: NandGraph, a: int, b: int, level: int) -> int:
+    graph.free_count -= 1
+    wire = 2 * graph.free_nodes[graph.free_count]
+    graph.level[wire] = level
+    for pin in pins_of(wire):
+        _connect(graph, pin, b if pin & 1 else a)
+    return wire
+
+
+@kernel
+def substitute(graph: NandGraph, node: int, new: int) -> None:
+    """Move a node's fanout, and its NOT's, to another wire. Remove the gates that this frees."""
+    for negated in range(2):
+        pin = graph.first_pin[2 * node + negated]
+        while pin != NONE:
+            following = graph.next_pin[pin]
+            if owner(pin) >> 1 != node:
+                _unlink(graph, pin)
+                _connect(graph, pin, new ^ negated)
+            pin = following
+    # Hold the node by its NOT's pin, whether or not there was a NOT, and let go.
+    for pin in pins_of(2 * node + 1):
+        if graph.fanin[pin] == NONE:
+            _link(graph, pin, 2 * node)
+        _disconnect(graph, pin)
+
+
+@kernel
+def set_level(graph: NandGraph, wire: int, level: int) -> None:
+    before = graph.level[wire]
+    graph.level[wire] = level
+    if graph.relay_cost:
+        for pin in pins_of(wire):
+            fanin = graph.fanin[pin]
+            if level > graph.last_read[fanin]:
+                graph.last_read[fanin] = level
+            elif before == graph.last_read[fanin]:
+                graph.last_read[fanin] = fanout_levels(graph, fanin, NONE)[1]
+
+
+@kernel
+def _connect(graph: NandGraph, pin: int, wire: int) -> None:
+    """Make a pin read a wire. A NOT is made, or moved down, as late as that allows."""
+    below = graph.level[owner(pin)] - 1
+    if wire & 1 and wire != TRUE:
+        if not is_gate(graph, wire):
+            graph.level[wire] = below
+            _link(graph, pins_of(wire).start, wire - 1)
+        elif graph.level[wire] > below:
+            set_level(graph, wire, below)
+    _link(graph, pin, wire)
+
+
+@kernel
+def _disconnect(graph: NandGraph, pin: int) -> None:
+    """Free a pin, and remove the gates that are left with no fanout."""
+    graph.pending[0], height = pin, 1
+    while height:
+        height -= 1
+        wire = _unlink(graph, graph.pending[height])
+        if graph.fanout[wire] == 0 and is_gate(graph, wire):
+            for own_pin in pins_of(wire):
+                graph.pending[height] = own_pin
+                height += 1
+            if not wire & 1:
+                graph.free_nodes[graph.free_count] = wire >> 1
+                graph.free_count += 1
+
+
+@kernel
+def _link(graph: NandGraph, pin: int, wire: int) -> None:
+    following = graph.first_pin[wire]
+    graph.fanin[pin] = wire
+    graph.next_pin[pin], graph.previous_pin[pin] = following, NONE
+    if following != NONE:
+        graph.previous_pin[following] = pin
+    graph.first_pin[wire] = pin
+    graph.fanout[wire] += 1
+    graph.last_read[wire] = max(graph.last_read[wire], graph.level[owner(pin)])
+
+
+@kernel
+def _unlink(graph: NandGraph, pin: int) -> int:
+    """Free a pin and nothing else. Returns the wire that it read."""
+    wire, following, preceding = graph.fanin[pin], graph.next_pin[pin], graph.previous_pin[pin]
+    if following != NONE:
+        graph.previous_pin[following] = preceding
+    if preceding != NONE:
+        graph.next_pin[preceding] = following
+    else:
+        graph.first_pin[wire] = following
+    graph.fanin[pin] = NONE
+    graph.fanout[wire] -= 1
+    if graph.relay_cost and graph.level[owner(pin)] == graph.last_read[wire]:
+        graph.last_read[wire] = fanout_levels(graph, wire, NONE)[1]
+    return wire
