@@ -192,7 +192,7 @@ def test_a_signed_register_starts_negative_and_wraps_under_a_slice():
         ("y = a[4]", "out of range"),
         ("y[4:0] = a", "out of range"),
         ("wire signed w[2][4], u[4]", "`u` may be signed"),
-        ("wire u[2][4], signed w[2][4]; w = u", "those of `u` are not"),
+        ("wire u[2][4], signed w[2][4]; w = u", "words of different signs"),
         ("signed t[4] = a", "`wire signed t[8]`"),
         ("wire unsigned t[4]", "leave out `unsigned`"),
     ],

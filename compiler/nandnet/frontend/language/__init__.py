@@ -6,13 +6,12 @@ Parsing
     parser, nodes           running Lark, with a hint for each slip; the node for each rule
     equations               plain equations become a module, so both halves have one meaning
 Elaboration
-    modules                 the result: a module unrolled into steps on numbered bits
-    elaborate, scopes       each module once for each choice of parameters; names, in any order
-    statements, expressions the walk over the tree
-    operands                numbers, lists and bits, and the rule that nothing is cut silently
-    bitwise, arithmetic, indexing, built_ins    what each operator and function means
-Flattening
-    flatten                 every call's steps, as the gates and cells of one design
+    operands                what an expression can be: a number, a list, or bits with a range
+    modules                 a module as steps on numbered bits; flattening them into a design
+    scopes                  what names stand for, and how statements come in any order
+    elaborate, expressions  the walk over the tree, which makes the steps
+    bitwise, arithmetic,    what each operator and function means
+    indexing, built_ins
 
 This file runs those stages, and follows imports.
 """
@@ -25,7 +24,7 @@ from pathlib import Path
 
 from nandnet.frontend.language import equations, parser, syntax
 from nandnet.frontend.language.elaborate import elaborate
-from nandnet.frontend.language.flatten import flatten
+from nandnet.frontend.language.modules import flatten
 from nandnet.frontend.language.operands import Sized
 from nandnet.frontend.language.syntax import Source
 from nandnet.ir import Design, summarise

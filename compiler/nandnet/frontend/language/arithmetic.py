@@ -12,16 +12,19 @@ from itertools import product
 from typing import Any
 
 from nandnet.frontend.language import bitwise
-from nandnet.frontend.language.modules import (
+from nandnet.frontend.language.modules import Site
+from nandnet.frontend.language.operands import (
     Bits,
     Bounds,
-    ElaboratedModule,
+    Operand,
     Terms,
+    Value,
+    aligned,
+    check_number,
     check_width,
     extend,
     significant,
 )
-from nandnet.frontend.language.operands import Operand, Value, aligned, check_number, number, word
 from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE
 
@@ -47,26 +50,26 @@ _ON_NUMBERS: dict[str, Callable[[Any, Any], int]] = {
 _ZERO, _ONE = Bits.of(0), Bits.of(1)
 
 
-def apply(operator: str, module: ElaboratedModule, operands: Sequence[Operand], at: Span) -> Value:
+def apply(operator: str, site: Site, operands: Sequence[Operand]) -> Value:
     if len(operands) == 1:
         operands = [Operand(0, operands[0].node), *operands]
     numbers = [value for value, _ in operands if isinstance(value, int)]
     if len(numbers) == len(operands):
-        return _fold(operator, numbers, at)
+        return _fold(operator, numbers, site.at)
     if operator in ("<<", ">>"):
-        return bitwise.shift(operator, module, operands[0], operands[1], at)
+        return bitwise.shift(operator, site, operands[0], operands[1])
     if operator == "+":
-        return _add(module, operands, at)
+        return _add(site, operands)
     if operator == "**":
-        return _power(module, word(operands[0]), operands[1], at)
-    a, b = map(word, operands)
+        return _power(site, operands[0].word(), operands[1])
+    a, b = map(Operand.word, operands)
     if operator == "-":
-        return _subtract(module, a, b, at)
+        return _subtract(site, a, b)
     if operator == "*":
-        return _multiply(module, a, b, at)
+        return _multiply(site, a, b)
     if operator in ("/", "%"):
-        return _divide(module, a, b, at)[operator == "%"]
-    return Bits(_compare(module, operator, a, b, at))
+        return _divide(site, a, b)[operator == "%"]
+    return Bits(_compare(site, operator, a, b))
 
 
 def _fold(operator: str, numbers: list[int], at: Span) -> int:
@@ -84,39 +87,31 @@ def _fold(operator: str, numbers: list[int], at: Span) -> int:
     return result
 
 
-def popcount(module: ElaboratedModule, slots: Sequence[int], at: Span) -> Bits:
-    module.spend(at, gates=ADDER_GATES * len(slots))
+def popcount(site: Site, slots: Sequence[int]) -> Bits:
+    site.spend(gates=ADDER_GATES * len(slots))
     terms = [(1, Bits((slot,))) for slot in slots]
     width = len(slots).bit_length()
-    return Bits(module.add(terms, width, at), known=Bounds(0, len(slots)), terms=terms)
+    return Bits(site.add(terms, width), known=Bounds(0, len(slots)), terms=terms)
 
 
-def majority(module: ElaboratedModule, slots: Sequence[int], at: Span) -> int:
+def majority(site: Site, slots: Sequence[int]) -> int:
     """Whether more than half of some bits are 1."""
-    module.spend(at, gates=bitwise.XOR_GATES * len(slots))
+    site.spend(gates=bitwise.XOR_GATES * len(slots))
     terms = [(1, Bits((slot,))) for slot in slots]
-    return module.is_positive([*terms, (-(len(slots) // 2), _ONE)], at)[0]
+    return site.is_positive([*terms, (-(len(slots) // 2), _ONE)])[0]
 
 
-def _sum(
-    module: ElaboratedModule,
-    terms: Terms,
-    known: Bounds,
-    signed: bool,
-    live: int,
-    width: int,
-    at: Span,
-) -> Bits:
+def _sum(site: Site, terms: Terms, known: Bounds, signed: bool, live: int, width: int) -> Bits:
     """A result of `width` bits, or more for a sign. Unsigned, all but `live` are plainly zero."""
     if signed:
         live = width = max(width, known.width(signed=True))
-    return Bits(extend(module.add(terms, live, at), width), (), signed, known, terms)
+    return Bits(extend(site.add(terms, live), width), (), signed, known, terms)
 
 
-def _add(module: ElaboratedModule, operands: Sequence[Operand], at: Span) -> Bits:
-    words = list(map(word, operands))
+def _add(site: Site, operands: Sequence[Operand]) -> Bits:
+    words = list(map(Operand.word, operands))
     sizes = [each.bounds.width() for each in words]
-    module.spend(at, gates=ADDER_GATES * (sum(sizes) - min(sizes)))
+    site.spend(gates=ADDER_GATES * (sum(sizes) - min(sizes)))
     # The width follows from the operands' widths, which a reader knows, not from their ranges.
     live = sum(
         max(1, abs(value)) if isinstance(value, int) else 2 ** len(significant(each.slots)) - 1
@@ -125,21 +120,21 @@ def _add(module: ElaboratedModule, operands: Sequence[Operand], at: Span) -> Bit
     width = max(live, *(len(each.slots) for each in words))
     known = Bounds(*map(sum, zip(*(each.bounds for each in words), strict=True)))
     signed = any(each.signed for each in words)
-    return _sum(module, [(1, each) for each in words], known, signed, live, width, at)
+    return _sum(site, [(1, each) for each in words], known, signed, live, width)
 
 
-def _subtract(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> Bits:
+def _subtract(site: Site, a: Bits, b: Bits) -> Bits:
     width = max(len(a.slots), len(b.slots)) + 1
-    module.spend(at, gates=ADDER_GATES * max(a.bounds.width(), b.bounds.width()))
+    site.spend(gates=ADDER_GATES * max(a.bounds.width(), b.bounds.width()))
     known = Bounds(a.bounds.low - b.bounds.high, a.bounds.high - b.bounds.low)
-    return _sum(module, [(1, a), (-1, b)], known, True, width, width, at)
+    return _sum(site, [(1, a), (-1, b)], known, True, width, width)
 
 
-def _multiply(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> Bits:
+def _multiply(site: Site, a: Bits, b: Bits) -> Bits:
     """Long multiplication: `a`, once for each bit of `b`."""
     a, b = (b, a) if a.is_constant else (a, b)
     x, y = significant(a.slots), significant(b.slots)
-    module.spend(at, gates=ADDER_GATES * (len(x) - x.count(FALSE)) * (len(y) - y.count(FALSE)))
+    site.spend(gates=ADDER_GATES * (len(x) - x.count(FALSE)) * (len(y) - y.count(FALSE)))
     terms = []
     if b.is_constant:
         # Many copies of a sum's terms would cost more than as many copies of the sum.
@@ -147,61 +142,61 @@ def _multiply(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> Bits:
         terms.append((factor, a if factor.bit_count() == 1 else replace(a, terms=())))
     else:
         for weight, slot in b.weighted_slots():
-            row = bitwise.gate(module, "&", [x, [slot] * len(x)], at)
+            row = bitwise.gate(site, "&", [x, [slot] * len(x)])
             terms.append((weight, Bits(extend(row, len(a.slots)), signed=a.signed)))
     known = Bounds.around(p * q for p, q in product(a.bounds, b.bounds))
     if a.signed == b.signed and tuple(a.slots) == tuple(b.slots):
         known = Bounds(max(0, known.low), known.high)
     live = len(x) + len(y) - (min(len(x), len(y)) == 1)
-    return _sum(module, terms, known, a.signed or b.signed, live, len(a.slots) + len(b.slots), at)
+    return _sum(site, terms, known, a.signed or b.signed, live, len(a.slots) + len(b.slots))
 
 
-def _compare(module: ElaboratedModule, operator: str, a: Bits, b: Bits, at: Span) -> Sequence[int]:
+def _compare(site: Site, operator: str, a: Bits, b: Bits) -> Sequence[int]:
     if operator in ("==", "!="):
-        differences = bitwise.gate(module, "^", [each.slots for each in aligned([a, b])], at)
+        differences = bitwise.gate(site, "^", [each.slots for each in aligned([a, b])])
         gate = "nor" if operator == "==" else "|"
-        return bitwise.gate(module, gate, [(slot,) for slot in differences], at)
-    module.spend(at, gates=bitwise.XOR_GATES * max(len(a.slots), len(b.slots)))
+        return bitwise.gate(site, gate, [(slot,) for slot in differences])
+    site.spend(gates=bitwise.XOR_GATES * max(len(a.slots), len(b.slots)))
     more, less = (a, b) if operator in (">", ">=") else (b, a)
-    return module.is_positive([(1, more), (-1, less), (int("=" in operator), _ONE)], at)
+    return site.is_positive([(1, more), (-1, less), (int("=" in operator), _ONE)])
 
 
-def _power(module: ElaboratedModule, base: Bits, exponent: Operand, at: Span) -> Bits:
+def _power(site: Site, base: Bits, exponent: Operand) -> Bits:
     """By squaring and multiplying."""
-    if (times := number(exponent, "an exponent")) < 0:
-        raise at.error("the right side of `**` is negative")
-    check_width(len(base.slots) * times, at)
+    if (times := exponent.number("an exponent")) < 0:
+        raise site.at.error("the right side of `**` is negative")
+    check_width(len(base.slots) * times, site.at)
     result = base if times else _ONE
     for digit in f"{times:b}"[1:]:
-        result = _multiply(module, result, result, at)
-        result = _multiply(module, result, base, at) if digit == "1" else result
+        result = _multiply(site, result, result)
+        result = _multiply(site, result, base) if digit == "1" else result
     return result
 
 
 # Division
 
 
-def _divide(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> tuple[Bits, Bits]:
+def _divide(site: Site, a: Bits, b: Bits) -> tuple[Bits, Bits]:
     """Python's `divmod`, except that dividing by 0 gives 0 and 0, as it does in NumPy."""
     low, high = b.bounds
     if low == high == 0:
-        raise at.error("this divides by zero")
+        raise site.at.error("this divides by zero")
     if low == high > 0 and high.bit_count() == 1:
         places = high.bit_length() - 1
         return bitwise.shift_right(a, places), Bits(a.resized(places) or (FALSE,))
     if low >= 0:
-        quotient, remainder = _divide_by_natural(module, a, b, at)
+        quotient, remainder = _divide_by_natural(site, a, b)
     else:  # Negating both operands keeps the quotient, and negates the remainder.
-        x, y = (_negated_if(module, b.slots[-1], each, at) for each in (a, b))
+        x, y = (_negated_if(site, b.slots[-1], each) for each in (a, b))
         size = Bounds(max(0, -high), max(-low, high))
-        quotient, remainder = _divide_by_natural(module, x, y.holding(size, size.width()), at)
-        remainder = _negated_if(module, b.slots[-1], remainder, at)
+        quotient, remainder = _divide_by_natural(site, x, y.holding(size, size.width()))
+        remainder = _negated_if(site, b.slots[-1], remainder)
     divisors = [each for each in (low, -1, 1, high) if each and low <= each <= high]
     quotients = [x // y for x, y in product(a.bounds, divisors)]
     if low <= 0 <= high:
-        (is_zero,) = _compare(module, "==", b, _ZERO, at)
-        quotient = bitwise.choose(module, is_zero, _ZERO, quotient, at)
-        remainder = bitwise.choose(module, is_zero, _ZERO, remainder, at)
+        (is_zero,) = _compare(site, "==", b, _ZERO)
+        quotient = bitwise.choose(site, is_zero, _ZERO, quotient)
+        remainder = bitwise.choose(site, is_zero, _ZERO, remainder)
         quotients.append(0)
     signed, known = a.signed or b.signed, Bounds.around(quotients)
     rest = Bounds(min(0, low + 1), max(0, high - 1))
@@ -211,25 +206,23 @@ def _divide(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> tuple[Bits,
     )
 
 
-def _divide_by_natural(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> tuple[Bits, Bits]:
+def _divide_by_natural(site: Site, a: Bits, b: Bits) -> tuple[Bits, Bits]:
     """For a negative `a`, the quotient is `~(~a / b)` and the remainder `b - 1 - ~a % b`."""
     if a.bounds.low >= 0:
-        return _long_division(module, a, b, at)
+        return _long_division(site, a, b)
     sign = a.slots[-1]
 
     def inverted_if_negative(bits: Bits) -> Bits:
-        slots = bitwise.gate(module, "^", [bits.slots, [sign] * len(bits.slots)], at)
+        slots = bitwise.gate(site, "^", [bits.slots, [sign] * len(bits.slots)])
         return Bits((*slots, sign), signed=True)
 
     digits = Bits(a.resized(max(1, a.bounds.width(signed=True) - 1)))
-    quotient, remainder = _long_division(
-        module, Bits(inverted_if_negative(digits).slots[:-1]), b, at
-    )
-    rest = _subtract(module, _subtract(module, b, _ONE, at), remainder, at)
-    return inverted_if_negative(quotient), bitwise.choose(module, sign, rest, remainder, at)
+    quotient, remainder = _long_division(site, Bits(inverted_if_negative(digits).slots[:-1]), b)
+    rest = _subtract(site, _subtract(site, b, _ONE), remainder)
+    return inverted_if_negative(quotient), bitwise.choose(site, sign, rest, remainder)
 
 
-def _long_division(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> tuple[Bits, Bits]:
+def _long_division(site: Site, a: Bits, b: Bits) -> tuple[Bits, Bits]:
     """Bring down each bit of `a` in turn, and take `b` from the remainder wherever it goes."""
     b = b.holding(b.bounds, b.bounds.width())
     most = max(1, (b.bounds.high - 1).bit_length())
@@ -239,13 +232,13 @@ def _long_division(module: ElaboratedModule, a: Bits, b: Bits, at: Span) -> tupl
         if remainder.bounds.high < b.bounds.low:
             quotient.append(FALSE)
             continue
-        difference = _subtract(module, remainder, b, at)
+        difference = _subtract(site, remainder, b)
         borrow, width = difference.slots[-1], min(most, len(remainder.slots))
         kept, reduced = Bits(remainder.slots[:width]), Bits(difference.slots[:width])
-        remainder = bitwise.choose(module, borrow, kept, reduced, at)
-        quotient += bitwise.gate(module, "~", [(borrow,)], at)
+        remainder = bitwise.choose(site, borrow, kept, reduced)
+        quotient += bitwise.gate(site, "~", [(borrow,)])
     return Bits(quotient[::-1]), remainder
 
 
-def _negated_if(module: ElaboratedModule, condition: int, bits: Bits, at: Span) -> Bits:
-    return bitwise.choose(module, condition, _subtract(module, _ZERO, bits, at), bits, at)
+def _negated_if(site: Site, condition: int, bits: Bits) -> Bits:
+    return bitwise.choose(site, condition, _subtract(site, _ZERO, bits), bits)

@@ -7,29 +7,22 @@ import operator as python
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
-from nandnet.frontend.language.modules import (
+from nandnet.frontend.language.modules import Site
+from nandnet.frontend.language.operands import (
     MAX_WIDTH,
     Bits,
     Bounds,
-    ElaboratedModule,
+    InvertedNumber,
+    Operand,
     Slots,
+    Value,
+    aligned,
     check_width,
     constant,
     extend,
     significant,
-)
-from nandnet.frontend.language.operands import (
-    InvertedNumber,
-    Operand,
-    Value,
-    aligned,
-    least_width,
-    one_bit,
     width_error,
-    word,
-    written_word,
 )
-from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE, Builder, Bus, Wire
 from nandnet.support.errors import counted
 
@@ -56,49 +49,47 @@ _INVERTED = {"nand": "&", "nor": "|", "xnor": "^", "~": "&"}
 # Gates
 
 
-def apply(operator: str, module: ElaboratedModule, operands: Sequence[Operand], at: Span) -> Value:
+def apply(operator: str, site: Site, operands: Sequence[Operand]) -> Value:
     numbers = [value for value, _ in operands if isinstance(value, int)]
     if len(numbers) == len(operands):
         return _fold(operator, numbers)
     words = equally_wide(operator, operands)
-    width, buses = max(map(least_width, operands)), [each.slots for each in words]
+    width, buses = max(map(Operand.least_width, operands)), [each.slots for each in words]
     if words[0].signed and (operator != "&" or all(map(_is_signed, operands))):
         known = Bounds.of_bus(max(each.bounds.width(signed=True) for each in words), signed=True)
-        return Bits(gate(module, operator, buses, at), signed=True, known=known)
+        return Bits(gate(site, operator, buses), signed=True, known=known)
     if width == 1 or operator not in _ON_NUMBERS:
-        return Bits(gate(module, operator, [each[:width] for each in buses], at))
+        return Bits(gate(site, operator, [each[:width] for each in buses]))
     # Zeros at the top stay known, so that `(a + b) & 0xff` fits in eight bits.
     extreme = min if operator == "&" else max
     live = extreme(len(significant(each)) for each in buses)
     used = extreme(each.bounds.width() for each in words if each.bounds.low >= 0)
-    slots = gate(module, operator, [each[:live] for each in buses], at)
+    slots = gate(site, operator, [each[:live] for each in buses])
     return Bits(extend(slots, width), known=Bounds.of_bus(used))
 
 
-def logical(
-    operator: str, module: ElaboratedModule, operands: Sequence[Operand], at: Span
-) -> Value:
-    bits = [one_bit(operand, f"`{operator}`") for operand in operands]
+def logical(operator: str, site: Site, operands: Sequence[Operand]) -> Value:
+    bits = [operand.one_bit(f"`{operator}`") for operand in operands]
     if all(isinstance(operand.value, int) for operand in operands):
         truths = [bool(operand.value) for operand in operands]
         return int({"and": all(truths), "or": any(truths), "not": not truths[0]}[operator])
-    return Bits(gate(module, {"and": "&", "or": "|", "not": "~"}[operator], bits, at))
+    return Bits(gate(site, {"and": "&", "or": "|", "not": "~"}[operator], bits))
 
 
-def gate(module: ElaboratedModule, operator: str, buses: Sequence[Slots], at: Span) -> Slots:
+def gate(site: Site, operator: str, buses: Sequence[Slots]) -> Slots:
     """One gate for each place of equally wide buses."""
     width = len(buses[0])
     gates = width * max(1, len(buses) - 1) * (XOR_GATES if operator in ("^", "xnor") else 1)
-    return module.compute(partial(_gates, operator), buses, width, gates, at)
+    return site.compute(partial(_gates, operator), buses, width, gates)
 
 
 def equally_wide(operator: str, operands: Sequence[Operand]) -> list[Bits]:
     """The operands of a gate. Only a number or a signed value may be narrower than the others."""
     buses = [each for each in operands if isinstance(each.value, Bits) and not _is_signed(each)]
     for operand in buses[1:]:
-        if least_width(operand) != least_width(buses[0]):
-            narrow, wide = sorted([buses[0], operand], key=least_width)
-            few, many = least_width(narrow), least_width(wide)
+        if operand.least_width() != buses[0].least_width():
+            narrow, wide = sorted([buses[0], operand], key=Operand.least_width)
+            few, many = narrow.least_width(), wide.least_width()
             fix = f"repeat({narrow.at.quote}, {many})"
             if few > 1:
                 fix = f"concat(repeat(0, {many - few}), {narrow.at.quote})"
@@ -113,18 +104,18 @@ def equally_wide(operator: str, operands: Sequence[Operand]) -> list[Bits]:
 
 def _words(operands: Sequence[Operand]) -> list[Bits]:
     """Among unsigned values, `~3` is as wide as the widest. Beside a signed one it is -4."""
-    width = max(map(least_width, operands))
+    width = max(map(Operand.least_width, operands))
     signed = any(_is_signed(each) and type(each.value) is not InvertedNumber for each in operands)
     return [
         (Bits.of(value) if signed else Bits(constant(value, width)))
         if isinstance(value := operand.value, InvertedNumber)
-        else word(operand)
+        else operand.word()
         for operand in operands
     ]
 
 
 def _is_signed(operand: Operand) -> bool:
-    return isinstance(operand.value, InvertedNumber) or word(operand).signed
+    return isinstance(operand.value, InvertedNumber) or operand.word().signed
 
 
 def _fold(operator: str, numbers: list[int]) -> int:
@@ -141,21 +132,21 @@ def _gates(operator: str, builder: Builder, *buses: Bus) -> list[Wire]:
 # Choices
 
 
-def ternary(module: ElaboratedModule, select: int, branches: Sequence[Operand], at: Span) -> Bits:
+def ternary(site: Site, select: int, branches: Sequence[Operand]) -> Bits:
     signals = [value for value, _ in branches if isinstance(value, Bits)]
-    if_true, if_false = _words(branches) if signals else map(written_word, branches)
-    chosen = choose(module, select, if_true, if_false, at)
+    if_true, if_false = _words(branches) if signals else map(Operand.written_word, branches)
+    chosen = choose(site, select, if_true, if_false)
     if len({(each.element, each.signed) for each in signals}) == 1 and signals[0].element:
-        width = max(map(least_width, branches))
+        width = max(map(Operand.least_width, branches))
         return Bits(chosen.slots[:width], signals[0].element, signals[0].signed)
     return chosen
 
 
-def choose(module: ElaboratedModule, select: int, if_true: Bits, if_false: Bits, at: Span) -> Bits:
+def choose(site: Site, select: int, if_true: Bits, if_false: Bits) -> Bits:
     a, b = aligned([if_true, if_false])
     live = max(len(significant(a.slots)), len(significant(b.slots)))
     buses = (select,), a.slots[:live], b.slots[:live]
-    slots = module.compute(multiplexers, buses, live, MUX_GATES * live, at)
+    slots = site.compute(multiplexers, buses, live, MUX_GATES * live)
     known = Bounds.around([*a.bounds, *b.bounds])
     return Bits(extend(slots, len(a.slots)), signed=a.signed, known=known)
 
@@ -167,37 +158,35 @@ def multiplexers(builder: Builder, select: Bus, if_true: Bus, if_false: Bus) -> 
 # Shifts and rotations
 
 
-def shift(
-    operator: str, module: ElaboratedModule, value: Operand, distance: Operand, at: Span
-) -> Bits:
+def shift(operator: str, site: Site, value: Operand, distance: Operand) -> Bits:
     """`<<` grows to hold every bit, and `>>` keeps its operand's width."""
-    bits, steps = word(value), word(distance)
+    bits, steps = value.word(), distance.word()
     if steps.bounds.high < 0:
-        raise at.error(f"the right side of `{operator}` is negative")
+        raise site.at.error(f"the right side of `{operator}` is negative")
     if steps.bounds.low < 0:
-        module.notes[f"`{distance.at.quote}` can be negative: shifting by it then gives 0"] = None
+        site.note(f"`{distance.at.quote}` can be negative: shifting by it then gives 0")
     if operator == ">>":
-        return move(module, shift_right, written_word(value), distance, at)
+        return move(site, shift_right, value.written_word(), distance)
     stages = len(significant(steps.slots))
     if isinstance(distance.value, int):
-        check_width(len(bits.slots) + distance.value, at)
+        check_width(len(bits.slots) + distance.value, site.at)
     elif 2**stages > MAX_WIDTH:
         needed = max(1, (len(bits.slots) - 1).bit_length())
-        raise at.error(
+        raise site.at.error(
             f"a {stages:,}-bit distance would make this wider than the limit of {MAX_WIDTH:,} bits",
             f"slice the distance: `{distance.text}[{needed - 1}:0]`",
         )
-    return move(module, _shift_left, bits, distance, at)
+    return move(site, _shift_left, bits, distance)
 
 
-def move(module: ElaboratedModule, how: Move, bits: Bits, distance: Operand, at: Span) -> Bits:
+def move(site: Site, how: Move, bits: Bits, distance: Operand) -> Bits:
     """By a number, or by a bus, each of whose bits moves by its own weight or not at all."""
     if isinstance(distance.value, int):
         moved = how(bits, distance.value)
-        module.spend(at, slots=len(moved.slots))
+        site.spend(slots=len(moved.slots))
         return moved
-    for weight, slot in word(distance).weighted_slots():
-        bits = choose(module, slot, how(bits, weight), bits, at)
+    for weight, slot in distance.word().weighted_slots():
+        bits = choose(site, slot, how(bits, weight), bits)
     return bits
 
 

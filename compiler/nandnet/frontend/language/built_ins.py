@@ -5,15 +5,16 @@ from functools import partial
 from typing import NamedTuple
 
 from nandnet.frontend.language import arithmetic, bitwise
-from nandnet.frontend.language.modules import Bits, Bounds, ElaboratedModule, Slots, check_width
+from nandnet.frontend.language.modules import Site
 from nandnet.frontend.language.operands import (
+    Bits,
+    Bounds,
     Operand,
     Sized,
+    Slots,
     Value,
-    bus,
     check_number,
-    exact_bus,
-    number,
+    check_width,
     show,
 )
 from nandnet.frontend.language.syntax import Span
@@ -26,25 +27,25 @@ Operands = Sequence[Operand]
 
 
 class BuiltIn(NamedTuple):
-    evaluate: Callable[[ElaboratedModule, Operands, Span], Value]
+    evaluate: Callable[[Site, Operands], Value]
     usage: str
     fewest: int = 1
     most: int | None = None
 
 
-def call(module: ElaboratedModule, name: str, operands: Operands, at: Span) -> Value:
+def call(site: Site, name: str, operands: Operands) -> Value:
     function = FUNCTIONS[name]
     if not function.fewest <= len(operands) <= (function.most or len(operands)):
-        raise at.error(
+        raise site.at.error(
             f"`{name}` cannot take {counted(len(operands), 'argument')}", f"write {function.usage}"
         )
-    return function.evaluate(module, operands, at)
+    return function.evaluate(site, operands)
 
 
-def _all_bits(module: ElaboratedModule, buses: Sequence[Slots], at: Span) -> Slots:
+def _all_bits(site: Site, buses: Sequence[Slots]) -> Slots:
     """Buses end to end, the first lowest."""
-    check_width(width := sum(map(len, buses)), at)
-    module.spend(at, slots=width)
+    check_width(width := sum(map(len, buses)), site.at)
+    site.spend(slots=width)
     return [slot for each in buses for slot in each]
 
 
@@ -56,87 +57,89 @@ def _bits_or_number(slots: Slots, operands: Operands, at: Span) -> Value:
     return Sized(int("".join(map(str, reversed(slots))), 2), len(slots))
 
 
-def _reduce(operator: str, module: ElaboratedModule, operands: Operands, at: Span) -> Value:
-    bits_of = exact_bus if operator == "&" else bus
-    slots = _all_bits(module, [bits_of(operand) for operand in operands], at)
+def _reduce(operator: str, site: Site, operands: Operands) -> Value:
+    bits_of = Operand.exact_bus if operator == "&" else Operand.bus
+    slots = _all_bits(site, [bits_of(operand) for operand in operands])
     if all(isinstance(operand.value, int) for operand in operands):
         return {"&": min(slots), "|": max(slots), "^": sum(slots) % 2}[operator]
-    return Bits(bitwise.gate(module, operator, [(slot,) for slot in slots], at))
+    return Bits(bitwise.gate(site, operator, [(slot,) for slot in slots]))
 
 
-def _popcount(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
-    slots = _all_bits(module, [bus(operand) for operand in operands], at)
+def _popcount(site: Site, operands: Operands) -> Value:
+    slots = _all_bits(site, [operand.bus() for operand in operands])
     if all(isinstance(operand.value, int) for operand in operands):
         return sum(slots)
-    return arithmetic.popcount(module, slots, at)
+    return arithmetic.popcount(site, slots)
 
 
-def _majority(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
+def _majority(site: Site, operands: Operands) -> Value:
     """Of one bus's bits, or of several buses place by place."""
     if len(operands) == 1:
-        return Bits((arithmetic.majority(module, exact_bus(operands[0]), at),))
+        return Bits((arithmetic.majority(site, operands[0].exact_bus()),))
     words = bitwise.equally_wide("majority", operands)
     columns = zip(*(each.slots for each in words), strict=True)
-    slots = [arithmetic.majority(module, column, at) for column in columns]
+    slots = [arithmetic.majority(site, column) for column in columns]
     width, signed = max(each.bounds.width(signed=each.signed) for each in words), words[0].signed
     return Bits(slots, signed=signed, known=Bounds.of_bus(width, signed=signed))
 
 
-def _concat(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
-    buses = [*map(exact_bus, operands[:0:-1]), bus(operands[0])]
-    return _bits_or_number(_all_bits(module, buses, at), operands, at)
+def _concat(site: Site, operands: Operands) -> Value:
+    buses = [*map(Operand.exact_bus, operands[:0:-1]), operands[0].bus()]
+    return _bits_or_number(_all_bits(site, buses), operands, site.at)
 
 
-def _repeat(module: ElaboratedModule, operands: Operands, at: Span) -> Value:
-    slots, times = exact_bus(operands[0]), number(operands[1], "the count of `repeat`")
+def _repeat(site: Site, operands: Operands) -> Value:
+    slots, times = operands[0].exact_bus(), operands[1].number("the count of `repeat`")
     if times < 1:
         raise operands[1].at.error(f"`repeat` needs a count of 1 or more, not {show(times)}")
-    check_width(len(slots) * times, at)
-    return Bits(_all_bits(module, [slots] * times, at))
+    check_width(len(slots) * times, site.at)
+    return Bits(_all_bits(site, [slots] * times))
 
 
-def _rotate(how: bitwise.Move, module: ElaboratedModule, operands: Operands, at: Span) -> Value:
-    slots = exact_bus(operands[0], plain_bits=False)
-    moved = bitwise.move(module, how, Bits(slots), operands[1], at)
-    return _bits_or_number(moved.slots, operands, at)
+def _rotate(how: bitwise.Move, site: Site, operands: Operands) -> Value:
+    slots = operands[0].exact_bus(plain_bits=False)
+    moved = bitwise.move(site, how, Bits(slots), operands[1])
+    return _bits_or_number(moved.slots, operands, site.at)
 
 
-def _signed(_module: ElaboratedModule, operands: Operands, _at: Span) -> Value:
-    return Bits(exact_bus(operands[0], plain_bits=False), signed=True)
+def _signed(_site: Site, operands: Operands) -> Value:
+    return Bits(operands[0].exact_bus(plain_bits=False), signed=True)
 
 
-def _length(_module: ElaboratedModule, operands: Operands, _at: Span) -> Value:
+def _length(_site: Site, operands: Operands) -> Value:
     value = operands[0].value
     if isinstance(value, Bits):
         return value.count
-    return len(exact_bus(operands[0]) if isinstance(value, int) else value)
+    return len(operands[0].exact_bus() if isinstance(value, int) else value)
 
 
-def _clog2(_module: ElaboratedModule, operands: Operands, _at: Span) -> Value:
-    return max(0, number(operands[0], "the argument of `clog2`") - 1).bit_length()
+def _clog2(_site: Site, operands: Operands) -> Value:
+    return max(0, operands[0].number("the argument of `clog2`") - 1).bit_length()
 
 
-def _extreme(name: str, _module: ElaboratedModule, operands: Operands, _at: Span) -> Value:
-    numbers = [number(operand, f"an argument of `{name}`") for operand in operands]
+def _extreme(name: str, _site: Site, operands: Operands) -> Value:
+    numbers = [operand.number(f"an argument of `{name}`") for operand in operands]
     return min(numbers) if name == "min" else max(numbers)
 
 
-def _range(_module: ElaboratedModule, operands: Operands, at: Span) -> Value:
-    numbers = [number(operand, "an argument of `range`") for operand in operands]
+def _range(site: Site, operands: Operands) -> Value:
+    numbers = [operand.number("an argument of `range`") for operand in operands]
     if numbers[2:] == [0]:
         raise operands[2].at.error("the step of a range cannot be 0")
     if (values := range(*numbers))[MAX_PASSES:]:
-        raise at.error(f"`{at.quote}` passes the limit of {MAX_PASSES:,} values in a range")
+        raise site.at.error(
+            f"`{site.at.quote}` passes the limit of {MAX_PASSES:,} values in a range"
+        )
     return values
 
 
-def _reversed(_module: ElaboratedModule, operands: Operands, _at: Span) -> Value:
+def _reversed(_site: Site, operands: Operands) -> Value:
     value = operands[0].value
     if isinstance(value, tuple | range):
         return value[::-1]
     if isinstance(value, Bits) and value.element:
         raise operands[0].at.error("`reversed` takes a bus, a list or a range, not an array")
-    return Bits(exact_bus(operands[0])[::-1])
+    return Bits(operands[0].exact_bus()[::-1])
 
 
 GATE_CALLS = {"and": "&", "or": "|", "xor": "^", "nand": "nand", "nor": "nor", "xnor": "xnor"}

@@ -1,142 +1,330 @@
-"""Elaboration: each module is unrolled and checked, once for each choice of its parameters."""
+"""Elaboration: running the statements of a module, which unrolls its loops and checks its wires."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from math import prod
 
-from nandnet.frontend.language import statements, syntax
-from nandnet.frontend.language.built_ins import FUNCTIONS
-from nandnet.frontend.language.expressions import known_value
-from nandnet.frontend.language.modules import ElaboratedModule, NamedBus
-from nandnet.frontend.language.operands import InvertedNumber, Sized, Value, WidthError, show
-from nandnet.frontend.language.scopes import Scope
-from nandnet.frontend.language.syntax import Span
-from nandnet.support.errors import NandnetError, nearest_name
+from nandnet.frontend.language import indexing, syntax
+from nandnet.frontend.language.built_ins import MAX_PASSES
+from nandnet.frontend.language.expressions import (
+    call_module,
+    called_module,
+    elaborated_callee,
+    evaluate,
+    known_value,
+    operands,
+)
+from nandnet.frontend.language.modules import Connection, ElaboratedModule, NamedBus, Site
+from nandnet.frontend.language.operands import (
+    Bits,
+    Operand,
+    Slots,
+    Value,
+    check_width,
+    show,
+    width_error,
+)
+from nandnet.frontend.language.scopes import Deferred, Elaborator, Scope, describe
+from nandnet.frontend.language.syntax import Assignment, Expression, Name, Span, spanning
+from nandnet.ir import summarise
+from nandnet.support.errors import NandnetError, counted, nearest_name
 from nandnet.support.trampoline import Task, run
 
-MAX_CALL_DEPTH = 1_000
-MAX_MODULES = 10_000
-
-_Key = tuple[str, tuple[str, ...], Hashable]
-"""A module, the parameters that it is given, and their values."""
+DISCARD = "_"
 
 
 def elaborate(
     modules: Mapping[str, syntax.Module],
-    constants: Sequence[syntax.Constant],
+    constants: Iterable[syntax.Constant],
     top: syntax.Module,
     params: Mapping[str, int],
 ) -> ElaboratedModule:
-    elaborator = _Elaborator(modules)
+    elaborator = Elaborator(_run_module, modules)
     try:
-        run(statements.run_block(constants, elaborator.file))
-        return run(elaborator.elaborated(top, params, None, top.name.at))
+        run(_run_block(constants, elaborator.file))
+        return run(elaborator.elaborated(top, params, elaborator.file.site(top.name)))
     except NandnetError as error:
         raise elaborator.explain(error) from None
 
 
-@dataclass(eq=False)
-class _Elaborator:
-    modules: Mapping[str, syntax.Module]
-    guesses: dict[NamedBus, syntax.Name] = field(default_factory=dict)
-    passes: int = 0
-    finished: dict[_Key, ElaboratedModule] = field(default_factory=dict)
-    calls: dict[_Key, tuple[str, Span]] = field(default_factory=dict)
-    """The unfinished modules, outermost first, each with the call that asked for it."""
-
-    def __post_init__(self) -> None:
-        self.file = Scope(self, ElaboratedModule(""))
-
-    def elaborated(
-        self,
-        definition: syntax.Module,
-        given: Mapping[str, Value],
-        caller: ElaboratedModule | None,
-        at: Span,
-    ) -> Task[ElaboratedModule]:
-        key = definition.name.text, tuple(given), _identity(tuple(given.values()))
-        if key not in self.finished:
-            title = _describe(definition.name.text, given)
-            self._check_call(key, title, at)
-            self.calls[key] = title, at
-            self.finished[key] = yield self._elaborate(definition, given, caller, at)
-            del self.calls[key]
-        return self.finished[key]
-
-    def explain(self, error: NandnetError) -> NandnetError:
-        """An error, with what led to it."""
-        if isinstance(error, WidthError) and self.guesses:
-            name = next(reversed(self.guesses.values()))
-            return name.at.error(
-                f"`{name.text}` depends on itself, so its width cannot be worked out",
-                f"if some of its bits feed others, declare it: `wire {name.text}[8]`\n"
-                f"to hold a value until the next cycle, write `reg {name.text}[8]`"
-                f" and `next {name.text} = …`",
+def _run_module(
+    definition: syntax.Module, given: Mapping[str, Value], scope: Scope, call: Span
+) -> Task[None]:
+    module, is_top = scope.module, call is definition.name.at
+    for name, default in definition.parameters:
+        if name.text in given:
+            scope.bind(name, given[name.text])
+        elif default:
+            scope.bind(name, (yield known_value(default, scope, "a parameter")))
+        else:
+            fix = f"-p {name.text}=8" if is_top else f"{module.name}[{name.text} = 8](…)"
+            raise (name.at if is_top else call).error(
+                f"the parameter `{name.text}` of `{module.name}` has no value",
+                f"give it one with `{fix}`, or a default: `[{name.text} = 8]`",
             )
-        hints = [error.hint] if error.hint else []
-        if len(self.calls) > 1:
-            title, at = next(reversed(self.calls.values()))
-            hints.append(f"this is in `{title}`, called at {at.location}")
-        return NandnetError(error.message, error.location, "\n".join(hints) or None)
+    module.title = describe(module.name, scope.bindings)
+    for port in definition.inputs + definition.outputs:
+        scope.define(port.name)
+        yield _declare(port, scope)
+    module.inputs += module.signals[: len(definition.inputs)]
+    module.outputs += module.signals[len(definition.inputs) :]
+    yield _run_block(definition.body, scope)
+    for signal in module.signals[len(definition.inputs) :]:
+        _check_driven(signal, module)
 
-    def _check_call(self, key: _Key, title: str, at: Span) -> None:
-        name = key[0]
-        hint = "give each call a smaller parameter, and stop with `if N == 1 { … } else { … }`"
-        if name in FUNCTIONS and not key[1]:
-            hint = f"this module hides the built-in `{name}`; give it another name"
-        if key in self.calls:
-            raise at.error(f"`{title}` calls itself forever", hint)
-        if len(self.calls) >= MAX_CALL_DEPTH:
-            raise at.error(f"calls of `{name}` pass the limit of {MAX_CALL_DEPTH:,} deep", hint)
-        if len(self.finished) >= MAX_MODULES:
-            raise at.error(
-                f"this passes the limit of {MAX_MODULES:,} modules,"
-                " counting each choice of parameters"
+
+def _run_block(block: Iterable[syntax.Statement], scope: Scope) -> Task[None]:
+    jobs: list[Deferred] = []
+    yield _gather_jobs(block, scope, jobs)
+    for job in jobs:
+        yield job.start()
+
+
+def _declare(declaration: syntax.Declaration, scope: Scope) -> Task[None]:
+    shape = []
+    for dimension in (yield from operands(declaration.dimensions, scope)):
+        if (size := dimension.number("a width")) < 1:
+            raise dimension.at.error(f"a width must be 1 or more, and this one is {show(size)}")
+        shape.append(size)
+        check_width(prod(shape), declaration.name.at)
+    like = Bits(range(prod(shape)), tuple(shape[1:]), declaration.signed)
+    initial: Sequence[int] = ()
+    if declaration.initial:
+        value = yield from known_value(declaration.initial, scope, "a register's first value")
+        initial = _initial_words(Operand(value, declaration.initial), like, declaration.name.text)
+    scope.add_signal(declaration.name, declaration.role, like, initial)
+
+
+def _initial_words(operand: Operand, register: Bits, name: str) -> list[int]:
+    """One number stands for every word. A list gives the first words, and the rest are 0."""
+    width = register.element[-1] if register.element else register.count
+    count, values = len(register.slots) // width, operand.entries()
+    if not isinstance(operand.value, int) and (not register.element or len(values) > count):
+        raise operand.at.error(
+            f"this list has {counted(len(values), 'value')}, but `{name}` has"
+            f" {counted(count, 'word')}"
+        )
+    for value in values:
+        Operand(value, operand.node).fit(Bits(range(width), signed=register.signed), f"`{name}`")
+    words = [value % 2**width for value in values if isinstance(value, int)]
+    return words * count if isinstance(operand.value, int) else words
+
+
+def _gather_jobs(
+    block: Iterable[syntax.Statement], scope: Scope, jobs: list[Deferred]
+) -> Task[None]:
+    """The branch that an `if` takes joins the block around it, names and all."""
+    conditionals = []
+    for statement in block:
+        match statement:
+            case Assignment():
+                jobs += _assignment_jobs(statement, scope)
+            case syntax.Constant():
+                jobs.append(Deferred(_define_constant(statement, scope)))
+                scope.define(statement.name, jobs[-1])
+            case syntax.Declaration():
+                jobs.append(Deferred(_declare(statement, scope)))
+                scope.define(statement.name, jobs[-1])
+            case syntax.Loop():
+                jobs.append(Deferred(_unroll(statement, scope)))
+            case syntax.Conditional():
+                conditionals.append(statement)
+    for conditional in conditionals:
+        condition = conditional.condition
+        value = yield evaluate(condition, scope)
+        if isinstance(value, Bits):
+            raise condition.at.error(
+                f"`if` chooses at compile time, and `{condition.at.quote}` is a signal",
+                f"choose in the circuit with `y = {condition.at.quote} ? a : b`",
             )
-
-    def _elaborate(
-        self,
-        definition: syntax.Module,
-        given: Mapping[str, Value],
-        caller: ElaboratedModule | None,
-        at: Span,
-    ) -> Task[ElaboratedModule]:
-        module = ElaboratedModule(definition.name.text, caller)
-        scope = Scope(self, module, self.file)
-        for name, default in definition.parameters:
-            if name.text in given:
-                scope.bind(name, given[name.text])
-            elif default:
-                scope.bind(name, (yield known_value(default, scope, "a parameter")))
-            else:
-                fix = f"{module.name}[{name.text} = 8](…)" if caller else f"-p {name.text}=8"
-                raise (at if caller else name.at).error(
-                    f"the parameter `{name.text}` of `{module.name}` has no value",
-                    f"give it one with `{fix}`, or a default: `[{name.text} = 8]`",
-                )
-        module.title = _describe(module.name, scope.bindings)
-        for port in definition.inputs + definition.outputs:
-            scope.define(port.name)
-            yield statements.declare(port, scope)
-        module.inputs += module.signals[: len(definition.inputs)]
-        module.outputs += module.signals[len(definition.inputs) :]
-        yield statements.run_block(definition.body, scope)
-        for signal in module.signals[len(definition.inputs) :]:
-            _check_driven(signal, module)
-        return module
+        (is_true,) = Operand(value, condition).one_bit("a condition")
+        yield _gather_jobs(conditional.if_true if is_true else conditional.if_false, scope, jobs)
 
 
-def _identity(value: Value) -> Hashable:
-    """`0x01` and `1` are equal, but their widths can make different circuits."""
-    if isinstance(value, tuple):
-        return tuple(map(_identity, value))
-    return value, value.width if isinstance(value, Sized) else isinstance(value, InvertedNumber)
+def _define_constant(constant: syntax.Constant, scope: Scope) -> Task[None]:
+    scope.bindings[constant.name.text] = yield from known_value(constant.value, scope, "a `const`")
 
 
-def _describe(name: str, given: Mapping[str, object]) -> str:
-    values = [
-        f"{k} = {show(value) if isinstance(value, int) else '[…]'}" for k, value in given.items()
-    ]
-    return f"{name}[{', '.join(values)}]" if values else name
+def _unroll(loop: syntax.Loop, scope: Scope) -> Task[None]:
+    items, at = (yield evaluate(loop.items, scope)), loop.items.at
+    if isinstance(items, int | Bits):
+        count = at.quote if isinstance(items, int) else f"len({at.quote})"
+        raise at.error("a loop runs over a range or a list", f"write `range({count})`")
+    elaborator, repeats = scope.elaborator, scope.repeats * len(items)
+    elaborator.passes += len(items)
+    if max(elaborator.passes, repeats) > MAX_PASSES:
+        raise at.error(f"with this, loops pass the limit of {MAX_PASSES:,} passes in all")
+    for position, item in enumerate(items):
+        place = show(item) if isinstance(items, range) else position
+        inner = Scope(scope.elaborator, scope.module, scope, f"{scope.suffix}[{place}]", repeats)
+        if loop.variable.text != DISCARD:
+            inner.bind(loop.variable, item)
+        yield _run_block(loop.body, inner)
+
+
+# Assignments
+
+
+def _assignment_jobs(assignment: Assignment, scope: Scope) -> list[Deferred]:
+    """Assigning to a new name makes a wire. A call's widths are known before its arguments are."""
+    jobs = [Deferred(_assign(assignment, scope), is_implicit=True)]
+    for target in () if assignment.is_next else assignment.targets:
+        if not isinstance(target, Name) or target.text == DISCARD:
+            continue
+        if not scope.local_definition(target.text):
+            if len(jobs) == 1 and called_module(assignment.value, scope):
+                jobs.insert(0, Deferred(_declare_results(assignment, scope), is_implicit=True))
+            scope.define(target, jobs[0])
+    return jobs
+
+
+def _is_new(target: Expression, scope: Scope) -> bool:
+    if not isinstance(target, Name) or target.text in scope.bindings:
+        return False
+    return target.text in scope.definitions and scope.definitions[target.text][0] is target
+
+
+def _declare_results(assignment: Assignment, scope: Scope) -> Task[None]:
+    assert isinstance(assignment.value, syntax.Call)
+    module = yield from elaborated_callee(assignment.value, scope)
+    _check_targets(assignment, [output.label for output in module.outputs])
+    for target, output in zip(assignment.targets, module.outputs, strict=True):
+        if isinstance(target, Name) and _is_new(target, scope):
+            scope.add_signal(target, "wire", output.value)
+
+
+def _check_targets(assignment: Assignment, outputs: list[str]) -> None:
+    targets, value = assignment.targets, assignment.value
+    if len(targets) != len(outputs):
+        raise spanning(targets).error(
+            f"`{value.at.quote}` has {counted(len(outputs), 'output')},"
+            f" and this names {len(targets)}",
+            f"the outputs are {summarise(outputs)}; `_` discards one",
+        )
+
+
+def _assign(assignment: Assignment, scope: Scope) -> Task[None]:
+    targets, node = assignment.targets, assignment.value
+    if isinstance(node, syntax.Call) and (definition := called_module(node, scope)):
+        _check_targets(assignment, [output.name.text for output in definition.outputs])
+        values = yield from call_module(node, scope)
+    elif len(targets) == 1:
+        values = [(yield evaluate(node, scope))]
+    else:
+        raise spanning(targets).error(
+            f"`{node.at.quote}` is one value, and this names {len(targets)}",
+            "assign it to one name, and take bits or slices of that",
+        )
+    for target, value in zip(targets, values, strict=True):
+        operand = Operand(value, node)
+        if isinstance(target, Name) and target.text == DISCARD:
+            continue
+        if isinstance(target, Name) and _is_new(target, scope):
+            scope.add_signal(target, "wire", _implicit_wire(operand))
+        yield from _drive(target, operand, scope, is_next=assignment.is_next)
+
+
+def _implicit_wire(operand: Operand) -> Bits:
+    """What a new name is like. It keeps its value's sign and range, so it changes no result."""
+    value = operand.value
+    if isinstance(value, tuple | range):
+        raise operand.at.error("a wire cannot hold a list", "name a list of numbers with `const`")
+    if isinstance(value, Bits) and value.element:
+        return value
+    bits = operand.written_word()
+    return replace(bits, known=bits.bounds)
+
+
+def _drive(target: Expression, value: Operand, scope: Scope, *, is_next: bool) -> Task[None]:
+    root, subscripts = target, []
+    while isinstance(root, syntax.Index | syntax.Slice):
+        subscripts.append(root)
+        root = root.base
+    assert isinstance(root, Name)
+    signal = _assignable((yield _find_target(root, target, scope, is_next)), root, is_next)
+    if signal in scope.elaborator.guesses and value.word().bounds.low < 0:
+        raise width_error(value.at, f"`{value.at.quote}` needs a sign bit")
+    place, name = signal.value, f"`{target.at.quote}`"
+    for subscript in reversed(subscripts):
+        base = Operand(place, subscript.base)
+        if isinstance(subscript, syntax.Slice):
+            high, low = yield from operands((subscript.high, subscript.low), scope)
+            part = indexing.cut(base, high, low, subscript.at)
+        else:
+            index = Operand((yield evaluate(subscript.index, scope)), subscript.index)
+            if isinstance(index.value, Bits):
+                _check_write_port(subscript, target, is_next)
+                new = value.fit(place.part(range(place.stride), place.element[1:]), name)
+                slots = indexing.overwritten(scope.site(target), base, index, new)
+                break
+            part = indexing.pick(scope.site(subscript), base, index)
+        assert isinstance(part, Bits)
+        place = part
+    else:
+        slots = value.fit(place, name)
+    _connect(scope, signal, place.slots[0] - signal.slots.start, slots, target.at)
+
+
+def _find_target(root: Name, target: Expression, scope: Scope, is_next: bool) -> object:
+    if not scope.knows(root.text) and (is_next or root is not target):
+        keyword = "reg" if is_next else "wire"
+        raise scope.unknown(root, f"declare it, with its width: `{keyword} {root.text}[8]`")
+    return scope.lookup(root)
+
+
+def _assignable(binding: object, name: Name, is_next: bool) -> NamedBus:
+    text = name.text
+    if not isinstance(binding, NamedBus):
+        raise name.at.error(f"`{text}` is a constant, so it cannot be assigned")
+    if binding.role == "input":
+        raise name.at.error(f"`{text}` is an input, so it cannot be assigned")
+    if binding.role == "register" and not is_next:
+        raise name.at.error(
+            f"`{text}` is a register, so it changes only on the clock", f"write `next {text} = …`"
+        )
+    if binding.role != "register" and is_next:
+        raise name.at.error(
+            f"`next` needs a register, and `{text}` is not one",
+            f"declare one, as in `reg state = 0`, and then write `{text} = state`",
+        )
+    return binding
+
+
+def _check_write_port(subscript: syntax.Index, target: Expression, is_next: bool) -> None:
+    at = subscript.index.at
+    if not is_next:
+        raise at.error(
+            f"`{at.quote}` is a signal, and only `next` can write at a place that a signal picks",
+            f"to steer a bit to one of several wires, shift it: `y = a << {at.quote}`",
+        )
+    if subscript is not target:
+        raise target.at.error(f"write the whole word that `{at.quote}` picks, not a part of it")
+
+
+def _connect(scope: Scope, signal: NamedBus, offset: int, slots: Slots, at: Span) -> None:
+    targets = signal.driven[offset : offset + len(slots)]
+    Site(scope.module, at).spend(slots=len(slots))
+    for slot in targets:
+        if first := scope.module.drivers.get(slot):
+            is_whole = len(slots) == len(signal.slots) and first.text == at.text
+            name = signal.label if is_whole else signal.bit_names[slot - signal.driven.start]
+            raise at.error(*_driven_twice(name, signal, first, at))
+        scope.module.drivers[slot] = at
+    scope.elaborator.guesses.pop(signal, None)
+    scope.module.steps.append(Connection(signal, targets, slots, at))
+
+
+def _driven_twice(name: str, signal: NamedBus, first: Span, second: Span) -> tuple[str, str]:
+    where = "an earlier pass of this loop" if first == second else f"line {first.location.line}"
+    if signal.role == "register":
+        return (
+            f"`{name}` has two `next` values",
+            f"the other is from {where}; choose between them in one `next`, with `c ? a : b`",
+        )
+    return (
+        f"`{name}` is driven twice",
+        f"the other value is from {where}; a wire has one value, so give each step its own wire",
+    )
 
 
 def _check_driven(signal: NamedBus, module: ElaboratedModule) -> None:

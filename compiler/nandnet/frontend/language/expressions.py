@@ -1,22 +1,18 @@
 """Expressions to values, adding steps to the elaborated module on the way."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from nandnet.frontend.language import arithmetic, bitwise, built_ins, indexing, syntax
-from nandnet.frontend.language.modules import Bits, ElaboratedModule, NamedBus, check_width
+from nandnet.frontend.language.modules import ElaboratedModule, NamedBus
 from nandnet.frontend.language.operands import (
+    Bits,
     Operand,
     Sized,
     Value,
     check_number,
-    entries,
-    fit,
-    number,
-    one_bit,
-    word,
+    check_width,
 )
 from nandnet.frontend.language.scopes import Binding, Scope
 from nandnet.ir import summarise
@@ -44,7 +40,7 @@ def operands(nodes: Sequence[syntax.Expression], scope: Scope) -> Task[list[Oper
 def known_value(node: syntax.Expression, scope: Scope, purpose: str) -> Task[Value]:
     """A number, or a list of numbers."""
     value: Value = yield evaluate(node, scope)
-    if any(isinstance(entry, Bits) for entry in entries(Operand(value, node))):
+    if any(isinstance(entry, Bits) for entry in Operand(value, node).entries()):
         raise node.at.error(
             f"{purpose} must be known at compile time, and `{node.at.quote}` is a signal"
         )
@@ -62,10 +58,7 @@ def elaborated_callee(call: syntax.Call, scope: Scope) -> Task[ElaboratedModule]
     given = {}
     for name, node in _match_up(call, call.parameters, names, "parameter").items():
         given[name] = yield from known_value(node, scope, "a parameter")
-    module: ElaboratedModule = yield scope.elaborator.elaborated(
-        definition, given, scope.module, call.at
-    )
-    return module
+    return (yield from scope.elaborator.elaborated(definition, given, scope.site(call)))
 
 
 def call_module(call: syntax.Call, scope: Scope) -> Task[list[Bits]]:
@@ -84,12 +77,8 @@ def call_module(call: syntax.Call, scope: Scope) -> Task[list[Bits]]:
         node = given[port.label]
         operand = Operand((yield evaluate(node, scope)), node)
         target = f"the input `{port.label}` of `{module.title}`"
-        arguments.append(fit(operand, port.value, target))
-    results = scope.module.call(module, arguments, call.at)
-    return [
-        replace(port.value, slots=slots)
-        for slots, port in zip(results, module.outputs, strict=True)
-    ]
+        arguments.append(operand.fit(port.value, target))
+    return scope.site(call).call(module, arguments)
 
 
 def _match_up(
@@ -135,9 +124,9 @@ def _bit(node: syntax.Bit, _scope: Scope) -> Value:
 
 
 def _minterms(node: syntax.Minterms, scope: Scope) -> Task[Value]:
-    variables = [word(each).slots[0] for each in (yield from operands(node.variables, scope))]
+    variables = [each.word().slots[0] for each in (yield from operands(node.variables, scope))]
     circuit, gates = partial(indexing.listed_rows, node), len(node.rows) * len(variables)
-    return Bits(scope.module.compute(circuit, [variables], 1, gates, node.at))
+    return Bits(scope.site(node).compute(circuit, [variables], 1, gates))
 
 
 def _operation(node: syntax.Operation, scope: Scope) -> Task[Value]:
@@ -149,17 +138,17 @@ def _operation(node: syntax.Operation, scope: Scope) -> Task[Value]:
         if operator in ("and", "or") and type(value) is int and bool(value) == (operator == "or"):
             break
     if operator in ("and", "or", "not"):
-        return bitwise.logical(operator, scope.module, found, node.at)
+        return bitwise.logical(operator, scope.site(node), found)
     if operator in bitwise.GATES:
-        return bitwise.apply(operator, scope.module, found, node.at)
+        return bitwise.apply(operator, scope.site(node), found)
     if operator in ("+", "*") and isinstance(found[0].value, tuple):
         return _longer_list(operator, found, node.at)
-    return arithmetic.apply(operator, scope.module, found, node.at)
+    return arithmetic.apply(operator, scope.site(node), found)
 
 
 def _longer_list(operator: str, found: Sequence[Operand], at: syntax.Span) -> Value:
     """`[1, 2] + [0] * 6`, as in Python."""
-    times = number(found[1], "the count") if operator == "*" else 1
+    times = found[1].number("the count") if operator == "*" else 1
     joined: list[Value] = []
     for value, node in found[:1] if operator == "*" else found:
         if not isinstance(value, tuple):
@@ -171,20 +160,20 @@ def _longer_list(operator: str, found: Sequence[Operand], at: syntax.Span) -> Va
     return tuple(joined) * max(0, times)
 
 
-def _choice(node: syntax.Ternary, scope: Scope) -> Task[Value]:
+def _ternary(node: syntax.Ternary, scope: Scope) -> Task[Value]:
     condition = Operand((yield evaluate(node.condition, scope)), node.condition)
-    (select,) = one_bit(condition, "a condition")
+    (select,) = condition.one_bit("a condition")
     if isinstance(condition.value, int):
         taken: Value = yield evaluate(node.if_true if condition.value else node.if_false, scope)
         return taken
     branches = yield from operands((node.if_true, node.if_false), scope)
-    return bitwise.ternary(scope.module, select, branches, node.at)
+    return bitwise.ternary(scope.site(node), select, branches)
 
 
 def _index(node: syntax.Index, scope: Scope) -> Task[Value]:
     base = Operand((yield evaluate(node.base, scope)), node.base)
     index = Operand((yield evaluate(node.index, scope)), node.index)
-    return indexing.pick(scope.module, base, index, node.at)
+    return indexing.pick(scope.site(node), base, index)
 
 
 def _slice(node: syntax.Slice, scope: Scope) -> Task[Value]:
@@ -217,7 +206,7 @@ def _call(node: syntax.Call, scope: Scope) -> Task[Value]:
         usage = built_ins.FUNCTIONS[name].usage
         raise node.at.error(f"`{name}` takes no parameters or keywords", f"write {usage}")
     arguments = yield from operands([value for _, value in node.arguments], scope)
-    return built_ins.call(scope.module, name, arguments, node.at)
+    return built_ins.call(scope.site(node), name, arguments)
 
 
 def _not_callable(name: str, scope: Scope) -> tuple[str, str | None]:
@@ -235,7 +224,7 @@ _EVALUATORS: dict[type, Callable[[Any, Scope], Value | Task[Value]]] = {
     syntax.Bit: _bit,
     syntax.Minterms: _minterms,
     syntax.Operation: _operation,
-    syntax.Ternary: _choice,
+    syntax.Ternary: _ternary,
     syntax.Index: _index,
     syntax.Slice: _slice,
     syntax.ListLiteral: _list,

@@ -8,25 +8,20 @@ import numpy as np
 
 from nandnet.frontend.language import syntax
 from nandnet.frontend.language.bitwise import MUX_GATES, multiplexers
-from nandnet.frontend.language.modules import (
+from nandnet.frontend.language.modules import Site
+from nandnet.frontend.language.operands import (
     Bits,
     Bounds,
-    ElaboratedModule,
-    Slots,
-    check_width,
-    constant,
-    significant,
-)
-from nandnet.frontend.language.operands import (
     Operand,
     Sized,
+    Slots,
     Value,
-    as_array,
     check_number,
-    number,
+    check_width,
+    constant,
     show,
+    significant,
     width_error,
-    word,
 )
 from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE, TRUE, Builder, Bus, DesignBuilder, Wire
@@ -34,35 +29,35 @@ from nandnet.logic.tables import RowTable, look_up
 from nandnet.support.errors import counted
 
 
-def pick(module: ElaboratedModule, base: Operand, index: Operand, at: Span) -> Value:
+def pick(site: Site, base: Operand, index: Operand) -> Value:
     value, place = base.value, index.value
     if not isinstance(place, int):
-        return _select(module, base, index, at)
+        return _select(site, base, index)
     _check_range(base, index, place)
     if isinstance(value, Bits):
         stride = value.stride
-        return _part(value, value.slots[place * stride : (place + 1) * stride], value.element[1:])
+        return value.part(value.slots[place * stride : (place + 1) * stride], value.element[1:])
     return Sized(value >> place & 1, 1) if isinstance(value, int) else value[place]
 
 
 def cut(base: Operand, high_end: Operand, low_end: Operand, at: Span) -> Value:
     value = base.value
-    high, low = (number(end, "the end of a slice") for end in (high_end, low_end))
+    high, low = (end.number("the end of a slice") for end in (high_end, low_end))
     if 0 <= high < low:
         raise at.error(
             f"a slice runs from high to low, and this one is [{show(high)}:{show(low)}]",
             f"write `[{show(low)}:{show(high)}]` for both ends,"
             f" or `[{show(low - 1)}:{show(high)}]` for what Python would take",
         )
-    if isinstance(base.node, syntax.Operation | syntax.Ternary) and _is_signed_bus(value):
+    is_result = isinstance(base.node, syntax.Operation | syntax.Ternary)
+    if is_result and isinstance(value, Bits) and base.word().signed and 0 <= low <= high:
         check_width(high + 1, at)
-        value = Bits(word(base).resized(max(high + 1, 1)))
-        base = Operand(value, base.node)
+        return Bits(value.resized(high + 1)[low:])
     _check_range(base, high_end, high)
     _check_range(base, low_end, low)
     if isinstance(value, Bits):
-        return _part(
-            value, value.slots[low * value.stride : (high + 1) * value.stride], value.element
+        return value.part(
+            value.slots[low * value.stride : (high + 1) * value.stride], value.element
         )
     if isinstance(value, int):
         check_number(width := high - low + 1, at)
@@ -70,51 +65,36 @@ def cut(base: Operand, high_end: Operand, low_end: Operand, at: Span) -> Value:
     return value[low : high + 1]
 
 
-def _is_signed_bus(value: Value) -> bool:
-    return isinstance(value, Bits) and value.signed and not value.element
-
-
-def _part(whole: Bits, slots: Slots, element: tuple[int, ...]) -> Bits:
-    """An array's words keep their sign and range. A bus's bits are only bits."""
-    return Bits(slots, element, whole.signed, whole.known) if whole.element else Bits(slots)
-
-
-def overwritten(
-    module: ElaboratedModule, array: Operand, index: Operand, new: Slots, at: Span
-) -> Slots:
+def overwritten(site: Site, array: Operand, index: Operand, new: Slots) -> Slots:
     """An array with one word replaced."""
-    whole = as_array(array)
-    address = _address(module, array, whole.count, index, "writing past the end does nothing")
+    whole = array.as_array()
+    address = _address(site, array, whole.count, index, "writing past the end does nothing")
     width = len(whole.slots)
-    module.spend(at, slots=whole.count * len(address))
-    return module.compute(_write_port, (whole.slots, address, new), width, MUX_GATES * width, at)
+    site.spend(slots=whole.count * len(address))
+    return site.compute(_write_port, (whole.slots, address, new), width, MUX_GATES * width)
 
 
-def _select(module: ElaboratedModule, base: Operand, index: Operand, at: Span) -> Bits:
-    array = as_array(base)
-    address = _address(module, base, array.count, index, "reading past the end gives 0")
+def _select(site: Site, base: Operand, index: Operand) -> Bits:
+    array = base.as_array()
+    address = _address(site, base, array.count, index, "reading past the end gives 0")
     slots, width = array.slots, array.stride
     gates = sum(MUX_GATES if slot > TRUE else 1 for slot in slots) + width * len(address)
-    result = module.compute(partial(_read_port, width), (slots, address), width, gates, at)
+    result = site.compute(partial(_read_port, width), (slots, address), width, gates)
     # Zeros at the top of every word stay known, so that a table in hexadecimal fits seven bits.
     live = max(
         len(significant(slots[start : start + width])) for start in range(0, len(slots), width)
     )
     array = replace(array, known=array.known and Bounds.around([0, *array.known]))
-    return _part(array, (*result[:live], *slots[live:width]), array.element[1:])
+    return array.part((*result[:live], *slots[live:width]), array.element[1:])
 
 
-def _address(
-    module: ElaboratedModule, base: Operand, count: int, index: Operand, outcome: str
-) -> Slots:
+def _address(site: Site, base: Operand, count: int, index: Operand, outcome: str) -> Slots:
     """An index as unsigned bits, on which a negative one lies past the end."""
-    bits = word(index)
+    bits = index.word()
     low, high = bits.bounds
     if low < 0 or high >= count:
         reach = "can be negative" if low < 0 else counted(high.bit_length(), "bit")
-        module.notes[
-            f"`{base.at.quote}` has {_entries(count)}, and its index {reach}: {outcome}"
-        ] = None
+        site.note(f"`{base.at.quote}` has {_entries(count)}, and its index {reach}: {outcome}")
     return bits.resized(max(len(bits.slots), count.bit_length() + 1)) if low < 0 else bits.slots
 
 

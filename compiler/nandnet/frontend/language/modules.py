@@ -1,130 +1,47 @@
-"""An elaborated module: one choice of parameters, unrolled and checked, but not yet gates.
+"""An elaborated module, and how its calls are flattened into one design.
 
-Each of its bits is a numbered slot. Slots 0 and 1 are the constants, as in a netlist. A module is
-elaborated once however often it is called, and knows the size of all that it calls, so a design
-that is too large is refused before any gate is made.
+A module is elaborated once for each choice of parameters, into steps on numbered bits, its slots.
+It knows the size of all that it calls, so what is too large is refused before any gate is made.
+Flattening then runs the steps once for each call, with a wire of the design for each slot.
 """
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import product
-from math import prod
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from itertools import chain, product, zip_longest
 from typing import NamedTuple
 
+from nandnet.frontend.language.operands import Bits, Slots, Terms, check_width
 from nandnet.frontend.language.syntax import Role, Span
-from nandnet.ir import FALSE, FIRST_INPUT, MAX_GATES, TRUE, Port, PortKind, Wire, bit_names
+from nandnet.ir import (
+    FALSE,
+    FIRST_INPUT,
+    MAX_GATES,
+    NO_WIRE,
+    TRUE,
+    Bus,
+    Design,
+    DesignBuilder,
+    Port,
+    PortKind,
+    Register,
+    Wire,
+    bit_names,
+)
+from nandnet.logic import sums
+from nandnet.support.ordering import Definition
+from nandnet.support.trampoline import Task, run
 
-MAX_WIDTH = 1 << 20
+MAX_NAMED_DEPTH = 32
+"""Wires in calls deeper than this get no names, whose total length would grow as a cube."""
 MAX_SLOTS = 40_000_000
 _SLOTS_A_CALL = 16
 
-Slots = Sequence[int]
-"""Least significant first."""
 Circuit = Callable[..., Sequence[Wire]]
 """Makes gates, given a builder and a bus for each operand."""
-Terms = Sequence[tuple[int, "Bits"]]
-"""Words to add, each after its weight."""
-
-
-class Bounds(NamedTuple):
-    """The least and the greatest that a value can be."""
-
-    low: int
-    high: int
-
-    @classmethod
-    def around(cls, values: Iterable[int]) -> Bounds:
-        ordered = sorted(values)
-        return cls(ordered[0], ordered[-1])
-
-    @classmethod
-    def of_bus(cls, width: int, *, signed: bool = False) -> Bounds:
-        low = -1 << width - 1 if signed else 0
-        return cls(low, low + (1 << width) - 1)
-
-    def width(self, *, signed: bool = False) -> int:
-        """The fewest bits that hold each value, a negative one in two's complement."""
-        return max(1, *((~x).bit_length() + 1 if x < 0 else x.bit_length() + signed for x in self))
-
-
-@dataclass(frozen=True, eq=False, slots=True)
-class Bits:
-    """A bus, or an array laid out flat. `element` is the shape of what one index picks.
-
-    `signed` and `known` describe the number on a bus, or on each word of an array. `terms`, if
-    there are any, add up to that number.
-    """
-
-    slots: Slots
-    element: tuple[int, ...] = ()
-    signed: bool = False
-    known: Bounds | None = None
-    terms: Terms = ()
-
-    @classmethod
-    def of(cls, number: int) -> Bits:
-        known = Bounds(number, number)
-        return cls(constant(number, known.width()), signed=number < 0, known=known)
-
-    @property
-    def stride(self) -> int:
-        return prod(self.element)
-
-    @property
-    def count(self) -> int:
-        return len(self.slots) // self.stride
-
-    @property
-    def is_constant(self) -> bool:
-        return all(slot <= TRUE for slot in self.slots)
-
-    @property
-    def bounds(self) -> Bounds:
-        if self.known:
-            return self.known
-        slots = self.slots if self.signed else significant(self.slots)
-        return Bounds.of_bus(len(slots), signed=self.signed)
-
-    def weighted_slots(self) -> Iterator[tuple[int, int]]:
-        """What each bit that can be 1 adds to the number, and its slot."""
-        sign = len(self.slots) - 1 if self.signed else None
-        for place, slot in enumerate(self.slots):
-            if slot != FALSE:
-                yield (-1 if place == sign else 1) << place, slot
-
-    def resized(self, width: int) -> Slots:
-        """The low bits of the number, which is filled out with its sign."""
-        if width <= len(self.slots):
-            return self.slots[:width]
-        return (
-            *self.slots,
-            *[self.slots[-1] if self.signed else FALSE] * (width - len(self.slots)),
-        )
-
-    def holding(self, known: Bounds, width: int, *, signed: bool = False) -> Bits:
-        """The same number on another bus, given that it lies within `known`."""
-        return Bits(self.resized(width), signed=signed, known=known)
-
-
-def constant(value: int, width: int) -> Slots:
-    return tuple(value >> place & 1 for place in range(width))
-
-
-def extend(slots: Slots, width: int) -> Slots:
-    """The bits, filled with zeros up to `width`."""
-    return Bits(slots).resized(width)
-
-
-def significant(slots: Slots) -> Slots:
-    """The bits below those that are zero whatever the inputs."""
-    width = len(slots)
-    while width > 1 and slots[width - 1] == FALSE:
-        width -= 1
-    return slots[:width]
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +83,7 @@ class Primitive(NamedTuple):
 class SumOfWords(NamedTuple):
     terms: Terms
     result: range
-    is_comparison: bool
+    is_comparison: bool = False
     """Whether the result says that the sum is above 0, instead of being its low bits."""
 
 
@@ -177,14 +94,14 @@ class Connection(NamedTuple):
     at: Span
 
 
-class Instance(NamedTuple):
+class ModuleCall(NamedTuple):
     module: ElaboratedModule
     arguments: Sequence[Slots]
     results: Sequence[range]
     at: Span
 
 
-Step = Primitive | SumOfWords | Connection | Instance
+Step = Primitive | SumOfWords | Connection | ModuleCall
 
 
 @dataclass(eq=False)
@@ -208,49 +125,215 @@ class ElaboratedModule:
 
     def __post_init__(self) -> None:
         caller = self.caller
-        self._gate_limit: int = caller._gate_limit - caller.total_gates if caller else MAX_GATES
-        self._slot_limit: int = caller._slot_limit - caller.total_slots if caller else MAX_SLOTS
+        self.gate_limit: int = caller.gate_limit - caller.total_gates if caller else MAX_GATES
+        self.slot_limit: int = caller.slot_limit - caller.total_slots if caller else MAX_SLOTS
 
-    def allocate(self, width: int, at: Span) -> range:
-        self.spend(at, slots=width)
-        self.slot_count += width
-        return range(self.slot_count - width, self.slot_count)
 
-    def compute(
-        self, circuit: Circuit, operands: Sequence[Slots], width: int, gates: int, at: Span
-    ) -> range:
+class Site(NamedTuple):
+    """Where steps are added: a module, and the text to blame if they pass a limit."""
+
+    module: ElaboratedModule
+    at: Span
+
+    def compute(self, circuit: Circuit, operands: Sequence[Slots], width: int, gates: int) -> range:
         """The `width` bits of a circuit that takes about `gates` gates."""
-        check_width(width, at)
-        self.spend(at, gates=gates, slots=sum(map(len, operands)))
-        result = self.allocate(width, at)
-        self.steps.append(Primitive(circuit, operands, result))
+        check_width(width, self.at)
+        self.spend(gates=gates, slots=sum(map(len, operands)))
+        self.module.steps.append(Primitive(circuit, operands, result := self.allocate(width)))
         return result
 
-    def add(self, terms: Terms, width: int, at: Span) -> range:
-        check_width(width, at)
-        self.steps.append(SumOfWords(terms, result := self.allocate(width, at), False))
+    def add(self, terms: Terms, width: int) -> range:
+        check_width(width, self.at)
+        self.module.steps.append(SumOfWords(terms, result := self.allocate(width)))
         return result
 
-    def is_positive(self, terms: Terms, at: Span) -> range:
-        self.steps.append(SumOfWords(terms, result := self.allocate(1, at), True))
+    def is_positive(self, terms: Terms) -> range:
+        self.module.steps.append(SumOfWords(terms, result := self.allocate(1), is_comparison=True))
         return result
 
-    def call(self, module: ElaboratedModule, arguments: Sequence[Slots], at: Span) -> list[range]:
-        self.spend(at, gates=module.total_gates, slots=module.total_slots + _SLOTS_A_CALL)
-        results = [self.allocate(len(output.slots), at) for output in module.outputs]
-        self.steps.append(Instance(module, arguments, results, at))
-        self.notes |= module.notes
-        return results
+    def call(self, callee: ElaboratedModule, arguments: Sequence[Slots]) -> list[Bits]:
+        self.spend(gates=callee.total_gates, slots=callee.total_slots + _SLOTS_A_CALL)
+        results = [self.allocate(len(output.slots)) for output in callee.outputs]
+        self.module.steps.append(ModuleCall(callee, arguments, results, self.at))
+        self.module.notes |= callee.notes
+        outputs = zip(callee.outputs, results, strict=True)
+        return [replace(output.value, slots=slots) for output, slots in outputs]
 
-    def spend(self, at: Span, *, gates: int = 0, slots: int = 0) -> None:
-        self.total_gates += gates
-        self.total_slots += slots
-        if self.total_gates > self._gate_limit:
-            raise at.error(f"with this, the circuit passes the limit of {MAX_GATES:,} gates")
-        if self.total_slots > self._slot_limit:
-            raise at.error(f"with this, the circuit passes the limit of {MAX_SLOTS:,} wires")
+    def note(self, text: str) -> None:
+        self.module.notes[text] = None
+
+    def allocate(self, width: int) -> range:
+        self.spend(slots=width)
+        self.module.slot_count += width
+        return range(self.module.slot_count - width, self.module.slot_count)
+
+    def spend(self, *, gates: int = 0, slots: int = 0) -> None:
+        module = self.module
+        module.total_gates += gates
+        module.total_slots += slots
+        if module.total_gates > module.gate_limit:
+            raise self.at.error(f"with this, the circuit passes the limit of {MAX_GATES:,} gates")
+        if module.total_slots > module.slot_limit:
+            raise self.at.error(f"with this, the circuit passes the limit of {MAX_SLOTS:,} wires")
 
 
-def check_width(width: int, at: Span) -> None:
-    if width > MAX_WIDTH:
-        raise at.error(f"`{at.quote}` passes the limit of {MAX_WIDTH:,} bits in a bus or array")
+# Flattening
+
+
+def flatten(top: ElaboratedModule, prefix: str) -> Design:
+    """A wire's name is `prefix` and its path.
+
+    In `adder.full_adder[2].t`, the `[2]` counts the calls of `full_adder` in `adder` in the order
+    of the text, and is left off when there is only one.
+    """
+    flattener = _Flattener(top.name, prefix)
+    builder = flattener.builder
+    builder.notes += top.notes
+    inputs = [builder.input(_port(signal)) for signal in top.inputs]
+    outputs = run(flattener.instance(top, inputs, path="", depth=0))
+    for signal, bus in zip(top.outputs, outputs, strict=True):
+        builder.output(_port(signal), bus)
+    design, groups = builder.design(), flattener.names_by_depth
+    outermost_first = chain.from_iterable(groups[depth] for depth in sorted(groups))
+    return replace(design, names={name: design.names[name] for name in outermost_first})
+
+
+class _Flattener:
+    def __init__(self, name: str, prefix: str) -> None:
+        self.builder = DesignBuilder(name)
+        self.prefix = prefix
+        self.has_forward_references = False
+        self.names_by_depth: defaultdict[int, list[str]] = defaultdict(list)
+        self.call_labels = cache(_call_labels)
+        self.needed_sums = cache(_needed_sums)
+        self.registers = cache(_registers)
+
+    def instance(
+        self, module: ElaboratedModule, inputs: Sequence[Bus], path: str, depth: int
+    ) -> Task[list[Bus]]:
+        """The outputs of one call. `wires` holds the design's wire for each slot."""
+        wires = [FALSE, TRUE] + [NO_WIRE] * (module.slot_count - FIRST_INPUT)
+        for signal, bus in zip(module.inputs, inputs, strict=True):
+            _write(wires, signal.slots, bus)
+        state = [word for signal in self.registers(module) for word in _words(signal, path)]
+        for register, slots, _ in state:
+            _write(wires, slots, self.builder.register(register))
+        for position, step in enumerate(module.steps):
+            match step:
+                case Primitive():
+                    operands = [self._read(wires, slots) for slots in step.operands]
+                    _write(wires, step.result, step.circuit(self.builder, *operands))
+                case SumOfWords() if needed := self.needed_sums(module).get(position):
+                    self._sum(step, *needed, wires)
+                case Connection():
+                    self._connect(step, wires, path, depth)
+                case ModuleCall():
+                    arguments = [self._read(wires, slots) for slots in step.arguments]
+                    inner = f"{path}{self.call_labels(module)[position]}."
+                    results = yield self.instance(step.module, arguments, inner, depth + 1)
+                    for slots, bus in zip(step.results, results, strict=True):
+                        _write(wires, slots, bus)
+        for register, _, slots in state:
+            self.builder.set_next(register, self._read(wires, slots))
+        return [self._read(wires, signal.slots) for signal in module.outputs]
+
+    def _read(self, wires: list[Wire], slots: Slots) -> Bus:
+        bus = tuple(map(wires.__getitem__, slots))
+        if NO_WIRE not in bus:
+            return bus
+        self.has_forward_references = True
+        for slot in slots:
+            if wires[slot] == NO_WIRE:
+                wires[slot] = self.builder.forward()
+        return self._read(wires, slots)
+
+    def _sum(self, step: SumOfWords, terms: list[sums.Term], width: int, wires: list[Wire]) -> None:
+        bus = self._read(wires, [slot for _, slot in terms])
+        terms = [(weight, wire) for (weight, _), wire in zip(terms, bus, strict=True)]
+        if step.is_comparison:
+            _write(wires, step.result, [sums.is_positive(self.builder, terms, 0)])
+        else:
+            _write(wires, step.result[:width], sums.add(self.builder, terms, 0, width))
+
+    def _connect(self, step: Connection, wires: list[Wire], path: str, depth: int) -> None:
+        builder, signal = self.builder, step.signal
+        sources = self._read(wires, step.values)
+        if signal.role == "register":
+            _write(wires, step.targets, sources)
+            return
+        for slot, source in zip(step.targets, sources, strict=True):
+            name = f"{self.prefix}{path}{signal.bit_names[slot - signal.slots.start]}"
+            if depth <= MAX_NAMED_DEPTH:
+                self.names_by_depth[depth].append(name)
+                source = builder.name(name, source)
+            if self.has_forward_references:  # From here on, any wire may be a hop in a loop.
+                (reference,) = self._read(wires, [slot])
+                builder.drive(reference, source, Definition(name, lambda: step.at.location))
+            else:
+                wires[slot] = source
+
+
+def _write(wires: list[Wire], slots: range, bus: Sequence[Wire]) -> None:
+    assert len(slots) == len(bus)
+    wires[slots.start : slots.stop] = bus
+
+
+def _port(signal: NamedBus) -> Port:
+    """An array is one unsigned bus."""
+    return Port(signal.label, len(signal.slots)) if signal.value.element else signal.words[0]
+
+
+def _registers(module: ElaboratedModule) -> list[NamedBus]:
+    registers = (signal for signal in module.signals if signal.role == "register")
+    return sorted(registers, key=lambda signal: signal.at.start)
+
+
+def _words(signal: NamedBus, path: str) -> Iterator[tuple[Register, range, range]]:
+    """A register for each word of a signal, with the slots of its value and its next value."""
+    for place, (port, initial) in enumerate(zip_longest(signal.words, signal.initial)):
+        bits = slice(place * port.width, (place + 1) * port.width)
+        register = Register(path + port.name, port.width, kind=port.kind, initial=initial or 0)
+        yield register, signal.slots[bits], signal.driven[bits]
+
+
+def _needed_sums(module: ElaboratedModule) -> dict[int, tuple[list[sums.Term], int]]:
+    """By position among the steps: a sum's weighted slots, and how many of its bits are read.
+
+    A sum inside another is not read at all, and one under a slice only up to the slice's top.
+    """
+    needed, read = {}, set[int]()
+    for position, step in reversed(list(enumerate(module.steps))):
+        match step:
+            case Primitive(operands=buses) | ModuleCall(arguments=buses):
+                read.update(*buses)
+            case Connection():
+                read.update(step.values)
+            case SumOfWords() if used := read.intersection(step.result):
+                terms = list(_weighted_slots(step.terms))
+                needed[position] = terms, max(used) + 1 - step.result.start
+                read.update(slot for _, slot in terms)
+    return needed
+
+
+def _weighted_slots(terms: Terms) -> Iterator[sums.Term]:
+    """Each word's bits, from left to right. A word that is itself a sum gives its own terms."""
+    pending = list(reversed(terms))
+    while pending:
+        factor, word = pending.pop()
+        if word.terms:
+            pending += [(factor * weight, each) for weight, each in reversed(word.terms)]
+        else:
+            yield from ((factor * weight, slot) for weight, slot in word.weighted_slots())
+
+
+def _call_labels(module: ElaboratedModule) -> dict[int, str]:
+    """The label of each call, by its position among the steps."""
+    calls = [(step, place) for place, step in enumerate(module.steps) if type(step) is ModuleCall]
+    totals = Counter(step.module.name for step, _ in calls)
+    seen: Counter[str] = Counter()
+    labels = {}
+    for step, position in sorted(calls, key=lambda call: call[0].at.start):
+        name = step.module.name
+        labels[position] = f"{name}[{seen[name]}]" if totals[name] > 1 else name
+        seen[name] += 1
+    return labels

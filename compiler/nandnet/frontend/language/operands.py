@@ -1,18 +1,127 @@
 """What an expression can be: a number or a list known at compile time, or bits in the circuit.
 
-A number has no width of its own until it meets bits. The rule that nothing is cut silently is
-`fit`.
+A number has no width of its own until it meets bits. Bits know their sign and their range, which
+keeps arithmetic exact. The rule that nothing is cut silently is `Operand.fit`.
 """
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from math import prod
 from typing import NamedTuple, Self
 
 from nandnet.frontend.language import syntax
-from nandnet.frontend.language.modules import Bits, Bounds, Slots, check_width, constant
 from nandnet.frontend.language.syntax import Span
+from nandnet.ir import FALSE, TRUE
 from nandnet.support.errors import NandnetError, counted
 
+MAX_WIDTH = 1 << 20
 MAX_NUMBER_BITS = 1 << 16
+
+Slots = Sequence[int]
+"""Bits by their numbers in a module, least significant first. 0 and 1 are the constants."""
+Terms = Sequence[tuple[int, "Bits"]]
+"""Words to add, each after its weight."""
+
+
+class Bounds(NamedTuple):
+    """The least and the greatest that a value can be."""
+
+    low: int
+    high: int
+
+    @classmethod
+    def around(cls, values: Iterable[int]) -> Bounds:
+        ordered = sorted(values)
+        return cls(ordered[0], ordered[-1])
+
+    @classmethod
+    def of_bus(cls, width: int, *, signed: bool = False) -> Bounds:
+        low = -1 << width - 1 if signed else 0
+        return cls(low, low + (1 << width) - 1)
+
+    def width(self, *, signed: bool = False) -> int:
+        """The fewest bits that hold each value, a negative one in two's complement."""
+        return max(1, *((~x).bit_length() + 1 if x < 0 else x.bit_length() + signed for x in self))
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Bits:
+    """A bus, or an array laid out flat. `element` is the shape of what one index picks.
+
+    `signed` and `known` describe the number on a bus, or on each word of an array. `terms`, if
+    there are any, add up to that number.
+    """
+
+    slots: Slots
+    element: tuple[int, ...] = ()
+    signed: bool = False
+    known: Bounds | None = None
+    terms: Terms = ()
+
+    @classmethod
+    def of(cls, number: int) -> Bits:
+        known = Bounds(number, number)
+        return cls(constant(number, known.width()), signed=number < 0, known=known)
+
+    @property
+    def stride(self) -> int:
+        return prod(self.element)
+
+    @property
+    def count(self) -> int:
+        return len(self.slots) // self.stride
+
+    @property
+    def is_constant(self) -> bool:
+        return all(slot <= TRUE for slot in self.slots)
+
+    @property
+    def bounds(self) -> Bounds:
+        if self.known:
+            return self.known
+        slots = self.slots if self.signed else significant(self.slots)
+        return Bounds.of_bus(len(slots), signed=self.signed)
+
+    def weighted_slots(self) -> Iterator[tuple[int, int]]:
+        """What each bit that can be 1 adds to the number, and its slot."""
+        sign = len(self.slots) - 1 if self.signed else None
+        for place, slot in enumerate(self.slots):
+            if slot != FALSE:
+                yield (-1 if place == sign else 1) << place, slot
+
+    def part(self, slots: Slots, element: tuple[int, ...]) -> Bits:
+        """An array's words keep their sign and range. A bus's bits are only bits."""
+        return Bits(slots, element, self.signed, self.known) if self.element else Bits(slots)
+
+    def resized(self, width: int) -> Slots:
+        """The low bits of the number, which is filled out with its sign."""
+        if width <= len(self.slots):
+            return self.slots[:width]
+        fill = self.slots[-1] if self.signed else FALSE
+        return (*self.slots, *[fill] * (width - len(self.slots)))
+
+    def holding(self, known: Bounds, width: int, *, signed: bool = False) -> Bits:
+        """The same number on another bus, given that it lies within `known`."""
+        return Bits(self.resized(width), signed=signed, known=known)
+
+
+def constant(value: int, width: int) -> Slots:
+    return tuple(value >> place & 1 for place in range(width))
+
+
+def extend(slots: Slots, width: int) -> Slots:
+    """The bits, filled with zeros up to `width`."""
+    return Bits(slots).resized(width)
+
+
+def significant(slots: Slots) -> Slots:
+    """The bits below those that are zero whatever the inputs."""
+    width = len(slots)
+    while width > 1 and slots[width - 1] == FALSE:
+        width -= 1
+    return slots[:width]
 
 
 class Sized(int):
@@ -34,6 +143,8 @@ Value = int | Bits | tuple["Value", ...] | range
 
 
 class Operand(NamedTuple):
+    """A value and its text, so that each way of using it can say why it will not do."""
+
     value: Value
     node: syntax.Expression
 
@@ -51,6 +162,146 @@ class Operand(NamedTuple):
         is_bracketed = text.endswith(")") and last.at.end < node.at.end
         return text if is_bracketed else f"({text})"
 
+    def number(self, purpose: str) -> int:
+        """A value that `purpose` needs to know at compile time."""
+        if isinstance(self.value, int):
+            return self.value
+        if not isinstance(self.value, Bits):
+            raise self.at.error(f"{purpose} must be a number, and `{self.at.quote}` is a list")
+        raise self.at.error(
+            f"{purpose} must be known at compile time, and `{self.at.quote}` is a signal",
+            "use numbers, parameters, loop variables and names made with `const`",
+        )
+
+    def word(self) -> Bits:
+        """As one number. An array is one unsigned bus, and a number takes the fewest bits."""
+        value, at = self.value, self.at
+        if isinstance(value, Bits):
+            return Bits(value.slots) if value.element else value
+        if not isinstance(value, int):
+            raise at.error(
+                f"`{at.quote}` is a list, and bits are needed here",
+                "pick an entry with `[index]`, or join bits with `concat(high, low)`",
+            )
+        if isinstance(value, InvertedNumber):
+            raise self._no_width()
+        return Bits.of(value)
+
+    def written_word(self) -> Bits:
+        """Like `word`, but a binary or hexadecimal number keeps its leading zeros."""
+        bits, value = self.word(), self.value
+        return bits.holding(bits.bounds, value.width) if isinstance(value, Sized) else bits
+
+    def bus(self) -> Slots:
+        """A value's bits, where they are not read as a number."""
+        if isinstance(self.value, int) and self.value < 0:
+            raise self._no_width()
+        return self.written_word().slots
+
+    def exact_bus(self, *, plain_bits: bool = True) -> Slots:
+        """The bits, where their width decides the result. `plain_bits` lets 0 and 1 be one bit."""
+        value = self.value
+        if (
+            isinstance(value, int)
+            and not isinstance(value, Sized)
+            and (value > 1 or not plain_bits)
+        ):
+            raise self.at.error(
+                f"the width of `{self.at.quote}` matters here, and it has none",
+                f"write it in binary or hexadecimal, or slice it: `{self.text}[7:0]`",
+            )
+        return self.bus()
+
+    def least_width(self) -> int:
+        if isinstance(self.value, InvertedNumber):
+            return max(1, (~self.value).bit_length())
+        return len(self.word().slots)
+
+    def fit(self, place: Bits, name: str) -> Slots:
+        """A value as the bits of `place`: filled out with its sign, but never cut."""
+        value, width, quote = self.value, len(place.slots), self.at.quote
+        if isinstance(value, Bits) and place.element and value.element:
+            if value.element != place.element:
+                raise self.at.error(f"`{quote}` and {name} have words of different widths")
+            if place.signed and not value.signed:
+                raise self.at.error(f"`{quote}` and {name} have words of different signs")
+        if isinstance(value, InvertedNumber):
+            if self.least_width() > width:
+                raise self._too_wide(width, name)
+            return constant(value, width)
+        bits = self.word()
+        if len(bits.slots) > width and bits.bounds.width() > width:
+            raise self._too_wide(width, name)
+        # A slice names the very bits that it wants, which is how a signed value wraps.
+        is_number = place.signed and not place.element and not isinstance(self.node, syntax.Slice)
+        if is_number and bits.bounds.width(signed=True) > width:
+            raise width_error(
+                self.at,
+                f"`{quote}` can be {show(bits.bounds.high)}, but {name} is signed,"
+                f" and holds {show(place.bounds.high)} at most",
+                f"to let it wrap, write `{self.text}[{width - 1}:0]`",
+            )
+        return bits.resized(width)
+
+    def one_bit(self, user: str) -> Slots:
+        """A truth value. Languages disagree on what a whole bus would mean."""
+        if isinstance(self.value, int) and not isinstance(self.value, InvertedNumber):
+            return constant(self.value != 0, 1)
+        slots, text = self.word().slots, self.at.quote
+        if len(slots) > 1:
+            bitwise = {"`not`": "~", "`and`": "&", "`or`": "|"}.get(user)
+            raise self.at.error(
+                f"{user} takes one bit, and `{text}` has {len(slots):,}",
+                f"write `any({text})` for “is not zero”"
+                + (f", or use `{bitwise}` to work bit by bit" if bitwise else ""),
+            )
+        return slots
+
+    def as_array(self) -> Bits:
+        """Anything that can be indexed, as bits. A list's words are as wide as its widest entry."""
+        value, node = self
+        if isinstance(value, Bits):
+            return value
+        if isinstance(value, int):
+            return Bits(self.bus())
+        row_lengths = {len(row) if isinstance(row, tuple | range) else None for row in value}
+        if len(row_lengths) != 1:
+            raise node.at.error(
+                "a list that a bus indexes needs entries that are all of one length"
+            )
+        words = [Operand(entry, node).written_word() for entry in self.entries()]
+        check_width(max((len(each.slots) for each in words), default=1) * len(words), node.at)
+        words = aligned(words or [Bits.of(0)])
+        known = Bounds.around(end for each in words for end in each.bounds)
+        element = (*filter(None, row_lengths), len(words[0].slots))
+        return Bits(
+            [slot for each in words for slot in each.slots], element, words[0].signed, known
+        )
+
+    def entries(self) -> list[Value]:
+        """A list's entries, or those of a list of lists, row by row."""
+        found: list[Value] = []
+        for row in self.value if isinstance(self.value, tuple | range) else [self.value]:
+            found += row if isinstance(row, tuple | range) else [row]
+            check_width(len(found), self.at)
+        return found
+
+    def _no_width(self) -> NandnetError:
+        at = self.at
+        return at.error(f"`{at.quote}` has no width here", f"give it one: `{self.text}[7:0]`")
+
+    def _too_wide(self, width: int, target: str) -> WidthError:
+        needed = self.least_width()
+        cut = f"{self.text}[{width - 1}:0]" if width > 1 else f"{self.text}[0]"
+        hint = f"to keep the low {'bit' if width == 1 else f'{width:,} bits'}, write `{cut}`"
+        if width == 1 and isinstance(self.node, syntax.Operation) and self.node.operator == "+":
+            hint = f"in a module `+` adds, and OR is `|`; {hint}"
+        return width_error(
+            self.at,
+            f"`{self.at.quote}` has {needed:,} bits, but {target} has {counted(width, 'bit')}",
+            hint,
+        )
+
 
 class WidthError(NandnetError):
     """An error that another width for some wire could have avoided."""
@@ -64,130 +315,14 @@ def show(number: int) -> str:
     return f"{number:d}" if number.bit_length() <= 64 else f"a {number.bit_length():,}-bit number"
 
 
+def check_width(width: int, at: Span) -> None:
+    if width > MAX_WIDTH:
+        raise at.error(f"`{at.quote}` passes the limit of {MAX_WIDTH:,} bits in a bus or array")
+
+
 def check_number(bits: int, at: Span) -> None:
     if bits > MAX_NUMBER_BITS:
         raise at.error(f"`{at.quote}` passes the limit of {MAX_NUMBER_BITS:,} bits in a number")
-
-
-def number(operand: Operand, purpose: str) -> int:
-    """A value that `purpose` needs to know at compile time."""
-    if isinstance(operand.value, int):
-        return operand.value
-    if not isinstance(operand.value, Bits):
-        raise operand.at.error(f"{purpose} must be a number, and `{operand.at.quote}` is a list")
-    raise operand.at.error(
-        f"{purpose} must be known at compile time, and `{operand.at.quote}` is a signal",
-        "use numbers, parameters, loop variables and names made with `const`",
-    )
-
-
-def word(operand: Operand) -> Bits:
-    """A value as one number. An array is one unsigned bus, and a number takes the fewest bits."""
-    value, at = operand.value, operand.at
-    if isinstance(value, Bits):
-        return Bits(value.slots) if value.element else value
-    if not isinstance(value, int):
-        raise at.error(
-            f"`{at.quote}` is a list, and bits are needed here",
-            "pick an entry with `[index]`, or join bits with `concat(high, low)`",
-        )
-    if isinstance(value, InvertedNumber):
-        raise _no_width(operand)
-    return Bits.of(value)
-
-
-def written_word(operand: Operand) -> Bits:
-    """Like `word`, but a binary or hexadecimal number keeps its leading zeros."""
-    bits, value = word(operand), operand.value
-    return bits.holding(bits.bounds, value.width) if isinstance(value, Sized) else bits
-
-
-def bus(operand: Operand) -> Slots:
-    """A value's bits, where they are not read as a number."""
-    if isinstance(operand.value, int) and operand.value < 0:
-        raise _no_width(operand)
-    return written_word(operand).slots
-
-
-def exact_bus(operand: Operand, *, plain_bits: bool = True) -> Slots:
-    """The bits of a value whose width decides the result. `plain_bits` lets 0 and 1 be one bit."""
-    value = operand.value
-    if isinstance(value, int) and not isinstance(value, Sized) and (value > 1 or not plain_bits):
-        raise operand.at.error(
-            f"the width of `{operand.at.quote}` matters here, and it has none",
-            f"write it in binary or hexadecimal, or slice it: `{operand.text}[7:0]`",
-        )
-    return bus(operand)
-
-
-def least_width(operand: Operand) -> int:
-    if isinstance(operand.value, InvertedNumber):
-        return max(1, (~operand.value).bit_length())
-    return len(word(operand).slots)
-
-
-def fit(operand: Operand, place: Bits, name: str) -> Slots:
-    """A value as the bits of `place`: filled out with its sign, but never cut."""
-    value, width = operand.value, len(place.slots)
-    if isinstance(value, Bits) and place.element and value.element:
-        if value.element != place.element:
-            raise operand.at.error(
-                f"`{operand.at.quote}` and {name} have words of different widths"
-            )
-        if place.signed and not value.signed:
-            raise operand.at.error(
-                f"the words of {name} are signed, and those of `{operand.at.quote}` are not"
-            )
-    if isinstance(value, InvertedNumber):
-        if least_width(operand) > width:
-            raise _too_wide(operand, width, name)
-        return constant(value, width)
-    bits = word(operand)
-    if len(bits.slots) > width and bits.bounds.width() > width:
-        raise _too_wide(operand, width, name)
-    # A slice names the very bits that it wants, which is how a signed value wraps.
-    is_number = place.signed and not place.element and not isinstance(operand.node, syntax.Slice)
-    if is_number and bits.bounds.width(signed=True) > width:
-        raise width_error(
-            operand.at,
-            f"`{operand.at.quote}` can be {show(bits.bounds.high)}, but {name} is signed,"
-            f" and holds {show(place.bounds.high)} at most",
-            f"to let it wrap, write `{operand.text}[{width - 1}:0]`",
-        )
-    return bits.resized(width)
-
-
-def one_bit(operand: Operand, user: str) -> Slots:
-    """A truth value. Languages disagree on what a whole bus would mean."""
-    if isinstance(operand.value, int) and not isinstance(operand.value, InvertedNumber):
-        return constant(operand.value != 0, 1)
-    slots, text = word(operand).slots, operand.at.quote
-    if len(slots) > 1:
-        bitwise = {"`not`": "~", "`and`": "&", "`or`": "|"}.get(user)
-        raise operand.at.error(
-            f"{user} takes one bit, and `{text}` has {len(slots):,}",
-            f"write `any({text})` for “is not zero”"
-            + (f", or use `{bitwise}` to work bit by bit" if bitwise else ""),
-        )
-    return slots
-
-
-def as_array(operand: Operand) -> Bits:
-    """Anything that can be indexed, as bits. A list's words are as wide as its widest entry."""
-    value, node = operand
-    if isinstance(value, Bits):
-        return value
-    if isinstance(value, int):
-        return Bits(bus(operand))
-    row_lengths = {len(row) if isinstance(row, tuple | range) else None for row in value}
-    if len(row_lengths) != 1:
-        raise node.at.error("a list that a bus indexes needs entries that are all of one length")
-    words = [written_word(Operand(entry, node)) for entry in entries(operand)]
-    check_width(max((len(each.slots) for each in words), default=1) * len(words), node.at)
-    words = aligned(words or [Bits.of(0)])
-    known = Bounds.around(end for each in words for end in each.bounds)
-    element = (*filter(None, row_lengths), len(words[0].slots))
-    return Bits([slot for each in words for slot in each.slots], element, words[0].signed, known)
 
 
 def aligned(words: Sequence[Bits]) -> list[Bits]:
@@ -195,30 +330,3 @@ def aligned(words: Sequence[Bits]) -> list[Bits]:
     signed = any(each.signed for each in words)
     width = max(len(each.slots) + (signed and not each.signed) for each in words)
     return [each.holding(each.bounds, width, signed=signed) for each in words]
-
-
-def entries(operand: Operand) -> list[Value]:
-    """A list's entries, or those of a list of lists, row by row."""
-    found: list[Value] = []
-    for row in operand.value if isinstance(operand.value, tuple | range) else [operand.value]:
-        found += row if isinstance(row, tuple | range) else [row]
-        check_width(len(found), operand.at)
-    return found
-
-
-def _no_width(operand: Operand) -> NandnetError:
-    at = operand.at
-    return at.error(f"`{at.quote}` has no width here", f"give it one: `{operand.text}[7:0]`")
-
-
-def _too_wide(operand: Operand, width: int, target: str) -> WidthError:
-    needed = least_width(operand)
-    cut = f"{operand.text}[{width - 1}:0]" if width > 1 else f"{operand.text}[0]"
-    hint = f"to keep the low {'bit' if width == 1 else f'{width:,} bits'}, write `{cut}`"
-    if width == 1 and isinstance(operand.node, syntax.Operation) and operand.node.operator == "+":
-        hint = f"in a module `+` adds, and OR is `|`; {hint}"
-    return width_error(
-        operand.at,
-        f"`{operand.at.quote}` has {needed:,} bits, but {target} has {counted(width, 'bit')}",
-        hint,
-    )

@@ -1,41 +1,36 @@
-"""Names, and how statements can come in any order.
+"""What names stand for: wires and constants in a scope, and modules in the whole program.
 
-A name's definition is deferred. The first statement to read the name runs the definition, and the
-rest run in the order of the text.
-Only a width is needed to read a wire, so this orders declarations, and leaves the order of the bits
-themselves to flattening.
+Statements can come in any order, because each is deferred: the first statement to read a name runs
+its definition, and the rest run in the order of the text. Only a width is needed to read a wire, so
+this orders declarations, and leaves the order of the bits themselves to flattening.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
 
-from nandnet.frontend.language.modules import Bits, ElaboratedModule, NamedBus, check_width
-from nandnet.frontend.language.operands import Value
-from nandnet.frontend.language.syntax import Module, Name, Role, Span
+from nandnet.frontend.language.built_ins import FUNCTIONS
+from nandnet.frontend.language.modules import ElaboratedModule, NamedBus, Site
+from nandnet.frontend.language.operands import (
+    Bits,
+    InvertedNumber,
+    Sized,
+    Value,
+    WidthError,
+    check_width,
+    show,
+)
+from nandnet.frontend.language.syntax import Expression, Module, Name, Role, Span
 from nandnet.support.errors import NandnetError, did_you_mean
 from nandnet.support.trampoline import Task
 
+MAX_CALL_DEPTH = 1_000
+MAX_MODULES = 10_000
+
 Binding = NamedBus | Value
-
-
-class Elaborator(Protocol):
-    """What a module's body needs from the program around it."""
-
-    modules: Mapping[str, Module]
-    guesses: dict[NamedBus, Name]
-    """Undeclared wires that were read while their own value was being worked out."""
-    passes: int
-
-    def elaborated(
-        self,
-        definition: Module,
-        given: Mapping[str, Value],
-        caller: ElaboratedModule | None,
-        at: Span,
-    ) -> Task[ElaboratedModule]: ...
+_Key = tuple[str, tuple[str, ...], Hashable]
+"""A module, the parameters that it is given, and their values."""
 
 
 @dataclass(eq=False, slots=True)
@@ -73,6 +68,9 @@ class Scope:
             scope = scope.parent
         raise self.unknown(name)
 
+    def site(self, node: Expression) -> Site:
+        return Site(self.module, node.at)
+
     def knows(self, name: str) -> bool:
         return any(name in scope.definitions for scope in self._outwards())
 
@@ -103,16 +101,16 @@ class Scope:
         self, name: Name, role: Role, like: Bits, initial: Sequence[int] = ()
     ) -> NamedBus:
         """A new bus or array with the shape, the sign and the range of `like`."""
-        module, labels = self.module, self.module.labels
+        labels = self.module.labels
         check_width(width := len(like.slots), name.at)
         label = name.text + self.suffix
         labels[label] += 1
         if labels[label] > 1:
             label = f"{name.text}#{labels[label]}{self.suffix}"
-        slots = module.allocate(2 * width if role == "register" else width, name.at)[:width]
+        slots = self.site(name).allocate(2 * width if role == "register" else width)[:width]
         value = Bits(slots, like.element, like.signed, like.known)
         signal = self.bindings[name.text] = NamedBus(label, role, slots, name.at, value, initial)
-        module.signals.append(signal)
+        self.module.signals.append(signal)
         return signal
 
     def unknown(self, name: Name, advice: str | None = None) -> NandnetError:
@@ -140,3 +138,79 @@ class Scope:
         while scope:
             yield scope
             scope = scope.parent
+
+
+@dataclass(eq=False)
+class Elaborator:
+    """Elaborates each module once for each choice of its parameters."""
+
+    run_module: Callable[[Module, Mapping[str, Value], Scope, Span], Task[None]]
+    modules: Mapping[str, Module]
+    guesses: dict[NamedBus, Name] = field(default_factory=dict)
+    """Undeclared wires that were read while their own value was being worked out."""
+    passes: int = 0
+    finished: dict[_Key, ElaboratedModule] = field(default_factory=dict)
+    calls: dict[_Key, tuple[str, Span]] = field(default_factory=dict)
+    """The unfinished modules, outermost first, each with the call that asked for it."""
+
+    def __post_init__(self) -> None:
+        self.file = Scope(self, ElaboratedModule(""))
+
+    def elaborated(
+        self, definition: Module, given: Mapping[str, Value], caller: Site
+    ) -> Task[ElaboratedModule]:
+        key = definition.name.text, tuple(given), _identity(tuple(given.values()))
+        if key not in self.finished:
+            module = ElaboratedModule(definition.name.text, caller.module)
+            title = describe(module.name, given)
+            self._check_call(key, title, caller.at)
+            self.calls[key] = title, caller.at
+            yield self.run_module(definition, given, Scope(self, module, self.file), caller.at)
+            self.finished[key] = module
+            del self.calls[key]
+        return self.finished[key]
+
+    def explain(self, error: NandnetError) -> NandnetError:
+        """An error, with what led to it."""
+        if isinstance(error, WidthError) and self.guesses:
+            name = next(reversed(self.guesses.values()))
+            return name.at.error(
+                f"`{name.text}` depends on itself, so its width cannot be worked out",
+                f"if some of its bits feed others, declare it: `wire {name.text}[8]`\n"
+                f"to hold a value until the next cycle, write `reg {name.text}[8]`"
+                f" and `next {name.text} = …`",
+            )
+        hints = [error.hint] if error.hint else []
+        if len(self.calls) > 1:
+            title, at = next(reversed(self.calls.values()))
+            hints.append(f"this is in `{title}`, called at {at.location}")
+        return NandnetError(error.message, error.location, "\n".join(hints) or None)
+
+    def _check_call(self, key: _Key, title: str, at: Span) -> None:
+        name = key[0]
+        hint = "give each call a smaller parameter, and stop with `if N == 1 { … } else { … }`"
+        if name in FUNCTIONS and not key[1]:
+            hint = f"this module hides the built-in `{name}`; give it another name"
+        if key in self.calls:
+            raise at.error(f"`{title}` calls itself forever", hint)
+        if len(self.calls) >= MAX_CALL_DEPTH:
+            raise at.error(f"calls of `{name}` pass the limit of {MAX_CALL_DEPTH:,} deep", hint)
+        if len(self.finished) >= MAX_MODULES:
+            raise at.error(
+                f"this passes the limit of {MAX_MODULES:,} modules,"
+                " counting each choice of parameters"
+            )
+
+
+def _identity(value: Value) -> Hashable:
+    """`0x01` and `1` are equal, but their widths can make different circuits."""
+    if isinstance(value, tuple):
+        return tuple(map(_identity, value))
+    return value, value.width if isinstance(value, Sized) else isinstance(value, InvertedNumber)
+
+
+def describe(name: str, given: Mapping[str, object]) -> str:
+    values = [
+        f"{k} = {show(value) if isinstance(value, int) else '[…]'}" for k, value in given.items()
+    ]
+    return f"{name}[{', '.join(values)}]" if values else name
