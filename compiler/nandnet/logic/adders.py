@@ -20,7 +20,10 @@ def add_columns(
     builder.expect(_FULL_ADDER_GATES * (sum(map(len, queues)) - 2 * len(queues)))
     first = next((place for place, queue in enumerate(queues) if len(queue) > 1), 0)
     for place, (queue, above) in enumerate(zip(queues, [*queues[1:], deque()], strict=True)):
-        _compress(builder, queue, above, 3 if place == first else 2)
+        height = 2
+        if place == first and len(queue) % 2:  # A carry in, unless the columns above are tall too.
+            height = 3 if len(above) <= 2 else 1
+        _compress(builder, queue, above, height)
     a, b, third = zip(*([*queue, FALSE, FALSE, FALSE][:3] for queue in queues), strict=True)
     differ = list(map(builder.xor, a, b))
     # OR is shallower than XOR, and smaller too unless the XOR is needed for a bit of the sum.
