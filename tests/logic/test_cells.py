@@ -8,7 +8,7 @@ import pytest
 from nandnet.ir import FALSE, TRUE, DesignBuilder, Port
 from nandnet.logic.sums import Comparison, Sum, add, is_positive
 from nandnet.logic.synthesis import alternatives, synthesise, synthesise_with_cells
-from nandnet.logic.tables import look_up
+from nandnet.logic.tables import RowTable, entries, look_up
 
 
 def design_of(function, **widths):
@@ -98,3 +98,10 @@ def test_the_cells_are_found_on_the_netlists_wires():
         pairs = zip(cell.weights, instance.inputs, strict=True)
         exact = cell.constant + sum(weight * values[wire] for weight, wire in pairs)
         assert number(values, instance.outputs) == (exact if type(cell) is Sum else exact > 0)
+
+
+@pytest.mark.parametrize("default", [0, 1])
+def test_a_table_with_no_rows_gives_its_default(default):
+    table = RowTable(entries([], 2), entries([], 1), default)
+    netlist = synthesise(design_of(lambda builder, x: builder.cell(table, x), x=2))
+    assert [result(netlist, bits) for bits in product((0, 1), repeat=2)] == [default] * 4

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, DesignBuilder, Wire
 from nandnet.logic.adders import add_columns
+from nandnet.support.packing import signed_width
 
 Term = tuple[int, Wire]
 """A weight and the bit that it multiplies."""
@@ -86,14 +87,14 @@ class Comparison(WeightedSum, Cell):
 
     @property
     def _width(self) -> int:
-        return _signed_width(self.lowest - 1, self.highest - 1)
+        return signed_width(self.lowest - 1, self.highest - 1)
 
 
 def add(builder: DesignBuilder, terms: Iterable[Term], constant: int, width: int) -> Bus:
     """The low `width` bits, in two's complement, of Σ weight · bit + constant."""
     total, inputs = _collect(terms, constant)
     is_signed = total.lowest < 0
-    needed = _signed_width(total.lowest, total.highest) - (not is_signed)
+    needed = signed_width(total.lowest, total.highest) - (not is_signed)
     if not (live := min(width, needed)):
         return (FALSE,) * width
     bits = builder.cell(Sum(total.weights, total.constant, live), inputs)
@@ -115,11 +116,6 @@ def _collect(terms: Iterable[Term], constant: int) -> tuple[WeightedSum, Bus]:
         weights[wire] += weight
     inputs = tuple(wire for wire, weight in weights.items() if weight and wire > TRUE)
     return WeightedSum(tuple(weights[wire] for wire in inputs), constant + weights[TRUE]), inputs
-
-
-def _signed_width(*values: int) -> int:
-    """The bits that hold all these values in two's complement."""
-    return 1 + max(max(value, ~value) for value in values).bit_length()
 
 
 def _signed_digits(weight: int) -> tuple[int, int]:

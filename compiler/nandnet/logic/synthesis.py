@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from nandnet.ir import FALSE, NO_WIRE, TRUE, Builder, CellInstance, Design, Netlist, Wire
+from nandnet.support.garbage_collection import no_cycle_collection
 
 
 def synthesise(design: Design, *, shallow: bool = False) -> Netlist:
@@ -18,6 +19,7 @@ def alternatives(design: Design) -> Iterator[Netlist]:
         yield synthesise(design, shallow=True)
 
 
+@no_cycle_collection()
 def synthesise_with_cells(
     design: Design, *, shallow: bool = False
 ) -> tuple[Netlist, list[CellInstance]]:

@@ -51,12 +51,16 @@ class RowTable(TableCell):
         """A decision diagram of multiplexers, with the first input at its root.
 
         Sorted rows that differ only in their last input are joined, until no input is left.
-        `nodes[row, output]` is the wire that gives that output once the row's inputs are known.
+        `nodes[row, output]` is the wire that gives that output once the row's inputs are known,
+        and `splits[row]` is the first input in which the row differs from the one before.
         """
+        unlisted = TRUE if self.default == 1 else FALSE
+        if not len(self.cubes):
+            return [unlisted] * self.output_bits
         rows = np.lexsort(self.cubes.T[::-1]) if inputs else np.arange(1)
         cubes, nodes = self.cubes[rows], np.where(self.values[rows] == 1, TRUE, FALSE)
-        splits = np.concatenate([[-1], np.cumprod(cubes[1:] == cubes[:-1], 1, np.uint8).sum(1)])
-        rows, unlisted = np.arange(len(cubes)), TRUE if self.default == 1 else FALSE
+        agreed = np.logical_and.accumulate(cubes[1:] == cubes[:-1], axis=1).sum(axis=1)
+        splits, rows = np.concatenate([[-1], agreed]), np.arange(len(cubes))
         for level in reversed(range(len(inputs))):
             leads = splits[rows] < level
             halves = np.full((2, leads.sum(), self.output_bits), unlisted, dtype=np.int64)

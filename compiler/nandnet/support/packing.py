@@ -79,6 +79,11 @@ def int_of_bits(bits: Bits | Mask) -> int:
     return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
 
 
+def signed_width(*values: int) -> int:
+    """The bits that hold all these values in two's complement."""
+    return 1 + max(max(value, ~value) for value in values).bit_length()
+
+
 def integer_type(width: int, signed: bool = False) -> type:
     """Signed where there is room, since NumPy turns uint64 mixed with int64 into floats."""
     return np.int64 if width < 64 + signed else np.uint64 if width == 64 else object

@@ -164,3 +164,13 @@ def test_errors_give_the_cause_and_line(path, text, cause, line):
 def test_a_hierarchy_that_doubles_at_every_level_is_refused_before_it_is_copied(path):
     levels = "".join(f".model m{n}\n.subckt m{n + 1}\n.subckt m{n + 1}\n" for n in range(60))
     assert "the limit" in refusal(path, levels + ".model m60\n.names y").message
+
+
+@pytest.mark.parametrize("value", [0, 1])
+def test_a_wide_cover_is_kept_whole_as_a_table(path, value):
+    ports = ".inputs " + " ".join(bits := [f"x[{k}]" for k in range(8)]) + "\n.outputs y"
+    netlist = read(
+        path, f"{ports}\n.names {' '.join(bits)} y\n1111---- {value}\n0------1 {value}\n"
+    )
+    assert len(netlist.design.cells) == 1
+    assert_computes(netlist, lambda x: [(x % 16 == 15 or x & 129 == 128) == value])

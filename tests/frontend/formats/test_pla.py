@@ -1,6 +1,7 @@
 import pytest
 
 from gate_by_gate import assert_computes, port_names
+from nandnet.logic.tables import DONT_CARE, UNSAID
 from netlist_files import read, refusal
 
 
@@ -76,3 +77,36 @@ def test_errors_give_the_cause_and_line(path, text, cause, line):
     error = refusal(path, text)
     assert cause in error.message
     assert error.location.line == line
+
+
+@pytest.mark.parametrize(("kind", "ones"), [("r", {0, 1, 2}), ("dr", {0, 1, 2}), ("fd", set())])
+def test_a_3_among_the_outputs_is_a_0_as_in_espresso(path, kind, ones):
+    netlist = read(path, f".i 2\n.o 1\n.type {kind}\n11 3\n")
+    assert_computes(netlist, lambda a, b: [2 * a + b in ones])
+
+
+@pytest.mark.parametrize("cube", ["13 1", "41 1", "1~ 1"])
+def test_an_outputs_mark_is_no_input(path, cube):
+    assert "an input in a cube" in refusal(path, f".i 2\n.o 1\n{cube}\n").message
+
+
+def test_outputs_that_espresso_complemented_are_named_in_a_note(path):
+    netlist = read(path, ".i 2\n.o 3\n.ob p q r\n#.phase 010\n00 111\n")
+    assert "the complement's cubes for p, r:" in netlist.notes[0]
+    assert_computes(netlist, lambda a, b: [a + b == 0] * 3)
+    assert read(path, ".i 2\n.o 2\n#.phase 11\n00 11\n").notes == ()
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "default"),
+    [
+        ("f", [1, UNSAID, UNSAID, UNSAID], 0),
+        ("fd", [1, UNSAID, DONT_CARE, UNSAID], 0),
+        ("fr", [1, 0, UNSAID, UNSAID], DONT_CARE),
+        ("dr", [UNSAID, 0, DONT_CARE, UNSAID], 1),
+    ],
+)
+def test_the_design_keeps_the_sets_that_the_type_lists(path, kind, values, default):
+    [table] = read(path, f".i 2\n.o 4\n.type {kind}\n1- 10-~\n").design.cells
+    assert (table.cell.cubes.tolist(), table.cell.values.tolist()) == ([[1, DONT_CARE]], [values])
+    assert table.cell.default == default

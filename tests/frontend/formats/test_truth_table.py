@@ -115,3 +115,23 @@ def test_the_same_remark_on_every_row_is_left_out(tmp_path):
 def test_a_first_column_that_may_only_number_the_rows_is_noted(tmp_path):
     (path := tmp_path / "xor.csv").write_text("Row,A,B,F\n0,0,0,0\n1,0,1,1\n2,1,0,1\n3,1,1,0\n")
     assert "`Row` is the input" in nandnet.read(path).notes[0]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    ["0,0,1,1 0,1,0,1 1,0,0,1 1,1,1,1", "0,0,0,0 0,1,1,0 1,0,1,0 1,1,0,0", "0,1,1,1 1,1,1,1"],
+)
+def test_a_list_of_the_true_or_the_false_rows_is_not_taken_for_a_full_table(table, rows):
+    with pytest.raises(NandnetError, match="which columns are the outputs"):
+        table("\n".join(["a,b,cin,sum", *rows.split()]))
+
+
+def test_a_list_of_the_true_rows_is_read_once_its_output_is_named(table):
+    net = table("a,b,cin,sum\n0,0,1,1\n0,1,0,1\n1,0,0,1\n1,1,1,1\n", "sum")
+    for a, b, cin in itertools.product((0, 1), repeat=3):
+        assert net(a=a, b=b, cin=cin) == {"sum": (a + b + cin) % 2}
+
+
+def test_a_column_with_negative_values_is_a_signed_port(table):
+    net = table("a,y\n" + "".join(f"{a},{-3 * a}\n" for a in range(-4, 4)))
+    assert [net(a=a)["y"] for a in range(-4, 4)] == [12, 9, 6, 3, 0, -3, -6, -9]

@@ -1,6 +1,6 @@
 """A truth table in CSV, as `nandnet table --csv` or a spreadsheet writes it.
 
-A column is a bit, or a bus as wide as its largest value.
+A column is a bit, or a bus as wide as its values need, which is signed if one is negative.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from nandnet.support.csv_reader import Sheet, open_sheet
 from nandnet.support.errors import Location, NandnetError, counted
 from nandnet.support.files import PathLike
 from nandnet.support.numerals import is_number
-from nandnet.support.packing import bits_of_integers, integer_type
+from nandnet.support.packing import Integers, bits_of_integers, integer_type, signed_width
 
 MAX_CELLS = 1 << 25
 _WORDS_FOR_BITS = {"", "-", "?", "x", "y", "n", "yes", "no", "on", "off", "h", "l", "high", "low"}
@@ -26,9 +26,13 @@ _NAME_THE_OUTPUTS = "if rows are left out on purpose, name the outputs with --ou
 
 @dataclass(frozen=True, eq=False)
 class _TableColumn:
-    name: str
+    port: Port
     bits: Bits
     """(rows, width)."""
+
+    @property
+    def name(self) -> str:
+        return self.port.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +98,7 @@ def _read(sheet: Sheet) -> _TableFile:
                 f"this table has more than {MAX_CELLS:,} cells, the limit", block.at(0)
             )
         for at, column in values.items():
-            column += block.integers(at, None).tolist()
+            column += block.integers(at, None, signed=True).tolist()
     columns = {at: _column(sheet, at, column, lines) for at, column in values.items()}
     return _TableFile(sheet.file, np.array(lines), columns)
 
@@ -107,9 +111,9 @@ def _are_remarks(cells: Sequence[str]) -> bool:
 
 
 def _column(sheet: Sheet, at: int, values: list[int], lines: list[int]) -> _TableColumn:
-    name, largest = sheet.names[at], max(values)
+    name, least, largest = sheet.names[at], min(values), max(values)
     where = Location(sheet.file, lines[values.index(largest)])
-    width = max(1, largest.bit_length())
+    width = signed_width(least, largest) if least < 0 else max(1, largest.bit_length())
     if width * len(values) > 8 * MAX_CELLS:
         raise NandnetError(f"`{name}` has more than {8 * MAX_CELLS:,} bits, the limit", where)
     if 10 <= largest < 2**64 and all(set(str(value)) <= {"0", "1"} for value in set(values)):
@@ -117,7 +121,9 @@ def _column(sheet: Sheet, at: int, values: list[int], lines: list[int]) -> _Tabl
         raise NandnetError(
             f"`{name}` is {largest}, {cells_say}", where, "begin the values with 0b or 0x"
         )
-    return _TableColumn(name, bits_of_integers(np.array(values, integer_type(width)), width))
+    patterns: Integers = np.array([value % (1 << width) for value in values], integer_type(width))
+    port = Port(name, width, kind="signed" if least < 0 else "unsigned")
+    return _TableColumn(port, bits_of_integers(patterns, width))
 
 
 def _named(sheet: Sheet, table: _TableFile, name: str) -> list[int]:
@@ -137,7 +143,7 @@ def _after_the_inputs(table: _TableFile) -> set[int]:
     if len(columns) < 2:
         return set()
     rows = len(_first_rows(_side_by_side(columns))[0])
-    widths = list(accumulate(column.bits.shape[1] for column in columns[:-1]))
+    widths = list(accumulate(column.port.width for column in columns[:-1]))
     last = min(range(len(widths)), key=lambda k: abs(widths[k] - np.log2(rows)))
     return set(places[last + 1 :])
 
@@ -145,7 +151,7 @@ def _after_the_inputs(table: _TableFile) -> set[int]:
 def _refuse_one_sided(table: _TableFile, ins: list[_TableColumn], outs: list[_TableColumn]) -> None:
     """A list of just the rows that give 1, or 0, can pass for a full table of fewer inputs."""
     last = outs[-1]
-    is_lone_bit = _width([last]) == 1 and not last.name.endswith("]")
+    is_lone_bit = last.port.width == 1 and not last.name.endswith("]")
     if len(outs) > 1 and is_lone_bit and last.bits.min() == last.bits.max():
         raise NandnetError(
             f"which columns are the outputs? `{last.name}` is {last.bits.max()} in every row, so"
@@ -195,10 +201,10 @@ def _ports(table: _TableFile, columns: list[_TableColumn]) -> list[tuple[Port, B
     ports = []
     for port, places in group_buses(names):
         members = [columns[at] for at in places]
-        if _width(members) == port.width:
+        if 1 < port.width == _width(members):
             ports.append((port, _side_by_side(members)))
         else:
-            ports += [(Port(each.name, _width([each])), each.bits) for each in members]
+            ports += [(each.port, each.bits) for each in members]
     return ports
 
 
@@ -225,7 +231,7 @@ def _side_by_side(columns: list[_TableColumn]) -> Bits:
 
 
 def _width(columns: list[_TableColumn]) -> int:
-    return sum(column.bits.shape[1] for column in columns)
+    return sum(column.port.width for column in columns)
 
 
 def _names(columns: list[_TableColumn]) -> str:
