@@ -6,6 +6,7 @@ import nandnet
 from given_weights import dense
 from nandnet.ir import Builder, Port
 
+SVG = "{http://www.w3.org/2000/svg}"
 FULL_ADDER = "t = a ^ b\nsum = t ^ cin\ncout = a & b | t & cin"
 AWKWARD_NAMES = [
     "</script>",
@@ -18,6 +19,19 @@ AWKWARD_NAMES = [
     "<b>",
     "温度 é",
 ]
+
+
+def groups(root, kind):
+    """An SVG's groups of one class, by their titles."""
+    found = (group for group in root.iter(f"{SVG}g") if kind in group.get("class").split())
+    return {group.findtext(f"{SVG}title"): group for group in found}
+
+
+def signed_copy():
+    """y = a on four signed bits."""
+    builder = Builder("copy")
+    builder.output(Port("y", 4, kind="signed"), builder.input(Port("a", 4, kind="signed")))
+    return nandnet.Netlist.of(builder.finish())
 
 
 def with_names(names):

@@ -17,7 +17,7 @@ def screenshot(net: nandnet.Network, path: Path) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1200, "height": 600})
         page.goto(source.as_uri())
-        page.locator(f"[data-unit='{net.output_units[0]}']").first.hover()
+        page.locator(f"#n{net.output_units[0]} ellipse").hover()
         page.screenshot(path=path, full_page=True)
 
 

@@ -16,11 +16,11 @@ def test_a_cone_computes_what_its_output_does(seed, options):
     inputs = np.array([*product((0, 1), repeat=5)])
     expected = forward.outputs(net, inputs)
     for name, columns in [("y", slice(6)), *((f"y[{bit}]", [bit]) for bit in range(6))]:
-        cone = cone_of(net, name)
-        found = forward.outputs(cone.network, inputs[:, cone.sources])
+        cone, sources = cone_of(net, name)
+        found = forward.outputs(cone, inputs[:, sources])
         assert np.array_equal(found, expected[:, columns])
 
 
 def test_the_cone_of_a_bare_wire_has_no_neurons():
-    cone = cone_of(nandnet.compile("input a, b\nx = b\ny = a & b", opt=0), "x")
-    assert (cone.network.source_names, cone.network.neuron_count) == (["b"], 0)
+    cone, _ = cone_of(nandnet.compile("input a, b\nx = b\ny = a & b", opt=0), "x")
+    assert (cone.source_names, cone.neuron_count) == (["b"], 0)

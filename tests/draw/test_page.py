@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import nandnet
-from draw_cases import AWKWARD_NAMES, FULL_ADDER, bump, with_names
+from draw_cases import AWKWARD_NAMES, FULL_ADDER, bump, signed_copy, with_names
 from given_weights import dense
 
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 360, "height": 640}
@@ -112,7 +112,7 @@ def enter(page, name, text, then="Enter"):
 
 
 def body(page, unit):
-    return page.locator(f"[data-unit='{unit}']").first
+    return page.locator(f"#n{unit} > :first-child")
 
 
 def point_at(page, element):
@@ -127,7 +127,7 @@ def test_clicks_light_the_neurons_that_fire_in_python(visit, full_adder):
         inputs[name] ^= 1
         assert outputs(page) == [str(sum(inputs.values()) % 2), str(sum(inputs.values()) // 2)]
         layers = full_adder.activations([list(inputs.values())])
-        dark = page.locator("circle[data-unit]").evaluate_all(
+        dark = page.locator("#stage .node > ellipse").evaluate_all(
             "all => all.map(e => e.getAttribute('fill').match(/\\d+/g).reduce((a, b) => a + +b, 0))"
         )
         assert [grey < 300 for grey in dark] == [value for layer in layers for value in layer[0]]
@@ -182,7 +182,7 @@ def test_typing_replaces_a_number_and_a_refused_one_changes_nothing(visit):
         assert outputs(page) == ["12"]
     bit(page, "b").click()
     assert outputs(page) == ["13"]
-    assert page.get_by_role("alert").inner_text() == "The most that fits is 255."
+    assert page.get_by_role("alert").inner_text() == "This holds 0 to 255."
 
 
 def test_a_focused_register_follows_the_clock_until_a_key_is_typed(visit, examples):
@@ -194,6 +194,26 @@ def test_a_focused_register_follows_the_clock_until_a_key_is_typed(visit, exampl
     page.keyboard.type("200\n")
     assert page.inner_text("#run") == "Run"
     assert outputs(page)[0] == "200"
+
+
+def test_signed_ports_take_and_give_negative_numbers(visit):
+    page = visit(signed_copy(), values={"a": -3})
+    assert (field(page, "a").input_value(), outputs(page)) == ("-3", ["-3"])
+    for text, expected in [("-8", "-8"), ("0xf", "-1"), ("7", "7"), ("8", "7"), ("-9", "7")]:
+        enter(page, "a", text)
+        assert outputs(page) == [expected]
+    assert page.get_by_role("alert").inner_text() == "This holds -8 to 7."
+
+
+def test_each_layer_has_its_own_activation(visit):
+    """|x| - 1, from two ReLUs."""
+    layers = ([[1], [-1]], [0, 0]), ([[1, 1]], [-1])
+    page = visit(dense(*layers, activations=["relu", "linear"], kind="real"))
+    for x in (-2.5, 0.25):
+        enter(page, "x0", str(x))
+        assert float(*outputs(page)) == abs(x) - 1
+    point_at(page, body(page, 2))
+    assert page.inner_text("#sum") == "-1·0.25 + 0 = -0.25 → max(0, -0.25) = 0"
 
 
 def test_sums_that_floats_would_round_are_exact(visit):

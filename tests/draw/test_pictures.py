@@ -2,6 +2,7 @@
 
 import math
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -13,11 +14,9 @@ import pytest
 from PIL import Image
 
 import nandnet
-from draw_cases import AWKWARD_NAMES, FULL_ADDER, bump, with_names
+from draw_cases import AWKWARD_NAMES, FULL_ADDER, SVG, bump, groups, signed_copy, with_names
 from given_weights import dense
 from nandnet import NandnetError
-
-SVG = "{http://www.w3.org/2000/svg}"
 
 
 @pytest.fixture
@@ -133,9 +132,14 @@ def test_names_stay_text(drawn, view):
     assert set(AWKWARD_NAMES) <= set(texts(drawn(with_names(AWKWARD_NAMES), view=view)))
 
 
+def test_names_stay_text_in_titles(drawn):
+    titles = groups(drawn(with_names(AWKWARD_NAMES)), "port").keys()
+    assert titles > {f"#{unit} {name}" for unit, name in enumerate(AWKWARD_NAMES)}
+
+
 def test_names_stay_text_in_dot(tmp_path):
     with_names(AWKWARD_NAMES).draw(tmp_path / "names.dot")
-    rendered = pygraphviz.AGraph(str(tmp_path / "names.dot")).draw(format="svg", prog="dot")
+    rendered = pygraphviz.AGraph(str(tmp_path / "names.dot")).draw(format="svg", prog="nop2")
     assert set(AWKWARD_NAMES) <= set(texts(ElementTree.fromstring(rendered)))
 
 
@@ -143,15 +147,38 @@ def test_names_stay_text_in_dot(tmp_path):
 def test_a_dot_file_holds_the_whole_network(tmp_path, layout):
     nandnet.compile(FULL_ADDER, opt=0, layout=layout).draw(tmp_path / "adder.dot")
     graph = pygraphviz.AGraph(str(tmp_path / "adder.dot"))
-    values = {"n0": 1, "n1": 0, "n2": 1}
-    for node in sorted(graph.nodes(), key=lambda node: int(node[1:]))[3:-2]:
-        terms = (float(edge.attr["label"]) * values[edge[0]] for edge in graph.in_edges(node))
-        values[node] = sum(terms) + float(node.attr["label"]) > 0
-    sinks = [node for node in graph if node not in values]
-    assert {n.attr["label"]: values[graph.predecessors(n)[0]] for n in sinks} == {
-        "sum": 0,
-        "cout": 1,
-    }
+    nodes = sorted((n for n in graph if n.attr["id"]), key=lambda node: int(node.attr["id"][1:]))
+    values = dict(zip(nodes, [1, 0, 1], strict=False))
+    for node in nodes[3:-2]:
+        terms = (float(edge.attr["w"]) * values[edge[0]] for edge in graph.in_edges(node))
+        values[node] = sum(terms) + float(node.attr["bias"]) > 0
+    results = {node.attr["label"]: values[graph.predecessors(node)[0]] for node in nodes[-2:]}
+    assert results == {"sum": 0, "cout": 1}
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz's `dot` on PATH")
+@pytest.mark.parametrize("view", ["network", "netlist"])
+def test_dot_renders_a_dot_file_as_the_same_picture(drawn, tmp_path, xor, view):
+    xor.draw(tmp_path / "xor.dot", view=view)
+    done = subprocess.run(["dot", "-Tsvg", tmp_path / "xor.dot"], capture_output=True, check=True)
+    theirs, ours = ElementTree.fromstring(done.stdout), drawn(xor, view=view)
+    assert texts(theirs) == texts(ours)
+    sizes = [[*map(float, root.get("viewBox").split())] for root in (theirs, ours)]
+    assert sizes[0] == pytest.approx(sizes[1], abs=4)
+
+
+@pytest.mark.parametrize(("view", "kind"), [("network", "neuron"), ("netlist", "gate")])
+def test_each_node_and_edge_is_a_titled_group(drawn, view, kind):
+    root = drawn(nandnet.compile("y = a nand b", opt=0), view=view)
+    assert sorted(groups(root, "port")) == ["#0 a", "#1 b", "#3 y"]
+    assert sorted(groups(root, kind)) == ["#2 y"]
+    assert sorted(groups(root, "edge")) == ["#0 a->#2 y", "#1 b->#2 y", "#2 y->#3 y"]
+    assert len(groups(root, "node")) == 4
+
+
+@pytest.mark.parametrize("view", ["network", "netlist", "weights"])
+def test_a_signed_bus_shows_its_number(drawn, view):
+    assert {"a = −3", "y = −3"} <= set(texts(drawn(signed_copy(), view=view, values={"a": -3})))
 
 
 def test_a_png_has_the_gates_of_the_svg(drawn, tmp_path, xor):
@@ -159,8 +186,8 @@ def test_a_png_has_the_gates_of_the_svg(drawn, tmp_path, xor):
     root = drawn(xor, **options)
     xor.draw(tmp_path / "xor.PNG", **options)
     image = Image.open(tmp_path / "xor.PNG").convert("L")
-    height = float(root.get("height").removesuffix("pt"))
-    inside_noses = [(float(d.get("cx")) - 9, float(d.get("cy")) + height) for d in discs(root, 4)]
+    height = float(root.get("height").removesuffix("pt")) - 16  # Less the margin.
+    inside_noses = [(float(d.get("cx")) + 7, float(d.get("cy")) + height) for d in discs(root, 4)]
     greys = [image.getpixel((3 * x, 3 * y)) for x, y in inside_noses]
     assert [grey < 128 for grey in greys] == [True, False, True, True]
 

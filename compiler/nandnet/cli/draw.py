@@ -9,7 +9,7 @@ from nandnet.cli.assignments import parse_values
 from nandnet.cli.destinations import check_destination
 from nandnet.cli.sources import Files, SourceOptions, show_notes, split_arguments, takes_sources
 from nandnet.cli.terminal import note
-from nandnet.draw import View, checked_suffix
+from nandnet.draw import VIEWS, checked_suffix, draw
 
 
 @takes_sources
@@ -21,8 +21,10 @@ def command(
     ],
     arguments: Files = None,
     view: Annotated[
-        View | None,
-        typer.Option(help="NAND gates, neurons (the default), or matrices.", show_default=False),
+        str | None,
+        typer.Option(
+            metavar="|".join(VIEWS), help="Neurons (the default), NAND gates or matrices."
+        ),
     ] = None,
     settings: Annotated[
         list[str] | None,
@@ -49,5 +51,5 @@ def command(
     show_notes(net)
     words = [*(settings or []), *further_settings]
     values = parse_values(net, words, complete=False) if words else None
-    for text in net.draw(output, view=view, values=values, cone=cone):
+    for text in draw(net, output, view=view, values=values, cone=cone):
         note(text)

@@ -1,9 +1,10 @@
 """Pictures of netlists and networks, and a page to play with.
 
-A `diagram` puts a network's units in columns, and Graphviz finds their `placement`. The views
-`neurons`, `gates` and `matrices` make `shapes`, which Graphviz renders or the `page` animates.
+Each of the `views` makes a `picture`: a Graphviz graph whose nodes and edges have their positions.
+Graphviz renders it, and the `page` animates its SVG. The views `neurons` and `schematic` start from
+a `diagram`, the network's networkx graph in columns, for which `dot` finds a `placement`.
 """
 
-from nandnet.draw.views import View, checked_suffix, draw, to_svg
+from nandnet.draw.views import VIEWS, checked_suffix, draw, to_svg
 
-__all__ = ["View", "checked_suffix", "draw", "to_svg"]
+__all__ = ["VIEWS", "checked_suffix", "draw", "to_svg"]

@@ -1,138 +1,123 @@
-"""A network as cells in columns, with links between neighbouring columns only.
+"""A network's graph in columns, with links between neighbouring columns only.
 
-The columns are the sources, each layer, and the sinks. A value that skips a column crosses it in
-a lane, which all its later readers share, so that it is drawn as one wire.
+The columns are the sources, each layer, and the sinks. A value that skips a column crosses it at a
+dummy vertex, which all its later readers share, so that it is drawn as one wire.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import networkx as nx
 import numpy as np
 
+from nandnet.draw.picture import node_name
+from nandnet.draw.style import shortened
 from nandnet.ir import Network
-from nandnet.support.arrays import Indices, Mask
+from nandnet.ir import graph as graphs
 
-MAX_CELLS = 1_000
+MAX_VERTICES = 1_000
 MAX_LINKS = 2_000
 
-Kind = Literal["source", "neuron", "relay", "lane", "sink"]
 
-
-@dataclass(frozen=True)
-class Cell:
-    kind: Kind
+class Vertex(NamedTuple):
+    kind: Literal["port", "neuron", "relay", "dummy"]
     column: int
+    number: int
+    """Its node in the network's graph."""
     unit: int
     """The unit whose value it shows."""
-    name: str = ""
+    title: str
+    name: str
+    """What is written on a port, or beside a neuron."""
+    bias: float
 
 
-@dataclass(frozen=True)
-class Link:
-    tail: int
-    head: int
-    weight: float | None = None
-    """None for a link into a lane or a sink."""
+Link = tuple[Vertex, Vertex]
 
 
 @dataclass(frozen=True, eq=False)
 class Diagram:
     network: Network
-    cells: list[Cell]
-    """The units first, so that a unit's number is also its cell's."""
-    links: list[Link]
+    graph: nx.DiGraph[Vertex]
+    columns: list[list[Vertex]]
 
-    @cached_property
-    def columns(self) -> list[list[int]]:
-        columns: list[list[int]] = [[] for _ in range(len(self.network.layer_sizes) + 2)]
-        for number, cell in enumerate(self.cells):
-            columns[cell.column].append(number)
-        return columns
+    def links_from(self, column: int) -> list[Link]:
+        return list(self.graph.out_edges(self.columns[column]))
 
-    @cached_property
-    def gaps(self) -> list[list[Link]]:
-        """The links that leave each column but the last."""
-        gaps: list[list[Link]] = [[] for _ in self.columns[1:]]
-        for link in self.links:
-            gaps[self.cells[link.tail].column].append(link)
-        return gaps
+    def feeds(self, vertex: Vertex) -> list[Vertex]:
+        return list(self.graph.pred[vertex])
 
-    @cached_property
-    def feeds(self) -> list[list[int]]:
-        """The cells that each cell reads."""
-        feeds: list[list[int]] = [[] for _ in self.cells]
-        for link in self.links:
-            feeds[link.head].append(link.tail)
-        return feeds
+    def weight(self, link: Link) -> float:
+        """Only a link into a neuron or a relay has one."""
+        return float(self.graph.edges[link]["weight"])
+
+    def edges(self) -> Iterator[list[Link]]:
+        """Each edge of the network's graph, as its links through any dummies."""
+        for tail, head in self.graph.edges:
+            if head.kind != "dummy":
+                path = [tail, head]
+                while path[0].kind == "dummy":
+                    path[:0] = self.feeds(path[0])
+                yield list(pairwise(path))
 
 
 def fits(network: Network) -> bool:
     """Whether the diagram is small enough to read, and for Graphviz to lay out quickly."""
-    if network.unit_count > MAX_CELLS or network.weights.nnz > MAX_LINKS:
+    if network.unit_count > MAX_VERTICES or network.weights.nnz > MAX_LINKS:
         return False
-    added = int((_last_columns(network) - _columns(network)).sum()) + len(network.output_units)
-    return network.unit_count + added <= MAX_CELLS and network.weights.nnz + added <= MAX_LINKS
+    sizes = [network.source_count, *network.layer_sizes.tolist()]
+    columns = np.repeat(np.arange(len(sizes)), sizes)
+    last_needed = columns.copy()
+    readers = np.repeat(columns[network.source_count :], np.diff(network.weights.indptr))
+    np.maximum.at(last_needed, network.weights.indices, readers - 1)
+    last_needed[network.output_units] = len(network.layer_sizes)
+    added = int((last_needed - columns).sum()) + len(network.output_units)
+    return network.unit_count + added <= MAX_VERTICES and network.weights.nnz + added <= MAX_LINKS
 
 
 def diagram_of(network: Network) -> Diagram:
-    cells, links = _unit_cells(network), []
-    cell_of = {(cell.unit, cell.column): cell.unit for cell in cells}
-    for unit, last in enumerate(_last_columns(network).tolist()):
-        for column in range(cells[unit].column + 1, last + 1):
-            cell_of[unit, column] = len(cells)
-            links.append(Link(cell_of[unit, column - 1], len(cells)))
-            cells.append(Cell("lane", column, unit))
-    entries = network.weights.tocoo()
-    readers = entries.row + network.source_count
-    for reader, unit, weight in zip(
-        readers.tolist(), entries.col.tolist(), entries.data.tolist(), strict=True
-    ):
-        links.append(Link(cell_of[unit, cells[reader].column - 1], reader, weight))
-    depth = len(network.layer_sizes)
-    for unit, name in zip(network.output_units.tolist(), network.sink_names, strict=True):
-        links.append(Link(cell_of[unit, depth], len(cells)))
-        cells.append(Cell("sink", depth + 1, unit, name))
-    return Diagram(network, cells, links)
+    whole = graphs.network_graph(network)
+    vertices = list(_vertices(network, whole))
+    graph: nx.DiGraph[Vertex] = nx.DiGraph()
+    graph.add_nodes_from(vertices)
+    for source, reader, attributes in whole.edges(data=True):
+        tail, head = vertices[source], vertices[reader]
+        for column in range(tail.column + 1, head.column):
+            dummy = tail._replace(kind="dummy", column=column, name="")
+            graph.add_edge(tail, dummy)
+            tail = dummy
+        graph.add_edge(tail, head, **attributes)
+    columns: list[list[Vertex]] = [[] for _ in range(len(network.layer_sizes) + 2)]
+    for vertex in graph:
+        columns[vertex.column].append(vertex)
+    return Diagram(network, graph, columns)
 
 
-def _unit_cells(network: Network) -> list[Cell]:
-    columns, names = _columns(network).tolist(), _wire_names(network)
-    cells = [Cell("source", 0, unit, name) for unit, name in enumerate(network.source_names)]
-    for unit, is_relay in enumerate(_plain_relays(network).tolist(), network.source_count):
-        if is_relay:
-            cells.append(Cell("relay", columns[unit], unit))
-        else:
-            cells.append(Cell("neuron", columns[unit], unit, names.get(unit, "")))
-    return cells
+def _vertices(network: Network, graph: nx.DiGraph[int]) -> Iterator[Vertex]:
+    """Relays are drawn as neurons if their weights differ, as they do after training."""
+    relays = network.relays
+    weights = network.weights.data[network.weights.indptr[:-1][relays]]
+    are_alike = len(set(zip(weights, network.biases[relays], strict=True))) == 1
+    names = _wire_names(network)
+    for number, node in graph.nodes(data=True):
+        kind: Literal["port", "neuron", "relay"] = "port"
+        name = shortened(node["label"], 32)
+        if "bias" in node:
+            kind = "relay" if are_alike and node["kind"] == "relay" else "neuron"
+            name = shortened(names.get(number, ""), 22) if kind == "neuron" else ""
+        unit = number if number < network.unit_count else next(graph.predecessors(number))
+        title = node_name(f"#{number} {shortened(node['label'], 200)}")
+        yield Vertex(kind, node["layer"] + 1, number, unit, title, name, node.get("bias", 0))
 
 
 def _wire_names(network: Network) -> dict[int, str]:
     """The best name of each named unit, but for those that an output's label names already."""
-    names = {
-        u: name.removeprefix(f"{network.name}.") for name, u in reversed([*network.names.items()])
-    }
+    named = reversed([*network.names.items(), *network.probes.items()])
+    names = {unit: name.removeprefix(f"{network.name}.") for name, unit in named}
     for unit in network.origins()[network.output_units[: network.output_bits]].tolist():
         names.pop(unit, None)
     return names
-
-
-def _plain_relays(network: Network) -> Mask:
-    """The relays, if one line of a legend gives the weights of all. Training sets them apart."""
-    relays = network.relays
-    weights = network.weights.data[network.weights.indptr[:-1][relays]]
-    return relays & (len(set(zip(weights, network.biases[relays], strict=True))) == 1)
-
-
-def _columns(network: Network) -> Indices:
-    sizes = [network.source_count, *network.layer_sizes.tolist()]
-    return np.repeat(np.arange(len(sizes)), sizes)
-
-
-def _last_columns(network: Network) -> Indices:
-    """For each unit, the last column that must hold its value."""
-    last = _columns(network)
-    readers = np.repeat(last[network.source_count :], np.diff(network.weights.indptr))
-    np.maximum.at(last, network.weights.indices, readers - 1)
-    last[network.output_units] = len(network.layer_sizes)
-    return last

@@ -3,145 +3,108 @@
 from collections.abc import Iterator, Sequence
 
 from nandnet.draw import frame
-from nandnet.draw.alignment import Alignment
-from nandnet.draw.diagram import Cell, Diagram, Link
-from nandnet.draw.frame import NAME_LENGTH, NAME_SIZE, Firing
-from nandnet.draw.links import TOOTH, Columns, Gap, bridge, has_combs
-from nandnet.draw.placement import place
-from nandnet.draw.shapes import (
-    FAINT,
-    FIRING,
-    INK,
-    PAPER,
-    QUIET,
-    Disc,
-    Path,
-    Picture,
-    Point,
-    Shape,
-    Text,
-    around,
-    block,
-    bounds,
-    numeral,
-    shortened,
-    text_width,
-)
+from nandnet.draw.diagram import Diagram, Link, Vertex, diagram_of
+from nandnet.draw.frame import SMALL, Firing
+from nandnet.draw.links import ROW, WEIGHT_SIZE, Columns, Routes, has_rows, route
+from nandnet.draw.picture import Picture, around, on_paper, position
+from nandnet.draw.straightening import Straightener
+from nandnet.draw.style import FAINT, FIRING, QUIET, numeral, text_width
+from nandnet.ir import Network
 
 _BIAS_SIZE = 15
 _RADIUS, _RELAY_RADIUS = 17, 4.5
 
 
-def network_picture(diagram: Diagram, firing: Firing) -> Picture:
+def network_picture(network: Network, firing: Firing) -> Picture:
+    picture, diagram = Picture(network.name), diagram_of(network)
     columns = _columns(diagram, firing)
     xs, gaps = [0.0], []
-    for column in range(len(diagram.gaps)):
-        gaps.append(bridge(columns, column, xs[-1]))
+    for column in range(len(diagram.columns) - 1):
+        gaps.append(route(columns, column, xs[-1]))
         xs.append(gaps[-1].right)
-    places = [(xs[cell.column], y) for cell, y in zip(diagram.cells, columns.ys, strict=True)]
-    shapes = [
-        *_links(diagram, gaps, firing),
-        *(part for gap in gaps for text in gap.weights or [] for part in _on_paper(text)),
-        *_neurons(columns, places, firing),
-        *frame.ports(diagram, places, firing),
-    ]
-    inner = bounds(shapes)
-    shapes = [*frame.feedback(diagram, places, firing, inner), *shapes]
-    shapes += _headings(diagram, xs, inner.top - 22)
-    shapes += frame.legend(shapes, list(_legend(diagram, firing)))
-    crowded = any(gap.weights is None for gap in gaps)
-    note = "some weights are left out for lack of room; an .html page shows every one"
-    return Picture(shapes, [note] * crowded)
+    places = {vertex: (xs[vertex.column], y) for vertex, y in columns.ys.items()}
+    for vertex, (x, y) in places.items():
+        if vertex.kind in ("neuron", "relay"):
+            _add_neuron(picture, columns, vertex, x, y, firing)
+    for links in diagram.edges():
+        _add_edge(picture, diagram, links, gaps, firing)
+    frame.add_ports(picture, diagram, places, firing)
+    titles = ["inputs", *(f"layer {k}" for k in range(1, len(xs) - 1)), "outputs"]
+    y = picture.bounds.top - 22
+    for x, title, vertices in zip(xs, titles, diagram.columns, strict=True):
+        if vertices:
+            picture.text(x, y, title, SMALL, QUIET)
+    frame.add_legend(picture, [*_legend(diagram, firing), *frame.bus_values(network, firing)])
+    if any(gap.labels is None for gap in gaps):
+        note = "some weights are left out for lack of room; an .html page shows every one"
+        picture.notes.append(note)
+    return picture
 
 
 def _columns(diagram: Diagram, firing: Firing) -> Columns:
     biases = map(numeral, diagram.network.biases.tolist())
     radius = max([_RADIUS, *(text_width(bias, _BIAS_SIZE) / 2 + 4 for bias in biases)])
-    reach = {
-        "source": frame.port_width(diagram, 0, firing) / 2,
-        "sink": frame.port_width(diagram, -1, firing) / 2,
-        "neuron": radius,
-        "relay": _RELAY_RADIUS,
-        "lane": 0,
-    }
-    port, neuron = frame.PORT_HEIGHT + 20, 2 * radius + 24
-    height = {"source": port, "sink": port, "neuron": neuron, "relay": 26, "lane": 18}
-    cells = diagram.cells
-    heights = [height[cell.kind] + 2 * NAME_SIZE * bool(_name(cell)) for cell in cells]
-    for number, column in enumerate(diagram.columns):
-        for cell in column if has_combs(diagram, number) else []:
-            heights[cell] = max(heights[cell], TOOTH * (len(diagram.feeds[cell]) + 1.25))
-    widths = [max(reach[cell.kind], text_width(_name(cell), NAME_SIZE) / 2) for cell in cells]
-    margins = [max((widths[cell] for cell in column), default=0) for column in diagram.columns]
-    alignment = Alignment(diagram, place(diagram, heights), heights)
-    alignment.level([(k, 0) for k in diagram.links if cells[k.head].kind != "neuron"], most=24)
-    return Columns(diagram, alignment.ys, [reach[cell.kind] for cell in cells], margins)
+    size = {"port": frame.PORT_HEIGHT + 20, "neuron": 2 * radius + 24, "relay": 26, "dummy": 18}
+    sizes, reaches, margins = {}, {}, []
+    for column, vertices in enumerate(diagram.columns):
+        port = frame.port_width(diagram, -1 if column else 0, firing) / 2
+        reach = {"port": port, "neuron": radius, "relay": _RELAY_RADIUS, "dummy": 0}
+        row = ROW * has_rows(diagram, column)
+        for vertex in vertices:
+            own = size[vertex.kind] + 2 * SMALL * bool(vertex.kind == "neuron" and vertex.name)
+            sizes[vertex] = max(own, row * (len(diagram.feeds(vertex)) + 1.25))
+            reaches[vertex] = reach[vertex.kind]
+        halves = (max(reaches[v], text_width(v.name, SMALL) / 2) for v in vertices)
+        margins.append(max(halves, default=0))
+    straightener = Straightener(diagram, sizes)
+    straightener.level([(k, 0) for k in diagram.graph.edges if k[1].kind != "neuron"], most=24)
+    return Columns(diagram, straightener.ys, reaches, margins)
 
 
-def _links(diagram: Diagram, gaps: Sequence[Gap], firing: Firing) -> Iterator[Shape]:
-    for links, gap in zip(diagram.gaps, gaps, strict=True):
-        for link, curve in zip(links, gap.curves, strict=True):
-            stroke = FAINT if diagram.cells[link.head].kind == "relay" else QUIET
-            path = Path(curve, curved=True, stroke=stroke)
-            yield firing.wire(path, diagram.cells[link.tail].unit)
-    for links, gap in zip(diagram.gaps, gaps, strict=True):
-        for link, (*_, before, end) in zip(links, gap.curves, strict=True):
-            if _has_arrowhead(diagram, link):
-                yield frame.arrowhead(end, (end[0] - before[0], end[1] - before[1]))
+def _add_neuron(
+    picture: Picture, columns: Columns, vertex: Vertex, x: float, y: float, firing: Firing
+) -> None:
+    radius = columns.reaches[vertex]
+    look = firing.node(vertex)
+    look |= {"shape": "circle", "bias": vertex.bias}
+    if vertex.kind == "relay":
+        look["color"] = FAINT
+    else:
+        look["shape"] = columns.diagram.network.layer_activations[vertex.column - 1].outline
+        look |= {"label": numeral(vertex.bias), "fontsize": _BIAS_SIZE, "penwidth": 1.6}
+    if vertex.name:
+        label = on_paper(vertex.name, SMALL, FIRING)
+        look |= picture.name_at(x, y - radius - 10, label, text_width(vertex.name, SMALL))
+    picture.node(around(x, y, 2 * radius, 2 * radius), **look)
 
 
-def _has_arrowhead(diagram: Diagram, link: Link) -> bool:
-    """More than a few would run together."""
-    return (
-        diagram.cells[link.head].kind in ("neuron", "sink") and len(diagram.feeds[link.head]) <= 4
-    )
-
-
-def _neurons(columns: Columns, places: Sequence[Point], firing: Firing) -> Iterator[Shape]:
-    diagram, network = columns.diagram, columns.diagram.network
-    for unit, bias in enumerate(network.biases.tolist(), network.source_count):
-        cell, (x, y), radius = diagram.cells[unit], places[unit], columns.reaches[unit]
-        if cell.kind == "relay":
-            yield firing.body(Disc(x, y, radius, stroke=FAINT, fill=PAPER), unit)
-            continue
-        if network.layer_activations[cell.column - 1].outline == "square":
-            square = around(x, y, 2 * radius, 2 * radius).corners
-            yield firing.body(Path(square, fill=PAPER, width=1.6), unit)
+def _add_edge(
+    picture: Picture, diagram: Diagram, links: list[Link], gaps: Sequence[Routes], firing: Firing
+) -> None:
+    tail, head, gap = links[0][0], links[-1][1], gaps[links[-1][0].column]
+    curves = [gaps[link[0].column].curves[link] for link in links]
+    spline = [curves[0][0], *(point for curve in curves for point in curve[1:])]
+    look = firing.wire(tail.unit, FAINT if head.kind == "relay" else QUIET)
+    if head.kind != "port":
+        look["w"] = diagram.weight(links[-1])
+    if gap.labels and (spot := gap.labels.get(links[-1])):
+        label = on_paper(numeral(look["w"]), WEIGHT_SIZE)
+        if gap.are_clear:
+            look |= {"label": label, "lp": position(*spot)}
         else:
-            yield firing.body(Disc(x, y, radius, fill=PAPER, width=1.6), unit)
-        yield firing.inside(Text(x, y, numeral(bias), _BIAS_SIZE), unit)
-        if name := _name(cell):
-            yield from _on_paper(Text(x, y - radius - 10, name, NAME_SIZE, FIRING))
+            # A later edge would be drawn through an edge's label, but not through a node.
+            picture.node(around(*spot, 1, 1), label=label, shape="none", style="")
+    # More than a few arrowheads would run together.
+    arrow = head.kind != "relay" and len(diagram.feeds(head)) <= 4
+    picture.edge(tail.title, head.title, spline, arrow=arrow, **look)
 
 
-def _name(cell: Cell) -> str:
-    return shortened(cell.name, NAME_LENGTH) if cell.kind == "neuron" else ""
-
-
-def _on_paper(text: Text) -> Iterator[Shape]:
-    yield block(around(text.x, text.y, text_width(text.text, text.size) + 2, text.size), PAPER)
-    yield text
-
-
-def _headings(diagram: Diagram, xs: Sequence[float], y: float) -> Iterator[Text]:
-    titles = ["inputs", *(f"layer {k}" for k in range(1, len(xs) - 1)), "outputs"]
-    for x, title, column in zip(xs, titles, diagram.columns, strict=True):
-        if column:
-            yield Text(x, y, title, frame.LEGEND_SIZE, QUIET)
-
-
-def _legend(diagram: Diagram, firing: Firing) -> Iterator[tuple[Disc | None, str]]:
-    network, neuron = diagram.network, Disc(0, 0, 6.5, stroke=INK, fill=PAPER)
+def _legend(diagram: Diagram, firing: Firing) -> Iterator[frame.LegendEntry]:
+    network = diagram.network
     for activation in network.distinct_activations:
-        if activation.outline == "square":
-            yield None, f"square: {activation.legend}"
-        else:
-            yield neuron, f"neuron and its bias: {activation.legend}"
-    if relay := next((cell for cell in diagram.cells if cell.kind == "relay"), None):
-        row = relay.unit - network.source_count
-        weight, bias = network.weights.data[network.weights.indptr[row]], network.biases[row]
-        key = Disc(0, 0, _RELAY_RADIUS, stroke=FAINT, fill=PAPER)
-        yield key, f"relay: weight {numeral(weight)}, bias {numeral(bias)}"
-    if firing.values is not None:
-        meaning = network.distinct_activations[0].shading
-        yield Disc(0, 0, 6.5, fill=FIRING), meaning
+        yield f"neuron and its bias: {activation.legend}", 13, {"shape": activation.outline}
+    if link := next((link for link in diagram.graph.edges if link[1].kind == "relay"), None):
+        meaning = f"relay: weight {numeral(diagram.weight(link))}, bias {numeral(link[1].bias)}"
+        yield meaning, 2 * _RELAY_RADIUS, {"shape": "circle", "color": FAINT}
+    if firing.values:
+        yield network.distinct_activations[0].shading, 13, {"shape": "circle", "fillcolor": FIRING}

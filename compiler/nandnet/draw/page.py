@@ -9,19 +9,17 @@ import gzip
 import html
 import json
 from collections.abc import Sequence
-from dataclasses import astuple
 from importlib.resources import files
 from string import Template
 from typing import Any
 
 import numpy as np
 
-from nandnet.draw.diagram import diagram_of, fits
+from nandnet.draw.cones import bits_of
+from nandnet.draw.diagram import fits
 from nandnet.draw.frame import Firing
 from nandnet.draw.neurons import network_picture
-from nandnet.draw.shapes import Picture
 from nandnet.draw.summary import size_in_words
-from nandnet.draw.values import unit_values
 from nandnet.ir import Network, Port, unit_labels
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError, printable
@@ -41,8 +39,8 @@ def page(network: Network, sources: Reals) -> str:
         )
     data = {"network": _network(network), "sources": sources.tolist(), "picture": None}
     if fits(network):
-        firing = Firing(unit_values(network, sources), may_be_real=True)
-        data["picture"] = _picture(network_picture(diagram_of(network), firing))
+        picture = network_picture(network, Firing.of(network, sources, is_live=True))
+        data["picture"] = picture.render("svg").decode()
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
     return Template(_asset("page.html")).substitute(
         name=html.escape(printable(network.name)),
@@ -56,13 +54,13 @@ def page(network: Network, sources: Reals) -> str:
 def _network(network: Network) -> dict[str, Any]:
     """Sources are given as steps from the one before, which repeat and so pack well."""
     return {
-        "inputs": _ports(network.inputs),
-        "outputs": _ports(network.outputs),
-        "registers": _ports(network.registers),
+        "inputs": _ports(network, network.inputs),
+        "outputs": _ports(network, network.outputs),
+        "registers": _ports(network, network.registers),
         "initialState": network.initial_state,
         "layout": network.layout,
-        "activation": network.activation,
-        "linearOutput": network.has_real_ports,
+        "activations": [activation.name for activation in network.layer_activations],
+        "isLogic": network.is_logic,
         "layerStarts": network.layer_starts.tolist(),
         "fanIns": np.diff(network.weights.indptr).tolist(),
         "sourceSteps": np.diff(network.weights.indices, prepend=0).tolist(),
@@ -74,13 +72,13 @@ def _network(network: Network) -> dict[str, Any]:
     }
 
 
-def _ports(ports: Sequence[Port]) -> list[dict[str, Any]]:
-    return [{"name": port.name, "width": port.width, "bitNames": port.bit_names} for port in ports]
-
-
-def _picture(picture: Picture) -> dict[str, Any]:
-    shapes = [{"kind": type(shape).__name__, **vars(shape)} for shape in picture.shapes]
-    return {"box": astuple(picture.box), "shapes": shapes}
+def _ports(network: Network, ports: Sequence[Port]) -> list[dict[str, Any]]:
+    """Each number of a real port has a row of its own."""
+    rows = (row for port in ports for row in (bits_of(port) if port.kind == "real" else [port]))
+    return [
+        {**port.summary, "bitNames": port.bit_names, "takesReals": network.carries_reals(port)}
+        for port in rows
+    ]
 
 
 def _asset(name: str) -> str:

@@ -1,52 +1,44 @@
-"""The height of each cell in its column, from Graphviz's `dot`.
+"""The height of each vertex in its column, from Graphviz's `dot`.
 
 `dot` orders each column for few crossings, and then straightens the links. It sees only bare boxes
-and routes no edges, which is what keeps it quick. It works top down, so its x is the picture's y.
+and routes no edges: its own splines tangle in a dense layer, and cannot be a schematic's wires.
+It works top down, so its x is the picture's y.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from itertools import pairwise
 
 import graphviz
 import pygraphviz
 
-from nandnet.draw.diagram import Diagram, Link
+from nandnet.draw.diagram import Diagram, Vertex
+from nandnet.draw.picture import INCH
 
-_POINTS_PER_INCH = 72
+Heights = Mapping[Vertex, float]
+
 _THOROUGH_LINKS = 300
 """Up to this size, `dot` may search as long as it likes."""
 
 
-def place(diagram: Diagram, heights: Sequence[float]) -> list[float]:
-    """The y of each cell's middle. `heights` include the space that a cell keeps clear."""
-    graph = graphviz.Digraph(graph_attr={"nodesep": "0.02", "splines": "none", **_effort(diagram)})
+def place(diagram: Diagram, sizes: Heights) -> dict[Vertex, float]:
+    """The y of each vertex's middle. `sizes` include the space that a vertex keeps clear."""
+    names = {vertex: f"n{number}" for number, vertex in enumerate(diagram.graph)}
+    is_small = diagram.graph.number_of_edges() <= _THOROUGH_LINKS
+    effort = {"mclimit": "8"} if is_small else {"mclimit": "0.5", "nslimit": "2"}
+    graph = graphviz.Digraph(graph_attr={"nodesep": "0.02", "splines": "none", **effort})
     graph.attr("node", shape="box", label="", fixedsize="true")
+    # Ports keep their order, and so does a last layer that is the outputs.
+    free = range(1, len(diagram.columns) - (2 if diagram.network.layout == "layered" else 1))
     for number, column in enumerate(diagram.columns):
         with graph.subgraph(graph_attr={"rank": "same"}) as rank:
-            for cell in column:
-                rank.node(f"n{cell}", width=f"{heights[cell] / _POINTS_PER_INCH:.4f}")
-            if _is_in_order(diagram, number):
-                rank.edges((f"n{upper}", f"n{lower}") for upper, lower in pairwise(column))
-    for link in diagram.links:
-        graph.edge(f"n{link.tail}", f"n{link.head}", weight=str(_stiffness(diagram, link)))
+            for vertex in column:
+                rank.node(names[vertex], width=f"{sizes[vertex] / INCH:.4f}")
+            if number not in free:
+                rank.edges(pairwise(names[vertex] for vertex in column))
+    for tail, head in diagram.graph.edges:
+        # A value that is only carried along should run straight.
+        graph.edge(names[tail], names[head], weight="4" if head.kind == "neuron" else "10")
     placed = pygraphviz.AGraph(string=graph.source)
     placed.layout(prog="dot")
-    places = (placed.get_node(f"n{cell}").attr["pos"] for cell in range(len(diagram.cells)))
-    return [round(float(position.partition(",")[0])) for position in places]
-
-
-def _is_in_order(diagram: Diagram, column: int) -> bool:
-    """Ports keep their order, and so does a last layer that is the outputs."""
-    from_the_end = len(diagram.columns) - column
-    return column == 0 or from_the_end <= (2 if diagram.network.layout == "layered" else 1)
-
-
-def _stiffness(diagram: Diagram, link: Link) -> int:
-    """A value that is only carried along should run straight."""
-    return 4 if diagram.cells[link.head].kind == "neuron" else 10
-
-
-def _effort(diagram: Diagram) -> dict[str, str]:
-    if len(diagram.links) <= _THOROUGH_LINKS:
-        return {"mclimit": "8"}
-    return {"mclimit": "0.5", "nslimit": "2"}
+    places = {vertex: placed.get_node(name).attr["pos"] for vertex, name in names.items()}
+    return {vertex: round(float(place.partition(",")[0])) for vertex, place in places.items()}

@@ -5,28 +5,12 @@ for each neuron nor the size of the picture grows with the network.
 """
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
-from nandnet.draw.shapes import (
-    FAINT,
-    FIRING,
-    INK,
-    NEGATIVE,
-    PAPER,
-    QUIET,
-    Box,
-    Disc,
-    Path,
-    Picture,
-    Shape,
-    Text,
-    blend,
-    block,
-    shortened,
-)
-from nandnet.ir import Network, is_logic, source_ranges
+from nandnet.draw.picture import Box, Picture, around
+from nandnet.draw.style import FAINT, FIRING, NEGATIVE, PAPER, QUIET, blend, shortened
+from nandnet.ir import Network, source_ranges
 from nandnet.support.arrays import Indices
 from nandnet.support.errors import counted
 
@@ -39,7 +23,7 @@ _RELAY = "#c9d1da"
 
 def size_in_words(network: Network) -> str:
     relays = int(np.count_nonzero(network.relays))
-    gates = counted(network.neuron_count - relays, "gate" if is_logic(network) else "neuron")
+    gates = counted(network.neuron_count - relays, "gate" if network.is_logic else "neuron")
     neurons = f"{gates} and {counted(relays, 'relay')}" if relays else gates
     layers = counted(len(network.layer_sizes), "layer")
     return f"{neurons} in {layers}{', with skip connections' * (network.layout == 'skip')}"
@@ -48,13 +32,13 @@ def size_in_words(network: Network) -> str:
 def summary_picture(network: Network) -> Picture:
     ports = [counted(network.input_bits, "input bit"), counted(network.output_bits, "output bit")]
     ports += [counted(network.state_bits, "state bit")] * bool(network.registers)
-    shapes: list[Shape] = [
-        Text(0, 0, shortened(network.name, 36), 22, INK, "start"),
-        Text(0, 28, f"{size_in_words(network)}; {', '.join(ports)}", 14, QUIET, "start"),
-    ]
+    picture = Picture(network.name)
+    picture.text(0, 0, shortened(network.name, 36), 22, align=-1)
+    picture.text(0, 28, f"{size_in_words(network)}; {', '.join(ports)}", 14, QUIET, align=-1)
     if network.neuron_count:
-        shapes += [*_width_chart(network), *_matrices(network)]
-    return Picture(shapes)
+        _add_width_chart(picture, network)
+        _add_matrices(picture, network)
+    return picture
 
 
 def _widest_layers(network: Network, most: int) -> Indices:
@@ -64,7 +48,7 @@ def _widest_layers(network: Network, most: int) -> Indices:
     return np.array([layers[sizes[layers].argmax()] for layers in stretches])
 
 
-def _width_chart(network: Network) -> Iterator[Shape]:
+def _add_width_chart(picture: Picture, network: Network) -> None:
     box, layers, depth = _CHART, _widest_layers(network, _BARS), len(network.layer_sizes)
     sizes, starts = network.layer_sizes[layers], network.layer_starts - network.source_count
     widest, pitch = int(sizes.max()), _WIDTH / len(layers)
@@ -76,27 +60,27 @@ def _width_chart(network: Network) -> Iterator[Shape]:
 
     title = "Neurons in each layer" + ", on a log scale" * bool(is_spiky)
     title += f"; a bar is the widest of about {depth / _BARS:.0f}" * (depth >= 1.5 * _BARS)
-    yield Text(0, box.top - 24, title, 15, INK, "start")
-    yield from _keys(box.top - 24, [(FIRING, "gates"), (_RELAY, "relays")])
+    _add_heading(picture, box.top - 24, title, {"gates": FIRING, "relays": _RELAY})
     powers = [10**k for k in range(1, len(str(widest // 2)))] if is_spiky else []
     for count in (0, *powers, widest):
-        yield Path([(box.left, y_of(count)), (box.right, y_of(count))], stroke=_RELAY, width=0.6)
-        yield Text(-8, y_of(count), f"{count:,}", 12, QUIET, "end")
+        line = box._replace(top=y_of(count) - 2, bottom=y_of(count))
+        picture.node(line, shape="underline", style="", color=_RELAY, penwidth=0.6)
+        picture.text(-8, y_of(count), f"{count:,}", 12, QUIET, align=1)
     for bar, (layer, size) in enumerate(zip(layers.tolist(), sizes.tolist(), strict=True)):
         gates = int(np.count_nonzero(~network.relays[starts[layer] : starts[layer + 1]]))
         left, right = (bar + 0.08) * pitch, (bar + 0.92) * pitch
         for count, colour in ((size, _RELAY), (gates, FIRING)):
-            yield block(Box(left, y_of(count), right, box.bottom), colour)
+            if count:
+                picture.block(Box(left, y_of(count), right, box.bottom), colour)
     for layer in np.linspace(0, depth - 1, min(depth, 7)).round().astype(int).tolist():
-        yield Text((layer + 0.5) * _WIDTH / depth, box.bottom + 13, f"{layer + 1:,}", 12, QUIET)
+        picture.text((layer + 0.5) * _WIDTH / depth, box.bottom + 13, f"{layer + 1:,}", 12, QUIET)
 
 
-def _matrices(network: Network) -> Iterator[Shape]:
+def _add_matrices(picture: Picture, network: Network) -> None:
     count, top = len(network.layer_sizes), _CHART.bottom + 58
     layers = _widest_layers(network, _PANELS).tolist()
     title = "Weight matrices" + f", {len(layers)} of {count:,}" * (len(layers) < count)
-    yield Text(0, top, title, 15, INK, "start")
-    yield from _keys(top, [(FIRING, "positive"), (NEGATIVE, "negative")])
+    _add_heading(picture, top, title, {"positive": FIRING, "negative": NEGATIVE})
     firsts, stops = source_ranges(network)
     for panel, layer in enumerate(layers):
         row, column = divmod(panel, _ACROSS)
@@ -104,13 +88,15 @@ def _matrices(network: Network) -> Iterator[Shape]:
         size, sources = int(network.layer_sizes[layer]), range(firsts[layer], stops[layer])
         first = stops[layer] - network.source_count
         box = Box(x, y, x + _SIDE, y + _SIDE)
-        yield from _heat_map(network, range(first, first + size), sources, box)
-        yield Path([*box.corners, box.corners[0]], stroke=FAINT, width=1)
-        yield Text(x + _SIDE / 2, box.bottom + 13, f"layer {layer + 1:,}", 12)
-        yield Text(x + _SIDE / 2, box.bottom + 29, f"{size:,} × {len(sources):,}", 12, QUIET)
+        _add_heat_map(picture, network, range(first, first + size), sources, box)
+        picture.node(box, style="", color=FAINT, penwidth=1)
+        picture.text(x + _SIDE / 2, box.bottom + 13, f"layer {layer + 1:,}", 12)
+        picture.text(x + _SIDE / 2, box.bottom + 29, f"{size:,} × {len(sources):,}", 12, QUIET)
 
 
-def _heat_map(network: Network, neurons: range, sources: range, box: Box) -> Iterator[Shape]:
+def _add_heat_map(
+    picture: Picture, network: Network, neurons: range, sources: range, box: Box
+) -> None:
     """Each bin is coloured by the sign of its weights' sum, and darker for more weight."""
     offsets = network.weights.indptr[neurons.start : neurons.stop + 1]
     entries = slice(offsets[0], offsets[-1])
@@ -126,11 +112,12 @@ def _heat_map(network: Network, neurons: range, sources: range, box: Box) -> Ite
         left, top = box.left + column * _SIDE / wide, box.top + row * _SIDE / high
         hue, share = FIRING if sums[spot] > 0 else NEGATIVE, masses[spot] / masses.max()
         shade = blend(PAPER, hue, 0.35 + 0.65 * share**0.5)
-        yield block(Box(left, top, left + _SIDE / wide, top + _SIDE / high), shade)
+        picture.block(Box(left, top, left + _SIDE / wide, top + _SIDE / high), shade)
 
 
-def _keys(y: float, entries: list[tuple[str, str]]) -> Iterator[Shape]:
-    for position, (colour, meaning) in enumerate(entries):
-        x = _WIDTH - 76 * (len(entries) - position)
-        yield Disc(x + 12, y, 5, stroke=None, fill=colour)
-        yield Text(x + 22, y, meaning, 12, QUIET, "start")
+def _add_heading(picture: Picture, y: float, title: str, keys: dict[str, str]) -> None:
+    picture.text(0, y, title, 15, align=-1)
+    for position, (meaning, colour) in enumerate(keys.items()):
+        x = _WIDTH - 76 * (len(keys) - position)
+        picture.block(around(x + 12, y, 10, 10), colour, shape="circle")
+        picture.text(x + 22, y, meaning, 12, QUIET, align=-1)

@@ -15,7 +15,6 @@ from nandnet.ir.network import (
     Matrix,
     Network,
     dense_size,
-    is_logic,
     locate_neuron,
     source_ranges,
 )
@@ -77,7 +76,6 @@ __all__ = [
     "find_neuron",
     "find_port",
     "group_buses",
-    "is_logic",
     "locate_neuron",
     "no_such_port",
     "port_bits",

@@ -1,6 +1,6 @@
-"""A netlist as a networkx graph, and back.
+"""A netlist as a networkx graph and back, and a network as one.
 
-Every node has a `kind`:
+Every node of a netlist has a `kind`:
 
     input     `name` is its bit's name, such as `a[3]`
     state     a register's bit, with `name` and `initial`
@@ -13,16 +13,42 @@ Every node has a `kind`:
 from __future__ import annotations
 
 from collections.abc import Hashable
+from itertools import pairwise
 from typing import Any
 
 import networkx as nx
 
 from nandnet.ir.builder import Builder, Wire
+from nandnet.ir.labels import unit_labels
 from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist
+from nandnet.ir.network import Network
 from nandnet.ir.ports import Port, Register, bit_names, group_buses
 from nandnet.support.errors import NandnetError
 
 _PREDECESSORS = {"input": 0, "state": 0, "constant": 0, "nand": None, "output": 1, "next": 1}
+
+
+def network_graph(network: Network) -> nx.DiGraph[int]:
+    """Nodes are the network's unit numbers; output and next nodes follow the last unit."""
+    graph: nx.DiGraph[int] = nx.DiGraph(name=network.name)
+    labels, first = unit_labels(network), network.source_count
+    for unit in range(first):
+        kind = "input" if unit < network.input_bits else "state"
+        graph.add_node(unit, kind=kind, label=labels[unit], layer=-1, index=unit)
+    for layer, (start, stop) in enumerate(pairwise(network.layer_starts.tolist())):
+        activation = network.layer_activations[layer].name
+        for unit in range(start, stop):
+            kind = "relay" if network.relays[unit - first] else "neuron"
+            graph.add_node(unit, kind=kind, label=labels[unit], layer=layer, index=unit - start)
+            graph.add_node(unit, bias=float(network.biases[unit - first]), activation=activation)
+    entries = network.weights.tocoo()
+    edges = entries.col.tolist(), (entries.row + first).tolist(), entries.data.tolist()
+    graph.add_weighted_edges_from(zip(*edges, strict=True))
+    for bit, name in enumerate(network.sink_names):
+        node, kind = network.unit_count + bit, "output" if bit < network.output_bits else "next"
+        graph.add_node(node, kind=kind, label=name, layer=len(network.layer_sizes), index=bit)
+        graph.add_edge(int(network.output_units[bit]), node)
+    return graph
 
 
 def to_graph(netlist: Netlist) -> nx.DiGraph[int]:

@@ -207,11 +207,6 @@ class Network(Interface):
         return bool((firsts <= lowest).all() and (highest < stops).all())
 
 
-def is_logic(network: Network) -> bool:
-    """Whether the network takes and gives bits, rather than real numbers."""
-    return network.is_logic
-
-
 def source_ranges(network: Network) -> tuple[list[int], list[int]]:
     """The first unit that each layer may read, and the unit after its last."""
     stops = network.layer_starts[:-1].tolist()

@@ -14,7 +14,7 @@ let timer = null;
 
 const picture = data.picture ? new Diagram(network, data.picture) : new Strips(network);
 const stage = new Stage(network, picture, { changed: repaint, pressed: flip });
-const hasTable = network.inputs.length > 0 && !network.registers.length && !network.linearOutput;
+const hasTable = network.inputs.length > 0 && !network.registers.length && !network.hasRealPorts;
 const table = hasTable ? new TruthTable(network, values, recompute) : null;
 const portRows = addPorts();
 setUpControls();
@@ -33,25 +33,16 @@ async function unpack(base64) {
 }
 
 function addPorts() {
-  const isReal = (port) => network.takesReals && port.width === 1;
-  const add = (id, makeRow, options) => {
+  const add = (id, makeRow) => {
     byId(id).hidden = !network[id].length;
-    return network[id].map((port) =>
-      makeRow(byId(id), port, { values, changed: recompute, ...options(port) }),
-    );
+    return network[id].map((port) => makeRow(byId(id), port, values, recompute));
   };
-  return [
-    ...add("inputs", inputRow, (port) => ({
-      isReal: isReal(port),
-      showsBits: !network.linearOutput,
-    })),
-    ...add("outputs", outputRow, () => ({ isReal: network.linearOutput })),
-    ...add("registers", inputRow, (port) => ({ showsBits: port.width === 1 })),
-  ];
+  return [add("inputs", inputRow), add("outputs", outputRow), add("registers", registerRow)].flat();
 }
 
 function setUpControls() {
-  byId("softness").value = network.activation === "sigmoid" ? UNIT_GAIN_POSITION : 0;
+  byId("softness").value = network.adjustable === "sigmoid" ? UNIT_GAIN_POSITION : 0;
+  byId("activation").hidden = !network.adjustable;
   byId("softness").oninput = soften;
   byId("clock").hidden = !network.registers.length;
   byId("tick").onclick = tick;
@@ -91,7 +82,7 @@ function showWeights() {
 
 /** Back at the step, a step network's registers must hold bits again. */
 function soften() {
-  if (gain() === Infinity && !network.takesReals) {
+  if (gain() === Infinity && network.isLogic) {
     for (const unit of network.unitsOf(0)) values[unit] = Number(values[unit] > 0.5);
   }
   recompute();
@@ -150,7 +141,6 @@ function arithmetic(unit) {
   });
   const sum = numeral(network.sum(unit, values));
   const working = `${[...products, numeral(network.bias(unit))].join(" + ")} = ${sum}`;
-  if (unit >= network.firstLinear) return working;
-  if (gain() === Infinity) return `${working} → ${values[unit] ? "fires" : "does not fire"}`;
-  return `${working} → σ(${timesGain(sum)}) = ${numeral(values[unit], 3)}`;
+  const activation = ACTIVATIONS[network.activationOf(network.columnOf(unit), gain())];
+  return working + activation.outcome(sum, values[unit]);
 }

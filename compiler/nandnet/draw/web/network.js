@@ -1,6 +1,23 @@
 // The forward pass, from the real weights. Units are numbered as in Python: input bits, state
 // bits, then each layer's neurons. Column 0 is the sources, and column k is layer k.
 
+/** As in ir/activations.py. `outcome` is what the inspector writes after a neuron's sum. */
+const ACTIVATIONS = {
+  step: {
+    compute: (sum) => (sum > 0 ? 1 : 0),
+    outcome: (sum, value) => ` → ${value ? "fires" : "does not fire"}`,
+  },
+  sigmoid: {
+    compute: (sum, gain) => sigmoid(gain * sum),
+    outcome: (sum, value) => ` → σ(${timesGain(sum)}) = ${numeral(value, 3)}`,
+  },
+  relu: {
+    compute: (sum) => Math.max(sum, 0),
+    outcome: (sum, value) => ` → max(0, ${sum}) = ${numeral(value)}`,
+  },
+  linear: { compute: (sum) => sum, outcome: () => "" },
+};
+
 class Network {
   constructor(data) {
     Object.assign(this, data);
@@ -12,23 +29,32 @@ class Network {
     this.sources = runningTotals(data.sourceSteps);
     this.weights = Float64Array.from(data.weights);
     this.biases = Float64Array.from(data.biases);
-    this.firstLinear = data.linearOutput ? data.layerStarts.at(-2) : this.unitCount;
     this.inputBits = this.sourceCount - data.initialState.length;
     const outputBits = data.outputUnits.length - data.initialState.length;
     this.nextStateUnits = data.outputUnits.slice(outputBits);
-    this.takesReals = data.activation === "sigmoid" || data.linearOutput;
+    // The slider acts on the sigmoid layers or, if there are none, on the steps.
+    this.adjustable = ["sigmoid", "step"].find((name) => data.activations.includes(name));
+    const ports = [...data.inputs, ...data.outputs];
+    this.hasRealPorts = ports.some((port) => port.kind === "real");
     attachUnits([...data.inputs, ...data.registers], (bit) => bit);
     attachUnits(data.outputs, (bit) => data.outputUnits[bit]);
   }
 
-  /** Fill in every neuron's value from those of the sources. An infinite gain is the step. */
+  /** Fill in every neuron's value from those of the sources. */
   forward(values, gain) {
-    for (let unit = this.sourceCount; unit < this.unitCount; unit++) {
-      const sum = this.sum(unit, values);
-      if (unit >= this.firstLinear) values[unit] = sum;
-      else if (gain === Infinity) values[unit] = sum > 0 ? 1 : 0;
-      else values[unit] = sigmoid(gain * sum);
+    for (let layer = 1; layer <= this.depth; layer++) {
+      const { compute } = ACTIVATIONS[this.activationOf(layer, gain)];
+      for (let unit = this.layerStarts[layer - 1]; unit < this.layerStarts[layer]; unit++) {
+        values[unit] = compute(this.sum(unit, values), gain);
+      }
     }
+  }
+
+  /** An infinite gain is the step. */
+  activationOf(layer, gain) {
+    const name = this.activations[layer - 1];
+    if (name !== this.adjustable) return name;
+    return gain === Infinity ? "step" : "sigmoid";
   }
 
   /** w·x + b. Where rounding could have changed its sign, it is added again exactly. */
@@ -102,7 +128,7 @@ function readBus(units, values) {
 }
 
 function writeBus(units, values, number) {
-  const digits = number.toString(2);
+  const digits = BigInt.asUintN(units.length, number).toString(2);
   units.forEach((unit, bit) => (values[unit] = Number(digits.at(-1 - bit) ?? 0)));
 }
 

@@ -14,21 +14,30 @@ function blend(from, to, share) {
   return from.map((low, k) => Math.round(low + (to[k] - low) * clamp(share, 0, 1)));
 }
 
-/** The shapes that Python laid out. One with a `role` follows the value of its `unit`. */
+/** Graphviz's SVG. A node or an edge with the class `unit7` follows the value of unit 7. */
 class Diagram {
   hint = "Click an input to flip it. Drag to pan, and scroll or pinch to zoom.";
 
-  constructor(network, { box: [left, top, right, bottom], shapes }) {
-    Object.assign(this, { network, left, top, width: right - left, height: bottom - top });
-    const drawn = shapes.map((shape) => ({ ...shape, element: shapeElement(shape) }));
-    this.live = drawn.filter((shape) => shape.role);
-    this.bodies = drawn.filter((shape) => shape.role === "body");
-    for (const { element, unit } of this.bodies) {
-      filled(element, { "data-unit": unit, class: unit < network.inputBits ? "input" : "" });
+  constructor(network, text) {
+    const drawn = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+    const graph = drawn.querySelector(".graph");
+    const { e, f } = graph.transform.baseVal.consolidate().matrix;
+    const { width, height } = drawn.viewBox.baseVal;
+    Object.assign(this, { network, left: -e, top: -f, width, height });
+    this.live = [...graph.querySelectorAll("[class*=unit]")].map((group) => ({
+      group,
+      unit: Number(group.getAttribute("class").match(/unit(\d+)/)[1]),
+      outline: group.querySelector("ellipse, path, polygon"),
+    }));
+    this.bodies = this.live.filter(({ group }) => group.matches(".node"));
+    for (const { group, unit } of this.bodies) {
+      group.classList.toggle("input", unit < network.inputBits);
     }
     this.ring = svg("rect", { class: "ring" });
-    this.group = svg("g", {}, [...drawn.map((shape) => shape.element), this.ring]);
+    this.group = filled(graph, {}, [this.ring]);
     this.element = svg("svg", { "aria-hidden": true }, [this.group]);
+    // The inspector says more than a tooltip would.
+    for (const title of graph.querySelectorAll("title")) title.remove();
   }
 
   size() {
@@ -44,7 +53,7 @@ class Diagram {
 
   paint(values, selected) {
     for (const shape of this.live) {
-      if (shape.value !== values[shape.unit]) paintShape(shape, (shape.value = values[shape.unit]));
+      if (shape.value !== values[shape.unit]) paintGroup(shape, (shape.value = values[shape.unit]));
     }
     if (selected === null) return;
     const { x, y, width, height } = this.boxOf(selected);
@@ -52,13 +61,12 @@ class Diagram {
     filled(this.ring, { x: x - 4, y: y - 4, width: width + 8, height: height + 8, rx });
   }
 
-  /** A unit's first body is its own. An output that shows it comes later. */
   boxOf(unit) {
-    return this.measured(this.bodies.find((body) => body.unit === unit));
+    return this.measured(this.bodies.find(({ group }) => group.id === `n${unit}`));
   }
 
   measured(body) {
-    return (body.box ??= body.element.getBBox());
+    return (body.box ??= body.outline.getBBox());
   }
 
   centreOf(unit) {
@@ -76,34 +84,17 @@ class Diagram {
   }
 }
 
-function shapeElement(shape) {
-  const { x, y } = shape;
-  if (shape.kind === "Text") {
-    const style = { "font-size": shape.size, "text-anchor": shape.anchor, fill: shape.colour };
-    return svg("text", { x, y, ...style }, [shape.text]);
+function paintGroup({ group, outline }, value) {
+  if (group.matches(".edge")) {
+    group.style.setProperty("--colour", `rgb(${blend(FAINT, FIRING, value)})`);
+    group.style.setProperty("--width", 1 + 1.6 * clamp(value, 0, 1));
+    return;
   }
-  const pen = {
-    stroke: shape.stroke ?? "none",
-    fill: shape.fill ?? "none",
-    "stroke-width": shape.width,
-  };
-  if (shape.kind === "Disc") return svg("circle", { cx: x, cy: y, r: shape.radius, ...pen });
-  const [start, ...rest] = shape.points;
-  const d = `M${start}${shape.curved ? "C" : "L"}${rest.join(" ")}${shape.fill ? "Z" : ""}`;
-  return svg("path", { d, ...pen });
-}
-
-function paintShape({ element, role, text }, value) {
-  if (role === "wire") {
-    filled(element, { class: "wire", stroke: `rgb(${blend(FAINT, FIRING, value)})` });
-    element.style.setProperty("--width", 1 + 1.6 * clamp(value, 0, 1));
-  } else if (role === "body") {
-    filled(element, { fill: `rgb(${blend(PAPER, FIRING, value)})` });
-  } else {
-    filled(element, { fill: value > 0.6 ? "white" : "var(--ink)" });
-  }
-  if (role === "reading") {
-    element.textContent = `${text.slice(0, text.lastIndexOf(" = "))} = ${reading(value)}`;
+  filled(outline, { fill: `rgb(${blend(PAPER, FIRING, value)})` });
+  const text = group.querySelector("text");
+  text?.setAttribute("fill", value > 0.6 ? "white" : "var(--ink)");
+  if (group.matches(".port")) {
+    text.textContent = text.textContent.replace(/[^ ]*$/, reading(value));
   }
 }
 

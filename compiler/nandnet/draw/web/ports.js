@@ -2,14 +2,17 @@
 
 const MOST_BITS_SHOWN = 32;
 
+const isBus = (port) => port.width > 1 || port.kind === "signed";
+
 /** A port's value as Python gives it: a bus is rounded to an integer, and one bit is not. */
 function portText(port, values) {
-  if (port.width > 1) return String(readBus(port.units, values));
-  return numeral(values[port.units[0]], 6);
+  if (!isBus(port)) return numeral(values[port.units[0]], 6);
+  const pattern = readBus(port.units, values);
+  return String(port.kind === "signed" ? BigInt.asIntN(port.width, pattern) : pattern);
 }
 
 /** Each of these adds a row to `parent`, and returns a function that brings it up to date. */
-function inputRow(parent, port, { values, changed, isReal, showsBits }) {
+function inputRow(parent, port, values, changed, showsBits = port.kind !== "real") {
   const buttons = !showsBits || port.width > MOST_BITS_SHOWN ? [] : bitsOf(port, "button");
   for (const { element, unit } of buttons) {
     element.onclick = () => {
@@ -17,8 +20,8 @@ function inputRow(parent, port, { values, changed, isReal, showsBits }) {
       changed();
     };
   }
-  const hasField = port.width > 1 || isReal || !buttons.length;
-  const field = hasField ? valueField(port, values, changed, isReal) : null;
+  const hasField = isBus(port) || port.takesReals || !buttons.length;
+  const field = hasField ? valueField(port, values, changed) : null;
   addRow(parent, port, field?.elements ?? [], buttons);
   return () => {
     field?.update();
@@ -26,13 +29,17 @@ function inputRow(parent, port, { values, changed, isReal, showsBits }) {
   };
 }
 
-function outputRow(parent, port, { values, isReal }) {
-  const lamps = isReal || port.width > MOST_BITS_SHOWN ? [] : bitsOf(port, "span");
+function registerRow(parent, port, values, changed) {
+  return inputRow(parent, { ...port, takesReals: false }, values, changed, port.width === 1);
+}
+
+function outputRow(parent, port, values) {
+  const lamps = port.kind === "real" || port.width > MOST_BITS_SHOWN ? [] : bitsOf(port, "span");
   const output = html("output", { "aria-label": port.name });
   addRow(parent, port, [output], lamps);
   return () => {
     output.textContent = portText(port, values);
-    output.hidden = lamps.length === 1 && Number.isInteger(values[port.units[0]]);
+    output.hidden = lamps.length === 1 && /^[01]$/.test(output.textContent);
     showBits(lamps, values);
   };
 }
@@ -62,11 +69,11 @@ function showBits(bits, values) {
 }
 
 /** A number takes effect on Enter or on leaving the field, so that half of one never does. */
-function valueField(port, values, changed, isReal) {
-  const size = isReal ? 9 : clamp(Math.ceil(port.width * Math.log10(2)) + 1, 5, 80);
+function valueField(port, values, changed) {
+  const size = port.takesReals ? 9 : clamp(Math.ceil(port.width * Math.log10(2)) + 2, 5, 80);
   const field = html("input", { type: "text", size, "aria-label": port.name, autocomplete: "off" });
   const problem = html("span", { class: "problem", role: "alert" });
-  const read = () => (isReal ? readReal : readInteger)(field.value.trim(), port);
+  const read = () => (port.takesReals ? readReal : readInteger)(field.value.trim(), port);
   const complain = (text = "") => {
     problem.textContent = text;
     field.setAttribute("aria-invalid", text !== "");
@@ -90,7 +97,7 @@ function valueField(port, values, changed, isReal) {
   field.onchange = () => {
     const { number, problem } = read();
     if (problem) return;
-    if (isReal) values[port.units[0]] = number;
+    if (port.takesReals) values[port.units[0]] = number;
     else writeBus(port.units, values, number);
     shown = null;
     changed();
@@ -104,15 +111,17 @@ function readReal(text) {
   return isNumber ? { number: Number(text) } : { problem: "Type a number, such as 0.25." };
 }
 
+/** Hex and binary give the bits themselves, so 0xff is -1 in a signed byte. */
 function readInteger(text, port) {
-  const digits = text.replaceAll("_", "");
+  const digits = text.replaceAll("_", "").replace("−", "-");
   if (/^0[01]+$/.test(digits)) return { problem: `For binary, type 0b${digits}.` };
-  if (!/^(\d+|0x[\da-f]+|0b[01]+)$/i.test(digits)) {
+  if (!/^(-?\d+|0x[\da-f]+|0b[01]+)$/i.test(digits)) {
     return { problem: "Type a number like 5, 0x1f or 0b101." };
   }
-  if (BigInt(digits) >> BigInt(port.width)) {
-    const most = port.width > 32 ? `2^${port.width} - 1` : 2 ** port.width - 1;
-    return { problem: `The most that fits is ${most}.` };
-  }
-  return { number: BigInt(digits) };
+  const isSigned = port.kind === "signed" && !/^0[xb]/i.test(digits);
+  const number = BigInt(digits);
+  if ((isSigned ? BigInt.asIntN : BigInt.asUintN)(port.width, number) === number) return { number };
+  const bits = port.width - isSigned;
+  const [limit, most] = bits > 32 ? [`2^${bits}`, `2^${bits} - 1`] : [2 ** bits, 2 ** bits - 1];
+  return { problem: `This holds ${isSigned ? `-${limit}` : 0} to ${most}.` };
 }

@@ -48,7 +48,7 @@ class TruthTable {
     writeBus(this.units, scratch, number);
     this.network.forward(scratch, this.gain);
     const text = (port) =>
-      port.width > 1 ? portText(port, scratch) : reading(scratch[port.units[0]]);
+      isBus(port) ? portText(port, scratch) : reading(scratch[port.units[0]]);
     const row = html("tr", { tabindex: 0 }, this.cells("td", text));
     row.onclick = () => {
       writeBus(this.units, this.values, number);

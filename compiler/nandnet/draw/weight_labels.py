@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nandnet.draw.shapes import Point
+from nandnet.draw.picture import Point
 from nandnet.support.arrays import Indices, Reals
 
 _SAMPLES = 25
@@ -20,18 +20,18 @@ _BEST_SHARE = 0.68
 
 
 @dataclass(frozen=True)
-class Spots:
+class LabelPlaces:
     points: dict[int, Point]
     are_clear: bool
     """Whether each label lies on its own curve alone."""
 
 
-def spots_along(
+def place_labels(
     curves: Reals, widths: Mapping[int, float], height: float, left: float, right: float
-) -> Spots | None:
+) -> LabelPlaces | None:
     """Spots for labels on some of `curves`, (links, 4, 2), or None if they cannot all fit."""
     if not widths:
-        return Spots({}, True)
+        return LabelPlaces({}, True)
     half = max(widths.values()) / 2
     xs = np.linspace(left + half + 2, right - half - 2, _SAMPLES)
     ys = _heights_at(curves, xs)
@@ -47,7 +47,7 @@ def spots_along(
         x, y = points[link] = float(xs[best]), float(ys[link, best])
         are_clear &= bool(covered[link][best] <= 0)
         taken |= (np.abs(xs - x) < 2 * half + 3) & (np.abs(ys - y) < height + 3)
-    return Spots(points, are_clear)
+    return LabelPlaces(points, are_clear)
 
 
 def _others_within(
