@@ -1,6 +1,5 @@
 """From a design to a NAND netlist: each cell becomes gates, and equal gates become one."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -28,17 +27,15 @@ def synthesise_with_cells(
     wires = _build(design, builder, shallow)
     builder.sinks_like(design, (wires[wire] for wire in design.output_wires.tolist()))
     netlist, renumbered = builder.finish_with_wires()
-    if list(netlist.names) != list(design.names):
-        netlist = replace(netlist, names={name: netlist.names[name] for name in design.names})
     in_netlist = renumbered[wires]
-    return netlist, [instance.renumbered(in_netlist) for instance in design.cells]
+    names = dict(zip(design.names, in_netlist[list(design.names.values())].tolist(), strict=True))
+    cells = [instance.renumbered(in_netlist) for instance in design.cells]
+    return replace(netlist, names=names), cells
 
 
 def _build(design: Design, builder: Builder, shallow: bool) -> list[Wire]:
     """Returns the builder's wire for each of the design's."""
-    names = defaultdict(list)
-    for name, wire in design.names.items():
-        names[wire].append(name)
+    labels = {wire: name for name, wire in design.names.items()}
     cells = {instance.outputs[0]: instance for instance in design.cells}
     driven = dict(zip(design.source_wires.tolist(), builder.sources_like(design), strict=True))
     driven |= {FALSE: FALSE, TRUE: TRUE}
@@ -54,8 +51,5 @@ def _build(design: Design, builder: Builder, shallow: bool) -> list[Wire]:
                 outputs = instance.cell.to_gates(builder, inputs, shallow=shallow)
                 driven.update(zip(instance.outputs, outputs, strict=True))
             built = driven[wire]
-        if wire in names:
-            for name in names[wire]:
-                built = builder.name(name, built)
-        wires.append(built)
+        wires.append(builder.name(labels[wire], built) if wire in labels else built)
     return wires
