@@ -53,6 +53,12 @@ class TestEveryWay:
         assert stepper.step(add=0)["before"] == 38
         assert stepper.cycle == 6
 
+    def test_steppers_of_one_network_do_not_share_a_state(self, accumulator):
+        first, second = accumulator.stepper(), accumulator.stepper()
+        second.registers["total"] = 1000
+        seen = [(first.step(add=1)["before"], second.step(add=2)["before"]) for _ in range(3)]
+        assert seen == [(5, 1000), (6, 1002), (7, 1004)]
+
     def test_a_stepper_copies_with_its_state(self, accumulator):
         stepper = accumulator.stepper()
         stepper.step(add=1)

@@ -82,6 +82,22 @@ class TestEveryWay:
                 net.evaluate_packed(words[:, ::step]), packed(expected)[:, ::step]
             )
 
+    def test_out_is_filled_and_returned_and_nothing_beside_it_changes(self):
+        net, bits = adder(4), random_bits(64 * 70, 8)
+        sums = bits[:, :4] @ [1, 2, 4, 8] + bits[:, 4:] @ [1, 2, 4, 8]
+        memory = np.full((7, 80), 7, dtype=np.uint64)
+        out = memory[1:-1, 3:73]
+        assert net.evaluate_packed(packed(bits), out=out) is out
+        assert np.array_equal(out, packed(np.uint8(sums[:, None] >> np.arange(5) & 1)))
+        out[:] = 7
+        assert (memory == 7).all()
+
+    def test_threads_may_call_with_single_numbers_at_once(self):
+        net = adder(12)
+        with ThreadPoolExecutor(4) as pool:
+            sums = list(pool.map(lambda a: net(a=a, b=7)["sum"], range(300)))
+        assert sums == list(range(7, 307))
+
     def test_threads_may_share_a_network(self):
         net, a = adder(12), np.arange(3000)
         with ThreadPoolExecutor(4) as pool:
@@ -230,6 +246,23 @@ def test_bad_values_are_refused(values, message):
 def test_bad_arrays_are_refused(method, array, message):
     with pytest.raises(NandnetError, match=re.escape(message)):
         getattr(adder(1), method)(array)
+
+
+@pytest.mark.parametrize(
+    ("out_for", "message"),
+    [
+        (lambda words: words.tolist(), "uint64 array of shape (2, 4)"),
+        (lambda words: words.astype(np.int64), "uint64 array of shape (2, 4)"),
+        (lambda words: words[:, :3].copy(), "uint64 array of shape (2, 4)"),
+        (lambda words: np.asfortranarray(words), "side by side"),
+        (lambda words: np.broadcast_to(words[0].copy(), (2, 4)), "writeable"),
+        (lambda words: words[::-1], "overlap"),
+    ],
+)
+def test_an_out_that_cannot_take_the_results_is_refused(out_for, message):
+    words = np.zeros((2, 4), dtype=np.uint64)
+    with pytest.raises(NandnetError, match=re.escape(message)):
+        adder(1).evaluate_packed(words, out=out_for(words))
 
 
 @pytest.mark.parametrize("threads", [0, -1, 1.5])

@@ -98,8 +98,8 @@ def test_scratch_slots_are_used_again():
     builder.output(Port("y", 20), row)
     netlist = builder.finish()
     program = schedule(netlist, netlist.output_wires)
-    spiller = Spiller(program, registers=4)
-    assert sum(piece.assembly("f").count("store") for piece in spiller.pieces(100, 2)) > 2000
+    spiller = Spiller(program, Processor("", lanes=2, registers=4))
+    assert sum(piece.assembly("f").count("store") for piece in spiller.pieces(100)) > 2000
     assert spiller.slot_count < 400
 
 

@@ -105,9 +105,14 @@ class PublicNetwork(_Circuit, Network):
         """(batch, input bits) to (batch, output bits)."""
         return self._evaluator.evaluate(bits, threads=threads)
 
-    def evaluate_packed(self, words: Words, *, threads: int | None = None) -> Words:
-        """uint64 (input bits, words) to (output bits, words), 64 vectors a word."""
-        return self._evaluator.evaluate_packed(words, threads=threads)
+    def evaluate_packed(
+        self, words: Words, *, out: Words | None = None, threads: int | None = None
+    ) -> Words:
+        """uint64 (input bits, words) to (output bits, words), 64 vectors a word.
+
+        `out` is an array to fill and return. Reusing one saves the cost of fresh memory.
+        """
+        return self._evaluator.evaluate_packed(words, out, threads)
 
     def activations(self, bits: ArrayLike) -> list[Values]:
         """Each layer's values as (batch, neurons), by the plain forward pass."""

@@ -12,7 +12,7 @@ from nandnet.proof import clocked
 from nandnet.proof.pairing import Pairing, pair_by_name, pair_by_position, side_by_side
 from nandnet.proof.satisfy import Impossible, satisfy
 from nandnet.proof.verdicts import Behaviour, Counterexample, Proved, Unknown, Verdict
-from nandnet.runtime import ints_of_row
+from nandnet.runtime import IntRows
 from nandnet.support import progress
 from nandnet.support.arrays import Bits
 from nandnet.support.errors import NandnetError, counted
@@ -109,9 +109,9 @@ def _run(netlist: Netlist, inputs: Bits) -> Bits:
 
 
 def _behaviour(netlist: Netlist, inputs: Bits, outputs: Bits, differing: set[int]) -> Behaviour:
-    values = ints_of_row(netlist.outputs, outputs)
+    values = IntRows(netlist.outputs).values(outputs)
     ranges = bit_ranges(netlist.outputs)
     return Behaviour(
-        trace=tuple(ints_of_row(netlist.inputs, row) for row in inputs),
+        trace=tuple(map(IntRows(netlist.inputs).values, inputs)),
         outputs={name: values[name] for name in ranges if not differing.isdisjoint(ranges[name])},
     )

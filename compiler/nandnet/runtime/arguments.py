@@ -21,9 +21,7 @@ from nandnet.support.errors import NandnetError, counted
 from nandnet.support.numerals import integer_range
 from nandnet.support.packing import (
     Integers,
-    bits_of_int,
     bits_of_integers,
-    int_of_bits,
     integers_of_bits,
 )
 
@@ -104,28 +102,6 @@ def source_values(network: Network, values: Mapping[str, float]) -> Reals:
     return np.hstack([rows_of_columns(network, columns, 1), *bits], dtype=np.float64).ravel()
 
 
-def row_of_ints(network: Network, values: Mapping[str, Any]) -> Bits | None:
-    """The short way to (1, input bits), if the values are one plain int that fits each input."""
-    if len(values) != len(network.inputs) or not network.is_logic:
-        return None
-    number = width = 0
-    for port in network.inputs:
-        value = values.get(port.name)
-        if not isinstance(value, int) or not port.holds(value):
-            return None
-        number |= port.pattern_of(value) << width
-        width += port.width
-    return bits_of_int(number, width)[None]
-
-
-def ints_of_row(ports: Sequence[Port], row: Bits) -> dict[str, int]:
-    number, results = int_of_bits(row), {}
-    for port in ports:
-        results[port.name] = port.value_of(number)
-        number >>= port.width
-    return results
-
-
 def patterns(value: Any, port: Port) -> Integers:
     """The bit patterns of a whole number, or of an array of them, that must fit the port."""
     array = _whole_numbers(value, f"`{port.name}`")
@@ -194,6 +170,20 @@ def checked_words(value: ArrayLike, input_bits: int) -> Words:
             hint="each input bit has a row",
         )
     return words
+
+
+def output_words(out: object, output_bits: int, words: Words) -> Words:
+    """An array for the results of `words`: the caller's `out`, which machine code will write to."""
+    shape = output_bits, words.shape[1]
+    if out is None:
+        return np.empty(shape, dtype=np.uint64)
+    if not isinstance(out, np.ndarray) or (out.dtype, out.shape) != (np.uint64, shape):
+        raise NandnetError(f"`out` must be a uint64 array of shape {shape}")
+    if not out.flags.writeable or not out[:1].flags.c_contiguous:
+        raise NandnetError("`out` must be writeable, with the words of a row side by side")
+    if np.shares_memory(out, words):
+        raise NandnetError("`out` must not overlap the input words")
+    return out
 
 
 def checked_count(value: object, name: str, least: int) -> int:

@@ -6,6 +6,7 @@ small job never waits for the compiler, and many small jobs are not slow for eve
 """
 
 import threading
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -28,6 +29,12 @@ class Runner(Protocol):
 
         The netlist's sources are the inputs and then the state, and its sinks the outputs and
         then the next state. A combinational run is one cycle with no state.
+        """
+
+    def workspace(self) -> tuple[Words, Words, Callable[[], None]]:
+        """A row for each source, a row for each sink, and a cheap call that fills in the sinks.
+
+        The call is valid for as long as the rows and the runner are kept.
         """
 
 
@@ -55,11 +62,11 @@ class Engine:
                 self._kernel = Kernel(self._netlist, self._sinks)
         return self._kernel, min(threads, 1 + cycles * words * self._size // _LEAST_WORK)
 
-    def evaluate(self, words: Words, threads: int) -> Words:
+    def evaluate(self, words: Words, threads: int, out: Words | None = None) -> Words:
         """The sinks from the sources, as (bits, words)."""
         count = words.shape[1]
         runner, threads = self.plan(1, count, threads)
-        outputs = np.empty((len(self._sinks), count), dtype=np.uint64)
+        outputs = np.empty((len(self._sinks), count), dtype=np.uint64) if out is None else out
 
         def run(part: slice) -> None:
             runner.run(words[None, :, part], outputs[:0, part], outputs[None, :, part])

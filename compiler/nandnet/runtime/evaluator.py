@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from nandnet.ir import Network, Values, forward
 from nandnet.runtime import arguments
 from nandnet.runtime.gates import Gates, suits_gates
+from nandnet.runtime.int_rows import IntRows
 from nandnet.runtime.matrices import Matrices
 from nandnet.support.arrays import Words, frozen
 from nandnet.support.errors import NandnetError
@@ -29,10 +30,8 @@ class Evaluator:
     def call(self, named: Mapping[str, Any]) -> dict[str, Any]:
         """Outputs by name: numbers from numbers, and arrays from arrays, which broadcast."""
         network = self._combinational()
-        if (row := arguments.row_of_ints(network, named)) is not None:
-            return arguments.ints_of_row(
-                network.outputs, self.advance(row, self.initial_state.copy())
-            )
+        if (outputs := self.advance_ints(named, self.initial_state.copy())) is not None:
+            return outputs
         columns, shape = arguments.input_columns(network, named)
         batch = math.prod(shape)
         if batch > 1 and isinstance(self._backend, Gates):
@@ -48,7 +47,9 @@ class Evaluator:
         outputs: Values = self.simulate(rows[None], threads)[0]
         return outputs
 
-    def evaluate_packed(self, words: Words, threads: int | None = None) -> Words:
+    def evaluate_packed(
+        self, words: Words, out: Words | None = None, threads: int | None = None
+    ) -> Words:
         network = self._combinational()
         if not network.is_logic:
             raise NandnetError(
@@ -56,7 +57,9 @@ class Evaluator:
                 hint="use net.evaluate, or for a sigmoid circuit net.to_step()",
             )
         words = arguments.checked_words(words, network.input_bits)
-        return self._backend.evaluate_packed(words, _thread_count(threads))
+        outputs = arguments.output_words(out, network.output_bits, words)
+        self._backend.evaluate_packed(words, outputs, _thread_count(threads))
+        return outputs
 
     def activations(self, bits: ArrayLike) -> list[Values]:
         """A clocked network takes the input bits and then the state bits."""
@@ -72,6 +75,13 @@ class Evaluator:
         """One run: (cycles, input bits) to (cycles, output bits), moving `state` on in place."""
         return self._backend.advance(rows, state)
 
+    def advance_ints(self, named: Mapping[str, Any], state: Values) -> dict[str, int] | None:
+        """One cycle by the short way, if the network is logic and all values are fitting ints."""
+        inputs, outputs = self._int_rows
+        if not self.network.is_logic or (row := inputs.row(named)) is None:
+            return None
+        return outputs.values(self._backend.advance(row, state))
+
     def __reduce__(self) -> tuple[type, tuple[Network]]:
         """Machine code cannot be copied, and is made again on demand."""
         return Evaluator, (self.network,)
@@ -84,6 +94,10 @@ class Evaluator:
                 hint="use net.simulate(bits), or net.stepper() to go a cycle at a time",
             )
         return self.network
+
+    @cached_property
+    def _int_rows(self) -> tuple[IntRows, IntRows]:
+        return IntRows(self.network.inputs), IntRows(self.network.outputs)
 
     @cached_property
     def _backend(self) -> Gates | Matrices:

@@ -3,6 +3,8 @@
 Vectors are checked, packed, run and unpacked a chunk at a time, while the chunk is in the cache.
 """
 
+import threading
+
 import numpy as np
 
 from nandnet.ir import Network, Values, bit_ranges
@@ -27,6 +29,7 @@ _CHUNK_INTEGERS = 1 << 16
 _CHUNK_MULTIPLE = 1 << 11
 _CHUNK_GATE_CYCLES = 1 << 28
 _WIDE_FAN_IN, _MOST_WEIGHT_BITS = 8, 50_000
+_LOWEST_BIT = np.array(1, dtype=np.uint8)
 
 
 def suits_gates(network: Network) -> bool:
@@ -43,9 +46,10 @@ class Gates:
         self._input_bits, self._output_bits = network.input_bits, network.output_bits
         self._chunk_vectors = _CHUNK_BITS // (network.input_bits + network.output_bits + 1)
         self._chunk_cycles = _CHUNK_GATE_CYCLES // netlist.wire_count
+        self._per_thread = threading.local()
 
-    def evaluate_packed(self, words: Words, threads: int) -> Words:
-        return self._engine.evaluate(words, threads)
+    def evaluate_packed(self, words: Words, outputs: Words, threads: int) -> None:
+        self._engine.evaluate(words, threads, outputs)
 
     def call(self, columns: Columns, batch: int, threads: int) -> dict[str, Integers]:
         """Integers go straight to words and back, and are never spread out to a byte a bit."""
@@ -80,9 +84,17 @@ class Gates:
 
     def advance(self, rows: Values, state: Values) -> Bits:
         runner, _ = self._engine.plan(len(rows), words=1, threads=1)
+        if len(rows) == 1:
+            return self._one_cycle(runner).run(rows, state)
         outputs = np.empty((len(rows), 1, self._output_bits), dtype=np.uint8)
         state[:] = unpack_bits(self._run(runner, rows[:, None], state, outputs), batch=1)
         return outputs[:, 0]
+
+    def _one_cycle(self, runner: Runner) -> "_OneCycle":
+        cycle: _OneCycle | None = getattr(self._per_thread, "cycle", None)
+        if cycle is None or cycle.runner is not runner:
+            cycle = self._per_thread.cycle = _OneCycle(self._network, runner)
+        return cycle
 
     def _run(self, runner: Runner, rows: Values, start: Values, outputs: Bits) -> Words:
         """Fill `outputs`, and return the state at the end."""
@@ -98,3 +110,29 @@ class Gates:
 
         in_chunks(run, cycles, min(self._chunk_vectors // (WORD_BITS * words), self._chunk_cycles))
         return state
+
+
+class _OneCycle:
+    """A workspace that is kept from call to call, since for one vector setting up costs the most.
+
+    The vector is the lowest bit of each row. The other bits mean nothing.
+    """
+
+    def __init__(self, network: Network, runner: Runner) -> None:
+        self.runner, self._output_bits = runner, network.output_bits
+        sources, sinks, self._compute = runner.workspace()
+        self._inputs, self._state = np.hsplit(_low_bytes(sources), [network.input_bits])
+        self._sinks = _low_bytes(sinks)
+
+    def run(self, row: Values, state: Values) -> Bits:
+        self._inputs[...], self._state[...] = row, state
+        self._compute()
+        sinks: Bits = self._sinks.copy()
+        sinks &= _LOWEST_BIT
+        state[...] = sinks[:, self._output_bits :]
+        return sinks[:, : self._output_bits]
+
+
+def _low_bytes(rows: Words) -> Bits:
+    """A (1, rows) view."""
+    return rows.view(np.uint8)[None, :, 0]

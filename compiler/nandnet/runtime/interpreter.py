@@ -4,7 +4,8 @@ Gates run in stretches, and a wire is let go after the last stretch that reads i
 the wires that are alive at once, not the size of the netlist.
 """
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -35,6 +36,11 @@ class Interpreter:
         for start in range(0, state.shape[1], self._words_a_pass):
             part = np.s_[..., start : start + self._words_a_pass]
             self._run_pass(inputs[part], state[part], outputs[part])
+
+    def workspace(self) -> tuple[Words, Words, Callable[[], None]]:
+        sources = np.zeros((self._netlist.source_count, 1), dtype=np.uint64)
+        sinks = np.zeros((len(self._sinks), 1), dtype=np.uint64)
+        return sources, sinks, partial(self._run_pass, sources[None], sinks[:0], sinks[None])
 
     def _run_pass(self, inputs: Words, state: Words, outputs: Words) -> None:
         _, output_bits, words = outputs.shape

@@ -18,16 +18,13 @@ class Matrices:
         held = network.unit_count if network.layout == "skip" else widest
         self._chunk_vectors = _CHUNK_ACTIVATIONS // max(held, 1)
 
-    def evaluate_packed(self, words: Words, threads: int) -> Words:
-        outputs = np.empty((self._network.output_bits, words.shape[1]), dtype=np.uint64)
-
+    def evaluate_packed(self, words: Words, outputs: Words, threads: int) -> None:
         def run(part: slice) -> None:
             bits = unpack_bits(words[:, part], WORD_BITS * (part.stop - part.start))
             outputs[:, part] = pack_bits(forward.outputs(self._network, bits))
 
         count, most = words.shape[1], self._chunk_vectors // WORD_BITS
         in_chunks(run, count, most, threads if count > most else 1)
-        return outputs
 
     def simulate(self, rows: Values, start: Values, threads: int) -> Values:
         cycles, batch, _ = rows.shape

@@ -10,10 +10,8 @@ from nandnet.runtime.arguments import (
     by_name,
     checked_count,
     input_columns,
-    ints_of_row,
     output_values,
     patterns,
-    row_of_ints,
     rows_of_columns,
 )
 from nandnet.runtime.evaluator import Evaluator
@@ -40,9 +38,10 @@ class Stepper:
 
     def step(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> dict[str, Any]:
         """Run one cycle, and return its outputs."""
-        network, named = self._evaluator.network, by_name(values, named)
-        if (row := row_of_ints(network, named)) is not None:
-            return ints_of_row(network.outputs, self._advance(row))
+        named = by_name(values, named)
+        if (outputs := self._evaluator.advance_ints(named, self._state)) is not None:
+            self.cycle += 1
+            return outputs
         return {name: column.tolist()[0] for name, column in self.run(named, cycles=1).items()}
 
     def run(self, values: Mapping[str, Any], cycles: int) -> dict[str, NDArray[Any]]:
@@ -60,7 +59,8 @@ class Stepper:
                 f"the inputs have the shape {shape}, for a run of {counted(cycles, 'cycle')}",
                 hint="give each input one number, or one for each cycle",
             )
-        outputs = self._advance(rows_of_columns(network, columns, cycles))
+        outputs = self._evaluator.advance(rows_of_columns(network, columns, cycles), self._state)
+        self.cycle += cycles
         return output_values(network, outputs)
 
     def reset(self) -> None:
@@ -70,11 +70,6 @@ class Stepper:
 
     def __repr__(self) -> str:
         return f"<Stepper {self._evaluator.network.name}: cycle {self.cycle:,}>"
-
-    def _advance(self, rows: Values) -> Values:
-        outputs = self._evaluator.advance(rows, self._state)
-        self.cycle += len(rows)
-        return outputs
 
 
 class Registers(Mapping[str, int]):

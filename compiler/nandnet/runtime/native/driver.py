@@ -16,9 +16,9 @@ Every argument is a 64-bit integer. Addresses and strides are in bytes.
 """
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -31,6 +31,8 @@ Integer = Any
 
 _INTEGER = ir.IntType(64)
 _PIECE = ir.FunctionType(ir.VoidType(), [_INTEGER])
+_ROWS_AT_ONCE = 4
+"""Copying neighbouring rows together fills whole cache lines of a frame."""
 
 
 class Launch(NamedTuple):
@@ -69,11 +71,11 @@ class Driver:
         address = self._machine_code.add("drive", _DriverBuilder(processor.lanes).assembly())
         self._drive = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * _ARGUMENTS)(address)
 
-    def __call__(
+    def bind(
         self, launch: Launch, inputs: StridedArray, state: StridedArray, outputs: StridedArray
-    ) -> None:
-        """ctypes lets go of the GIL for the call."""
-        self._drive(*launch, *inputs, *state, *outputs)
+    ) -> Callable[[], None]:
+        """The call, with its arguments converted once. ctypes lets go of the GIL during it."""
+        return partial(self._drive, *map(ctypes.c_int64, (*launch, *inputs, *state, *outputs)))
 
 
 driver_for = cache(Driver)
@@ -97,9 +99,7 @@ class _DriverBuilder:
 
     def _block(self, launch: Launch, first: Integer, arrays: list[StridedArray]) -> None:
         inputs, state, outputs = arrays
-        left = self._code.sub(launch.tiles, first)
-        is_last = self._code.icmp_signed("<", left, launch.frame_count)
-        tiles = self._code.select(is_last, left, launch.frame_count)
+        tiles = self._least(self._code.sub(launch.tiles, first), launch.frame_count)
 
         def part(array: StridedArray, cycle: Integer) -> _Grid:
             start = self._offset(array.address, first, self._tile_bytes)
@@ -130,9 +130,17 @@ class _DriverBuilder:
             self._code.call(piece, [self._offset(launch.frames, tile, launch.frame_stride)])
 
     def _copy(self, source: _Grid, target: _Grid, rows: Integer, tiles: Integer) -> None:
-        with self._loop(rows) as row, self._loop(tiles) as tile:
-            vector = self._code.load(self._pointer(source, row, tile), align=1)
-            self._code.store(vector, self._pointer(target, row, tile), align=1)
+        code, last = self._code, self._code.sub(rows, _INTEGER(1))
+        with self._loop(rows, step=_INTEGER(_ROWS_AT_ONCE)) as top:
+            # Where the rows run out, the last is copied again.
+            group = [self._least(code.add(top, _INTEGER(k)), last) for k in range(_ROWS_AT_ONCE)]
+            with self._loop(tiles) as tile:
+                for row in group:
+                    vector = code.load(self._pointer(source, row, tile), align=1)
+                    code.store(vector, self._pointer(target, row, tile), align=1)
+
+    def _least(self, a: Integer, b: Integer) -> Integer:
+        return self._code.select(self._code.icmp_signed("<", a, b), a, b)
 
     def _pointer(self, grid: _Grid, row: Integer, tile: Integer) -> ir.Value:
         start = self._offset(grid.address, row, grid.row_stride)

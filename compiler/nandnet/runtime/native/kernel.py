@@ -1,10 +1,12 @@
 """A netlist compiled to machine code, and run on arrays of words."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from math import prod
 
 import numpy as np
 
-from nandnet.ir import FALSE, TRUE, Netlist
+from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Netlist
 from nandnet.runtime.native.driver import Launch, StridedArray, driver_for
 from nandnet.runtime.native.llvm import MachineCode, Processor, host
 from nandnet.runtime.native.scheduling import schedule
@@ -16,8 +18,10 @@ _PIECE_LENGTH = 1500
 """Operations whose instructions fit a processor's cache of decoded instructions."""
 _BLOCK_BYTES = 1 << 18
 """Frames that fit its second-level cache."""
-_FEWEST_FRAMES, _MOST_FRAMES = 8, 64
+_FEWEST_FRAMES, _MOST_FRAMES = 8, 32
 _CACHE_LINE = 64
+_SHORT_PROGRAM = 5000
+"""Inline assembly doubles the time to compile, which beyond this many operations would be felt."""
 
 
 class Kernel:
@@ -25,19 +29,22 @@ class Kernel:
         self, netlist: Netlist, sinks: Indices, processor: Processor | None = None
     ) -> None:
         processor = processor or host()
-        self._lanes, self._drive = processor.lanes, driver_for(processor)
+        self._lanes, self._driver = processor.lanes, driver_for(processor)
         self._code = MachineCode(processor, optimize=False)
         scheduled = schedule(netlist, sinks)
-        spiller = Spiller(scheduled, processor.registers)
+        if len(scheduled.order) > _SHORT_PROGRAM:
+            processor = replace(processor, and_not=None)
+        spiller = Spiller(scheduled, processor)
         addresses: list[int] = []
         with progress.task("making machine code", len(scheduled.order)) as advance:
-            for piece in spiller.pieces(_PIECE_LENGTH, self._lanes):
+            for piece in spiller.pieces(_PIECE_LENGTH):
                 name = f"piece{len(addresses)}"
                 addresses.append(self._code.add(name, piece.assembly(name)))
                 advance(_PIECE_LENGTH)
         self._pieces = np.array(addresses, dtype=np.uint64)
         # Frames of an odd size do not compete for the same few lines of the cache.
         self._slots = spiller.slot_count | 1
+        self._source_count, self._sink_count = netlist.source_count, len(sinks)
 
     def run(self, inputs: Words, state: Words, outputs: Words) -> None:
         words = state.shape[1]
@@ -46,6 +53,13 @@ class Kernel:
             self._run_tiles(inputs[..., :whole], state[..., :whole], outputs[..., :whole])
         if whole < words:
             self._run_part_of_a_tile(inputs[..., whole:], state[..., whole:], outputs[..., whole:])
+
+    def workspace(self) -> tuple[Words, Words, Callable[[], None]]:
+        """The sources and sinks are a frame's own slots, so the driver has nothing to copy."""
+        frames, no_rows = self._frames(1), StridedArray(0, 0, 0, 0)
+        sources, rest = np.split(frames[0, FIRST_INPUT:], [self._source_count])
+        call = self._driver.bind(self._launch(frames, tiles=1, cycles=1), no_rows, no_rows, no_rows)
+        return sources, rest[: self._sink_count], call
 
     def _run_part_of_a_tile(self, inputs: Words, state: Words, outputs: Words) -> None:
         part = np.s_[..., : state.shape[1]]
@@ -62,16 +76,19 @@ class Kernel:
             inputs = inputs.copy()
         tiles = state.shape[1] // self._lanes
         frames = self._frames(tiles)
-        launch = Launch(
+        launch = self._launch(frames, tiles, cycles=len(inputs))
+        self._driver.bind(launch, *map(_described, (inputs, state[None], outputs)))()
+
+    def _launch(self, frames: Words, tiles: int, cycles: int) -> Launch:
+        return Launch(
             pieces=self._pieces.ctypes.data,
             piece_count=len(self._pieces),
             frames=frames.ctypes.data,
             frame_stride=frames.strides[0],
             frame_count=len(frames),
             tiles=tiles,
-            cycles=len(inputs),
+            cycles=cycles,
         )
-        self._drive(launch, _described(inputs), _described(state[None]), _described(outputs))
 
     def _frames(self, tiles: int) -> Words:
         """New frames for each run, so that any number of threads may run at once."""

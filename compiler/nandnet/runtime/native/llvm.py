@@ -13,9 +13,11 @@ class Processor:
     """The words in a vector register."""
     registers: int
     """How many values may stay in registers: all but the few that one operation needs."""
+    and_not: str | None = None
+    """The instruction for `~$1 & $2`, as inline assembly and its constraints."""
 
 
-AVX2 = Processor("+avx2", lanes=4, registers=14)
+AVX2 = Processor("+avx2", lanes=4, registers=14, and_not='"vpandn $2, $1, $0", "=x,x,x"')
 SSE2 = Processor("", lanes=2, registers=13)
 NEON = Processor("", lanes=2, registers=29)
 
@@ -33,6 +35,7 @@ class MachineCode:
     def __init__(self, processor: Processor, *, optimize: bool) -> None:
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
+        binding.initialize_native_asmparser()
         target = binding.Target.from_triple(binding.get_process_triple())
         self._machine = target.create_target_machine(
             features=processor.features, opt=2 if optimize else 0, jit=True

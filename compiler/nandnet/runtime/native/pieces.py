@@ -5,14 +5,16 @@ about one instruction. That compiles five times faster than letting it think, an
 """
 
 from nandnet.logic.truth_tables import Table
-from nandnet.logic.xag import AND, ONLY_A, ONLY_B, OR, XOR
+from nandnet.logic.xag import AND, ONLY_A, OR, XOR
+from nandnet.runtime.native.llvm import Processor
 
-_INSTRUCTIONS = {AND: "and", OR: "or", XOR: "xor", ONLY_A: "or", ONLY_B: "and"}
+_INSTRUCTIONS = {AND: "and", OR: "or", XOR: "xor"}
 
 
 class Piece:
-    def __init__(self, lanes: int) -> None:
-        self._vector, self._slot_bytes = f"<{lanes} x i64>", 8 * lanes
+    def __init__(self, processor: Processor) -> None:
+        self._vector, self._slot_bytes = f"<{processor.lanes} x i64>", 8 * processor.lanes
+        self._and_not = processor.and_not
         self._lines: list[str] = []
         self._names: dict[int, str] = {}
 
@@ -23,12 +25,17 @@ class Piece:
         self._lines.append(f"store {self._vector} {self._names[value]}, ptr {self._address(slot)}")
 
     def operate(self, value: int, table: Table, a: int, b: int) -> None:
-        names = self._names
-        result = self._assign(f"{_INSTRUCTIONS[table]} {self._vector} {names[a]}, {names[b]}")
-        if table in (ONLY_A, ONLY_B):
-            # LLVM has no AND-NOT, but a & ~b is (a | b) ^ b, and ~a & b is (a & b) ^ b.
-            result = self._assign(f"xor {self._vector} {result}, {names[b]}")
-        names[value] = result
+        vector, x, y = self._vector, self._names[a], self._names[b]
+        if table in _INSTRUCTIONS:
+            instruction = f"{_INSTRUCTIONS[table]} {vector} {x}, {y}"
+        elif self._and_not:
+            negated, plain = (y, x) if table == ONLY_A else (x, y)
+            instruction = f"call {vector} asm {self._and_not}({vector} {negated}, {vector} {plain})"
+        else:
+            # LLVM has no AND-NOT, but x & ~y is (x | y) ^ y, and ~x & y is (x & y) ^ y.
+            half = self._assign(f"{'or' if table == ONLY_A else 'and'} {vector} {x}, {y}")
+            instruction = f"xor {vector} {half}, {y}"
+        self._names[value] = self._assign(instruction)
 
     def assembly(self, name: str) -> str:
         header = f"define void @{name}(ptr %frame) nounwind {{"

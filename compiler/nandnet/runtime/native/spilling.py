@@ -9,6 +9,7 @@ code it makes the fewest loads.
 import sys
 from collections.abc import Iterator
 
+from nandnet.runtime.native.llvm import Processor
 from nandnet.runtime.native.pieces import Piece
 from nandnet.runtime.native.scheduling import Schedule
 
@@ -16,8 +17,8 @@ _NEVER = sys.maxsize
 
 
 class Spiller:
-    def __init__(self, schedule: Schedule, registers: int) -> None:
-        self._operations, self._registers = schedule.operations, registers
+    def __init__(self, schedule: Schedule, processor: Processor) -> None:
+        self._operations, self._processor = schedule.operations, processor
         self._order, given = schedule.order, schedule.first_result
         self._sink_slots = {value: slot for slot, value in enumerate(schedule.sinks, given)}
         self._slots = {value: value for value in range(given)}
@@ -28,11 +29,11 @@ class Spiller:
         self.slot_count = self._first_scratch
         """The size of the frame for the pieces made so far."""
 
-    def pieces(self, length: int, lanes: int) -> Iterator[Piece]:
+    def pieces(self, length: int) -> Iterator[Piece]:
         """The code for `length` operations at a time. No register is held between pieces."""
         next_uses = self._next_uses()
         for start in range(0, len(self._order), length):
-            piece = Piece(lanes)
+            piece = Piece(self._processor)
             for value in self._order[start : start + length]:
                 self._compute(piece, value, *next_uses.pop())
             self._evict(piece, keep=0)
@@ -58,7 +59,7 @@ class Spiller:
         if value in self._sink_slots:
             self._store(piece, value, self._sink_slots[value])
         self._hold(value, use)
-        self._evict(piece, keep=self._registers)
+        self._evict(piece, keep=self._processor.registers)
 
     def _hold(self, value: int, next_use: int) -> None:
         if next_use != _NEVER:
