@@ -63,7 +63,7 @@ def _build(files: dict[str, str], command: str, folder: Path, reuse: bool) -> Co
     record = folder / f"{hashlib.sha256(repr((files, command)).encode()).hexdigest()[:16]}.json"
     if not (reuse and record.exists()):
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
+        folder.mkdir(parents=True)
         for name, text in files.items():
             (folder / name).write_text(text)
         record.write_text(json.dumps(asdict(in_fresh_process(_run, command, folder))))

@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 from benchmarks.measuring import cpu_seconds
-from benchmarks.speed import builds
+from benchmarks.speed import builds, tiles
 
 import nandnet
 from nandnet import pack_bits, unpack_bits
 
 PATIENCE = 120
 """CPU seconds for the gcc that PyRTL calls."""
+_PACKED_VECTORS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Peer:
 
 def _start_packed(folder):
     net = nandnet.load(folder / "layered.npz")
-    return lambda words: net.evaluate_packed(words, threads=1)
+    out = np.empty((net.output_bits, _PACKED_VECTORS // 64), dtype=np.uint64)
+    return lambda words: net.evaluate_packed(words, out=out, threads=1)
 
 
 def _start_bytes(folder):
@@ -43,11 +45,11 @@ def _start_bytes(folder):
 
 
 def _start_c(folder):
-    library, output_bits = ctypes.CDLL(str(folder / "C" / "library.so")), _output_bits(folder)
+    library = ctypes.CDLL(str(folder / "C" / "library.so"))
+    outputs = tiles.empty(_output_bits(folder), _PACKED_VECTORS // 64)
 
-    def run(words):
-        outputs = np.empty((output_bits, words.shape[1]), dtype=np.uint64)
-        library.run(words.ctypes, outputs.ctypes, ctypes.c_long(64 * words.shape[1]))
+    def run(inputs):
+        library.run_tiles(inputs.ctypes, outputs.ctypes, ctypes.c_long(_PACKED_VECTORS))
         return outputs
 
     return run
@@ -128,6 +130,10 @@ def _words(bits, _width):
     return pack_bits(bits.astype(np.uint8, copy=False))
 
 
+def _words_of_tiles(array, _width):
+    return tiles.to_rows(array)
+
+
 def _byte_rows(words):
     return np.packbits(_bits(words), axis=1, bitorder="little")
 
@@ -144,9 +150,9 @@ def _words_of_numbers(numbers, width):
     return pack_bits(np.uint8([[number >> bit & 1 for bit in range(width)] for number in numbers]))
 
 
-PACKED = Peer("nandnet, packed", 1_024_000, _start_packed)
+PACKED = Peer("nandnet, packed", _PACKED_VECTORS, _start_packed)
 BYTES = Peer("nandnet, bytes", 256_000, _start_bytes, _bits, _words)
-C = Peer("C", 1_024_000, _start_c, build=builds.build_c)
+C = Peer("C", _PACKED_VECTORS, _start_c, tiles.of_rows, _words_of_tiles, builds.build_c)
 VERILATOR = Peer(
     "Verilator", 16_384, _start_verilator, _byte_rows, _words_of_byte_rows, builds.build_verilator
 )

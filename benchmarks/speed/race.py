@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from benchmarks.measuring import (
     best_seconds,
+    circuits_folder,
     cpu_seconds,
     in_fresh_process,
     peak_megabytes,
@@ -18,6 +19,9 @@ from benchmarks.speed.peers import PEERS
 
 import nandnet
 
+CIRCUITS = {"c6288": "iscas85", "multiplier": "epfl", "mem_ctrl": "epfl"}
+BUILD = Path(__file__).parents[2] / "build" / "speed"
+
 
 @dataclass(frozen=True)
 class Result:
@@ -27,19 +31,25 @@ class Result:
     megabytes: float
 
 
-def race(source: Path, folder: Path, reuse: bool) -> dict[str, Result]:
+def source_of(name: str) -> Path:
+    return circuits_folder() / CIRCUITS[name] / f"{name}.aig"
+
+
+def race(name: str, reuse: bool) -> dict[str, Result]:
     """A peer that runs out of patience has no result."""
-    net = _prepare(source, folder)
+    source, folder = source_of(name), BUILD / name
+    # gcc's code is twice as fast with the gates in the source's order as in the layers' order.
+    net, netlist = _prepare(source, folder), nandnet.read(source)
     results = {}
     for peer in PEERS:
-        print(f"{source.stem}: {peer.name}", file=sys.stderr)
-        built = peer.build(net.to_netlist(), folder / peer.name, reuse) if peer.build else Cost()
+        print(f"{name}: {peer.name}", file=sys.stderr)
+        built = peer.build(netlist, folder / peer.name, reuse) if peer.build else Cost()
         widths = net.input_bits, net.output_bits
         if not (measured := in_fresh_process(_measure, peer.name, folder, *widths, built)):
             continue
         results[peer.name], digest = measured
         if digest != _digest(net.evaluate_packed(random_words(net.input_bits, peer.vectors))):
-            raise SystemExit(f"{peer.name} disagrees with nandnet on {source.stem}")
+            raise SystemExit(f"{peer.name} disagrees with nandnet on {name}")
     return results
 
 

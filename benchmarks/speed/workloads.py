@@ -23,7 +23,7 @@ def two_threads(folder: Path) -> str:
         net.evaluate_packed(words, threads=count)
         seconds[count].append(time.perf_counter() - start)
     one, two = map(min, seconds.values())
-    return f"two threads give {one / two:.2f} times one"
+    return f"{one / two:.1f} times one thread"
 
 
 def sha256() -> Figures:
@@ -47,8 +47,16 @@ def sha256() -> Figures:
     }
 
 
-def clocked(source: Path) -> Figures:
-    net = nandnet.compile_file(source, opt=0, layout="skip")
+def clocked(circuits: Path) -> Figures:
+    sources = {"iscas89/s38417.bench": None, "picorv32/picorv32.v": "picorv32"}
+    figures = {}
+    for file, top in sources.items():
+        net = nandnet.compile_file(circuits / file, top=top, opt=0, layout="skip")
+        figures |= {f"{Path(file).stem}, {job}": speed for job, speed in _cycles(net).items()}
+    return figures
+
+
+def _cycles(net: nandnet.Network) -> Figures:
     random = np.random.default_rng(0)
     single = random.integers(0, 2, (20_000, 1, net.input_bits), dtype=np.uint8)
     batch = random.integers(0, 2, (100, 4096, net.input_bits), dtype=np.uint8)
@@ -58,13 +66,13 @@ def clocked(source: Path) -> Figures:
     assert np.array_equal(net.simulate(batch)[:, :1], expected)
 
     stepper, inputs = net.stepper(), {port.name: 1 for port in net.inputs}
-    steps = 100 / best_seconds(lambda: [stepper.step(inputs) for _ in range(100)])
+    steps = 1000 / best_seconds(lambda: [stepper.step(inputs) for _ in range(1000)])
     cycles = len(single) / best_seconds(lambda: net.simulate(single, threads=1))
     gates = 100 * 4096 * net.neuron_count / best_seconds(lambda: net.simulate(batch, threads=1))
     return {
-        f"{source.stem}, `step`": f"{round(steps, -3):,.0f} cycles a second",
-        f"{source.stem}, `simulate`, one run": f"{round(cycles, -3):,.0f} cycles a second",
-        f"{source.stem}, `simulate`, 4,096 runs": f"{gates / 1e9:.0f} billion gates a second",
+        "`step`": f"{round(steps, -3):,.0f} cycles a second",
+        "`simulate`, one run": f"{round(cycles, -3):,.0f} cycles a second",
+        "`simulate`, 4,096 runs": f"{gates / 1e9:.0f} billion gates a second",
     }
 
 
