@@ -1,4 +1,4 @@
-"""Exact arithmetic: every result is as wide as its range needs, and signed if it may be negative.
+"""Exact arithmetic: every result has room for its whole range, with a sign if it needs one.
 
 Sums, differences, products and comparisons are all weighted sums of bits. A result remembers its
 terms, so a sum that reads it adds those instead, and a whole chain shares one row of carries.
@@ -17,11 +17,11 @@ from nandnet.frontend.language.operands import (
     Bits,
     Bounds,
     Operand,
+    Slots,
     Terms,
     Value,
     aligned,
     check_number,
-    check_width,
     extend,
     significant,
 )
@@ -87,14 +87,14 @@ def _fold(operator: str, numbers: list[int], at: Span) -> int:
     return result
 
 
-def popcount(site: Site, slots: Sequence[int]) -> Bits:
+def popcount(site: Site, slots: Slots) -> Bits:
     site.spend(gates=ADDER_GATES * len(slots))
     terms = [(1, Bits((slot,))) for slot in slots]
     width = len(slots).bit_length()
     return Bits(site.add(terms, width), known=Bounds(0, len(slots)), terms=terms)
 
 
-def majority(site: Site, slots: Sequence[int]) -> int:
+def majority(site: Site, slots: Slots) -> int:
     """Whether more than half of some bits are 1."""
     site.spend(gates=bitwise.XOR_GATES * len(slots))
     terms = [(1, Bits((slot,))) for slot in slots]
@@ -151,12 +151,13 @@ def _multiply(site: Site, a: Bits, b: Bits) -> Bits:
     return _sum(site, terms, known, a.signed or b.signed, live, len(a.slots) + len(b.slots))
 
 
-def _compare(site: Site, operator: str, a: Bits, b: Bits) -> Sequence[int]:
+def _compare(site: Site, operator: str, a: Bits, b: Bits) -> Slots:
     if operator in ("==", "!="):
         differences = bitwise.gate(site, "^", [each.slots for each in aligned([a, b])])
         gate = "nor" if operator == "==" else "|"
         return bitwise.gate(site, gate, [(slot,) for slot in differences])
-    site.spend(gates=bitwise.XOR_GATES * max(len(a.slots), len(b.slots)))
+    check_number(width := max(len(a.slots), len(b.slots)), site.at)
+    site.spend(gates=bitwise.XOR_GATES * width)
     more, less = (a, b) if operator in (">", ">=") else (b, a)
     return site.is_positive([(1, more), (-1, less), (int("=" in operator), _ONE)])
 
@@ -165,7 +166,7 @@ def _power(site: Site, base: Bits, exponent: Operand) -> Bits:
     """By squaring and multiplying."""
     if (times := exponent.number("an exponent")) < 0:
         raise site.at.error("the right side of `**` is negative")
-    check_width(len(base.slots) * times, site.at)
+    check_number(len(base.slots) * times, site.at)
     result = base if times else _ONE
     for digit in f"{times:b}"[1:]:
         result = _multiply(site, result, result)
@@ -212,14 +213,14 @@ def _divide_by_natural(site: Site, a: Bits, b: Bits) -> tuple[Bits, Bits]:
         return _long_division(site, a, b)
     sign = a.slots[-1]
 
-    def inverted_if_negative(bits: Bits) -> Bits:
-        slots = bitwise.gate(site, "^", [bits.slots, [sign] * len(bits.slots)])
-        return Bits((*slots, sign), signed=True)
+    def inverted_if_negative(slots: Slots) -> Slots:
+        return bitwise.gate(site, "^", [slots, [sign] * len(slots)])
 
-    digits = Bits(a.resized(max(1, a.bounds.width(signed=True) - 1)))
-    quotient, remainder = _long_division(site, Bits(inverted_if_negative(digits).slots[:-1]), b)
+    digits = a.resized(max(1, a.bounds.width(signed=True) - 1))
+    quotient, remainder = _long_division(site, Bits(inverted_if_negative(digits)), b)
     rest = _subtract(site, _subtract(site, b, _ONE), remainder)
-    return inverted_if_negative(quotient), bitwise.choose(site, sign, rest, remainder)
+    quotient = Bits((*inverted_if_negative(quotient.slots), sign), signed=True)
+    return quotient, bitwise.choose(site, sign, rest, remainder)
 
 
 def _long_division(site: Site, a: Bits, b: Bits) -> tuple[Bits, Bits]:

@@ -50,16 +50,20 @@ _INVERTED = {"nand": "&", "nor": "|", "xnor": "^", "~": "&"}
 
 
 def apply(operator: str, site: Site, operands: Sequence[Operand]) -> Value:
+    bits = [x.slots for x, _ in operands if type(x) is Bits and len(x.slots) == 1 and not x.signed]
+    if len(bits) == len(operands):  # Most gates are on single bits, which need none of the rest.
+        return Bits(gate(site, operator, bits))
     numbers = [value for value, _ in operands if isinstance(value, int)]
     if len(numbers) == len(operands):
         return _fold(operator, numbers)
     words = equally_wide(operator, operands)
     width, buses = max(map(Operand.least_width, operands)), [each.slots for each in words]
+    # An AND with an unsigned value is never negative.
     if words[0].signed and (operator != "&" or all(map(_is_signed, operands))):
         known = Bounds.of_bus(max(each.bounds.width(signed=True) for each in words), signed=True)
         return Bits(gate(site, operator, buses), signed=True, known=known)
-    if width == 1 or operator not in _ON_NUMBERS:
-        return Bits(gate(site, operator, [each[:width] for each in buses]))
+    if operator not in _ON_NUMBERS:
+        return Bits(gate(site, operator, buses))
     # Zeros at the top stay known, so that `(a + b) & 0xff` fits in eight bits.
     extreme = min if operator == "&" else max
     live = extreme(len(significant(each)) for each in buses)
@@ -193,7 +197,7 @@ def move(site: Site, how: Move, bits: Bits, distance: Operand) -> Bits:
 def _shift_left(bits: Bits, distance: int) -> Bits:
     if distance < 0:
         return Bits.of(0)
-    known = Bounds(bits.bounds.low << distance, bits.bounds.high << distance)
+    known = Bounds(*(end << distance for end in bits.bounds))
     terms = [(1 << distance, bits)] if bits.terms else []
     return Bits((FALSE,) * distance + tuple(bits.slots), (), bits.signed, known, terms)
 
@@ -201,11 +205,9 @@ def _shift_left(bits: Bits, distance: int) -> Bits:
 def shift_right(bits: Bits, distance: int) -> Bits:
     if distance < 0:
         return Bits.of(0)
-    width, known = (
-        len(bits.slots),
-        Bounds(bits.bounds.low >> distance, bits.bounds.high >> distance),
-    )
-    return Bits(bits.resized(2 * width)[min(distance, width) :][:width], (), bits.signed, known)
+    width = len(bits.slots)
+    slots = bits.resized(width + min(distance, width))[-width:]
+    return Bits(slots, signed=bits.signed, known=Bounds(*(end >> distance for end in bits.bounds)))
 
 
 def rotate_left(bits: Bits, distance: int) -> Bits:

@@ -14,7 +14,7 @@ from functools import cache, cached_property
 from itertools import chain, product, zip_longest
 from typing import NamedTuple
 
-from nandnet.frontend.language.operands import Bits, Slots, Terms, check_width
+from nandnet.frontend.language.operands import Bits, Slots, Terms, check_number, check_width
 from nandnet.frontend.language.syntax import Role, Span
 from nandnet.ir import (
     FALSE,
@@ -143,7 +143,8 @@ class Site(NamedTuple):
         return result
 
     def add(self, terms: Terms, width: int) -> range:
-        check_width(width, self.at)
+        """The low bits of a sum. Each bit's weight is a number, so the limit on those applies."""
+        check_number(width, self.at)
         self.module.steps.append(SumOfWords(terms, result := self.allocate(width)))
         return result
 

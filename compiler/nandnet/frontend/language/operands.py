@@ -200,12 +200,7 @@ class Operand(NamedTuple):
 
     def exact_bus(self, *, plain_bits: bool = True) -> Slots:
         """The bits, where their width decides the result. `plain_bits` lets 0 and 1 be one bit."""
-        value = self.value
-        if (
-            isinstance(value, int)
-            and not isinstance(value, Sized)
-            and (value > 1 or not plain_bits)
-        ):
+        if type(self.value) is int and (self.value > 1 or not plain_bits):
             raise self.at.error(
                 f"the width of `{self.at.quote}` matters here, and it has none",
                 f"write it in binary or hexadecimal, or slice it: `{self.text}[7:0]`",
@@ -266,17 +261,14 @@ class Operand(NamedTuple):
             return Bits(self.bus())
         row_lengths = {len(row) if isinstance(row, tuple | range) else None for row in value}
         if len(row_lengths) != 1:
-            raise node.at.error(
-                "a list that a bus indexes needs entries that are all of one length"
-            )
+            raise node.at.error("a list that a bus indexes needs entries of one length")
         words = [Operand(entry, node).written_word() for entry in self.entries()]
         check_width(max((len(each.slots) for each in words), default=1) * len(words), node.at)
         words = aligned(words or [Bits.of(0)])
+        slots = [slot for each in words for slot in each.slots]
         known = Bounds.around(end for each in words for end in each.bounds)
         element = (*filter(None, row_lengths), len(words[0].slots))
-        return Bits(
-            [slot for each in words for slot in each.slots], element, words[0].signed, known
-        )
+        return Bits(slots, element, words[0].signed, known)
 
     def entries(self) -> list[Value]:
         """A list's entries, or those of a list of lists, row by row."""
