@@ -49,7 +49,7 @@ function addRow(parent, port, fields, bits) {
   const group = () => html("div", { class: port.width > 8 ? "bits wide" : "bits" }, elements);
   const name = html("span", { class: "name" }, [port.name]);
   const parts = [name, ...fields, ...(bits.length > 1 ? [group()] : elements)];
-  parent.append(html("div", { class: "port" }, parts));
+  parent.append(html("div", { class: "port-row" }, parts));
 }
 
 function bitsOf(port, tag) {
