@@ -33,20 +33,21 @@ _OPERATORS = {
 _ASSOCIATIVE = {"&", "|", "^", "+", "and", "or"}
 _BITS_A_DIGIT = {"0b": 1, "0o": 3, "0x": 4}
 
+Expressions = tuple[Expression, ...]
+Heading = tuple[Name, Expressions, bool]
+"""What declares a bus: its name, its dimensions, and whether it is signed."""
+Declared = tuple[Heading, Expression | None]
 
-def _as_they_are(children: Sequence[Any]) -> tuple[Any, ...]:
-    return tuple(children)
 
-
-def _name(token: Token) -> Name:
-    return Name(token.at, token.text)
+def _as_they_are(*children: Any) -> tuple[Any, ...]:
+    return children
 
 
 def _operator(token: Token) -> str:
     return _OPERATORS.get(token.type, token.text)
 
 
-def _chain(children: Sequence[Any]) -> Expression:
+def _chain(*children: Any) -> Expression:
     """Operands with operators between them, grouped from the left."""
     result: Expression = children[0]
     for operator, run in groupby(
@@ -58,7 +59,7 @@ def _chain(children: Sequence[Any]) -> Expression:
     return result
 
 
-def _gate_chain(children: Sequence[Any]) -> Expression:
+def _gate_chain(*children: Any) -> Expression:
     """NAND and NOR are not associative, so they take two operands unless there are brackets."""
     for start in range(0, len(children) - 3, 2):
         a, first, b, second, c = children[start : start + 5]
@@ -71,11 +72,10 @@ def _gate_chain(children: Sequence[Any]) -> Expression:
                 f" or `{x} {first.text} ({y} {second.text} {z})`"
                 + (gate if first.type == second.type else ""),
             )
-    return _chain(children)
+    return _chain(*children)
 
 
-def _assignments(children: Sequence[Any], *, is_next: bool) -> list[Statement]:
-    targets, *values = children
+def _assignments(targets: Expressions, values: Expressions, *, is_next: bool) -> list[Statement]:
     if len(values) == 1:
         return [syntax.Assignment(targets, values[0], is_next)]
     if len(values) != len(targets):
@@ -86,8 +86,9 @@ def _assignments(children: Sequence[Any], *, is_next: bool) -> list[Statement]:
     return [syntax.Assignment((t,), v, is_next) for t, v in zip(targets, values, strict=True)]
 
 
+@lark.v_args(inline=True)
 class Nodes(lark.Transformer[Any, Any]):
-    """A method for each rule of the grammar, which takes the rule's children."""
+    """A method for each rule of the grammar, whose arguments are the rule's children."""
 
     equations = modules = parameters = ports = results = staticmethod(_as_they_are)
     dimensions = declared = targets = arguments = staticmethod(_as_they_are)
@@ -95,14 +96,15 @@ class Nodes(lark.Transformer[Any, Any]):
     disjunction = conjunction = staticmethod(_gate_chain)
     either = both = bit_or = bit_xor = bit_and = staticmethod(_chain)
     shift = sum = product = power = staticmethod(_chain)
+    parameter, constant, loop = map(staticmethod, (syntax.Parameter, syntax.Constant, syntax.Loop))
 
     # Expressions
 
-    def name(self, children: list[Token]) -> Name:
-        return _name(children[0])
+    def name(self, token: Token) -> Name:
+        return Name(token.at, token.text)
 
-    def number(self, children: list[Token]) -> syntax.Number:
-        kind, text, at = children[0]
+    def number(self, token: Token) -> syntax.Number:
+        kind, text, at = token
         if kind == "TRUTH":
             return syntax.Number(at, int(text.lower() == "true"))
         try:
@@ -112,151 +114,125 @@ class Nodes(lark.Transformer[Any, Any]):
         digits = len(text.replace("_", "")) - len("0x")
         return syntax.Number(at, value, _BITS_A_DIGIT.get(text[:2].lower(), 0) * digits or None)
 
-    def bit(self, children: list[Token]) -> syntax.Bit:
-        kind, text, at = children[0]
-        if kind == "NUMBER" and text not in ("0", "1"):
-            raise at.error(
-                f"`{at.quote}` is not a bit: the constants are 0 and 1",
+    def bit(self, token: Token) -> syntax.Bit:
+        if token.type == "NUMBER" and token.text not in ("0", "1"):
+            raise token.at.error(
+                f"`{token.at.quote}` is not a bit: the constants are 0 and 1",
                 "a name starts with a letter, and larger numbers need a module",
             )
-        return syntax.Bit(at, self.number(children).value)
+        return syntax.Bit(token.at, self.number(token).value)
 
-    def bracketed(self, children: list[Any]) -> Any:
-        opener, inner, closer = children
+    def bracketed(self, opener: Token, inner: Any, closer: Token) -> Any:
         return replace(inner, at=opener.at.to(closer.at))
 
-    def prefix(self, children: list[Any]) -> Operation:
-        operator, operand = children
+    def prefix(self, operator: Token, operand: Expression) -> Operation:
         return Operation(operator.at.to(operand.at), _operator(operator), (operand,))
 
-    def prime(self, children: list[Any]) -> Operation:
-        operand, prime = children
+    def prime(self, operand: Expression, prime: Token) -> Operation:
         return Operation(operand.at.to(prime.at), "~", (operand,))
 
-    def comparison(self, children: list[Any]) -> Expression:
+    def comparison(self, *children: Any) -> Expression:
         if len(children) > 3:
             a, first, b, second, c = (child.at.quote for child in children[:5])
             raise spanning(children[:5]).error(
                 "Python and Verilog read a chain of comparisons in different ways",
                 f"write `{a} {first} {b} and {b} {second} {c}` or `({a} {first} {b}) {second} {c}`",
             )
-        return _chain(children)
+        return _chain(*children)
 
-    def choice(self, children: list[Expression]) -> syntax.Ternary:
-        return syntax.Ternary(children[0].at.to(children[2].at), *children)
+    def ternary(self, *parts: Expression) -> syntax.Ternary:
+        return syntax.Ternary(spanning(parts), *parts)
 
-    def python_choice(self, children: list[Expression]) -> syntax.Ternary:
-        if_true, condition, if_false = children
+    def if_else(
+        self, if_true: Expression, condition: Expression, if_false: Expression
+    ) -> Expression:
         return syntax.Ternary(if_true.at.to(if_false.at), condition, if_true, if_false)
 
-    def index(self, children: list[Any]) -> syntax.Index:
-        base, index, closer = children
+    def index(self, base: Expression, index: Expression, closer: Token) -> syntax.Index:
         return syntax.Index(base.at.to(closer.at), base, index)
 
-    def slice(self, children: list[Any]) -> syntax.Slice:
-        base, high, low, closer = children
-        return syntax.Slice(base.at.to(closer.at), base, high, low)
+    def slice(self, base: Expression, high: Expression, low: Expression, end: Token) -> Expression:
+        return syntax.Slice(base.at.to(end.at), base, high, low)
 
-    def list_literal(self, children: list[Any]) -> syntax.ListLiteral:
-        opener, *items, closer = children
-        return syntax.ListLiteral(opener.at.to(closer.at), tuple(items))
+    def list_literal(self, *children: Any) -> syntax.ListLiteral:
+        return syntax.ListLiteral(spanning(children), children[1:-1])
 
-    def argument(self, children: list[Any]) -> syntax.Argument:
-        keyword, value = children
-        return syntax.Argument(keyword and _name(keyword), value)
+    def argument(self, keyword: Token | None, value: Expression) -> syntax.Argument:
+        return syntax.Argument(keyword and self.name(keyword), value)
 
-    def call(self, children: list[Any]) -> syntax.Call:
-        callee, parameters, arguments, closer = children
+    def call(self, callee: Token, parameters: Any, arguments: Any, closer: Token) -> syntax.Call:
         at = callee.at.to(closer.at)
-        return syntax.Call(at, _name(callee), parameters or (), arguments or ())
+        return syntax.Call(at, self.name(callee), parameters or (), arguments or ())
 
-    def gate(self, children: list[Any]) -> syntax.Call:
-        callee, *operands, closer = children
-        return self.call([callee, (), tuple(syntax.Argument(None, x) for x in operands), closer])
+    def gate(self, callee: Token, *rest: Any) -> syntax.Call:
+        return self.call(callee, (), tuple(syntax.Argument(None, x) for x in rest[:-1]), rest[-1])
 
-    def terms(self, children: list[Any]) -> syntax.Call:
-        sign, *rest = children
-        return self.gate([sign._replace(text="Σm" if sign.type == "MINTERMS" else "ΠM"), *rest])
+    def terms(self, sign: Token, *rest: Any) -> syntax.Call:
+        return self.gate(sign._replace(text="Σm" if sign.type == "MINTERMS" else "ΠM"), *rest)
 
     # Equations
 
-    def inputs(self, names: list[Name]) -> syntax.Ports:
-        return syntax.Ports("input", tuple(names))
+    def inputs(self, *names: Name) -> syntax.Ports:
+        return syntax.Ports("input", names)
 
-    def outputs(self, names: list[Name]) -> syntax.Ports:
-        return syntax.Ports("output", tuple(names))
+    def outputs(self, *names: Name) -> syntax.Ports:
+        return syntax.Ports("output", names)
 
-    def equation(self, children: list[Any]) -> syntax.Equation:
-        return syntax.Equation(children[0], (), children[1])
+    def equation(self, name: Name, value: Expression) -> syntax.Equation:
+        return syntax.Equation(name, (), value)
 
-    def function(self, children: list[Any]) -> syntax.Equation:
-        heading, value = children
+    def function(self, heading: Any, value: Expression) -> syntax.Equation:
         variables = tuple(argument.value for argument in heading.arguments)
         for variable in variables:
             if not isinstance(variable, Name):
                 raise variable.at.error("only the names of inputs go here, as in `F(A, B) = …`")
         return syntax.Equation(heading.callee, variables, value)
 
-    def bare(self, children: list[Expression]) -> syntax.Equation:
-        return syntax.Equation(None, (), children[0])
+    def bare(self, value: Expression) -> syntax.Equation:
+        return syntax.Equation(None, (), value)
 
     # Modules
 
-    def import_(self, children: list[Token]) -> syntax.Import:
-        return syntax.Import(children[0].at, children[0].at.text[1:-1])
+    def import_(self, path: Token) -> syntax.Import:
+        return syntax.Import(path.at, path.at.text[1:-1])
 
-    def module(self, children: list[Any]) -> syntax.Module:
-        name, parameters, inputs, outputs, body = children
+    def module(self, name: Token, parameters: Any, inputs: Any, outputs: Any, body: Any) -> Any:
         inputs = tuple(syntax.Declaration("input", *port) for port in inputs)
         outputs = tuple(syntax.Declaration("output", *port) for port in outputs)
-        return syntax.Module(_name(name), parameters, inputs, outputs, body)
+        return syntax.Module(self.name(name), parameters, inputs, outputs, body)
 
-    def port(self, children: list[Any]) -> tuple[Name, tuple[Expression, ...], bool]:
-        signed, name, dimensions = children
+    def port(self, signed: Token | None, name: Name, dimensions: Expressions) -> Heading:
         return name, dimensions, bool(signed)
 
-    def parameter(self, children: list[Any]) -> syntax.Parameter:
-        return syntax.Parameter(*children)
-
-    def block(self, children: list[Any]) -> syntax.Block:
+    def block(self, *children: Any) -> syntax.Block:
         groups = (child if isinstance(child, list) else [child] for child in children)
         return tuple(statement for group in groups for statement in group)
 
-    def constant(self, children: list[Any]) -> syntax.Constant:
-        return syntax.Constant(*children)
-
-    def wires(self, children: list[Any]) -> list[Statement]:
+    def wires(self, *declared: Declared) -> list[Statement]:
         """`wire t = …`, with no width, is as wide as its value."""
         statements: list[Statement] = []
-        for (name, dimensions, signed), value in _signed_alike(children):
+        for (name, dimensions, signed), value in _signed_alike(declared):
             if dimensions or not value:
                 statements.append(syntax.Declaration("wire", name, dimensions, signed))
             if value:
                 statements.append(syntax.Assignment((name,), value))
         return statements
 
-    def registers(self, children: list[Any]) -> list[Statement]:
-        return [
-            syntax.Declaration("register", name, dimensions, signed, initial)
-            for (name, dimensions, signed), initial in _signed_alike(children)
-        ]
+    def registers(self, *declared: Declared) -> list[Statement]:
+        return [syntax.Declaration("register", *port, x) for port, x in _signed_alike(declared)]
 
-    def assignment(self, children: list[Any]) -> list[Statement]:
-        return _assignments(children, is_next=False)
+    def assignment(self, targets: Expressions, *values: Expression) -> list[Statement]:
+        return _assignments(targets, values, is_next=False)
 
-    def update(self, children: list[Any]) -> list[Statement]:
-        return _assignments(children, is_next=True)
+    def update(self, targets: Expressions, *values: Expression) -> list[Statement]:
+        return _assignments(targets, values, is_next=True)
 
-    def loop(self, children: list[Any]) -> syntax.Loop:
-        return syntax.Loop(*children)
-
-    def conditional(self, children: list[Any]) -> syntax.Conditional:
-        condition, if_true, *rest = children
+    def conditional(self, condition: Expression, if_true: Any, *rest: Any) -> syntax.Conditional:
         has_block = rest and not isinstance(rest[0], syntax.Conditional)
-        return syntax.Conditional(condition, if_true, rest[0] if has_block else tuple(rest))
+        return syntax.Conditional(condition, if_true, rest[0] if has_block else rest)
 
 
-def _signed_alike(declared: list[Any]) -> list[Any]:
+def _signed_alike(declared: Sequence[Declared]) -> Sequence[Declared]:
     """In `wire signed a[8], b[8]`, Verilog would make `b` signed too."""
     for ((_, _, follows_signed), _), ((name, _, signed), _) in pairwise(declared):
         if follows_signed and not signed:
