@@ -1,6 +1,7 @@
 """However a command ends, status 1 means "different", and no file is left half written."""
 
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -39,6 +40,11 @@ def test_a_reader_that_has_left_ends_the_command_quietly_and_its_files_are_kept(
     os.close(writer)
     assert (done.returncode, done.stderr) == (128 + signal.SIGPIPE, b"")
     assert [path.name for path in Path().iterdir()] == ["circuit.npz"]
+
+
+def test_a_verdict_needs_no_stream_to_write_to():
+    command = shlex.join([*NANDNET, "verify", "-e", "a", "-e", "a | a"])
+    assert subprocess.run(f"{command} >&- 2>/dev/full", shell=True, check=False).returncode == 0
 
 
 def test_redirected_results_are_utf_8_whatever_the_console_uses():

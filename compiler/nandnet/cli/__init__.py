@@ -14,7 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from nandnet.cli.status import run_to_the_end
-from nandnet.cli.terminal import note, progress_bars, set_up_stdout
+from nandnet.cli.terminal import note, progress_bars, set_up_streams
 from nandnet.support import progress
 from nandnet.support.errors import GuaranteeWarning
 
@@ -26,7 +26,7 @@ def main(arguments: list[str] | None = None) -> None:
         arguments = sys.argv[1:]
         # What the imports made lives to the end. Never scanning it saves a tenth of a short run.
         gc.freeze()
-        set_up_stdout()
+        set_up_streams()
     sys.exit(run_to_the_end(lambda: _dispatch(arguments)))
 
 

@@ -1,6 +1,7 @@
 """A run as a pipeline. Each stage is a generator over blocks of rows."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -62,14 +63,14 @@ class Run:
             blocks = _clock(network, blocks, constants, with_registers=bool(self.vcd or self.show))
         else:
             blocks = _evaluate(network, blocks, constants)
-        blocks = self._to_the_end(blocks)
-        if self.vcd:
-            blocks = record(network, blocks, constants, self.vcd)
-        for block in blocks:
-            kept = block.rows(_is_set(block, self.when)) if self.when else block
-            yield _select(kept, self.show)
+        ended = self._to_the_end(blocks)
+        # Closed here, since the collector would print a traceback if the waveforms' disk is full.
+        with closing(record(network, ended, constants, self.vcd) if self.vcd else ended) as results:
+            for block in results:
+                kept = block.rows(_is_set(block, self.when)) if self.when else block
+                yield _select(kept, self.show)
 
-    def _to_the_end(self, blocks: Iterable[Block]) -> Iterator[Block]:
+    def _to_the_end(self, blocks: Iterable[Block]) -> Generator[Block]:
         with progress.task("running", self.cycles) as advance:
             for block in blocks:
                 count = min(block.count, self.cycles - self.rows) if self.cycles else block.count
