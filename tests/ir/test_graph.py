@@ -54,3 +54,20 @@ def test_a_faulty_graph_is_refused(edit, message):
     edit(graph := own_graph())
     with pytest.raises(nandnet.NandnetError, match=message):
         nandnet.Netlist.from_graph(graph)
+
+
+@pytest.mark.parametrize("layout", ["layered", "skip"])
+def test_a_networks_graph_alone_computes_its_outputs(layout):
+    net = nandnet.compile("t = a ^ b; s = t ^ c; k = a & b | t & c", opt=0, layout=layout)
+    graph = net.graph
+    for bits in all_inputs(3).tolist():
+        values, outputs = dict(enumerate(bits)), {}
+        for node in nx.topological_sort(graph):
+            data, edges = graph.nodes[node], graph.in_edges(node, data="weight", default=1)
+            total = sum(weight * values[source] for source, _, weight in edges)
+            if data["kind"] == "output":
+                outputs[data["label"]] = total
+            elif data["kind"] != "input":
+                values[node] = total + data["bias"] > 0
+                assert net.labels[data["layer"]][data["index"]] == data["label"]
+        assert outputs == {"s": sum(bits) % 2, "k": sum(bits) // 2}

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
 
@@ -35,8 +35,6 @@ if TYPE_CHECKING:
     import networkx as nx
     import torch
 
-View = Literal["netlist", "network", "weights"]
-
 
 class _Circuit:
     @classmethod
@@ -48,7 +46,7 @@ class _Circuit:
         self,
         path: PathLike,
         *,
-        view: View | None = None,
+        view: str | None = None,
         values: Mapping[str, float] | None = None,
         cone: str | None = None,
     ) -> list[str]:
@@ -131,6 +129,13 @@ class PublicNetwork(_Circuit, Network):
         """`labels[k][i]` names neuron i of layer k."""
         flat, starts = unit_labels(self), self.layer_starts.tolist()
         return [flat[start:stop] for start, stop in pairwise(starts)]
+
+    @property
+    def graph(self) -> nx.DiGraph[int]:
+        """A new networkx graph of the units, with their biases, layers, labels and weights."""
+        from nandnet.ir.graph import network_graph
+
+        return network_graph(self)
 
     def find(self, name: str) -> tuple[int, int]:
         """The layer and the index of the neuron that computes a wire of the source."""

@@ -9,7 +9,7 @@ from nandnet.cli.assignments import parse_values
 from nandnet.cli.destinations import check_destination
 from nandnet.cli.sources import Files, SourceOptions, show_notes, split_arguments, takes_sources
 from nandnet.cli.terminal import note
-from nandnet.draw import VIEWS, checked_suffix, draw
+from nandnet.draw import VIEWS, checked_suffix
 
 
 @takes_sources
@@ -51,5 +51,5 @@ def command(
     show_notes(net)
     words = [*(settings or []), *further_settings]
     values = parse_values(net, words, complete=False) if words else None
-    for text in draw(net, output, view=view, values=values, cone=cone):
+    for text in net.draw(output, view=view, values=values, cone=cone):
         note(text)
