@@ -11,7 +11,8 @@ from nandnet.support import progress
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike
 
-Params = Mapping[str, int]
+Params = Mapping[str, int | str]
+"""Only Verilog takes text: a string, or a sized number such as "8'hff"."""
 
 
 def parse(text: str, *, top: str | None = None, params: Params | None = None) -> PublicNetlist:
@@ -24,10 +25,14 @@ def read(
     *,
     top: str | None = None,
     params: Params | None = None,
+    defines: Mapping[str, object] | None = None,
+    include_dirs: PathLike | Sequence[PathLike] = (),
     output_columns: Sequence[str] | None = None,
 ) -> PublicNetlist:
     """The netlist of a circuit file, or of several Verilog files, as written."""
-    return PublicNetlist.from_design(_read(path, top, params, output_columns))
+    return PublicNetlist.from_design(
+        _read(path, top, params, defines, include_dirs, output_columns)
+    )
 
 
 def compile(
@@ -62,11 +67,13 @@ def compile_file(
     *,
     top: str | None = None,
     params: Params | None = None,
+    defines: Mapping[str, object] | None = None,
+    include_dirs: PathLike | Sequence[PathLike] = (),
     output_columns: Sequence[str] | None = None,
     **options: Any,
 ) -> PublicNetwork:
     """Compile what `read` reads, with the options of `compile`."""
-    return _build(_read(path, top, params, output_columns), options)
+    return _build(_read(path, top, params, defines, include_dirs, output_columns), options)
 
 
 def load(path: PathLike) -> PublicNetwork:
@@ -88,13 +95,25 @@ def _read(
     path: PathLike | Sequence[PathLike],
     top: str | None,
     params: Params | None,
+    defines: Mapping[str, object] | None,
+    include_dirs: PathLike | Sequence[PathLike],
     output_columns: Sequence[str] | None,
 ) -> Design:
     from nandnet import frontend
 
-    paths = [Path(path)] if isinstance(path, str | os.PathLike) else list(map(Path, path))
     with progress.task("reading"):
-        return frontend.read(paths, top=top, params=params, output_columns=output_columns)
+        return frontend.read(
+            _paths(path),
+            top=top,
+            params=params,
+            defines=defines,
+            include_dirs=_paths(include_dirs),
+            output_columns=output_columns,
+        )
+
+
+def _paths(path: PathLike | Sequence[PathLike]) -> list[Path]:
+    return [Path(path)] if isinstance(path, str | os.PathLike) else list(map(Path, path))
 
 
 def _build(design: Design, options: dict[str, Any]) -> PublicNetwork:

@@ -42,6 +42,14 @@ class SourceOptions:
     params: Annotated[
         list[str] | None, _option("-p", "--param", metavar="N=16", help="Set a parameter.")
     ] = None
+    defines: Annotated[
+        list[str] | None,
+        _option("-D", "--define", metavar="NAME[=TEXT]", help="Define a Verilog macro."),
+    ] = None
+    include_dirs: Annotated[
+        list[str] | None,
+        _option("-I", "--include-dir", metavar="FOLDER", help="Look here for included files."),
+    ] = None
     output_columns: Annotated[
         str | None,
         _option("--output-columns", metavar="X,Y", help="The outputs of a CSV truth table."),
@@ -79,7 +87,7 @@ class SourceOptions:
     def network(self, files: Sequence[str] | None) -> nandnet.Network:
         """The one circuit that the files or `-e` give, loaded or compiled."""
         source = self.only(files)
-        if is_saved(source) and (self._options or self.top or self.params or self.output_columns):
+        if is_saved(source) and (self._options or self._choices):
             raise NandnetError(
                 f"{source[0]} is already compiled, so compile options cannot apply to it",
                 hint="leave them out, or give the circuit's source",
@@ -141,13 +149,15 @@ class SourceOptions:
 
     @property
     def _choices(self) -> dict[str, Any]:
-        params = {}
-        for name, text in assignments(self.params or []).items():
-            try:
-                params[name] = int(text, 0)
-            except ValueError:
-                raise NandnetError(f"-p {name}={text}: a parameter is a whole number") from None
-        choices: dict[str, Any] = {"top": self.top, "params": params}
+        params = assignments(self.params or [])
+        macros = [word.partition("=") for word in self.defines or []]
+        given: dict[str, Any] = {
+            "top": self.top,
+            "params": {name: _number_or_text(text) for name, text in params.items()},
+            "defines": {name: text if equals else 1 for name, equals, text in macros},
+            "include_dirs": self.include_dirs,
+        }
+        choices = {name: value for name, value in given.items() if value}
         if self.output_columns is not None:
             choices["output_columns"] = [name.strip() for name in self.output_columns.split(",")]
         return choices
@@ -157,6 +167,13 @@ class SourceOptions:
 
         check_options(text, **self._choices)
         return self._choices
+
+
+def _number_or_text(text: str) -> int | str:
+    try:
+        return int(text, 0)
+    except ValueError:
+        return text
 
 
 def takes_sources(command: Callable[..., None]) -> Callable[..., None]:

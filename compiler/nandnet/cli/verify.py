@@ -115,7 +115,10 @@ def _grouped(files: list[str], wanted: int) -> list[list[str]]:
 
 def _flags(sources: SourceOptions) -> list[str]:
     """The options that were given for reading and compiling a source, spelled out again."""
-    flags = [word for param in sources.params or [] for word in ("-p", param)]
+    repeated = {"-p": sources.params, "-D": sources.defines, "-I": sources.include_dirs}
+    flags = [
+        word for flag, values in repeated.items() for each in values or [] for word in (flag, each)
+    ]
     for name in ["top", "output_columns", *(each.name for each in fields(Options))]:
         flag = "-O" if name == "opt" else f"--{name.replace('_', '-')}"
         if (value := getattr(sources, name)) is not None:

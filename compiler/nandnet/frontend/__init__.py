@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from nandnet.frontend import language
-from nandnet.frontend.file_options import VERILOG_SUFFIXES, check_options
+from nandnet.frontend.file_options import VERILOG_SUFFIXES, YOSYS_SUFFIXES, check_options
 from nandnet.frontend.formats.aiger import read_aiger
 from nandnet.frontend.formats.bench import read_bench
 from nandnet.frontend.formats.blif import read_blif
@@ -26,7 +27,7 @@ _WITHOUT_OPTIONS: dict[str, Callable[[Path], Design]] = {
     ".txt": read_bristol,
 }
 
-READ_SUFFIXES = (".bool", ".blif", *_WITHOUT_OPTIONS, *VERILOG_SUFFIXES, *CSV_SUFFIXES)
+READ_SUFFIXES = (".bool", ".blif", *_WITHOUT_OPTIONS, *YOSYS_SUFFIXES, *CSV_SUFFIXES)
 
 
 @no_cycle_collection()
@@ -34,17 +35,20 @@ def read(
     paths: Sequence[Path],
     *,
     top: str | None = None,
-    params: Mapping[str, int] | None = None,
+    params: Mapping[str, Any] | None = None,
+    defines: Mapping[str, object] | None = None,
+    include_dirs: Sequence[Path] = (),
     output_columns: Sequence[str] | None = None,
 ) -> Design:
     """The circuit in one file, or in several Verilog files."""
     suffix = _suffix(paths)
     path = paths[0]
     check_options(path, top=top, params=params, output_columns=output_columns)
+    check_options(path, defines=defines, include_dirs=include_dirs)
     if suffix == ".bool":
         return language.read(path, top=top, params=params or {})
-    if suffix in VERILOG_SUFFIXES:
-        return read_verilog(paths, top, params or {})
+    if suffix in YOSYS_SUFFIXES:
+        return read_verilog(paths, top, params or {}, defines or {}, include_dirs)
     if suffix in CSV_SUFFIXES:
         return read_truth_table(path, output_columns)
     if suffix == ".blif":
@@ -55,6 +59,9 @@ def read(
 def _suffix(paths: Sequence[Path]) -> str:
     if not paths:
         raise NandnetError("no file was given")
+    if vhdl := [path for path in paths if path.suffix.lower() in (".vhd", ".vhdl")]:
+        hint = "convert it to Verilog first, as `ghdl synth --out=verilog` does"
+        raise NandnetError("VHDL is not read", Location(str(vhdl[0])), hint)
     if len(paths) > 1 and any(path.suffix.lower() not in VERILOG_SUFFIXES for path in paths):
         listing = ", ".join(map(str, paths))
         raise NandnetError(

@@ -5,11 +5,17 @@ from pathlib import Path
 from nandnet.support.csv_reader import CSV_SUFFIXES
 from nandnet.support.errors import NandnetError
 
-VERILOG_SUFFIXES = (".v", ".sv")
+VERILOG_SUFFIXES = (".v", ".sv", ".vh", ".svh")
+YOSYS_SUFFIXES = (*VERILOG_SUFFIXES, ".json")
 
 _OPTIONS = {
-    "top": ((".bool", ".blif", *VERILOG_SUFFIXES), "--top is for .bool, Verilog and BLIF files"),
+    "top": (
+        (".bool", ".blif", *YOSYS_SUFFIXES),
+        "--top is for .bool, Verilog, BLIF and JSON files",
+    ),
     "params": ((".bool", *VERILOG_SUFFIXES), "-p is for .bool and Verilog files"),
+    "defines": (VERILOG_SUFFIXES, "-D is for Verilog files"),
+    "include_dirs": (VERILOG_SUFFIXES, "-I is for Verilog files"),
     "output_columns": (CSV_SUFFIXES, "--output-columns is for truth tables in CSV"),
 }
 FILE_OPTIONS = tuple(_OPTIONS)

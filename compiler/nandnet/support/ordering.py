@@ -59,6 +59,16 @@ def on_loops(reads: Mapping[Node, Sequence[Node]]) -> set[Node]:
     return {node for component in components if len(component) > 1 for node in component}
 
 
+def feedback_nodes(reads: Mapping[Node, Sequence[Node]]) -> list[Node]:
+    """Nodes without which there is no loop: those to which a depth-first search comes back."""
+    import networkx as nx
+
+    graph = _graph(reads, reads)
+    finished = {node: time for time, node in enumerate(nx.dfs_postorder_nodes(graph))}
+    back = (read for node, read in graph.edges if finished[read] >= finished[node])
+    return list(dict.fromkeys(back))
+
+
 def loop_report(
     loop: Sequence[Node],
     reads: Mapping[Node, Sequence[Node]],

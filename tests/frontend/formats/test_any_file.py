@@ -50,7 +50,7 @@ def test_other_encodings_are_told_to_be_utf8(tmp_path, suffix):
 
 
 def test_an_unknown_extension_lists_the_known_ones(tmp_path):
-    hint = refusal(tmp_path / "circuit.vhd", "entity").hint
+    hint = refusal(tmp_path / "circuit.edif", "(edif").hint
     assert all(suffix in hint for suffix in [*SAMPLES, ".bool", ".npz", ".csv"])
 
 
@@ -65,6 +65,10 @@ def test_an_unknown_extension_lists_the_known_ones(tmp_path):
 def test_options_of_other_formats_are_refused(tmp_path, options, flag):
     with pytest.raises(NandnetError, match=f"^{flag}.* is for"):
         read(tmp_path / "circuit.pla", SAMPLES[".pla"], **options)
+
+
+def test_vhdl_is_refused_as_such(tmp_path):
+    assert refusal(tmp_path / "circuit.vhd", "entity").message == "VHDL is not read"
 
 
 def test_only_verilog_comes_in_several_files(tmp_path):

@@ -147,12 +147,7 @@ def test_latches_in_subcircuits_share_the_clock(path):
         (".subckt m a=a y=y", "contains itself: m → m", 4),
         (".end\n.names y", "outside any model", 5),
         (".model m", "defined twice", 4),
-        (".latch a y ah b", "`y` is level-sensitive", 4),
         (".latch a y re", "expected `.latch", 4),
-        (".latch a y re b\n.latch a z re c", "several clocks: `b`, `c`", 5),
-        (".latch a y re b\n.latch a z fe b", "both edges of `b`", 5),
-        (".latch a y re g\n.names b c g\n11 1", "the clock `g` comes from logic", 4),
-        (".latch a q re b\n.names q b y\n11 1", "the clock `b` is also used as data", 5),
     ],
 )
 def test_errors_give_the_cause_and_line(path, text, cause, line):

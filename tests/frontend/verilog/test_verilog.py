@@ -148,17 +148,9 @@ def test_asynchronous_sets_resets_and_loads_act_at_once(path):
     ("body", "cause", "line"),
     [
         ("assign y = a +;", "syntax error", 2),
-        ("adder u(a, y);", "`adder'", None),
-        ("wire w; assign y = a & w;", "nothing drives the wire `w`", 2),
+        ("adder u(a, y);", "there is no module `adder`", 2),
         ("assign y = a & b; assign y = 0;", "the wire `y` is driven twice", 1),
         ("wire w = a & y; assign y = ~w;", "`w` reads `y`", 2),
-        ("reg q; always @* if (a) q = b; assign y = q;", "`q` is a level-sensitive latch", 2),
-        ("assign y = a ? b : 1'bz; assign y = c ? b : 1'bz;", "`y` is tri-state", 2),
-        (
-            "reg p, q; always @(posedge a) p <= c; always @(posedge b) q <= p; assign y = q;",
-            "several clocks: `a`, `b`",
-            2,
-        ),
         ("reg r [0:1<<24]; always @(posedge a) r[b] <= c; assign y = r[c];", "the limit", None),
     ],
 )
@@ -166,10 +158,6 @@ def test_errors_give_the_cause_and_line(path, body, cause, line):
     error = refusal(path, f"module m(input a, b, c, output y);\n{body}\nendmodule")
     assert cause in error.message
     assert error.location.line == line
-
-
-def test_an_inout_is_refused_by_name(path):
-    assert refusal(path, "module m(inout pad); endmodule").message == "the port `pad` is tri-state"
 
 
 def test_a_loop_that_never_ends_is_stopped(path, monkeypatch):

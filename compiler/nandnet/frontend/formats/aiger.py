@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from nandnet.frontend.formats.assembly import assemble
 from nandnet.frontend.formats.functions import two_input_product
 from nandnet.frontend.formats.lines import Lines, whole_numbers
 from nandnet.frontend.formats.wiring import Latch, Pin, Place, Wiring, check_port_bits
@@ -77,7 +78,7 @@ class _AigerReader:
         if header.bad_states or header.constraints:
             wiring.notes.append("bad-state properties and constraints were read as outputs")
         wiring.gates += [(key, Builder.not_, [key - 1], at) for key, at in self.inverted.items()]
-        return wiring.finish()
+        return assemble(wiring)
 
     def read_inputs(self) -> None:
         raise NotImplementedError

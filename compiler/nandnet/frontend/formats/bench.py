@@ -5,6 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from nandnet.frontend.formats import functions
+from nandnet.frontend.formats.assembly import assemble
 from nandnet.frontend.formats.functions import Function, lookup_table, two_input_product
 from nandnet.frontend.formats.lines import Lines
 from nandnet.frontend.formats.wiring import Latch, Wiring
@@ -63,7 +64,7 @@ def read_bench(path: Path) -> Design:
             wiring.gates.append((name, function, operands, number))
         else:
             wiring.latch(name, name, Latch(operands[0], None, number))
-    return wiring.finish()
+    return assemble(wiring)
 
 
 def _read_port(wiring: Wiring[str], line: str, number: int) -> None:

@@ -7,13 +7,15 @@ it uses, whose inner wires are named `model#copy.wire`: no name in a file can ho
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
+from nandnet.frontend.formats.assembly import assemble
 from nandnet.frontend.formats.functions import Function, buffer, cover
 from nandnet.frontend.formats.lines import Lines
-from nandnet.frontend.formats.wiring import Latch, Wiring
+from nandnet.frontend.formats.wiring import Latch, Level, Wiring
+from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
 from nandnet.ir import MAX_GATES, Design, summarise
 from nandnet.support.errors import Location, NandnetError, counted, did_you_mean
 
@@ -63,7 +65,7 @@ def read_blif(path: Path, top: str | None) -> Design:
         raise NandnetError(message, Location(str(path)), hint)
     wiring = _flatten(models, top or next(iter(models)))
     wiring.name = top or path.stem
-    return wiring.finish()
+    return assemble(wiring)
 
 
 def _statements(lines: Lines) -> Iterator[_Statement]:
@@ -141,6 +143,10 @@ def _read_statement(model: _Model, keyword: str, words: list[str], line: int) ->
             _read_latch(wiring, next_state, state, options, line)
         case ".conn" | ".barbuf", [source, target]:
             wiring.gates.append((target, buffer, (source,), line))
+        case ".subckt" | ".gate", [name, *pairs] if is_yosys_cell(name):
+            pins = _connections(wiring, pairs, line)
+            if latch := add_yosys_cell(wiring, name, pins, line):
+                wiring.latch(pins["Q"], pins["Q"], latch)
         case ".subckt" | ".gate" | ".mlatch", [name, *pairs]:
             model.instances.append(_Instance(name, _connections(wiring, pairs, line), line))
         case ".model" | ".end" | ".end_kiss" | ".blackbox", _:
@@ -178,15 +184,17 @@ def _read_latch(
 ) -> None:
     initial = options.pop() if len(options) % 2 else "3"
     kind, clock = options or ("re", "NIL")
-    if kind in ("ah", "al", "as"):
-        what = "asynchronous" if kind == "as" else "level-sensitive"
-        hint = "only latches that take their value on a clock edge (re, fe) can be compiled"
-        raise wiring.error(f"the latch `{state}` is {what}", line, hint)
-    if kind not in ("re", "fe") or initial not in _INITIAL:
-        raise wiring.error("expected `.latch input output [re|fe clock] [0|1|2|3]`", line)
-    if clock != "NIL":
-        wiring.clocks.setdefault((clock, kind == "re"), line)
-    wiring.latch(state, state, Latch(next_state, _INITIAL[initial], line))
+    if kind == "as":
+        hint = "a latch takes its value on an edge (re, fe) or a level (ah, al) of its clock"
+        raise wiring.error(f"the latch `{state}` is asynchronous", line, hint)
+    if kind not in ("re", "fe", "ah", "al") or initial not in _INITIAL:
+        raise wiring.error("expected `.latch input output [re|fe|ah|al clock] [0|1|2|3]`", line)
+    latch, level = Latch(next_state, _INITIAL[initial], line), Level(clock, kind in ("re", "ah"))
+    if kind in ("ah", "al"):
+        latch = replace(latch, next=state, loads=((level, next_state),))
+    elif clock != "NIL":
+        latch = replace(latch, clock=level)
+    wiring.latch(state, state, latch)
 
 
 def _connections(wiring: Wiring[str], pairs: list[str], line: int) -> dict[str, str]:
@@ -215,8 +223,9 @@ def _copy_into(
 ) -> Iterator[_Instance]:
     """Add a model's gates and latches, and give back its own instances, connected."""
 
+    @cache
     def outer(name: str) -> str:
-        return connections.get(name) or prefix + name
+        return (connections.get(name) or prefix + name) if type(name) is str else flat.new_key()
 
     inner = model.wiring
     flat.gates += [
@@ -224,10 +233,7 @@ def _copy_into(
         for name, function, operands, line in inner.gates
     ]
     for state in (pin.keys[0] for pin in inner.registers):
-        latch = inner.latches[state]
-        flat.latch(outer(state), outer(state), replace(latch, next=outer(latch.next)))
-    for (clock, rising), line in inner.clocks.items():
-        flat.clocks.setdefault((outer(clock), rising), line)
+        flat.latch(outer(state), outer(state), inner.latches[state].renamed(outer))
     for instance in model.instances:
         wires = {port: wire and outer(wire) for port, wire in instance.connections.items()}
         yield replace(instance, connections=wires)

@@ -10,6 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from nandnet.frontend.formats import functions
+from nandnet.frontend.formats.assembly import assemble
 from nandnet.frontend.formats.functions import Function, two_input_product
 from nandnet.frontend.formats.lines import Lines, whole_numbers
 from nandnet.frontend.formats.wiring import Pin, Wiring, check_port_bits
@@ -41,7 +42,7 @@ def read_bristol(path: Path) -> Design:
     last, _, _, line = max(wiring.gates, key=itemgetter(0), default=(-1, None, None, header))
     if last >= wires:
         raise lines.error(f"wire {last} is out of range: the header promises {wires:,}", line)
-    return wiring.finish()
+    return assemble(wiring)
 
 
 def _read_header(wiring: Wiring[int], rows: _Rows) -> tuple[int, int, int]:

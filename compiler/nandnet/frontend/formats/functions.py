@@ -26,6 +26,14 @@ def buffer(_: Builder, wire: Wire) -> Wire:
     return wire
 
 
+def inverter(builder: Builder, wire: Wire) -> Wire:
+    return builder.not_(wire)
+
+
+def mux(builder: Builder, select: Wire, if_true: Wire, if_false: Wire) -> Wire:
+    return builder.mux(select, if_true, if_false)
+
+
 def and_(builder: Builder, *wires: Wire) -> Wire:
     return builder.not_(wide_nand(builder, *wires))
 
@@ -79,7 +87,7 @@ def lookup_table(table: str) -> Function:
     odd = parity_of([f"{row:0{width}b}" for row, digit in enumerate(table) if digit == "1"])
     if odd is not None:
         return xor if odd else xnor
-    return buffer if table == "01" else select
+    return {"01": buffer, "10": inverter}.get(table) or select
 
 
 def cover(cubes: Sequence[str], value: bool = True) -> Function:

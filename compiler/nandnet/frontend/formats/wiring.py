@@ -1,31 +1,17 @@
 """What all netlist files have in common: gates, listed in any order, that name their wires.
 
-A reader notes each port, latch and gate as it meets it. `Wiring.finish` then gathers bits into
-buses, builds every gate after its operands, and reports loops and badly driven wires.
+A reader notes each port, latch and gate as it meets it, and `assemble` then makes the design.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Generic, TypeVar
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar, cast
 
-from nandnet.frontend.formats.functions import Function, buffer
-from nandnet.ir import (
-    Design,
-    DesignBuilder,
-    Port,
-    Register,
-    Wire,
-    distinct_names,
-    group_buses,
-    summarise,
-)
-from nandnet.support.errors import Location, NandnetError, counted, did_you_mean
-from nandnet.support.ordering import Definition, LoopError, in_order, loop_report
+from nandnet.frontend.formats.functions import Function, mux
+from nandnet.ir import Port, Wire
+from nandnet.support.errors import Location, NandnetError
 
 MAX_PORT_BITS = 1_000_000
-_LOOP_HINT = "feedback must pass through a register"
 
 Key = TypeVar("Key", bound=Hashable)
 """What a file calls a wire: a name or a number."""
@@ -46,11 +32,40 @@ class Pin(Generic[Key]):
     place: Place
 
 
+class Level(NamedTuple, Generic[Key]):
+    """A wire being high or low. For a clock, the edge that leads there."""
+
+    wire: Key
+    high: bool
+
+
 @dataclass(frozen=True)
 class Latch(Generic[Key]):
+    """A stored bit. It takes `next` on its clock's edge or, with no clock, in every forward pass.
+
+    A level-sensitive latch has no clock, is its own `next`, and changes only through its loads.
+    """
+
     next: Key
     initial: bool | None
     place: Place
+    clock: Level[Key] | None = None
+    loads: tuple[tuple[Level[Key], Key], ...] = ()
+    """Asynchronous sets, resets and loads: while a level holds, the bit follows a wire. The last
+    one wins."""
+
+    @property
+    def is_level_sensitive(self) -> bool:
+        return bool(self.loads) and not self.clock
+
+    @property
+    def load_wires(self) -> list[Key]:
+        return [wire for level, value in self.loads for wire in (level.wire, value)]
+
+    def renamed(self, new: Callable[[Key], Key]) -> "Latch[Key]":
+        clock = self.clock and Level(new(self.clock.wire), self.clock.high)
+        loads = tuple((Level(new(wire), high), new(value)) for (wire, high), value in self.loads)
+        return Latch(new(self.next), self.initial, self.place, clock, loads)
 
 
 @dataclass
@@ -67,8 +82,8 @@ class Wiring(Generic[Key]):
     latches: dict[Key, Latch[Key]] = field(default_factory=dict)
     gates: list[Gate[Key]] = field(default_factory=list)
     cells: list[MultipleGate[Key]] = field(default_factory=list)
-    clocks: dict[tuple[Key, bool], Place] = field(default_factory=dict)
-    """Each wire that clocks a latch, with whether it does so on the rising edge."""
+    copied: set[Key] = field(default_factory=set)
+    """Wires that were built more than once, so that no one neuron can bear their names."""
     notes: list[str] = field(default_factory=list)
 
     def input(self, name: str, key: Key, place: Place) -> None:
@@ -81,185 +96,29 @@ class Wiring(Generic[Key]):
         self.registers.append(Pin(Port(name), [key], latch.place))
         self.latches[key] = latch
 
+    def new_key(self) -> Key:
+        """For a wire that the file does not have."""
+        return cast(Key, object())
+
+    def add(self, function: Function, operands: Sequence[Key], place: Place) -> Key:
+        """A gate that the file does not have. Returns its wire."""
+        self.gates.append((key := self.new_key(), function, operands, place))
+        return key
+
+    def choose(self, level: Level[Key], then: Key, otherwise: Key, place: Place) -> Key:
+        choices = (then, otherwise) if level.high else (otherwise, then)
+        return self.add(mux, (level.wire, *choices), place)
+
     def error(self, message: str, place: Place, hint: str | None = None) -> NandnetError:
         return NandnetError(message, self.locate(place), hint)
 
+    def name_of(self, key: Key) -> str | None:
+        return key if isinstance(key, str) else next(iter(self.names.get(key, ())), None)
+
     def spell(self, key: Key) -> str:
         """Where some wires have names, the numbers of the others are not the user's own."""
-        if key in self.names:
-            return f"`{self.names[key][0]}`"
-        return "(unnamed)" if self.names else f"`{key}`"
-
-    def finish(self) -> Design:
-        if not self.outputs:
-            raise NandnetError("this circuit has no outputs", Location(self.locate(1).file))
-        return _Assembly(self).design()
-
-
-class _Assembly(Generic[Key]):
-    """Builds the gates of a Wiring.
-
-    A wire with no driver or two is an error only if an output or a latch needs it. So such a wire
-    is a fault, every gate that reads a fault inherits it, and the sinks are checked last.
-    """
-
-    def __init__(self, wiring: Wiring[Key]) -> None:
-        self.wiring = wiring
-        self.builder = DesignBuilder(wiring.name)
-        self.builder.notes += wiring.notes
-        self.builder.loop_hint = _LOOP_HINT
-        self.drivers = {gate[0]: gate for gate in wiring.gates}
-        self.wires = {k: wire for k, wire in wiring.constants.items() if k not in self.drivers}
-        self.clock = self._only_clock()
-        self.faults: dict[Key, tuple[Key, Place]] = {}
-        """For a wire that cannot be built: the wire to blame, and a place that reads that one."""
-
-    def design(self) -> Design:
-        registers = self._add_sources()
-        forwards = {key: self.builder.forward() for cell in self.wiring.cells for key in cell[0]}
-        self.wires |= {key: self._named(key, wire) for key, wire in forwards.items()}
-        self._set_aside_twice_driven()
-        reads = {key: gate[2] for key, gate in self.drivers.items()}
-        try:
-            self._build(in_order(reads))
-        except LoopError as error:
-            raise self._loop(error.args[0], reads) from None
-        for keys, function, operands, place in self.wiring.cells:
-            results = function(self.builder, *(self._sink(key, place) for key in operands))
-            for key, wire in zip(keys, results, strict=True):
-                self.builder.drive(forwards[key], wire, self._definition(key, place))
-        for pin in _buses(self._distinct(self.wiring.outputs)):
-            self.builder.output(pin.port, [self._sink(key, pin.place) for key in pin.keys])
-        for register, latches in registers:
-            self.builder.set_next(register, [self._sink(bit.next, bit.place) for bit in latches])
-        return self.builder.design()
-
-    # Ports, registers and the clock
-
-    def _only_clock(self) -> Key | None:
-        wiring = self.wiring
-        edges = {(self._unbuffered(key), up): at for (key, up), at in wiring.clocks.items()}
-        if not edges:
-            return None
-        clocks = list(dict.fromkeys(key for key, _ in edges))
-        clock, place = clocks[0], list(edges.values())[-1]
-        hint = "a forward pass is one tick of one clock: use one edge of one input, and enables"
-        if len(clocks) > 1:
-            listing = summarise(sorted(map(wiring.spell, clocks)))
-            raise wiring.error(f"this circuit has several clocks: {listing}", place, hint)
-        if len(edges) > 1:
-            raise wiring.error(f"both edges of {wiring.spell(clock)} are used", place, hint)
-        if clock in self.drivers or clock in wiring.latches:
-            raise wiring.error(f"the clock {wiring.spell(clock)} comes from logic", place, hint)
-        return clock
-
-    def _unbuffered(self, key: Key) -> Key:
-        seen = set()
-        while key in self.drivers and self.drivers[key][1] is buffer and key not in seen:
-            seen.add(key)
-            key = self.drivers[key][2][0]
-        return key
-
-    def _add_sources(self) -> list[tuple[Register, list[Latch[Key]]]]:
-        listed = [part for pin in self.wiring.inputs for part in _without(pin, self.clock)]
-        inputs = _buses(self._distinct(listed))
-        for pin in inputs:
-            self.wires.update(zip(pin.keys, self.builder.input(pin.port), strict=True))
-        taken = {pin.port.name for pin in listed + inputs}
-        registers, unset = [], []
-        for pin in _buses(self._distinct(self.wiring.registers, taken), taken):
-            latches = [self.wiring.latches[key] for key in pin.keys]
-            initial = sum(bool(latch.initial) << bit for bit, latch in enumerate(latches))
-            register = Register(**vars(pin.port), initial=initial)
-            self.wires.update(zip(pin.keys, self.builder.register(register), strict=True))
-            registers.append((register, latches))
-            if any(latch.initial is None for latch in latches):
-                unset.append(register.name)
-        if unset:
-            self.builder.notes.append(
-                f"{counted(len(unset), 'register')} without an initial value will start at 0: "
-                + summarise(unset, most=6)
-            )
-        return registers
-
-    def _distinct(self, pins: list[Pin[Key]], taken: Iterable[str] = ()) -> list[Pin[Key]]:
-        names = distinct_names([pin.port.name for pin in pins], taken, self.builder.notes)
-        return [
-            pin if name == pin.port.name else replace(pin, port=replace(pin.port, name=name))
-            for pin, name in zip(pins, names, strict=True)
-        ]
-
-    # Gates
-
-    def _set_aside_twice_driven(self) -> None:
-        wiring = self.wiring
-        sources = [key for pin in wiring.inputs + wiring.registers for key in pin.keys]
-        sources += [key for cell in wiring.cells for key in cell[0]]
-        distinct = len(self.drivers) + sum(key not in self.drivers for key in set(sources))
-        if distinct == len(wiring.gates) + len(sources):
-            return
-        for key, count in Counter(sources + [gate[0] for gate in wiring.gates]).items():
-            if count > 1:
-                self.wires.pop(key, None)
-                self.drivers.pop(key, None)
-
-    def _build(self, keys: Iterable[Key]) -> None:
-        """The readers' hot loop."""
-        builder, wires, drivers = self.builder, self.wires, self.drivers
-        for key in keys:
-            _, function, operands, place = drivers[key]
-            try:
-                # Spelling out the common widths makes reading a tenth faster.
-                if len(operands) == 2:
-                    wire = function(builder, wires[operands[0]], wires[operands[1]])
-                elif len(operands) == 1:
-                    wire = function(builder, wires[operands[0]])
-                else:
-                    wire = function(builder, *map(wires.__getitem__, operands))
-            except KeyError:
-                missing = next(operand for operand in operands if operand not in wires)
-                self.faults[key] = self.faults.get(missing, (missing, place))
-            else:
-                wires[key] = self._named(key, wire)
-
-    def _named(self, key: Key, wire: Wire) -> Wire:
-        for name in (key,) if isinstance(key, str) else self.wiring.names.get(key, ()):
-            wire = self.builder.name(name, wire)
-        return wire
-
-    def _sink(self, key: Key, place: Place) -> Wire:
-        if key not in self.wires:
-            raise self._fault(*self.faults.get(key, (key, place)))
-        return self.wires[key]
-
-    # Errors
-
-    def _loop(self, loop: list[Key], reads: Mapping[Key, Sequence[Key]]) -> NandnetError:
-        """Where some of its wires have names, a loop is told by those alone."""
-        named = [key for key in loop if key in self.wiring.names] or loop
-        definitions = {key: self._definition(key, self.drivers[key][3]) for key in named}
-        return loop_report(loop, reads, definitions.get, _LOOP_HINT)
-
-    def _definition(self, key: Key, place: Place) -> Definition:
-        name = self.wiring.names.get(key, [str(key)])[0]
-        return Definition(name, partial(self.wiring.locate, place))
-
-    def _fault(self, key: Key, reader: Place) -> NandnetError:
-        wiring, name = self.wiring, self.wiring.spell(key)
-        if key == self.clock:
-            hint = "the clock is implicit: a forward pass is one tick, so it has no value to read"
-            return wiring.error(f"the clock {name} is also used as data", reader, hint)
-        places = [
-            pin.place for pin in wiring.inputs + wiring.registers for k in pin.keys if k == key
-        ]
-        places += [cell[3] for cell in wiring.cells for k in cell[0] if k == key]
-        places = sorted(places + [gate[3] for gate in wiring.gates if gate[0] == key])
-        if places:
-            hint = f"it is first driven at {wiring.locate(places[0])}"
-            return wiring.error(f"the wire {name} is driven twice", places[1], hint)
-        known = (other for other in self.wires if isinstance(other, str))
-        nearest = did_you_mean(key, known) if isinstance(key, str) else None
-        return wiring.error(f"nothing drives the wire {name}", reader, nearest)
+        name = self.name_of(key) or (not self.names and isinstance(key, int) and str(key))
+        return f"`{name}`" if name else "(unnamed)"
 
 
 def check_port_bits(bits: int, location: Location) -> None:
@@ -268,28 +127,3 @@ def check_port_bits(bits: int, location: Location) -> None:
         raise NandnetError(
             f"{bits:,} port bits are more than {MAX_PORT_BITS:,}, the limit", location
         )
-
-
-def _without(pin: Pin[Key], clock: Key | None) -> Iterator[Pin[Key]]:
-    """The pin, or if the clock is one of its bits, its other bits."""
-    if clock not in pin.keys:
-        yield pin
-        return
-    for name, key in zip(pin.port.bit_names, pin.keys, strict=True):
-        if key != clock:
-            yield Pin(Port(name), [key], pin.place)
-
-
-def _buses(pins: list[Pin[Key]], taken: set[str] | None = None) -> list[Pin[Key]]:
-    """Join one-bit pins named `a[0]`, `a[1]`, … into the bus `a`, unless that name is taken."""
-    if not any(pin.port.name.endswith("]") for pin in pins):
-        return pins
-    buses = []
-    for port, positions in group_buses([pin.port.name for pin in pins]):
-        members = [pins[position] for position in positions]
-        keys = [key for member in members for key in member.keys]
-        if 1 < port.width == len(keys) and port.name not in (taken or ()):
-            buses.append(Pin(port, keys, members[0].place))
-        else:
-            buses += members
-    return buses

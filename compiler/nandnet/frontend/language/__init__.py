@@ -21,6 +21,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from nandnet.frontend.language import equations, parser, syntax
 from nandnet.frontend.language.elaborate import elaborate
@@ -39,7 +40,7 @@ _LONGEST_ECHO = 400
 _FILE_NAME = re.compile(r"[^\n=&|+^#]*\.(bool|aig|aag|blif|bench|pla|txt|csv|s?v|npz)", re.I)
 
 
-def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Design:
+def parse(text: str, *, top: str | None, params: Mapping[str, Any]) -> Design:
     if len(text) > MAX_SOURCE_BYTES:
         raise NandnetError(
             f"this text has {len(text):,} characters, and the limit is {MAX_SOURCE_BYTES:,}"
@@ -54,13 +55,13 @@ def parse(text: str, *, top: str | None, params: Mapping[str, int]) -> Design:
     return _design(Source("<text>", text), None, top, params)
 
 
-def read(path: Path, *, top: str | None, params: Mapping[str, int]) -> Design:
+def read(path: Path, *, top: str | None, params: Mapping[str, Any]) -> Design:
     """What `parse` gives for the text of a file."""
     return _design(_read_source(path), path, top, params)
 
 
 def _design(
-    source: Source, path: Path | None, top: str | None, params: Mapping[str, int]
+    source: Source, path: Path | None, top: str | None, params: Mapping[str, Any]
 ) -> Design:
     notes, loader = [], _Loader()
     if parser.has_modules(source):
@@ -99,7 +100,7 @@ def _top_module(
     return modules[top]
 
 
-def _checked(params: Mapping[str, int], module: syntax.Module) -> dict[str, int]:
+def _checked(params: Mapping[str, Any], module: syntax.Module) -> dict[str, int]:
     """A value takes the width of the default that it replaces, if that has one and it fits."""
     defaults = {name.text: default for name, default in module.parameters}
     names, checked = list(defaults), {}

@@ -1,175 +1,221 @@
-"""Verilog and SystemVerilog. Yosys turns the design into one-bit cells, and this wires them up.
-
-An asynchronous set, reset or load acts within the cycle in which it is asserted: it overrides both
-what the flip-flop shows and what it stores at the clock edge.
-"""
+"""Wiring up the cells of a design that Yosys has flattened."""
 
 import re
+import tempfile
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from nandnet import ir
 from nandnet.frontend.formats import functions
-from nandnet.frontend.formats.functions import Function, two_input_product
-from nandnet.frontend.formats.wiring import Latch, Pin, Place, Wiring
-from nandnet.frontend.verilog.yosys import Design, synthesise
-from nandnet.frontend.verilog.yosys_script import REGISTER_MARK
-from nandnet.ir import FALSE, TRUE, Builder, Port
-from nandnet.support.errors import NandnetError
+from nandnet.frontend.formats.assembly import assemble
+from nandnet.frontend.formats.clocking import why_not_one_clock
+from nandnet.frontend.formats.settling import LogicCones
+from nandnet.frontend.formats.wiring import Pin, Place, Wiring
+from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
+from nandnet.frontend.verilog import text
+from nandnet.frontend.verilog.sources import VerilogSources
+from nandnet.frontend.verilog.tri_state import resolve_tri_states
+from nandnet.frontend.verilog.words import WORD_CELLS, WordCell, add_word_cells
+from nandnet.frontend.verilog.yosys import FlatModule, Json, YosysJob, flatten
+from nandnet.ir import FALSE, TRUE, Design, Port
+from nandnet.support import progress
+from nandnet.support.errors import counted, summarise
 
-_Json = dict[str, Any]
-_Bit = int | str
-"""A wire's number, from 2 up, or one of the constants "0", "1", "x" and "z"."""
-
-_CONSTANTS: dict[_Bit, int] = {"0": 0, "1": 1, "x": 0}
-_GATES: dict[str, tuple[Function, str]] = {
-    "$_BUF_": (functions.buffer, "A"),
-    "$_NOT_": (Builder.not_, "A"),
-    "$_AND_": (two_input_product(1, 1), "AB"),
-    "$_OR_": (two_input_product(0, 0, inverted=True), "AB"),
-    "$_XOR_": (Builder.xor, "AB"),
-    "$_XNOR_": (functions.xnor, "AB"),
-    "$_MUX_": (Builder.mux, "SBA"),
-}
-_FLIP_FLOP = re.compile(r"\$_(?:DFF|ALDFF|DFFSR)_([PN])([PN]*)([01]?)_")
+_CONSTANTS: dict[int | str, int] = {"0": FALSE, "1": TRUE, "x": FALSE, "z": FALSE}
+"""Yosys numbers its wires from 2 up, and spells out its constants."""
 _INVENTED = re.compile(r"^\$|\.\$|\$func\$")
-_TRI_STATE_HINT = "a neuron is 0 or 1, never z: use a multiplexer, and separate inputs and outputs"
 
 
-def read_verilog(paths: Sequence[Path], top: str | None, params: Mapping[str, int]) -> ir.Design:
-    return _Reader(synthesise(paths, top, params)).netlist()
+def read_verilog(
+    paths: Sequence[Path],
+    top: str | None,
+    params: Mapping[str, int | str],
+    defines: Mapping[str, object],
+    include_dirs: Sequence[Path],
+) -> Design:
+    with tempfile.TemporaryDirectory() as scratch, progress.task("running Yosys"):
+        sources = VerilogSources(paths, include_dirs, Path(scratch))
+        job = YosysJob(sources, top, params, defines)
+        reader = _CellReader(flatten(job), sources)
+        if _has_latches_only_for_full_cases(reader.wiring, job):
+            reader.drop_latches()
+    return assemble(reader.wiring)
 
 
-class _Reader:
-    """A place is a position in `self.places`. Wires that Yosys lacks get negative numbers."""
+def _has_latches_only_for_full_cases(wiring: Wiring[int], job: YosysJob) -> bool:
+    """Whether obeying `full_case` would make it a plain design, of no latch and one clock."""
+    return (
+        any(latch.is_level_sensitive for latch in wiring.latches.values())
+        and text.promises_full_cases(job.sources.texts.values())
+        and not why_not_one_clock(LogicCones(wiring))
+        and not flatten(replace(job, case_directives=True)).has_latches
+    )
 
-    def __init__(self, design: Design) -> None:
-        self.module = design.module
-        self.twice_driven = design.twice_driven
+
+class _CellReader:
+    """A place is a position in `self.places`, which holds `src` attributes."""
+
+    def __init__(self, module: FlatModule, sources: VerilogSources) -> None:
+        self.module = module
         self.places = ["", ""]
-        self.fresh = count(-1, -1)
-        self.nets = _source_nets(design.module)
+        self.nets = _source_nets(module.json)
         self.names: dict[int, list[str]] = {}
-        self.initial: dict[_Bit, bool] = {}
-        self.states: dict[_Bit, int] = {}
-        """For each flip-flop's output, the wire that holds what it has stored."""
-        self.constants = {0: FALSE, 1: TRUE}
+        self.initial: dict[int, bool] = {}
+        self.constants = {FALSE: FALSE, TRUE: TRUE}
+        self.z: list[int] = []
         self.wiring = Wiring[int](
-            design.name,
-            lambda place: design.sources.locate_attribute(self.places[place]),
+            module.name,
+            lambda place: sources.locate_attribute(self.places[place]),
             names=self.names,
             constants=self.constants,
-            notes=design.notes,
+            notes=[*sources.notes(), *module.notes()],
         )
-
-    def netlist(self) -> ir.Design:
         self._read_nets()
-        for name, cell in self.module["cells"].items():
-            self._read_cell(name, cell)
-        for name, port in self.module["ports"].items():
-            self._read_port(name, port)
-        if self.twice_driven:
-            name = self.twice_driven[0]
-            place = self._place(self.nets[name]) if name in self.nets else 0
-            raise self.wiring.error(f"the wire `{name}` is driven twice", place)
+        self._read_cells()
+        self._refuse_twice_driven()
         self._name_registers()
-        return self.wiring.finish()
+        self._read_ports()
+        self._settle_undriven()
 
     def _read_nets(self) -> None:
         for name, net in self.nets.items():
             for bit_name, bit in zip(_port(name, net).bit_names, net["bits"], strict=True):
                 if isinstance(bit, int):
                     self.names.setdefault(bit, []).append(bit_name)
-        for name, net in self.module["netnames"].items():
-            if "$rdmux" in name:  # Nothing drives a read past the end of a memory.
-                self.constants |= {bit: FALSE for bit in net["bits"] if bit not in self.names}
-            digits = reversed(net["attributes"].get("init", ""))
-            pairs = zip(net["bits"], digits, strict=False)
+        for net in self.module.json["netnames"].values():
+            pairs = zip(net["bits"], reversed(net["attributes"].get("init", "")), strict=False)
             self.initial |= {bit: digit == "1" for bit, digit in pairs if digit in "01"}
 
-    def _read_port(self, name: str, port: _Json) -> None:
-        place = self._place(self.module["netnames"][name])
-        if port["direction"] == "inout" or "z" in port["bits"]:
-            raise self.wiring.error(f"the port `{name}` is tri-state", place, _TRI_STATE_HINT)
-        pins = self.wiring.inputs if port["direction"] == "input" else self.wiring.outputs
-        keys = [_CONSTANTS.get(bit, bit) for bit in port["bits"]]
-        pins.append(Pin(_port(name, port), keys, place))
+    def _read_cells(self) -> None:
+        wiring, words, fanout = self.wiring, [], Counter[int]()
+        for name, cell in self.module.json["cells"].items():
+            kind, place = cell["type"], self._place(cell)
+            buses = {pin: _keys(bits) for pin, bits in cell["connections"].items()}
+            fanout.update(bit for pin, bits in buses.items() if pin != "Y" for bit in bits)
+            if kind == "$_AND_" and buses["A"] == buses["B"]:
+                wiring.gates.append((buses["Y"][0], functions.buffer, buses["A"], place))
+            elif is_yosys_cell(kind):
+                pins = {pin: bits[0] for pin, bits in buses.items() if bits}
+                if latch := add_yosys_cell(wiring, kind, pins, place):
+                    wiring.latches[pins["Q"]] = replace(latch, initial=self.initial.get(pins["Q"]))
+            elif kind == "$anyseq":
+                self.z += buses["Y"]
+            elif kind == "$mem_v2" and int(cell["parameters"]["WR_PORTS"], 2):
+                hint = "write it on one edge of one clock"
+                raise wiring.error(f"the memory `{name}` has several clocks, or none", place, hint)
+            elif kind in WORD_CELLS:
+                words.append(WordCell(kind, buses, cell["parameters"], place))
+            else:
+                raise wiring.error(f"the cell `{kind}` cannot be made of gates", place)
+        fanout.update(self.names.keys())  # A named result must be built.
+        add_word_cells(wiring, words, fanout)
 
-    def _read_cell(self, name: str, cell: _Json) -> None:
-        kind, place = cell["type"], self._place(cell)
-        pins = {
-            pin: _CONSTANTS.get(bits[0], bits[0])
-            for pin, bits in cell["connections"].items()
-            if bits
-        }
-        if "z" in pins.values():
-            raise self._refusal(name, "$_TBUF_", pins, place)
-        if kind in _GATES:
-            function, operands = _GATES[kind]
-            self.wiring.gates.append((pins["Y"], function, [pins[pin] for pin in operands], place))
-        elif match := _FLIP_FLOP.fullmatch(kind):
-            self.wiring.clocks.setdefault((pins["C"], match[1] == "P"), place)
-            self._read_flip_flop(pins, match[2], match[3], place)
-        else:
-            raise self._refusal(name, kind, pins, place)
+    # Latches and registers
 
-    def _read_flip_flop(self, pins: dict[str, int], polarities: str, reset: str, at: Place) -> None:
-        shown = pins["Q"]
-        stored = self.states[shown] = next(self.fresh) if polarities else shown
-        forced = {"S": 1, "R": int(reset or 0), "L": pins.get("AD", 0)}
-        controls = [pin for pin in "SRL" if pin in pins]
-
-        def overridden(wire: int) -> int:
-            for pin, polarity in zip(controls, polarities, strict=True):
-                choices = (forced[pin], wire) if polarity == "P" else (wire, forced[pin])
-                wire = next(self.fresh)
-                self.wiring.gates.append((wire, Builder.mux, (pins[pin], *choices), at))
-            return wire
-
-        if controls:
-            self.wiring.gates.append((shown, functions.buffer, [overridden(stored)], at))
-        self.wiring.latches[stored] = Latch(overridden(pins["D"]), self.initial.get(shown), at)
+    def drop_latches(self) -> None:
+        """Each level-sensitive latch just passes its data on."""
+        wiring = self.wiring
+        dropped = [key for key, latch in wiring.latches.items() if latch.is_level_sensitive]
+        for key in dropped:
+            latch = wiring.latches.pop(key)
+            (_, value), *resets = latch.loads
+            for level, forced in resets:
+                value = wiring.choose(level, forced, value, latch.place)
+            wiring.gates.append((key, functions.buffer, [value], latch.place))
+        wiring.registers = [pin for pin in wiring.registers if pin.keys[0] in wiring.latches]
+        wiring.notes.append(
+            "where a `case` that is marked full has no branch, a simulator keeps the old value"
+            f" of these, and here they are don't-cares: {self._listing(dropped)}"
+        )
 
     def _name_registers(self) -> None:
-        """A declared register stays whole if all its bits are still flip-flops."""
+        """A declared register stays whole if all its bits are still stored."""
+        unnamed = dict(self.wiring.latches)
+        nets = [(_port(name, net), net["bits"]) for name, net in self.nets.items()]
+        nets += [(Port(f"l{position}"), [bit]) for position, bit in enumerate(unnamed)]
+        for port, bits in nets:
+            kinds = {unnamed[bit].is_level_sensitive if bit in unnamed else None for bit in bits}
+            if kinds in ({True}, {False}) and len(set(bits)) == len(bits):
+                self.wiring.registers.append(Pin(port, bits, unnamed[bits[0]].place))
+                for bit in bits:
+                    del unnamed[bit]
+            for name, bit in zip(port.bit_names, bits, strict=True):
+                if latch := unnamed.pop(bit, None):
+                    self.wiring.latch(name, bit, latch)
+
+    # Ports and drivers
+
+    def _read_ports(self) -> None:
+        """An `inout` becomes an input, an output and an enable."""
+        wiring, ports = self.wiring, self.module.json["ports"]
+        inouts = [port for port in ports.values() if port["direction"] == "inout"]
+        pads = {bit: wiring.new_key() for port in inouts for bit in _keys(port["bits"]) if bit > 1}
+        floating = resolve_tri_states(wiring, self.z, pads)
+        for name, net in ports.items():
+            port, bits = _port(name, net), _keys(net["bits"])
+            place = self._place(self.module.json["netnames"][name])
+            if net["direction"] == "input":
+                wiring.inputs.append(Pin(port, bits, place))
+                continue
+            if net["direction"] == "inout":
+                inputs = [pads.get(bit) or wiring.new_key() for bit in bits]
+                wiring.inputs.append(Pin(port, inputs, place))
+                port = replace(port, name=f"{name}_out")
+            values, enables = zip(*(floating.get(bit, (bit, TRUE)) for bit in bits), strict=True)
+            wiring.outputs.append(Pin(port, values, place))
+            if net["direction"] == "inout" or set(enables) != {TRUE}:
+                port = replace(port, name=f"{name}_enable", kind="unsigned")
+                wiring.outputs.append(Pin(port, enables, place))
+
+    def _refuse_twice_driven(self) -> None:
+        """Only Yosys's log tells of a wire whose drivers it has since merged, as constants."""
+        for name in self.module.twice_driven:
+            net = self.nets.get(name, {"attributes": {}})
+            if not {"tri_state", "bidirectional"} & net["attributes"].keys():
+                raise self.wiring.error(f"the wire `{name}` is driven twice", self._place(net))
+
+    def _settle_undriven(self) -> None:
+        wiring = self.wiring
+        driven = {gate[0] for gate in wiring.gates} | wiring.latches.keys() | self.constants.keys()
+        driven.update(*(pin.keys for pin in wiring.inputs), *(cell[0] for cell in wiring.cells))
+        undriven = [bit for bit in dict.fromkeys(self._bits_read()) if bit not in driven]
+        self.constants |= dict.fromkeys(undriven, FALSE)
+        if named := [bit for bit in undriven if bit in self.names]:
+            wiring.notes.append(
+                f"{counted(len(named), 'bit')} without a driver will be don't-cares: "
+                + self._listing(named)
+            )
+
+    def _bits_read(self) -> Iterator[int]:
+        wiring = self.wiring
+        for _, _, operands, _ in [*wiring.gates, *wiring.cells]:
+            yield from operands
+        for pin in wiring.outputs:
+            yield from pin.keys
+        for latch in wiring.latches.values():
+            yield from (latch.next, *latch.load_wires, *(latch.clock or ())[:1])
+
+    def _listing(self, bits: list[int]) -> str:
+        """A whole net by its name, and otherwise each bit by its own."""
+        rest, names = set(bits), []
         for name, net in self.nets.items():
-            if REGISTER_MARK in net["attributes"]:
-                self.wiring.registers += self._register_pins(_port(name, net), net["bits"])
-        for position, bit in enumerate(list(self.states)):
-            name = self.names[bit][0] if bit in self.names else f"l{position}"
-            self.wiring.registers += self._register_pins(Port(name), [bit])
+            if rest.issuperset(net["bits"]):
+                rest -= set(net["bits"])
+                names.append(name)
+        names += [self.names[bit][0] for bit in bits if bit in rest and bit in self.names]
+        return summarise([f"`{name}`" for name in names], most=6)
 
-    def _register_pins(self, port: Port, bits: list[_Bit]) -> Iterator[Pin[int]]:
-        found: dict[str, int] = {}
-        for name, bit in zip(port.bit_names, bits, strict=True):
-            if bit in self.states:
-                found[name] = self.states.pop(bit)
-        whole = len(found) == port.width
-        parts = [(port, [*found.values()])] if whole else [(Port(n), [k]) for n, k in found.items()]
-        for part, keys in parts:
-            yield Pin(part, keys, self.wiring.latches[keys[0]].place)
-
-    def _refusal(self, name: str, kind: str, pins: dict[str, int], place: Place) -> NandnetError:
-        error, spell = self.wiring.error, self.wiring.spell
-        if kind == "$_TBUF_":
-            wire = spell(pins.get("Y", pins.get("Q", 0)))
-            return error(f"the wire {wire} is tri-state", place, _TRI_STATE_HINT)
-        if kind.startswith(("$_DLATCH", "$_SR")):
-            hint = "assign it on every path through its block, or on a clock edge"
-            return error(f"{spell(pins['Q'])} is a level-sensitive latch", place, hint)
-        if kind.startswith("$mem"):
-            hint = "write it on one edge of one clock"
-            return error(f"the memory `{name}` has several clocks, or none", place, hint)
-        return error(f"the cell `{kind}` cannot be made of gates", place)
-
-    def _place(self, item: _Json) -> Place:
+    def _place(self, item: Json) -> Place:
         self.places.append(item["attributes"].get("src", ""))
         return len(self.places) - 1
 
 
-def _source_nets(module: _Json) -> dict[str, _Json]:
+def _keys(bits: list[int | str]) -> list[int]:
+    return [_CONSTANTS[bit] if isinstance(bit, str) else bit for bit in bits]
+
+
+def _source_nets(module: Json) -> dict[str, Json]:
     """The wires that the source named, best first: outermost, then in natural order."""
 
     def rank(name: str) -> tuple[int, str]:
@@ -179,11 +225,12 @@ def _source_nets(module: _Json) -> dict[str, _Json]:
     return {name: nets[name] for name in sorted(nets, key=rank) if not _INVENTED.search(name)}
 
 
-def _port(name: str, net: _Json) -> Port:
+def _port(name: str, net: Json) -> Port:
     """`[8:1]` starts at bit 1 and counts up; `[0:7]` starts at bit 7 and counts down."""
     width, offset = len(net["bits"]), net.get("offset", 0)
+    port = Port(name, width, kind="signed" if net.get("signed") else "unsigned")
     if width == 1:
-        return Port(name)
+        return port
     if net.get("upto"):
-        return Port(name, width, offset + width - 1, -1)
-    return Port(name, width, offset)
+        return replace(port, first=offset + width - 1, step=-1)
+    return replace(port, first=offset)
