@@ -38,7 +38,7 @@ def test_an_expression_is_echoed_with_its_brackets(cli):
         (["-e", "a", "-e", "b"], "not several"),
         (["-e", "a", "-O7"], "0, 1, 2, 3"),
         (["-e", "a", "-p", "N"], "name=value"),
-        (["-e", "module m<N = 1>(a) -> (y) { y = a }", "-p", "N=x"], "whole number"),
+        (["-e", "module m[N = 1](a) -> (y) { y = a }", "-p", "N=x"], "whole number"),
         (["-e", "a", "--gain", "3"], "need --sigmoid"),
         (["-e", "a", "--max-weight", "3"], "need --neurons threshold"),
         (["-e", "a", "-o", "old.bool"], "must end in .npz"),
