@@ -24,6 +24,9 @@ class Netlist(Interface):
     """The wire of each output bit, then of each bit of the next state."""
     names: Mapping[str, int] = field(default_factory=dict)
     """The source's names for its wires. Of several names for one wire, the first is the best."""
+    care: "Netlist | None" = None
+    """Where there are don't-cares, a netlist with the same ports whose sinks are 1 where these
+    matter. The next state always does."""
 
     def __post_init__(self) -> None:
         frozen(self.operands)

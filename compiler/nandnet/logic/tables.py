@@ -1,7 +1,7 @@
 """The cells that list a function: by cubes, as a PLA does, or row by row, as a ROM does."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,6 +30,23 @@ class TableCell(Cell):
     @property
     def output_bits(self) -> int:
         return int(self.values.shape[1])
+
+    @property
+    def has_dont_cares(self) -> bool:
+        return self.default == DONT_CARE or bool((self.values == DONT_CARE).any())
+
+    def dont_cares(self, builder: Builder, inputs: Bus) -> list[Wire]:
+        """For each output, a wire that is 1 where it is free. As in Espresso, a line that says so
+        overrides one that says 1, but not one that says 0."""
+
+        def listed_as(entry: int) -> Sequence[Wire]:
+            table = replace(self, values=(self.values == entry).view(np.uint8), default=0)
+            return table.to_gates(builder, inputs, shallow=False)
+
+        free = listed_as(DONT_CARE)
+        if self.default == DONT_CARE:
+            free = [*map(builder.or_, free, map(builder.not_, listed_as(1)))]
+        return [*map(builder.and_, free, map(builder.not_, listed_as(0)))]
 
 
 class CubeTable(TableCell):

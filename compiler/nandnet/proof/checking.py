@@ -4,6 +4,7 @@ import numpy as np
 
 from nandnet import runtime
 from nandnet.ir import Netlist, summarise
+from nandnet.logic.dont_cares import masked
 from nandnet.logic.simulation import every_vector, random_vectors
 from nandnet.support.errors import NandnetError, counted
 from nandnet.support.packing import word_count
@@ -15,6 +16,7 @@ _MOST_GATE_WORDS = 1 << 24
 
 def spot_check(source: Netlist, emitted: Netlist) -> str:
     """Run both on the same vectors, and say which. State bits count as inputs and outputs."""
+    source, emitted = masked(source, source.care), masked(emitted, source.care)
     bits = source.source_count
     all_words, wires = word_count(2**bits), source.wire_count + emitted.wire_count
     affordable = bits <= _MOST_ENUMERATED_BITS and all_words * wires <= _MOST_GATE_WORDS

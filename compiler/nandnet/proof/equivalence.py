@@ -8,6 +8,7 @@ import numpy as np
 from nandnet.ir import Netlist, bit_ranges
 from nandnet.logic.aig import Aig
 from nandnet.logic.budget import Budget, Exhausted
+from nandnet.logic.dont_cares import care_set, masked
 from nandnet.proof import clocked
 from nandnet.proof.pairing import Pairing, pair_by_name, pair_by_position, side_by_side
 from nandnet.proof.satisfy import Impossible, satisfy
@@ -38,13 +39,31 @@ def compare(
         raise NandnetError(f"the number of cycles is {cycles}, and must be at least 1")
     budget = Budget.lasting(timeout)
     pairing = (pair_by_position if by_position else pair_by_name)(a, b)
-    both = side_by_side(a, b, pairing)
+    both = _where_both_care(a, b, pairing)
     try:
         found = _clocked(both, cycles, budget) if both.registers else _combinational(both, budget)
     except Exhausted:
         found = Unknown(reason=f"no proof and no difference was found in {timeout:g} s")
-    verdict = _replay(a, b, pairing, found) if isinstance(found, np.ndarray) else found
-    return replace(verdict, notes=pairing.notes)
+    verdict = _replay(a, b, pairing, both, found) if isinstance(found, np.ndarray) else found
+    return replace(verdict, notes=(*pairing.notes, *_on_dont_cares(a, b)))
+
+
+def _where_both_care(a: Netlist, b: Netlist, pairing: Pairing) -> Netlist:
+    """The circuits side by side, with 0 on both sides wherever either has a don't-care."""
+    both = side_by_side(a, b, pairing)
+    if not (a.care or b.care):
+        return both
+    cares = side_by_side(care_set(a), care_set(b), pairing)
+    of_a, of_b, state = np.split(cares.output_wires, [a.output_bits, 2 * a.output_bits])
+    crossed = replace(cares, output_wires=np.concatenate([of_b, of_a, state]))
+    return masked(masked(both, cares), crossed)
+
+
+def _on_dont_cares(a: Netlist, b: Netlist) -> list[str]:
+    whose = (
+        "either circuit" if a.care and b.care else f"the {'first' if a.care else 'second'} circuit"
+    )
+    return [f"outputs were not compared where {whose} has a don't-care"] if a.care or b.care else []
 
 
 def _combinational(both: Netlist, budget: Budget) -> _Finding:
@@ -88,11 +107,13 @@ def _search_cycles(both: Netlist, cycles: int, obstacle: str, budget: Budget) ->
     return Unknown(reason=f"{obstacle}; {agree}{limit}")
 
 
-def _replay(a: Netlist, b: Netlist, pairing: Pairing, trace: Bits) -> Counterexample:
-    """Run each circuit by itself on the trace, and cut that at the first difference."""
+def _replay(a: Netlist, b: Netlist, pairing: Pairing, both: Netlist, trace: Bits) -> Counterexample:
+    """Run each circuit by itself on the trace, up to the first difference that matters."""
     inputs_a, inputs_b = trace[:, : a.input_bits], trace[:, list(pairing.inputs)]
     outputs_a, outputs_b = _run(a, inputs_a), _run(b, inputs_b)
     differ = outputs_a != outputs_b[:, list(pairing.outputs)]
+    if a.care or b.care:
+        differ &= np.not_equal(*np.hsplit(_run(both, trace), 2))
     assert differ.any(), "a counterexample did not replay"
     stop = int(differ.any(axis=1).argmax()) + 1
     bits_a = np.flatnonzero(differ[stop - 1]).tolist()

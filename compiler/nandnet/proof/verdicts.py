@@ -8,7 +8,7 @@ Values = Mapping[str, int]
 
 @dataclass(frozen=True, kw_only=True)
 class Proved:
-    """The circuits give the same outputs on every input, and in every cycle."""
+    """The circuits give the same outputs on every input and in every cycle, don't-cares aside."""
 
     method: str
     notes: tuple[str, ...] = ()
