@@ -20,7 +20,7 @@ def test_compile_and_info_report_the_same_json(cli, examples):
     assert compiled.pop("network") == "x.npz"
     assert compiled == json.loads(cli("info", "x.npz", "--json").out)
     assert compiled["outputs"] == [{"name": "sum", "width": 4, "kind": "unsigned"}]
-    assert compiled["gates"] == 5 + 9 + 9
+    assert compiled["gates"] == 3 * 9  # Even the constant `carry[0]` is kept, and read.
     assert [path.name for path in Path().iterdir()] == ["x.npz"]
 
 

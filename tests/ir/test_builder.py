@@ -35,11 +35,6 @@ def test_a_netlist_prints_as_its_gates():
     assert str(builder.finish()) == "n0 = nand(x[0], x[1])\nn1 = nand(n0, n0)\ny = n1"
 
 
-def test_what_is_built_from_a_named_wire_really_reads_it():
-    netlist = nandnet.parse("g = a & b; y = g | c")
-    assert netlist.names["g"] in netlist.operands
-
-
 def test_the_limit_on_gates_holds(monkeypatch):
     monkeypatch.setattr("nandnet.ir.builder.MAX_GATES", 100)
     builder = Builder("t")

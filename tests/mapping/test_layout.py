@@ -17,13 +17,13 @@ def test_the_textbook_loop_evaluates_a_layered_network(netlist):
 
 
 @given(netlists())
-def test_a_skip_layer_reads_every_earlier_unit_and_needs_no_relay(netlist):
+def test_a_skip_layer_reads_every_earlier_unit_and_relays_only_inputs_that_are_outputs(netlist):
     net, bits = nandnet.compile(netlist, opt=0, layout="skip"), all_inputs(netlist.input_bits)
     units = bits.T
     for layer in net.layers:
         units = np.vstack([units, layer.weights @ units + layer.biases[:, None] > 0])
     assert np.array_equal(units[net.output_units].T, by_gates(netlist, bits))
-    assert not net.relays.any()
+    assert net.relays.sum() == np.isin(netlist.output_wires, range(2, netlist.first_gate)).sum()
 
 
 @given(netlists())

@@ -89,7 +89,7 @@ class PublicNetlist(_Circuit, Netlist):
     def from_graph(cls, graph: nx.DiGraph[Any]) -> Self:
         from nandnet.ir.graph import from_graph
 
-        return cls.of(from_graph(graph))
+        return cls.from_design(from_graph(graph))
 
 
 class PublicNetwork(_Circuit, Network):
@@ -137,9 +137,12 @@ class PublicNetwork(_Circuit, Network):
 
         return network_graph(self)
 
-    def find(self, name: str) -> tuple[int, int]:
-        """The layer and the index of the neuron that computes a wire of the source."""
-        return find_neuron(self, name)
+    def find(self, name: str, *, probe: bool = False) -> tuple[int, int]:
+        """The layer and the index of the neuron to force in place of a wire of the source.
+
+        With `probe`, a neuron that only has the wire's value will do.
+        """
+        return find_neuron(self, name, probe=probe)
 
     def with_layers(self, layers: Sequence[Layer]) -> Self:
         """A copy with other weights and biases, dense or sparse, in layers of the same shapes."""

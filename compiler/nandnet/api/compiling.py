@@ -45,8 +45,8 @@ def compile(
     """Compile `.bool` text or a netlist.
 
     The options are `opt` (0 to 3), `layout` ("layered" or "skip"), `neurons` ("nand" or
-    "threshold"), `goal` ("size", "depth" or "flat"), `max_fan_in`, `max_weight`, `sigmoid`, `gain`
-    and `tolerance`.
+    "threshold"), `goal` ("size", "depth" or "flat"), `keep`, `max_fan_in`, `max_weight`, `sigmoid`,
+    `gain` and `tolerance`.
     """
     if isinstance(source, str):
         return _build(_parse(source, top, params), options)

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nandnet.ir import Design, Netlist, Network, Options
+from nandnet.ir import Design, Netlist, Network, Options, own_sink_units
+from nandnet.logic.keeping import cut, named_outputs, read_outputs, wires_to_keep
 from nandnet.logic.synthesis import alternatives, synthesise
-from nandnet.mapping import Logic, lay_out, perceptrons, recover_logic
+from nandnet.mapping import Logic, join, lay_out, perceptrons, recover_logic
 from nandnet.optimize import optimize
 from nandnet.proof import find_wires, spot_check
 from nandnet.support import progress
@@ -15,20 +16,22 @@ from nandnet.support import progress
 def build(design: Design, options: Options) -> Network:
     """A front end has read the design: see `nandnet.frontend`."""
     with progress.task("making gates"):
-        source, others = synthesise(design), alternatives(design)
+        kept = wires_to_keep(design, options)
+        opened = cut(design, kept)
+        gates, others = synthesise(opened), alternatives(opened)
+        source = gates if opened is design else synthesise(design)
     if options.threshold:
         from nandnet.mapping.threshold import cover
 
-        neurons = cover(source, others, options, optimize)
+        neurons = cover(gates, others, options, optimize)
     else:
-        neurons = perceptrons(optimize(source, others, options) if options.opt else source)
+        neurons = perceptrons(optimize(gates, others, options) if options.opt else gates.pruned())
     with progress.task("choosing layers"):
-        network = lay_out(neurons, options.layout)
+        network = lay_out(join(neurons, options.layout, kept), options.layout)
     with progress.task("checking the weights"):
         emitted = recover_logic(network)
         network = replace(network, check=spot_check(source, emitted.netlist))
-        if not network.names:
-            network = replace(network, names=_surviving_names(source, emitted))
+        network = _named(network, design, source, emitted)
     if options.sigmoid:
         from nandnet.learning import to_sigmoid
 
@@ -36,9 +39,20 @@ def build(design: Design, options: Options) -> Network:
     return network
 
 
-def _surviving_names(source: Netlist, emitted: Logic) -> dict[str, int]:
-    """The first unit that is proved to compute each of the source's named wires."""
+def _named(network: Network, design: Design, source: Netlist, emitted: Logic) -> Network:
+    """Add the outputs to the kept wires' names. Any other wire is a probe, if a unit equals it."""
+    outputs, sinks, own = named_outputs(design), network.sink_names, own_sink_units(network)
+    unread = outputs.keys() - read_outputs(design)
+    units = {name: own[sinks[outputs[name]]] for name in unread if sinks[outputs[name]] in own}
+    units |= network.names
+    others = {name: wire for name, wire in source.names.items() if name not in units}
     first_unit = np.full(emitted.netlist.wire_count + 1, -1)
     first_unit[emitted.wires[::-1]] = np.arange(len(emitted.wires))[::-1]
-    units = {name: first_unit[wire] for name, wire in find_wires(source, emitted.netlist).items()}
-    return {name: int(unit) for name, unit in units.items() if unit >= 0}
+    equal = find_wires(replace(source, names=others), emitted.netlist)
+    equal |= {name: int(emitted.wires[network.output_units[bit]]) for name, bit in outputs.items()}
+    probes = {name: int(first_unit[equal[name]]) for name in others if name in equal}
+    return replace(
+        network,
+        names={name: units[name] for name in design.names if name in units},
+        probes={name: unit for name, unit in probes.items() if unit >= 0},
+    )

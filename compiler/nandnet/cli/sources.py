@@ -67,6 +67,9 @@ class SourceOptions:
     goal: Annotated[
         Goal | None, _option(help="Fewest neurons (the default), fewest layers, or one hidden.")
     ] = None
+    keep: Annotated[
+        list[str] | None, _option(metavar="X,Y", help="Wires that get neurons of their own.")
+    ] = None
     max_fan_in: Annotated[
         int | None, _option(metavar="N", help="The most inputs of a threshold neuron.")
     ] = None
@@ -145,6 +148,8 @@ class SourceOptions:
     @property
     def _options(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(Options)}
+        if self.keep:
+            values["keep"] = [name.strip() for names in self.keep for name in names.split(",")]
         return {name: value for name, value in values.items() if value is not None}
 
     @property

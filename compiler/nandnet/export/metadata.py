@@ -30,7 +30,7 @@ def _labels(network: Network) -> list[dict[int, str]]:
     """Each layer's labels by index. Those of relays would be most of a large file."""
     labels = unit_labels(network)
     worth_a_label = np.concatenate([np.ones(network.source_count, dtype=np.bool_), ~network.relays])
-    worth_a_label[network.output_units] = True
+    worth_a_label[[*network.output_units, *network.names.values()]] = True
     return [
         {i: labels[start + i] for i in np.flatnonzero(worth_a_label[start:stop]).tolist()}
         for start, stop in pairwise(network.layer_starts.tolist())

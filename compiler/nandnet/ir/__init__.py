@@ -5,7 +5,7 @@ from nandnet.ir.builder import MAX_GATES, Builder, Bus, Wire
 from nandnet.ir.design import NO_WIRE, Cell, CellInstance, Design
 from nandnet.ir.design_builder import DesignBuilder
 from nandnet.ir.forward import Values
-from nandnet.ir.labels import find_neuron, unit_labels
+from nandnet.ir.labels import find_neuron, own_sink_units, unit_labels
 from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist
 from nandnet.ir.network import (
     MAX_NEURONS,
@@ -78,6 +78,7 @@ __all__ = [
     "group_buses",
     "locate_neuron",
     "no_such_port",
+    "own_sink_units",
     "port_bits",
     "port_columns",
     "source_ranges",

@@ -69,10 +69,8 @@ class Builder:
             self.set_next(register, [next(rest) for _ in range(register.width)])
 
     def name(self, name: str, wire: Wire) -> Wire:
-        """Name a wire. It stays in the netlist, and the gates made from it really read it."""
+        """Name a wire. It stays in the netlist, even if nothing reads it."""
         self._names.setdefault(name, wire)
-        if wire > TRUE:
-            self._cancels.pop(wire, None)
         return wire
 
     # Gates

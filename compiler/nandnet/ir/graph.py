@@ -18,7 +18,9 @@ from typing import Any
 
 import networkx as nx
 
-from nandnet.ir.builder import Builder, Wire
+from nandnet.ir.builder import Wire
+from nandnet.ir.design import Design
+from nandnet.ir.design_builder import DesignBuilder
 from nandnet.ir.labels import unit_labels
 from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist
 from nandnet.ir.network import Network
@@ -77,10 +79,10 @@ def to_graph(netlist: Netlist) -> nx.DiGraph[int]:
     return graph
 
 
-def from_graph(graph: nx.DiGraph[Any]) -> Netlist:
+def from_graph(graph: nx.DiGraph[Any]) -> Design:
     """Nodes may be anything hashable. Ports come in the order of their nodes."""
     _check(graph)
-    builder = Builder(str(graph.name or "circuit"))
+    builder = DesignBuilder(str(graph.name or "circuit"))
     wires: dict[Hashable, Wire] = {}
     for port, nodes in _ports(graph, "input"):
         wires.update(zip(nodes, builder.input(port), strict=True))
@@ -97,7 +99,7 @@ def from_graph(graph: nx.DiGraph[Any]) -> Netlist:
         elif attributes["kind"] == "nand":
             wires[node] = builder.nand(builder.all(operands[:-1]), operands[-1])
             if "name" in attributes:
-                builder.name(str(attributes["name"]), wires[node])
+                wires[node] = builder.name(str(attributes["name"]), wires[node])
         elif operands:
             wires[node] = operands[0]
     for port, nodes in _ports(graph, "output"):
@@ -107,7 +109,7 @@ def from_graph(graph: nx.DiGraph[Any]) -> Netlist:
         raise NandnetError(f"`{min(unpaired)}` needs both a state node and a next node")
     for register in registers:
         builder.set_next(register, [wires[next_nodes[name]] for name in register.bit_names])
-    return builder.finish()
+    return builder.design()
 
 
 def _check(graph: nx.DiGraph[Any]) -> None:

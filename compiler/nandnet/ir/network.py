@@ -140,10 +140,14 @@ class Network(Interface):
 
     def origins(self) -> Indices:
         """For each unit, the unit whose value it carries: itself, unless it is a relay."""
+        return follow(self.relay_parents())
+
+    def relay_parents(self) -> Indices:
+        """For each relay, the unit that it reads, and for any other unit, itself."""
         parents = np.arange(self.unit_count, dtype=np.int32)
         read = self.weights.indices[self.weights.indptr[:-1][self.relays]]
         parents[self.source_count :][self.relays] = read
-        return follow(parents)
+        return parents
 
     def __getstate__(self) -> dict[str, Any]:
         """The fields alone: what is cached, compiled code included, is made again on demand."""

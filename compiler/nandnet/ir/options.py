@@ -1,5 +1,6 @@
 """The choices that a compile takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -16,6 +17,8 @@ class Options:
     layout: Layout = "layered"
     neurons: NeuronKind = "nand"
     goal: Goal = "size"
+    keep: Sequence[str] = ()
+    """Wires and buses that get neurons of their own, which can be forced."""
     max_fan_in: int | None = None
     max_weight: int | None = None
     sigmoid: bool = False
@@ -23,6 +26,7 @@ class Options:
     tolerance: float | None = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "keep", (self.keep,) if isinstance(self.keep, str) else self.keep)
         for name, allowed in {
             "opt": (0, 1, 2, 3),
             "layout": get_args(Layout),

@@ -25,7 +25,6 @@ class ChoiceNode(NamedTuple):
     number: int
     choices: Sequence[Choice]
     fanout: int
-    is_named: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class ChoiceGraph:
     nodes: list[ChoiceNode]
     """The gates, each after its fanins."""
     roots: list[Literal]
-    """The outputs, and then the named wires."""
+    """The outputs."""
 
     def halves(self) -> set[int]:
         """The nodes that are only one half of an XOR or a multiplexer."""
@@ -50,13 +49,13 @@ class ChoiceGraph:
 
 def as_written(netlist: Netlist) -> ChoiceGraph:
     """A node for each gate, with one choice."""
-    named, fanouts = set(netlist.names.values()), _fanouts(netlist)
+    fanouts = _fanouts(netlist)
     literals = [FALSE, TRUE, *range(2, 2 * netlist.wire_count - 2, 2)]
     nodes = [
-        ChoiceNode(wire - 1, [(literals[a], literals[b], 1)], fanouts[wire], wire in named)
+        ChoiceNode(wire - 1, [(literals[a], literals[b], 1)], fanouts[wire])
         for wire, (a, b) in enumerate(netlist.operands.tolist(), netlist.first_gate)
     ]
-    roots = [*netlist.output_wires.tolist(), *netlist.names.values()]
+    roots = netlist.output_wires.tolist()
     return ChoiceGraph(netlist.source_count, nodes, [literals[wire] for wire in roots])
 
 

@@ -1,5 +1,6 @@
 """From gates to neurons in layers, and from weights back to gates."""
 
+from nandnet.mapping.joining import join, reconnected
 from nandnet.mapping.layering import choose_layers, earliest_layers, estimated_size, layered_size
 from nandnet.mapping.layout import lay_out
 from nandnet.mapping.perceptrons import Neurons, perceptrons
@@ -11,8 +12,10 @@ __all__ = [
     "choose_layers",
     "earliest_layers",
     "estimated_size",
+    "join",
     "lay_out",
     "layered_size",
     "perceptrons",
+    "reconnected",
     "recover_logic",
 ]

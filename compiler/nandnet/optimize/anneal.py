@@ -11,7 +11,8 @@ from enum import Enum
 import numpy as np
 
 from nandnet.ir import FIRST_INPUT, Netlist
-from nandnet.mapping import choose_layers, perceptrons
+from nandnet.logic.keeping import kept_names
+from nandnet.mapping import choose_layers, earliest_layers, perceptrons, reconnected
 from nandnet.optimize.mffc import Mffc, mffc_size, new_mffc
 from nandnet.optimize.nand_graph import (
     INFINITY,
@@ -30,6 +31,7 @@ from nandnet.optimize.nand_graph import (
 from nandnet.optimize.resubstitution import Terms, new_terms, resubstitute
 from nandnet.optimize.window import Window, close_window, new_window, open_window
 from nandnet.support import progress
+from nandnet.support.arrays import Indices
 from nandnet.support.jit import Backend, kernel
 from nandnet.support.lehmer import acceptance_threshold, random_below
 
@@ -70,7 +72,8 @@ class Annealer:
     ) -> tuple[Netlist, int]:
         """Cool from a temperature. Returns the result, and its gates plus any relays that count."""
         self.seed += 1
-        graph = _graph_for(netlist, objective, moves, self.seed)
+        relay_cost = int(objective is Objective.NEURONS)
+        graph = load(netlist, _levels(netlist, objective, moves), relay_cost, self.seed)
         state = graph, new_window(graph.node_count), new_mffc(), new_terms()
         graph, window, mffc, terms = map(self.backend.data, state)
         sweep = _Sweep(
@@ -87,18 +90,24 @@ class Annealer:
         return unload(graph, netlist), count_neurons(graph)
 
 
-def _graph_for(netlist: Netlist, objective: Objective, moves: int, seed: int) -> NandGraph:
-    levels = netlist.levels()
-    top = max(1, int(levels.max())) + 1
+def _levels(netlist: Netlist, objective: Objective, moves: int) -> Indices:
+    """For each wire, and then each output. A kept wire stays at the level of its driver."""
+    neurons, units = reconnected(perceptrons(netlist))
     if objective is Objective.NEURONS:
-        work = min(_LAYERING_WORK_PER_MOVE * moves, _MOST_LAYERING_WORK)
-        layers = choose_layers(perceptrons(netlist), work)
-        levels[FIRST_INPUT:] = layers[: netlist.wire_count - FIRST_INPUT]
-    elif objective is Objective.GATES:
+        layers = choose_layers(neurons, min(_LAYERING_WORK_PER_MOVE * moves, _MOST_LAYERING_WORK))
+    else:
+        layers = earliest_layers(neurons)
+    levels = np.concatenate([[0, 0], layers[units[: netlist.wire_count - FIRST_INPUT]]])
+    top = max(1, int(levels.max())) + 1
+    if objective is Objective.GATES:
         # The levels are only an order here, so leave room for new gates between any two.
         spacing = INFINITY // 2 // top
         levels, top = levels * spacing, top * spacing
-    return load(netlist, levels, top, relay_cost=int(objective is Objective.NEURONS), seed=seed)
+    outputs = np.full(len(netlist.output_wires), top)
+    if kept := len(kept_names(netlist)):
+        drivers, wires = netlist.output_wires[-kept:], np.arange(netlist.first_gate)[-kept:]
+        outputs[-kept:] = np.maximum(levels[drivers], levels[wires]) + 1
+    return np.concatenate([levels, outputs])
 
 
 def _visit_gates(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, sweep: _Sweep) -> None:

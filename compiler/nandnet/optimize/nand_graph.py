@@ -42,8 +42,8 @@ class NandGraph:
     relay_cost: int
 
 
-def load(netlist: Netlist, levels: Indices, top: int, relay_cost: int, seed: int) -> NandGraph:
-    """The graph of a netlist with no double negations. The outputs are read at the level `top`."""
+def load(netlist: Netlist, levels: Indices, relay_cost: int, seed: int) -> NandGraph:
+    """The graph of a netlist with no double negations. `levels` is by wire, and then by output."""
     a, b = netlist.operands.T
     is_not = np.concatenate([np.zeros(netlist.first_gate, dtype=np.bool_), a == b])
     wires = 2 * (np.cumsum(~is_not) - FIRST_INPUT)
@@ -60,7 +60,7 @@ def load(netlist: Netlist, levels: Indices, top: int, relay_cost: int, seed: int
     fanin[2 * gates[a != b] + 1] = wires[b[a != b]]
     fanin[2 * outputs] = wires[netlist.output_wires]
     level = np.zeros(count, dtype=np.int64)
-    level[wires], level[outputs] = levels, top
+    level[np.concatenate([wires, outputs])] = levels
 
     pins = np.flatnonzero(fanin != NONE)
     pins = pins[np.argsort(fanin[pins], kind="stable")]

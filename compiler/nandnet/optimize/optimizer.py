@@ -12,7 +12,7 @@ from itertools import cycle, islice
 
 from nandnet.ir import Builder, Netlist, Options
 from nandnet.logic.restructure import abc_program, by_abc, refactored, rewritten
-from nandnet.mapping import estimated_size, perceptrons
+from nandnet.mapping import Neurons, earliest_layers, estimated_size, perceptrons, reconnected
 from nandnet.optimize.anneal import Annealer, Objective
 from nandnet.optimize.effort import Effort, effort_for
 from nandnet.optimize.rebalance import rebalance
@@ -69,7 +69,7 @@ class _CostFunction:
     def as_it_is(self, netlist: Netlist) -> _Candidate:
         if self.objective is not Objective.NEURONS:
             return self._candidate(netlist, netlist.gate_count)
-        return self._candidate(netlist, estimated_size(perceptrons(netlist)))
+        return self._candidate(netlist, estimated_size(_neurons(netlist)))
 
     def annealed(self, netlist: Netlist, moves: int) -> _Candidate:
         return self._candidate(*self._anneal(netlist, self.objective, moves))
@@ -85,17 +85,17 @@ class _CostFunction:
         return self.annealer.run(netlist, objective, moves, _FIRST_TEMPERATURE[objective])
 
     def _candidate(self, netlist: Netlist, neurons: int) -> _Candidate:
-        layers = netlist.depth if self.layers_first else 0
+        layers = int(earliest_layers(_neurons(netlist)).max()) if self.layers_first else 0
         return _Candidate(layers, neurons, netlist.gate_count, netlist)
 
 
 def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Netlist:
     """The cheapest netlist found, starting from `source` or the equal `others`. It has no names."""
     objective = _objective(options)
-    starts = [_unnamed(source)]
+    starts = [_simplified(source)]
     effort = effort_for(options.opt, starts[0].gate_count)
     if objective is not Objective.GATES:
-        starts += [*map(_unnamed, others), rebalance(starts[0], margin=2)]
+        starts += [*map(_simplified, others), rebalance(starts[0], margin=2)]
     with progress.task("optimising", effort.moves) as advance:
         annealer = Annealer(effort.backend, effort.most_leaves, advance)
         cost = _CostFunction(objective, options.goal == "depth", annealer)
@@ -141,9 +141,13 @@ def _passes(objective: Objective, level: int) -> list[Pass]:
     return [*(partial(by_abc, script=script) for script in scripts), *passes]
 
 
-def _unnamed(netlist: Netlist) -> Netlist:
-    """Without names, and so without the dead gates and double negations that names kept."""
+def _simplified(netlist: Netlist) -> Netlist:
+    """Without names, dead gates and double negations."""
     builder = Builder(netlist.name)
     wires = builder.include(netlist, builder.sources_like(netlist))
     builder.sinks_like(netlist, (wires[wire] for wire in netlist.output_wires.tolist()))
     return builder.finish()
+
+
+def _neurons(netlist: Netlist) -> Neurons:
+    return reconnected(perceptrons(netlist))[0]

@@ -4,7 +4,7 @@ Sums are multiplied out into their fanouts, and relays are left for the layout t
 weight is doubled and the bias is odd, so that w·x + b is never nearer to 0 than 1.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,10 +16,8 @@ from nandnet.mapping.selection import Selection
 from nandnet.mapping.threshold.inequalities import Inequality, copy_of, gather, reduced
 
 
-def assemble(
-    selection: Selection, interface: Interface, wanted: Sequence[Literal], names: Sequence[str]
-) -> Neurons:
-    """The wanted literals are the table's roots: the outputs, and then one for each name."""
+def assemble(selection: Selection, interface: Interface, wanted: Sequence[Literal]) -> Neurons:
+    """The wanted literals are the table's roots, which are the outputs."""
     table, width = selection.table, selection.table.item_count
     stride = width if selection.depth else 0
     # Each slot's value, as a tight inequality over the sources and the neurons so far.
@@ -40,10 +38,7 @@ def assemble(
         values[slot] = value
     roots = (table.roots + selection.depth * width).tolist()
     found = [values[root].literals[0] ^ (x & 1) for root, x in zip(roots, wanted, strict=True)]
-    outputs = len(found) - len(names)
-    return to_neurons(
-        interface, neurons, found[:outputs], dict(zip(names, found[outputs:], strict=True))
-    )
+    return to_neurons(interface, neurons, found)
 
 
 def _multiplied_out(match: Inequality, operands: list[Inequality]) -> Inequality:
@@ -56,14 +51,11 @@ def _multiplied_out(match: Inequality, operands: list[Inequality]) -> Inequality
 
 
 def to_neurons(
-    interface: Interface,
-    neurons: Sequence[Inequality],
-    outputs: Sequence[Literal],
-    names: Mapping[str, Literal],
+    interface: Interface, neurons: Sequence[Inequality], outputs: Sequence[Literal]
 ) -> Neurons:
     """Signal k + 1 is unit k. A neuron is emitted as its own NOT where that is what is wanted."""
     sources = interface.source_count
-    wanted = {*outputs, *names.values()}
+    wanted = set(outputs)
     units = {2 * unit + 2: unit for unit in range(sources)}
     rows: list[Inequality] = []
 
@@ -94,5 +86,4 @@ def to_neurons(
         csr_array((np.array(data), columns, offsets), shape=(len(rows), sources + len(rows))),
         np.array(biases),
         np.array([units[literal] for literal in outputs], dtype=np.int64),
-        {name: units[literal] for name, literal in names.items()},
     )

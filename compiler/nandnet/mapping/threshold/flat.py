@@ -49,7 +49,7 @@ def flatten(netlist: Netlist, limits: Limits) -> Neurons:
             )
         last[output] = gather([(w, literal(term)) for w, term in match.terms], match.threshold)
     outputs = [2 * (first + len(hidden) + output) for output in last]
-    return to_neurons(netlist, [*hidden, *last.values()], outputs, {})
+    return to_neurons(netlist, [*hidden, *last.values()], outputs)
 
 
 def shortcuts(netlist: Netlist, limits: Limits) -> dict[int, TwoLayers]:

@@ -54,10 +54,9 @@ def cover(
 ) -> Neurons:
     """The cheapest threshold neurons found for `source` or the equal `others`, optimised or not."""
     limits = _limits(options)
+    source = source.pruned()
     if options.goal == "flat":
-        return flatten(source.pruned(), limits)
-    if options.opt:
-        source = source.pruned()
+        return flatten(source, limits)
     with no_cycle_collection():
         attempts = _attempts(source, others, options, optimize)
         candidates = _covers(source, attempts, limits, options)
@@ -78,7 +77,7 @@ def _covers(
             table = tabulate(matcher, roots, relays=options.layout == "layered")
             del matcher  # It takes far more memory than the table.
             selection = _selection(table, effort.sweeps, options)
-            neurons = assemble(selection, source, roots, list(source.names))
+            neurons = assemble(selection, source, roots)
         yield neurons
         if earliest_layers(neurons).max() <= 1:
             return  # Nothing beats a single layer, which has a neuron for each output and no other.
@@ -128,7 +127,7 @@ def _effort(level: int, nodes: int) -> _MappingEffort:
 def _selection(table: MatchTable, sweeps: int, options: Options) -> Selection:
     if options.layout == "skip" and options.goal == "size":
         return select(table.untimed(), 0, sweeps)
-    # Named wires are wanted in no particular layer, which a timed table cannot say.
+    # Kept wires are wanted in no particular layer, which a timed table cannot say.
     if not options.opt or (depth := table.least_depth) * len(table.fanins) > _MOST_TIMED_PINS:
         return select(table.untimed().fastest(), 0, sweeps)
     if options.goal == "depth":

@@ -18,7 +18,6 @@ from nandnet.mapping.threshold.inequalities import (
     Inequality,
     Limits,
     TwoLayers,
-    copy_of,
     gather,
     look_ahead,
     reduced,
@@ -67,13 +66,12 @@ class Matcher:
         images = {node: 2 * node for node in range(self.source_count + 1)}
         halves = graph.halves()
         with progress.task("finding neurons", len(graph.nodes)) as advance:
-            for number, choices, fanout, is_named in graph.nodes:
+            for number, choices, fanout in graph.nodes:
                 choices = [
                     (images[a >> 1] ^ (a & 1), images[b >> 1] ^ (b & 1), negated)
                     for a, b, negated in choices
                 ]
-                found = self._add_node(choices, fanout, is_half=number in halves)
-                images[number] = self._named(found) if is_named else found
+                images[number] = self._add_node(choices, fanout, is_half=number in halves)
                 advance(1)
         return mapped(graph.roots, images)
 
@@ -204,16 +202,6 @@ class Matcher:
             self._layer[each] = min(as_neuron, as_sum)
             self._neuron_layer[each] = min(as_neuron, as_sum + 1)
             self._area_flow[each] = cost / fanout
-
-    def _named(self, literal: Literal) -> Literal:
-        """A new signal that equals the literal, is always a neuron, and is never absorbed."""
-        inside, named = self.signals[literal >> 1], self._new_signal()
-        matches = [each.negated_if(literal & 1) for each in inside.neurons + inside.sums]
-        self.signals[-1].neurons = matches if inside.priority else [copy_of(literal)]
-        for each in (named, named + 1):
-            self._layer[each] = self._neuron_layer[each] = self._neuron_layer[literal]
-            self._area_flow[each] = 0.0
-        return named
 
     def _timing(self, neuron: Inequality) -> tuple[int, int]:
         """Its first layer, and then its weights: light ones leave a fanout room to absorb it."""
