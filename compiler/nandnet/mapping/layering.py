@@ -3,20 +3,20 @@
 A value takes one neuron in every layer from the one that makes it until the one before its last
 reader. So with `layer[v]` and `last[v]` as variables, the network's size is the sum of
 `last[v] - layer[v]`, under constraints of the form `x[j] - x[i] >= gap`. That linear programme is
-the dual of a min-cost flow. It is solved by descent: the best set of variables to raise by one
+the dual of a min-cost flow. It is solved by ascent: the best set of variables to move by one
 step is a minimum cut, and when no set helps, the layering is optimal. Long steps come first.
 """
 
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from nandnet.mapping.min_cut import UNBOUNDED, FlowGraph
 from nandnet.mapping.perceptrons import Neurons
 from nandnet.support.arrays import Indices, Mask
 
-_WORK = 12_000_000
+_WORK = 200_000_000
 """Constraints visited by all cuts together. Past it, the best layering so far is the answer."""
 _ESTIMATE_WORK = 300_000
 
@@ -35,7 +35,8 @@ def choose_layers(neurons: Neurons, work: int = _WORK) -> Indices:
     early = earliest_layers(neurons)
     late = _latest_layers(neurons, depth_of(neurons, early))
     layers = min(early, late, key=lambda layers: layered_size(neurons, layers))
-    return layers if np.array_equal(early, late) else _descend(neurons, layers, late - early, work)
+    programme, shared = _programme(neurons, early, late)
+    return _ascend(programme, _variables(neurons, layers, shared), work)[: len(layers)]
 
 
 def depth_of(neurons: Neurons, layers: Indices) -> int:
@@ -85,57 +86,78 @@ def _latest_layers(neurons: Neurons, depth: int) -> Indices:
     return np.array(layers, dtype=np.int64)
 
 
-def _descend(neurons: Neurons, layers: Indices, freedom: Indices, work: int) -> Indices:
-    """Improve a layering. The variables are each unit's layer, its last layer, and a zero."""
-    count, depth = len(layers), depth_of(neurons, layers)
-    units, zero = np.arange(count), 2 * count
-    sources, readers, outputs = neurons.weights.indices, _readers(neurons), neurons.output_units
-    ceiling = np.where(np.isin(units, outputs), depth, depth - 1)
-    ceiling[: neurons.source_count] = 0
-    constraints: list[tuple[Any, Any, Any]] = [  # (i, j, gap): x[j] - x[i] >= gap
-        (sources, readers, 1),
-        (readers, count + sources, -1),
-        (units, count + units, 0),
-        (zero, count + outputs, depth),
-        (zero, units, units >= neurons.source_count),
-        (units, zero, -ceiling),
-    ]
-    lower, upper, gap = np.hstack([np.broadcast_arrays(*each) for each in constraints])
-    gain = np.concatenate([np.ones(count, np.int32), -np.ones(count, np.int32), [0]])
-    x = np.concatenate([layers, last_layers(neurons, layers), [0]])
-    step = 1 << (int(freedom.max()).bit_length() - 1)
-    cuts_left = work // len(gap)
-    flow = csr_array((len(x), len(x)), dtype=np.int32)
-    while step and cuts_left:
-        tight = x[upper] - x[lower] - gap < step
-        edges = np.ones(tight.sum(), dtype=np.bool_), (lower[tight], upper[tight])
-        raised, flow = _best_closure(gain, csr_array(edges, shape=flow.shape), flow)
-        x[raised] += step
-        cuts_left -= 1
-        if not raised.any() or cuts_left < 2 * (step.bit_length() - 1):
-            step //= 2
-    result: Indices = x[:count] - x[zero]
-    return result
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Programme:
+    """Maximise gain · x, where lowest <= x <= highest and x[after] - x[before] >= gap."""
+
+    gain: Indices
+    lowest: Indices
+    highest: Indices
+    before: Indices
+    after: Indices
+    gap: Indices
 
 
-def _best_closure(gain: Indices, edges: Any, flow: Any) -> tuple[Mask, Any]:
-    """The least set of greatest total gain that no edge leaves, and the flow that proves it.
+def _programme(neurons: Neurons, early: Indices, late: Indices) -> tuple[_Programme, Indices]:
+    """The variables are each unit's layer, and for the units returned, their last reader's.
 
-    Most of the `flow` of the cut before is still valid, and only the rest has to be found.
+    The others need no second variable: they have one reader, or are outputs and last to the end.
     """
-    from scipy.sparse.csgraph import breadth_first_order, maximum_flow
+    count, sources, readers = len(early), neurons.weights.indices, _readers(neurons)
+    fanout = np.bincount(sources, minlength=count)
+    gain = np.minimum(fanout, 1)
+    gain[neurons.output_units], fanout[neurons.output_units] = 1, 0
+    gain -= np.bincount(readers[fanout[sources] == 1], minlength=count)
+    shared, is_shared = np.flatnonzero(fanout > 1), fanout[sources] > 1
+    lowest, highest = (_variables(neurons, layers, shared) for layers in (early, late))
+    last_reader = count - 1 + np.cumsum(fanout > 1)
+    before = np.concatenate([sources, readers[is_shared]])
+    after = np.concatenate([readers, last_reader[sources[is_shared]]])
+    gap = np.repeat([1, 0], [len(sources), is_shared.sum()])
+    can_bind = highest[before] + gap > lowest[after]
+    programme = _Programme(
+        gain=np.concatenate([gain, np.full(len(shared), -1)]),
+        lowest=lowest,
+        highest=highest,
+        before=before[can_bind],
+        after=after[can_bind],
+        gap=gap[can_bind],
+    )
+    return programme, shared
 
-    count = len(gain)
-    source, sink = count, count + 1
-    flow = flow.multiply(edges)
-    excess = gain - flow.sum(axis=1) + flow.sum(axis=0)
-    givers, takers = np.flatnonzero(excess > 0), np.flatnonzero(excess < 0)
-    inner = (edges * count + flow.T).tocoo()
-    tails = np.concatenate([inner.row, np.full(len(givers), source), takers], dtype=np.int32)
-    heads = np.concatenate([inner.col, givers, np.full(len(takers), sink)], dtype=np.int32)
-    capacities = np.concatenate([inner.data, excess[givers], -excess[takers]], dtype=np.int32)
-    graph = csr_array((capacities, (tails, heads)), shape=(count + 2, count + 2))
-    more = maximum_flow(graph, source, sink).flow
-    reached = np.zeros(count + 2, dtype=np.bool_)
-    reached[breadth_first_order(graph - more, source, return_predecessors=False)] = True
-    return reached[:count], (flow - flow.T + more[:count, :count]).maximum(0)
+
+def _variables(neurons: Neurons, layers: Indices, shared: Indices) -> Indices:
+    return np.concatenate([layers, last_layers(neurons, layers)[shared] + 1])
+
+
+def _ascend(programme: _Programme, x: Indices, work: int) -> Indices:
+    """At each length of step, move sets up while one gains, and then move sets down."""
+    graph = FlowGraph(len(x), programme.before, programme.after)
+    flow = np.zeros(len(programme.gap), dtype=np.int64)
+    lengths = int((programme.highest - programme.lowest).max()).bit_length()
+    steps = [sign << length for length in reversed(range(lengths)) for sign in (1, -1)]
+    cuts_left = work // (len(flow) + len(x))
+    while steps and cuts_left:
+        moved, flow = _best_move(programme, graph, x, steps[0], flow)
+        x = x + steps[0] * moved
+        cuts_left -= 1
+        if not moved.any() or cuts_left < len(steps):
+            del steps[0]
+    return x
+
+
+def _best_move(
+    programme: _Programme, graph: FlowGraph, x: Indices, step: int, flow: Indices
+) -> tuple[Mask, Indices]:
+    """The least set of variables that gains most by the step, and the flow that proves it.
+
+    Most of the `flow` of the move before is still valid, and only the rest has to be found.
+    """
+    before, after, sign = programme.before, programme.after, np.sign(step)
+    is_tight = x[after] - x[before] - programme.gap < abs(step)
+    flow = flow * is_tight
+    inflow = np.bincount(after, flow, len(x)) - np.bincount(before, flow, len(x))
+    is_free = (programme.lowest <= x + step) & (x + step <= programme.highest)
+    excess = np.where(is_free, sign * (programme.gain + inflow), -UNBOUNDED)
+    moved, more = graph.cut(excess, *(is_tight * UNBOUNDED, flow)[::sign])
+    return moved, flow + sign * more

@@ -16,7 +16,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from nandnet.support.arrays import Indices, Mask
+from nandnet.support.arrays import Indices, Mask, offsets
 from nandnet.support.jit import Backend, Ints
 
 FAR = 1 << 30
@@ -94,11 +94,6 @@ class MatchTable:
             pin_counts=self.pin_counts[kept],
             fanins=self.fanins[np.repeat(kept, self.pin_counts)],
         )
-
-
-def offsets(counts: Indices) -> Indices:
-    """Where each of these runs starts, and then where the last ends."""
-    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
 
 
 def _shorten(

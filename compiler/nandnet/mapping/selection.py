@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nandnet.mapping.match_table import FAR, MatchTable, offsets
-from nandnet.support.arrays import Indices
+from nandnet.mapping.match_table import FAR, MatchTable
+from nandnet.support.arrays import Indices, offsets
 from nandnet.support.jit import Floats, Ints, kernel
 from nandnet.support.lehmer import acceptance_threshold, new_generator, random_fraction
 

@@ -22,6 +22,11 @@ def frozen(array: _Array) -> _Array:
     return array
 
 
+def offsets(counts: Indices) -> Indices:
+    """Where each of these runs starts, and then where the last ends."""
+    return np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
+
+
 def follow(parents: Indices) -> Indices:
     """The root that each item leads to, in a forest whose roots are their own parents."""
     while not np.array_equal(grandparents := parents[parents], parents):
