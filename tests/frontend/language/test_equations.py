@@ -199,7 +199,10 @@ def test_a_loop_lists_each_hop_with_its_line():
         ("F(A, B) = A + B; G = F(B, A)", "F(B, A)", "make it a module"),
         ("Σm(1, 2)", "Σm(1, 2)", "needs the variables"),
         ("F(A, B) = Σm(4)", "4", "the last row is 3"),
-        ("F(A, B) = Σm(1) + d(2)", "d(2)", "don't-care"),
+        ("F(A, B) = A B + d(2)", "d(2)", "straight after a list of terms"),
+        ("F(A, B) = Σm(1) ^ Σd(2)", "Σd(2)", "straight after a list of terms"),
+        ("F(A, B) = Σm(1, 2) + d(0, 2)", "2", "both a term and a don't-care"),
+        ("F(A, B) = Σm(1) + d(4)", "4", "the last row is 3"),
         ("# nothing", "", "no equation"),
     ],
 )

@@ -4,7 +4,7 @@ The work here is to find the ports, and to write out what only equations have: `
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nandnet.frontend.language import parser, syntax, textbook
 from nandnet.frontend.language.built_ins import GATE_CALLS
@@ -30,7 +30,7 @@ _MISSING_FUNCTIONS = {
 
 
 def to_module(source: Source, name: str) -> syntax.Module:
-    lines = parser.parse_equations(source)
+    lines = _join_dont_care_function(parser.parse_equations(source))
     start = Span(source, 0, 0)
     equations = [line for line in lines if isinstance(line, Equation)]
     if not equations:
@@ -73,6 +73,21 @@ def _by_text(names: Iterable[Name]) -> dict[str, Name]:
     for name in names:
         first.setdefault(name.text, name)
     return first
+
+
+def _join_dont_care_function(lines: list[syntax.Ports | Equation]) -> list[syntax.Ports | Equation]:
+    """Some books give the don't-cares a line: `F(x, y) = Σ(1)`, and then `d(x, y) = Σ(0, 2)`.
+
+    In any other company, such as a display's segments, `d` is an output like the rest.
+    """
+    match lines:
+        case [
+            Equation(Name(text="F" | "f"), ours, Call(callee=Name(text="Σm" | "ΠM")) as terms) as f,
+            Equation(Name(text="d") as d, theirs, Call(callee=Name(text="Σm")) as listed),
+        ] if [*_by_text(ours)] == [*_by_text(theirs)]:
+            free = (syntax.Argument(d, row) for _, row in listed.arguments)
+            return [f._replace(value=replace(terms, arguments=(*terms.arguments, *free)))]
+    return lines
 
 
 def _name_bare_expression(equations: list[Equation]) -> list[tuple[Name, Equation]]:
@@ -213,20 +228,27 @@ def _minterms(call: Call, variables: tuple[Name, ...]) -> syntax.Minterms:
             f"write `F(A, B, C) = {call.at.quote}`",
         )
     rows: dict[int, None] = {}
-    for _, row in call.arguments:
+    dont_cares: dict[int, None] = {}
+    for is_free, row in call.arguments:
         assert isinstance(row, syntax.Number)
         if row.value.bit_length() > len(variables):
             count = counted(len(variables), "variable")
             raise row.at.error(f"with {count}, the last row is {2 ** len(variables) - 1}")
-        rows[row.value] = None
-    return syntax.Minterms(call.at, variables, tuple(rows), int(call.callee.text == "Σm"))
+        if is_free and row.value in rows:
+            raise row.at.error(
+                f"row {row.value} is both a term and a don't-care",
+                "list it once; if `d(A, B) = …` is an output, write `output F, d`",
+            )
+        (dont_cares if is_free else rows)[row.value] = None
+    value = int(call.callee.text == "Σm")
+    return syntax.Minterms(call.at, variables, tuple(rows), value, tuple(dont_cares))
 
 
 def _canonical_form(node: syntax.Minterms) -> Expression:
     """`Σm(1, 2)` is an OR of minterms, and `ΠM(0, 3)` an AND of maxterms."""
     inner, outer = ("&", "|") if node.value else ("|", "&")
     terms = []
-    for bits in node.row_bits:
+    for bits in node.bits_of(node.rows):
         pairs = zip(node.variables, bits, strict=True)
         literals = [x if bit == node.value else Operation(node.at, "~", (x,)) for x, bit in pairs]
         terms.append(_join(node.at, inner, literals))
@@ -244,8 +266,11 @@ def _bracketed(node: Expression, *, is_outermost: bool = False) -> Task[str]:
             return node.text
         case syntax.Bit():
             return str(node.value)
-        case syntax.Minterms():
+        case syntax.Minterms(dont_cares=()):
             return (yield from _bracketed(_canonical_form(node), is_outermost=is_outermost))
+        case syntax.Minterms():
+            terms = yield from _bracketed(_canonical_form(node), is_outermost=True)
+            text = f"{terms}, with don't-cares at {', '.join(map(str, node.dont_cares))}"
         case Operation(operator="~"):
             return f"~{(yield _bracketed(node.operands[0]))}"
         case Call():

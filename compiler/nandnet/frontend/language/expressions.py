@@ -125,7 +125,8 @@ def _bit(node: syntax.Bit, _scope: Scope) -> Value:
 
 def _minterms(node: syntax.Minterms, scope: Scope) -> Task[Value]:
     variables = [each.word().slots[0] for each in (yield from operands(node.variables, scope))]
-    circuit, gates = partial(indexing.listed_rows, node), len(node.rows) * len(variables)
+    gates = len(node.rows + node.dont_cares) * len(variables)
+    circuit = partial(indexing.listed_rows, node)
     return Bits(scope.site(node).compute(circuit, [variables], 1, gates))
 
 

@@ -25,7 +25,7 @@ from nandnet.frontend.language.operands import (
 )
 from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE, TRUE, Builder, Bus, DesignBuilder, Wire
-from nandnet.logic.tables import RowTable, look_up
+from nandnet.logic.tables import DONT_CARE, RowTable, look_up
 from nandnet.support.errors import counted
 
 
@@ -120,9 +120,10 @@ def _write_port(builder: Builder, array: Bus, address: Bus, new: Bus) -> list[Wi
 
 
 def listed_rows(terms: syntax.Minterms, builder: DesignBuilder, variables: Bus) -> Bus:
-    """The table that has one value on the listed rows, and the other on the rest."""
-    cubes = np.array(terms.row_bits, dtype=np.uint8)
-    values = np.full((len(cubes), 1), terms.value, dtype=np.uint8)
+    """The table that has one value on the listed rows, and the other on all but don't-cares."""
+    cubes = np.array(terms.bits_of(terms.rows + terms.dont_cares), dtype=np.uint8)
+    values = np.full((len(cubes), 1), DONT_CARE, dtype=np.uint8)
+    values[: len(terms.rows)] = terms.value
     return builder.cell(RowTable(cubes, values, default=1 - terms.value), variables)
 
 

@@ -168,7 +168,16 @@ class Nodes(lark.Transformer[Any, Any]):
         return self.call(callee, (), tuple(syntax.Argument(None, x) for x in rest[:-1]), rest[-1])
 
     def terms(self, sign: Token, *rest: Any) -> syntax.Call:
-        return self.gate(sign._replace(text="Σm" if sign.type == "MINTERMS" else "ΠM"), *rest)
+        """The don't-cares are the last arguments, and have a keyword."""
+        *rows, dont_cares = rest
+        call = self.gate(sign._replace(text="Σm" if sign.type == "MINTERMS" else "ΠM"), *rows)
+        if not dont_cares:
+            return call
+        free = (syntax.Argument(dont_cares.callee, row) for _, row in dont_cares.arguments)
+        return replace(call, at=call.at.to(dont_cares.at), arguments=(*call.arguments, *free))
+
+    def dont_cares(self, sign: Token, *rows: Any) -> syntax.Call:
+        return self.gate(sign, *rows)
 
     # Equations
 

@@ -139,12 +139,12 @@ class Minterms:
     variables: tuple[Name, ...]
     rows: tuple[int, ...]
     value: int
+    dont_cares: tuple[int, ...] = ()
 
-    @property
-    def row_bits(self) -> list[list[int]]:
+    def bits_of(self, rows: tuple[int, ...]) -> list[list[int]]:
         """Each row's value for each variable, the first of which is the most significant."""
         places = range(len(self.variables))[::-1]
-        return [[row >> place & 1 for place in places] for row in self.rows]
+        return [[row >> place & 1 for place in places] for row in rows]
 
 
 Expression = (

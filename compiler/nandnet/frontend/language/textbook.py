@@ -22,6 +22,8 @@ _LETTER = re.compile(r"[^\W\d_₀-₉](?:_?[\d₀-₉]+)?")
 """A variable as textbooks write it: one letter, and perhaps a subscript."""
 _CAPITALISED = re.compile(r"[A-Z][a-z]+\d*")
 _BARS = re.compile("[\u0304\u0305]")
+_DONT_CARES = {"d", "D", "dc", "DC", "x", "X", "φ", "ϕ", "Φ"}
+_JOINS_TERMS = {"OR", "AND", "COMMA"}
 _LONGEST_PRODUCT = 100
 _OPERATOR_LOOKALIKES = {"v": "∨", "V": "∨", "exor": "xor", "exnor": "xnor", "plus": "+"}
 _MODULE_WORDS = {"wire", "reg", "next", "for", "assign", "def", "let"}
@@ -30,6 +32,7 @@ _MODULE_WORDS = {"wire", "reg", "next", "for", "assign", "def", "let"}
 def for_equations(tokens: list[Token]) -> list[Token]:
     """The tokens with calls marked, products split, and every AND written out."""
     _mark_brackets(tokens)
+    tokens = _attach_dont_cares(tokens)
     declared, has_inputs, has_header = _declarations(tokens)
     _refuse_lookalikes(tokens, declared)
     in_textbook_style = (
@@ -73,13 +76,31 @@ def _mark_brackets(tokens: list[Token]) -> None:
                 )
         elif name.text in ("m", "M") and set(inside) <= {"NUMBER", "COMMA"}:
             tokens[opener - 1] = name.as_type("MINTERMS" if name.text == "m" else "MAXTERMS")
-        elif name.text in ("d", "Σd") and set(inside) <= {"NUMBER", "COMMA"}:
-            raise name.at.to(tokens[closer].at).error(
-                "a network gives 0 or 1 on every row, so there are no don't-care terms",
-                "leave them out, or add them to the list of terms",
-            )
+        elif name.text in _DONT_CARES and set(inside) <= {"NUMBER", "COMMA"}:
+            tokens[opener - 1] = name.as_type("DONT_CARES")
         elif _is_called(name.text, inside) or (name.text in functions and inside == ["NAME"]):
             tokens[opener - 1] = name.as_type("CALLEE")
+
+
+def _attach_dont_cares(tokens: list[Token]) -> list[Token]:
+    """Books join don't-cares to their terms with `+`, `·`, a comma or nothing: drop that sign."""
+    closers = match_brackets(tokens)
+    after_terms = {
+        closer + 1
+        for opener, closer in closers.items()
+        if tokens[opener - 1].type in ("MINTERMS", "MAXTERMS")
+    }
+    signs = set()
+    for position, token in enumerate(tokens):
+        if token.type != "DONT_CARES" or position in after_terms:
+            continue
+        if position - 1 not in after_terms or tokens[position - 1].type not in _JOINS_TERMS:
+            raise token.at.to(tokens[closers[position + 1]].at).error(
+                "don't-cares must come straight after a list of terms",
+                "write `F(A, B, C) = Σm(1, 3) + d(0, 2)`",
+            )
+        signs.add(position - 1)
+    return [token for position, token in enumerate(tokens) if position not in signs]
 
 
 def _is_called(name: str, inside: list[str]) -> bool:
