@@ -24,6 +24,7 @@ from nandnet.ir import (
     storage,
     unit_labels,
 )
+from nandnet.logic.dont_cares import with_care
 from nandnet.logic.synthesis import synthesise
 from nandnet.mapping import recover_logic
 from nandnet.runtime import Evaluator, Stepper
@@ -74,7 +75,7 @@ class PublicNetlist(_Circuit, Netlist):
 
     @classmethod
     def from_design(cls, design: Design) -> Self:
-        netlist = cls.of(synthesise(design))
+        netlist = cls.of(with_care(synthesise(design), design))
         netlist.design = design
         return netlist
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from nandnet.ir import Design, Netlist, Network, Options, own_sink_units
+from nandnet.logic.dont_cares import with_care
 from nandnet.logic.keeping import cut, named_outputs, read_outputs, wires_to_keep
 from nandnet.logic.synthesis import alternatives, synthesise
 from nandnet.mapping import Logic, join, lay_out, perceptrons, recover_logic
@@ -18,8 +19,11 @@ def build(design: Design, options: Options) -> Network:
     with progress.task("making gates"):
         kept = wires_to_keep(design, options)
         opened = cut(design, kept)
-        gates, others = synthesise(opened), alternatives(opened)
-        source = gates if opened is design else synthesise(design)
+        source = with_care(synthesise(design), design)
+        gates = source if opened is design else with_care(synthesise(opened), opened)
+        if options.keep or not options.opt:  # These ask for the source's own values.
+            gates = replace(gates, care=None)
+        others = alternatives(opened)
     if options.threshold:
         from nandnet.mapping.threshold import cover
 

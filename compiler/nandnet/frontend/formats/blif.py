@@ -14,9 +14,10 @@ from pathlib import Path
 from nandnet.frontend.formats.assembly import assemble
 from nandnet.frontend.formats.functions import Function, buffer, cover
 from nandnet.frontend.formats.lines import Lines
-from nandnet.frontend.formats.wiring import Latch, Level, Wiring
+from nandnet.frontend.formats.wiring import Gate, Latch, Level, Wiring
 from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
 from nandnet.ir import MAX_GATES, Design, summarise
+from nandnet.logic.dont_cares import dont_care_where
 from nandnet.support.errors import Location, NandnetError, counted, did_you_mean
 
 _SKIPPED = {
@@ -32,7 +33,6 @@ _SKIPPED = {
     ),
     *(".attr", ".param", ".cname", ".latch_order", ".code"),
 }
-_SKIPPED_SECTIONS = {".exdc": (".end", ".model"), ".start_kiss": (".end_kiss",)}
 _INITIAL = {"0": False, "1": True, "2": None, "3": None}
 
 _Statement = tuple[int, list[str], list[str]]
@@ -50,6 +50,8 @@ class _Instance:
 class _Model:
     wiring: Wiring[str]
     instances: list[_Instance] = field(default_factory=list)
+    dont_cares: list[Gate[str]] = field(default_factory=list)
+    """The gates after `.exdc`. One named like an output is 1 where that output does not matter."""
 
 
 class _RowError(Exception):
@@ -63,9 +65,22 @@ def read_blif(path: Path, top: str | None) -> Design:
         hint = f"its models are {summarise(list(models))}" if models else None
         message = f"this file has no model `{top}`" if top else "this file has no model"
         raise NandnetError(message, Location(str(path)), hint)
-    wiring = _flatten(models, top or next(iter(models)))
+    chosen = top or next(iter(models))
+    wiring = _flatten(models, chosen)
     wiring.name = top or path.stem
+    _add_dont_cares(wiring, models[chosen].dont_cares)
     return assemble(wiring)
+
+
+def _add_dont_cares(wiring: Wiring[str], gates: list[Gate[str]]) -> None:
+    """These gates read the model's inputs and latches, but their wires' names are their own."""
+    own = {name: wiring.new_key() for name, *_ in gates}
+    for name, function, operands, line in gates:
+        wiring.gates.append((own[name], function, [own.get(each, each) for each in operands], line))
+    for place, pin in enumerate(wiring.outputs):
+        if (name := pin.port.name) in own:
+            key = wiring.add(dont_care_where, [own[name], name], pin.place)
+            wiring.outputs[place] = replace(pin, keys=[key])
 
 
 def _statements(lines: Lines) -> Iterator[_Statement]:
@@ -75,13 +90,12 @@ def _statements(lines: Lines) -> Iterator[_Statement]:
     starts = [at for at, text in enumerate(texts) if "." in text and text.lstrip()[0] == "."]
     ends = [*starts, len(texts)]
     _expect_blank(lines, texts[: ends[0]], 1)
-    skip_until = None
+    in_state_table = False
     for start, end in zip(starts, ends[1:], strict=True):
         words = texts[start].split()
-        if skip_until is None or words[0] in skip_until:
-            skip_until = _SKIPPED_SECTIONS.get(words[0])
-            if skip_until is None:
-                yield start + 1, words, texts[start + 1 : end]
+        in_state_table = words[0] != ".end_kiss" if in_state_table else words[0] == ".start_kiss"
+        if not in_state_table:
+            yield start + 1, words, texts[start + 1 : end]
 
 
 def _join_continued(texts: list[str]) -> None:
@@ -123,6 +137,9 @@ def _read_models(lines: Lines) -> dict[str, _Model]:
             except _RowError as error:
                 raise lines.error(error.args[0], line + 1 + error.args[1]) from None
             model.wiring.gates.append((words[-1], function, words[1:-1], line))
+        elif keyword == ".exdc":
+            model = _Model(Wiring(keyword, lines.locate, gates=model.dont_cares))
+            _expect_blank(lines, rows, line + 1)
         else:
             _read_statement(model, keyword, words[1:], line)
             _expect_blank(lines, rows, line + 1)
