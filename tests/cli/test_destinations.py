@@ -108,3 +108,14 @@ def test_a_failure_on_the_picture_leaves_the_old_network(cli, monkeypatch):
     monkeypatch.setattr(nandnet.Network, "draw", fail)
     assert cli("compile", "x.bool").status == 2
     assert folder() == before
+
+
+def test_an_output_is_not_an_included_file(cli):
+    pytest.importorskip("pyosys")
+    Path("sub.v").write_text("module sub(input a, output y); assign y = ~a; endmodule\n")
+    Path("top.v").write_text(
+        '`include "sub.v"\nmodule top(input a, output y); sub s(a, y); endmodule\n'
+    )
+    before = folder()
+    assert "sub.v is also an input" in cli("export", "top.v", "-o", "sub.v").err
+    assert folder() == before
