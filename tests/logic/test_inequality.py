@@ -6,14 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nandnet.ir import Builder, Port
-from nandnet.logic.inequality import at_least
+from nandnet.logic.inequality import Inequalities
 from random_netlists import all_inputs, by_gates
 
 
 def gates_for(weights, threshold):
     builder = Builder("neuron")
-    terms = list(zip(weights, builder.input(Port("x", len(weights))), strict=True))
-    builder.output(Port("y"), [at_least(builder, terms, threshold)])
+    wires = builder.input(Port("x", len(weights)))
+    terms = {wire: weight for wire, weight in zip(wires, weights, strict=True) if weight}
+    builder.output(Port("y"), [Inequalities(builder).at_least(terms, threshold)])
     return builder.finish()
 
 

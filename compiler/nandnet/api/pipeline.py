@@ -27,7 +27,7 @@ def build(design: Design, options: Options) -> Network:
     if options.threshold:
         from nandnet.mapping.threshold import cover
 
-        neurons = cover(gates, others, options, optimize)
+        neurons = cover(opened, gates, others, options, optimize)
     else:
         neurons = perceptrons(optimize(gates, others, options) if options.opt else gates.pruned())
     with progress.task("choosing layers"):

@@ -17,5 +17,8 @@ adders        their gates
 tables        the cells that list a function, by cubes or by rows
 two_level     a sum of products as gates
 synthesis     a design as a NAND netlist
+linear        sums of wires with proved bounds, and their division
+counting      a design's sums as comparisons
+cell_cuts     the gates between a design's cells, for a mapper that takes the cells whole
 inequality    a threshold neuron as gates
 """

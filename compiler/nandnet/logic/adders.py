@@ -35,6 +35,13 @@ def add_columns(
     return list(map(builder.xor, differ[wanted], carries[wanted]))
 
 
+def count_column(builder: Builder, wires: Sequence[Wire]) -> tuple[Wire, tuple[Wire, ...]]:
+    """The lowest digit of the number of true wires, and the carries into the next column."""
+    column, carries = deque(wires or [FALSE]), deque[Wire]()
+    _compress(builder, column, carries, 1)
+    return column[0], tuple(carry for carry in carries if carry != FALSE)
+
+
 def _compress(builder: Builder, column: deque[Wire], above: deque[Wire], height: int) -> None:
     """Leave `height` wires at most: two for the final adder, and in one column its carry in.
 

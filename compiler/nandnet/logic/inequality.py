@@ -3,37 +3,101 @@
 A decision diagram, heaviest input first, is small and shallow for the weights that are usual.
 Where it would be large, the weights are added up in binary and the sum compared, which costs
 gates in proportion to the bits of the weights. Neither enumerates the inputs.
+
+The comparisons of `counting` ask about one sum many times over. Its carries share their low
+columns, and its binary digits, which are compared from the top down, come from one adder.
 """
 
 from bisect import bisect_left, insort
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
-from nandnet.ir import FALSE, TRUE, Builder, Wire
-from nandnet.logic.sums import Comparison
+from nandnet.ir import FALSE, TRUE, Builder, Bus, Wire
+from nandnet.logic.adders import count_column
+from nandnet.logic.sums import Comparison, WeightedSum
+
+_FEWEST_IN_A_DIGIT = 4
+_FEWEST_IN_COLUMNS = 12
 
 _Interval = tuple[int, int, int]
 """The least and greatest threshold that give one function, and that function's number."""
 
 
-def at_least(builder: Builder, terms: Sequence[tuple[int, Wire]], threshold: int) -> Wire:
-    """Whether the sum of weight · wire over `terms` reaches `threshold`."""
-    threshold -= sum(weight for weight, _ in terms if weight < 0)
-    terms = [(w, x) if w > 0 else (-w, builder.not_(x)) for w, x in terms if w]
-    terms = sorted(terms, key=lambda term: term[0])[::-1]  # Of equal weights, the latest is on top.
-    weights = tuple(weight for weight, _ in terms)
-    if threshold <= 0 or threshold > sum(weights):
-        return TRUE if threshold <= 0 else FALSE
-    diagram = _diagram(weights, threshold)
-    if diagram is None:
-        inputs = tuple(wire for _, wire in terms)
-        return Comparison(weights, 1 - threshold).to_gates(builder, inputs, shallow=False)[0]
-    wires = [FALSE, TRUE]
-    for index, without, with_ in diagram:
-        # The function is monotone, so `without` implies `with_` and needs no select.
-        wires.append(builder.or_(wires[without], builder.and_(terms[index][1], wires[with_])))
-    return wires[-1]
+class _Digit(NamedTuple):
+    """A wire that tells whether a sum reaches a threshold."""
+
+    weights: Mapping[Wire, int]
+    threshold: int
+    lower: Bus = ()
+    """If they are known, the digits of sum - threshold in two's complement, below its sign."""
+
+
+class Inequalities:
+    """Builds inequalities, and shares adders among those that are digits or carries of one sum."""
+
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+        self._digits: dict[Wire, _Digit] = {}
+        self._columns: dict[Bus, tuple[Wire, Bus]] = {}
+
+    def at_least(self, weights: Mapping[Wire, int], threshold: int) -> Wire:
+        """Whether the sum of weight · wire reaches `threshold`. The latest wire comes last."""
+        if lower := self._digits_left(weights, threshold):
+            self._digits[lower[-1]] = _Digit(weights, threshold, lower[:-1])
+            return lower[-1]
+        wire = self._build(weights, threshold)
+        if len(weights) >= _FEWEST_IN_A_DIGIT:
+            self._digits[wire] = _Digit(weights, threshold)
+        return wire
+
+    def _digits_left(self, weights: Mapping[Wire, int], threshold: int) -> Bus:
+        """If this takes a sum's top digit off and asks for the next one, all the digits left."""
+        if not (above := self._digits.get(latest := next(reversed(weights), FALSE))):
+            return ()
+        scale = 2 * (above.threshold - threshold)
+        if scale <= 0 or scale.bit_count() > 1 or latest in above.weights:
+            return ()
+        if weights != {**above.weights, latest: -scale}:
+            return ()
+        if 1 << len(above.lower) == scale:
+            return above.lower
+        excess = WeightedSum(tuple(above.weights.values()), -above.threshold)
+        if not -scale <= excess.lowest <= excess.highest < scale:
+            return ()
+        return self._add(excess, tuple(above.weights), scale.bit_length() - 1)
+
+    def _build(self, weights: Mapping[Wire, int], threshold: int) -> Wire:
+        builder = self._builder
+        threshold -= sum(weight for weight in weights.values() if weight < 0)
+        # Heaviest first, and of equal weights, the latest.
+        terms = sorted([(abs(weight), wire) for wire, weight in weights.items()], reverse=True)
+        sizes = tuple([size for size, _ in terms])
+        if not 0 < threshold <= (total := sum(sizes)):
+            return TRUE if threshold <= 0 else FALSE
+        inputs = [wire if weights[wire] > 0 else builder.not_(wire) for _, wire in terms]
+        rows = min(threshold, total - threshold) >= sizes[0] and len(sizes) // len(set(sizes))
+        is_tall = rows > 2 and len(sizes) >= _FEWEST_IN_COLUMNS
+        if is_tall or (diagram := _diagram(sizes, threshold)) is None:
+            top = Comparison(sizes[::-1], 1 - threshold).as_top_bit()
+            return self._add(top, tuple(inputs[::-1]), top.width)[-1]
+        wires = [FALSE, TRUE]
+        for index, without, with_ in diagram:
+            # The function is monotone, so `without` implies `with_` and needs no select.
+            wires.append(builder.or_(wires[without], builder.and_(inputs[index], wires[with_])))
+        return wires[-1]
+
+    def _add(self, total: WeightedSum, inputs: Bus, width: int) -> Bus:
+        """A column at a time, so that sums whose low columns are alike share them."""
+        digits: list[Wire] = []
+        carries: Bus = ()
+        for column in total.columns(self._builder, inputs, width):
+            if (bits := (*sorted(column), *carries)) not in self._columns:
+                self._columns[bits] = count_column(self._builder, bits)
+            digit, carries = self._columns[bits]
+            digits.append(digit)
+        return tuple(digits)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import gcd
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, DesignBuilder, Wire
 from nandnet.logic.adders import add_columns
@@ -77,13 +78,19 @@ class Comparison(WeightedSum, Cell):
         return self._width > _SHORT_CARRY_CHAIN
 
     def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
-        """The top bit of sum - 1 + 2^top, which is 0 just where sum - 1 is negative."""
         if self.lowest % 2 == 0 == self.highest % 2:  # The opposite test needs no carry in.
             opposite = Comparison(tuple(-weight for weight in self.weights), 1 - self.constant)
             return [builder.not_(*opposite.to_gates(builder, inputs, shallow=shallow))]
-        offset = WeightedSum(self.weights, self.constant - 1 + (1 << self._width - 1))
-        columns = offset.columns(builder, inputs, self._width)
+        columns = self.as_top_bit().columns(builder, inputs, self._width)
         return add_columns(builder, columns, shallow=shallow, top_only=True)
+
+    def in_lowest_terms(self) -> "Comparison":
+        common = gcd(*self.weights) or 1
+        return Comparison(tuple(w // common for w in self.weights), -(-self.constant // common))
+
+    def as_top_bit(self) -> Sum:
+        """sum - 1 + 2^top, whose top bit is 0 just where sum - 1 is negative."""
+        return Sum(self.weights, self.constant - 1 + (1 << self._width - 1), self._width)
 
     @property
     def _width(self) -> int:

@@ -1,9 +1,9 @@
 """From a design to a NAND netlist: each cell becomes gates, and equal gates become one."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from nandnet.ir import FALSE, NO_WIRE, TRUE, Builder, CellInstance, Design, Netlist, Wire
+from nandnet.ir import FALSE, NO_WIRE, TRUE, Builder, Bus, Cell, CellInstance, Design, Netlist, Wire
 from nandnet.support.garbage_collection import no_cycle_collection
 
 
@@ -24,8 +24,7 @@ def synthesise_with_cells(
 ) -> tuple[Netlist, list[CellInstance]]:
     """The netlist, and each cell on the netlist's wires: NO_WIRE for one that nothing needs."""
     builder = Builder(design.name)
-    wires = _build(design, builder, shallow)
-    builder.sinks_like(design, (wires[wire] for wire in design.output_wires.tolist()))
+    wires = rebuild(design, builder, lambda cell, bus: cell.to_gates(builder, bus, shallow=shallow))
     netlist, renumbered = builder.finish_with_wires()
     in_netlist = renumbered[wires]
     names = dict(zip(design.names, in_netlist[list(design.names.values())].tolist(), strict=True))
@@ -33,8 +32,10 @@ def synthesise_with_cells(
     return replace(netlist, names=names), cells
 
 
-def _build(design: Design, builder: Builder, shallow: bool) -> list[Wire]:
-    """Returns the builder's wire for each of the design's."""
+def rebuild(
+    design: Design, builder: Builder, outputs_of: Callable[[Cell, Bus], Sequence[Wire]]
+) -> list[Wire]:
+    """Copy a design, whose cells `outputs_of` builds. Returns the copy of each of its wires."""
     labels = {wire: name for name, wire in design.names.items()}
     cells = {instance.outputs[0]: instance for instance in design.cells}
     driven = dict(zip(design.source_wires.tolist(), builder.sources_like(design), strict=True))
@@ -48,8 +49,8 @@ def _build(design: Design, builder: Builder, shallow: bool) -> list[Wire]:
         else:
             if instance := cells.get(wire):
                 inputs = tuple(wires[each] for each in instance.inputs)
-                outputs = instance.cell.to_gates(builder, inputs, shallow=shallow)
-                driven.update(zip(instance.outputs, outputs, strict=True))
+                driven.update(zip(instance.outputs, outputs_of(instance.cell, inputs), strict=True))
             built = driven[wire]
         wires.append(builder.name(labels[wire], built) if wire in labels else built)
+    builder.sinks_like(design, (wires[wire] for wire in design.output_wires.tolist()))
     return wires

@@ -1,6 +1,6 @@
 """From gates to neurons in layers, and from weights back to gates."""
 
-from nandnet.mapping.joining import join, reconnected
+from nandnet.mapping.joining import join, join_cells, reconnected
 from nandnet.mapping.layering import choose_layers, earliest_layers, estimated_size, layered_size
 from nandnet.mapping.layout import lay_out
 from nandnet.mapping.perceptrons import Neurons, perceptrons
@@ -13,6 +13,7 @@ __all__ = [
     "earliest_layers",
     "estimated_size",
     "join",
+    "join_cells",
     "lay_out",
     "layered_size",
     "perceptrons",

@@ -31,6 +31,16 @@ def reconnected(neurons: Neurons) -> tuple[Neurons, Indices]:
     return _reconnect(_without_loops(neurons))
 
 
+def join_cells(neurons: Neurons, cuts: Indices, rows: Matrix, biases: Reals) -> Neurons:
+    """Close the cuts of `logic.cell_cuts`, where these new neurons drive the sources `cuts`."""
+    outputs = neurons.output_units.copy()
+    outputs[cuts - neurons.source_count] = neurons.weights.shape[1] + np.arange(len(cuts))
+    joined, _ = reconnected(_extended(neurons, rows, biases, outputs))
+    joined.weights.sum_duplicates()  # Two inputs of a cell may have turned out to be one neuron.
+    joined.weights.eliminate_zeros()
+    return _without_unread(replace(joined, names={}))
+
+
 def _kept_units(neurons: Neurons) -> range:
     """The units that stand for the kept wires. Their drivers are the last of the output units."""
     return range(neurons.source_count - len(kept_names(neurons.interface)), neurons.source_count)

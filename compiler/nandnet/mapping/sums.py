@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Wire
-from nandnet.logic.inequality import at_least
+from nandnet.logic.inequality import Inequalities
 from nandnet.logic.truth_tables import Table, everywhere, split
 
 _MOST_LEAVES = 6
@@ -22,7 +22,7 @@ _Shape = tuple[tuple[int, ...], int]
 
 class NeuronBuilder:
     def __init__(self, builder: Builder) -> None:
-        self._builder = builder
+        self._builder, self._inequalities = builder, Inequalities(builder)
         self._small: dict[Wire, tuple[Bus, _Shape]] = {}
         self._opposite: dict[Wire, Wire] = {}
 
@@ -35,8 +35,8 @@ class NeuronBuilder:
             weights[wire] += weight
         for leaves, group in self._groups(weights).items():
             threshold -= self._fold(weights, leaves, group)
-        leaves = tuple(sorted(wire for wire, weight in weights.items() if weight))
-        result = at_least(self._builder, [(weights[leaf], leaf) for leaf in leaves], threshold)
+        weights = {wire: weight for wire, weight in weights.items() if weight}
+        result, leaves = self._inequalities.at_least(weights, threshold), tuple(sorted(weights))
         if len(leaves) == 1 and result not in (FALSE, TRUE, *leaves):
             self._opposite[result] = leaves[0]
         elif 1 < len(leaves) <= _MOST_LEAVES and result not in leaves:

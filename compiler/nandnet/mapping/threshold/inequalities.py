@@ -15,9 +15,8 @@ from math import gcd
 from typing import NamedTuple
 
 from nandnet.logic.aig import Literal
+from nandnet.logic.counting import MAX_MAGNITUDE
 
-MAX_MAGNITUDE = (1 << 22) - 1
-"""The most that a neuron's weights add up to. Doubled, with the bias, it is exact in float32."""
 _MAX_WRITTEN = MAX_MAGNITUDE // 8  # leaves room for operands that turn out to be sums
 _MAX_OUTER = 1 << 10
 

@@ -1,21 +1,25 @@
-"""From a netlist to threshold neurons: gather matches, choose among them, assemble the weights.
+"""From a design to threshold neurons: gather matches, choose among them, assemble the weights.
 
 What suits NANDs need not suit neurons. A ripple carry, the worst adder for NAND layers, is the best
 here. So several forms of the circuit are covered, alone and together, and the cheapest result wins.
+One of them takes sums and comparisons whole, and covers only the gates around them.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from nandnet.ir import Netlist, Options
+from nandnet.ir import Design, Netlist, Options
+from nandnet.logic.cell_cuts import cut_at_cells
 from nandnet.logic.choices import ChoiceGraph, as_written, merged
+from nandnet.logic.counting import MAX_MAGNITUDE, Counting, counted
 from nandnet.logic.restructure import refactored, rewritten
-from nandnet.mapping import Neurons, earliest_layers, estimated_size
+from nandnet.mapping import Neurons, earliest_layers, estimated_size, join_cells
 from nandnet.mapping.match_table import MatchTable
 from nandnet.mapping.selection import Selection, select
 from nandnet.mapping.threshold.assembly import assemble
+from nandnet.mapping.threshold.comparisons import comparison_neurons
 from nandnet.mapping.threshold.flat import flatten, shortcuts
-from nandnet.mapping.threshold.inequalities import MAX_MAGNITUDE, Limits
+from nandnet.mapping.threshold.inequalities import Limits
 from nandnet.mapping.threshold.matcher import Breadth, Matcher
 from nandnet.mapping.threshold.tabulation import tabulate
 from nandnet.support import progress
@@ -43,6 +47,8 @@ _EFFORTS = (
 _NARROW = Breadth(leaves=4, cuts=4, sums=2, shapes=2, widened=2)
 _FEW_NODES = 100
 """So few settle soon, and are annealed in plain Python."""
+_FEW_GATES = 7_000
+"""A design of more, most of which are in sums, is not covered gate by gate as well."""
 _MOST_TIMED_PINS = 200_000_000
 """Pins times layers. Past it, relays are left out of the choice."""
 _SPARE_LAYERS = 2
@@ -50,24 +56,56 @@ _SPARE_LAYERS = 2
 
 
 def cover(
-    source: Netlist, others: Iterable[Netlist], options: Options, optimize: Optimizer
+    design: Design,
+    source: Netlist,
+    others: Iterable[Netlist],
+    options: Options,
+    optimize: Optimizer,
 ) -> Neurons:
-    """The cheapest threshold neurons found for `source` or the equal `others`, optimised or not."""
+    """The cheapest threshold neurons found for a design, or its netlists `source` and `others`."""
     limits = _limits(options)
     source = source.pruned()
     if options.goal == "flat":
         return flatten(source, limits)
     with no_cycle_collection():
-        attempts = _attempts(source, others, options, optimize)
-        candidates = _covers(source, attempts, limits, options)
+        candidates, is_mostly_sums = [], False
+        if design.cells and (cut := cut_at_cells(counted(design, counting_for(options)))).cells:
+            cells = comparison_neurons(cut)
+            around = _covers(cut.gates, [], limits, options, optimize)
+            joined = (join_cells(neurons, *cells) for neurons in around)
+            candidates = [neurons for neurons in joined if _keeps_to(limits, neurons)]
+            is_mostly_sums = source.gate_count > max(_FEW_GATES, 2 * cut.gates.gate_count)
+        if not (candidates and is_mostly_sums):
+            candidates[:0] = _covers(source, others, limits, options, optimize)
+        if len(candidates) == 1:
+            return candidates[0]
         return min(candidates, key=lambda neurons: _cost(neurons, options))
 
 
+def counting_for(options: Options) -> Counting:
+    """Counting in binary takes the fewest neurons, and in unary the fewest layers."""
+    limits = _limits(options)
+    return Counting(_layers_matter(options), limits.fan_in, limits.weight)
+
+
+def _layers_matter(options: Options) -> bool:
+    return options.layout == "layered" or options.goal == "depth"
+
+
+def _keeps_to(limits: Limits, neurons: Neurons) -> bool:
+    """A cell's weights add up where its inputs turn out to be equal."""
+    return bool(abs(neurons.weights.data).max(initial=0) <= 2 * limits.weight)
+
+
 def _covers(
-    source: Netlist, attempts: Iterator[ChoiceGraph], limits: Limits, options: Options
+    source: Netlist,
+    others: Iterable[Netlist],
+    limits: Limits,
+    options: Options,
+    optimize: Optimizer,
 ) -> Iterator[Neurons]:
     known = shortcuts(source, limits) if options.opt else {}
-    for graph in attempts:
+    for graph in _attempts(source, others, options, optimize):
         effort = _effort(options.opt, len(graph.nodes))
         matcher = Matcher(graph.source_count, limits, effort.breadth)
         roots = matcher.add_circuit(graph)
@@ -125,7 +163,7 @@ def _effort(level: int, nodes: int) -> _MappingEffort:
 
 
 def _selection(table: MatchTable, sweeps: int, options: Options) -> Selection:
-    if options.layout == "skip" and options.goal == "size":
+    if not _layers_matter(options):
         return select(table.untimed(), 0, sweeps)
     # Kept wires are wanted in no particular layer, which a timed table cannot say.
     if not options.opt or (depth := table.least_depth) * len(table.fanins) > _MOST_TIMED_PINS:

@@ -11,8 +11,9 @@ from itertools import chain
 import numpy as np
 
 from nandnet.logic.aig import Literal
+from nandnet.logic.counting import MAX_MAGNITUDE
 from nandnet.mapping.match_table import MatchTable
-from nandnet.mapping.threshold.inequalities import MAX_MAGNITUDE, Inequality
+from nandnet.mapping.threshold.inequalities import Inequality
 from nandnet.mapping.threshold.matcher import Matcher
 from nandnet.support.arrays import Indices, Mask
 

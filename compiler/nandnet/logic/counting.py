@@ -1,0 +1,186 @@
+"""From sums to comparisons, by counting columns of bits.
+
+A neuron adds many bits at once, so a sum needs no full adders. Its columns are taken in *blocks*,
+as many at a time as one neuron's limits allow, and a block's total x is put into binary in one of
+two ways:
+
+binary  The top digit is x ≥ 2^k. Take it off, and the rest gives the next digit. That is one
+        comparison for each digit, each a layer after the last.
+unary   The carry into a column is the count of x' ≥ 2^k, x' ≥ 2·2^k, …, where x' is the total of
+        the columns below. A digit is its column, plus the carry in, less twice the carry out. That
+        is about one comparison for each bit that is added, in two layers.
+
+How the blocks are chosen is not trusted: each sum's value is checked by linear algebra.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from nandnet.ir import FALSE, TRUE, Bus, Cell, Design, DesignBuilder, Wire
+from nandnet.logic.adders import add_columns
+from nandnet.logic.linear import ZERO, Divider, Linear
+from nandnet.logic.sums import Comparison, Sum, WeightedSum
+from nandnet.logic.synthesis import rebuild
+
+MAX_MAGNITUDE = (1 << 22) - 1
+"""The most that a neuron's weights add up to. Doubled, with the bias, it is exact in float32."""
+_FULL_ADDER = 3
+_MOST_UNARY_BITS = 256
+"""In a block. Its weights grow with the square of this."""
+_MOST_RIPPLED_BLOCKS = 4
+
+Columns = list[list[Wire]]
+"""Bits to add. Those in column k count 2^k."""
+
+
+@dataclass(frozen=True)
+class Counting:
+    """The way to count, and the bounds on one comparison."""
+
+    unary: bool
+    fan_in: int = MAX_MAGNITUDE
+    weight: int = MAX_MAGNITUDE
+
+    def allows(self, fan_in: int, heaviest: int, total: int) -> bool:
+        return fan_in <= self.fan_in and heaviest <= self.weight and total <= MAX_MAGNITUDE
+
+    def fits(self, heights: Sequence[int]) -> bool:
+        """Whether a block with columns of these heights keeps to the bounds, if its start does."""
+        bits, span = sum(heights), len(heights)
+        total = sum(height << place for place, height in enumerate(heights))
+        if not self.unary:
+            digits = total.bit_length()
+            return self.allows(bits + digits - 1, 1 << digits >> 1, total + (1 << digits))
+        last_digit = (total >> span - 1) + (total >> span)
+        heaviest = max(2, (1 << span) - 1)  # A wire may stand in every column.
+        return bits <= _MOST_UNARY_BITS and self.allows(max(bits, last_digit), heaviest, total)
+
+
+def counted(design: Design, counting: Counting) -> Design:
+    """An equal design with no names, whose only cells are comparisons within the bounds."""
+    builder = DesignBuilder(design.name)
+    outputs_of = cache(partial(_outputs, builder, Divider(builder), counting))
+    rebuild(replace(design, names={}), builder, outputs_of)
+    return builder.design()
+
+
+def _outputs(
+    builder: DesignBuilder, divider: Divider, counting: Counting, cell: Cell, inputs: Bus
+) -> Sequence[Wire]:
+    if isinstance(cell, Comparison):
+        number = _value(cell.in_lowest_terms(), inputs)
+        sizes = [abs(weight) for wire, weight in number.weights.items() if wire != TRUE]
+        if counting.allows(len(sizes), max(sizes, default=0), sum(sizes)):
+            return divider.reaches(number, [1])
+        return _outputs(builder, divider, counting, cell.as_top_bit(), inputs)[-1:]
+    if isinstance(cell, Sum) and counting.fits([_FULL_ADDER]):
+        columns = cell.columns(builder, inputs, cell.width)
+        bits = sum(wire > TRUE for column in columns for wire in column)
+        # Gates do better on a full adder, and in few layers on a counter's next value.
+        if bits > max(_FULL_ADDER, cell.width + 1 if counting.unary else 0):
+            return add_columns(builder, _Adder(divider, counting).add(columns), shallow=False)
+    return cell.to_gates(builder, inputs, shallow=False)
+
+
+def _value(total: WeightedSum, inputs: Bus) -> Linear:
+    weights = {TRUE: total.constant}
+    for weight, wire in zip(total.weights, inputs, strict=True):
+        weights[wire] = weights.get(wire, 0) + weight
+    kept = {wire: weight for wire, weight in weights.items() if weight and wire != FALSE}
+    return Linear(kept, total.lowest, total.highest)
+
+
+class _Adder:
+    """Counts the columns of one sum."""
+
+    def __init__(self, divider: Divider, counting: Counting) -> None:
+        self._divider, self._counting = divider, counting
+        self._zeros: list[tuple[Linear, int]] = []
+        """Numbers that are proved to be 0, each with its weight in the sum."""
+
+    def add(self, given: Columns) -> Columns:
+        """One row with the same value, or where carries would ripple far, two for gates to add."""
+        columns = [[wire for wire in column if wire != FALSE] for column in given]
+        while self._ripples_far(columns) and max(map(len, columns)) > 2:
+            saved: Columns = [[] for _ in columns]
+            self._count(columns, saved)
+            columns = [left + new for left, new in zip(columns, saved, strict=True)]
+        if not self._ripples_far(columns):
+            self._count(columns, columns)
+        self._check(given, columns)
+        return columns
+
+    def _ripples_far(self, columns: Columns) -> bool:
+        if not self._counting.unary:
+            return False  # Layers are no object.
+        blocks = _blocks([list(column) for column in columns], self._counting, height=1)
+        return sum(1 for _ in blocks) > _MOST_RIPPLED_BLOCKS
+
+    def _count(self, columns: Columns, results: Columns) -> None:
+        """Move each block's total to `results`. If those are the columns, the carries ripple."""
+        ripples = results is columns
+        for first, block in _blocks(columns, self._counting, height=1 if ripples else 2):
+            if self._counting.unary:
+                total = self._in_unary(block, first, carry_in_unary=ripples)
+            else:
+                total = self._in_binary(block, first)
+            for column, wires in zip(results[first:], total, strict=False):
+                column += wires
+
+    def _in_binary(self, block: Columns, first: int) -> Columns:
+        rest, digits = _total(block), []
+        for place in reversed(range(rest.highest.bit_length())):
+            digit, rest = self._divider.divide(rest, 1 << place)
+            digits.append(digit)
+        self._zeros.append((rest, 1 << first))
+        return digits[::-1]
+
+    def _in_unary(self, block: Columns, first: int, *, carry_in_unary: bool) -> Columns:
+        """A carry that is left in unary is ready a layer sooner."""
+        places = len(block) if carry_in_unary else _total(block).highest.bit_length()
+        total, below, digits = ZERO, ZERO, []
+        for place in range(places):
+            if place < len(block):
+                total = total.plus(Linear.count(block[place]), 1 << place)
+            carry, remainder = self._divider.divide(total, 2 << place)
+            digit, zero = self._divider.divide(remainder.plus(below, -1).over(1 << place), 1)
+            self._zeros.append((zero, 1 << first + place))
+            digits.append(digit)
+            below = remainder
+        return [*digits, carry]
+
+    def _check(self, given: Columns, found: Columns) -> None:
+        """Less some zeros, each wire must weigh the same in both, modulo the width."""
+        error = dict(_total(given).plus(_total(found), -1).weights)
+        for zero, scale in self._zeros:
+            assert zero.lowest == zero.highest == 0
+            for wire, weight in zero.weights.items():
+                error[wire] = error.get(wire, 0) - scale * weight
+        assert not any(weight % (1 << len(given)) for weight in error.values()), "a sum changed"
+
+
+def _total(columns: Columns) -> Linear:
+    total = ZERO
+    for place, column in enumerate(columns):
+        total = total.plus(Linear.count(column), 1 << place)
+    return total
+
+
+def _blocks(columns: Columns, counting: Counting, height: int) -> Iterator[tuple[int, Columns]]:
+    """Take blocks out of the columns, each with its first place, until none is above `height`."""
+    for first, column in enumerate(columns):
+        while len(column) > height:
+            sizes = range(1, len(column) + 1)
+            heights = [bisect_left(sizes, True, key=lambda size: not counting.fits([size]))]
+            if heights[0] == len(column):
+                for place in range(first + 1, len(columns)):
+                    if not counting.fits([*heights, len(columns[place])]):
+                        break
+                    heights.append(len(columns[place]))
+            block = []
+            for place, taken in enumerate(heights, first):
+                block.append(columns[place][:taken])
+                del columns[place][:taken]
+            yield first, block

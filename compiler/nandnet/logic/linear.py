@@ -1,0 +1,80 @@
+"""Whole numbers that are linear in some wires, with bounds that are proved as they are made.
+
+This is all that has to be trusted when a sum is broken into comparisons. The one step that makes
+comparisons is a division: ⌊x / d⌋ is the number of multiples of d that x reaches, so x less d times
+that count lies in [0, d), though the weights alone would not say so.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from nandnet.ir import FALSE, TRUE, DesignBuilder, Wire
+from nandnet.logic.sums import Comparison
+
+
+@dataclass(frozen=True)
+class Linear:
+    weights: Mapping[Wire, int]
+    """None is 0. The weight of TRUE is the constant."""
+    lowest: int
+    highest: int
+
+    @classmethod
+    def count(cls, wires: Iterable[Wire]) -> Self:
+        weights: dict[Wire, int] = {}
+        for wire in wires:
+            weights[wire] = weights.get(wire, 0) + 1
+        weights.pop(FALSE, None)
+        return cls(weights, weights.get(TRUE, 0), sum(weights.values()))
+
+    def plus(self, other: "Linear", times: int) -> "Linear":
+        weights = dict(self.weights)
+        for wire, weight in other.weights.items():
+            if total := weights.get(wire, 0) + times * weight:
+                weights[wire] = total
+            else:
+                del weights[wire]
+        least, most = sorted((times * other.lowest, times * other.highest))
+        return Linear(weights, self.lowest + least, self.highest + most)
+
+    def over(self, factor: int) -> "Linear":
+        """Divided by a factor of every weight. The result is whole, so its bounds round inwards."""
+        assert not any(weight % factor for weight in self.weights.values())
+        weights = {wire: weight // factor for wire, weight in self.weights.items()}
+        return Linear(weights, -(-self.lowest // factor), self.highest // factor)
+
+
+ZERO = Linear.count([])
+
+
+class Divider:
+    """Divides by making comparisons in a design. Equal comparisons are made once."""
+
+    def __init__(self, builder: DesignBuilder) -> None:
+        self._builder = builder
+        self._made: dict[tuple[Comparison, tuple[Wire, ...]], Wire] = {}
+
+    def divide(self, number: Linear, divisor: int) -> tuple[list[Wire], Linear]:
+        """Wires whose count is the quotient, and the remainder."""
+        assert number.lowest >= 0
+        multiples = range(divisor, number.highest + 1, divisor)
+        quotient = [wire for wire in self.reaches(number, multiples) if wire != FALSE]
+        remainder = number.plus(Linear.count(quotient), -divisor)
+        return quotient, Linear(remainder.weights, 0, min(divisor - 1, number.highest))
+
+    def reaches(self, number: Linear, thresholds: Iterable[int]) -> list[Wire]:
+        """For each threshold, whether the number is at least that."""
+        varying = dict(number.weights)
+        constant = varying.pop(TRUE, 0)
+        inputs, weights = tuple(varying), tuple(varying.values())
+        return [self._wire(Comparison(weights, constant - each + 1), inputs) for each in thresholds]
+
+    def _wire(self, comparison: Comparison, inputs: tuple[Wire, ...]) -> Wire:
+        if comparison.lowest > 0 or comparison.highest <= 0:
+            return TRUE if comparison.lowest > 0 else FALSE
+        if len(inputs) == 1:
+            return inputs[0] if comparison.weights[0] > 0 else self._builder.not_(inputs[0])
+        if (key := (comparison, inputs)) not in self._made:
+            [self._made[key]] = self._builder.cell(comparison, inputs)
+        return self._made[key]
