@@ -22,6 +22,7 @@ Files = Annotated[
     typer.Argument(metavar="NET", help="A saved network or a circuit file.", show_default=False),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+QUICKEST: dict[str, Any] = {"opt": 0, "layout": "skip"}
 
 
 def _option(*flags: str, metavar: str | None = None, help: str) -> Any:
@@ -97,21 +98,21 @@ class SourceOptions:
             )
         return self.compile(source)
 
-    def runnable(
-        self, files: Sequence[str] | None, accept: Callable[[nandnet.Netlist], None] | None = None
-    ) -> nandnet.Network:
-        """Like `network`, where only results matter: with no options, the quickest compile.
-
-        `accept` can refuse a source before any time goes on optimising it.
-        """
+    def runnable(self, files: Sequence[str] | None) -> nandnet.Network:
+        """Like `network`, where only results matter: with no options, the quickest compile."""
         source = self.only(files)
-        if is_saved(source):
+        if is_saved(source) or self._options:
             return self.network(files)
-        if not self._options:
-            return replace(self, opt=0, layout="skip").compile(source)
-        if accept:
-            accept(self._as_written(source))
-        return self.compile(source)
+        return replace(self, **QUICKEST).compile(source)
+
+    def source_or_network(
+        self, files: Sequence[str] | None, accept: Callable[[nandnet.Netlist], None]
+    ) -> nandnet.Network | nandnet.Netlist:
+        """Like `read`. `accept` can refuse a source before any time goes on optimising it."""
+        if is_saved(source := self.only(files)):
+            return self.network(files)
+        accept(netlist := self._as_written(source))
+        return nandnet.compile(netlist, **self._options) if self._options else netlist
 
     def only(self, files: Sequence[str] | None) -> str | list[Path]:
         """The text or the files of the one circuit."""

@@ -11,6 +11,7 @@ from nandnet.frontend.formats.bench import read_bench
 from nandnet.frontend.formats.blif import read_blif
 from nandnet.frontend.formats.bristol import read_bristol
 from nandnet.frontend.formats.pla import read_pla
+from nandnet.frontend.formats.text_table import is_text_table, read_text_table
 from nandnet.frontend.formats.truth_bits import read_truth_bits
 from nandnet.frontend.formats.truth_table import read_truth_table
 from nandnet.frontend.verilog.reader import read_verilog
@@ -26,7 +27,7 @@ _WITHOUT_OPTIONS: dict[str, Callable[[Path], Design]] = {
     ".bench": read_bench,
     ".pla": read_pla,
     ".truth": read_truth_bits,
-    ".txt": read_bristol,
+    ".txt": lambda path: (read_text_table if is_text_table(path) else read_bristol)(path),
 }
 
 READ_SUFFIXES = (".bool", ".blif", *_WITHOUT_OPTIONS, *YOSYS_SUFFIXES, *CSV_SUFFIXES)

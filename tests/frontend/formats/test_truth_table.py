@@ -135,3 +135,89 @@ def test_a_list_of_the_true_rows_is_read_once_its_output_is_named(table):
 def test_a_column_with_negative_values_is_a_signed_port(table):
     net = table("a,y\n" + "".join(f"{a},{-3 * a}\n" for a in range(-4, 4)))
     assert [net(a=a)["y"] for a in range(-4, 4)] == [12, 9, 6, 3, 0, -3, -6, -9]
+
+
+PRIORITY = "r2,r1,r0,,code1,code0\n1,X,X,,1,1\n0,1,X,,1,0\n0,0,1,,0,1\n0,0,0,,0,0\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PRIORITY,
+        PRIORITY.replace(",,", ","),
+        PRIORITY.replace(",,", ",|,").replace("X", "-"),
+        PRIORITY.replace("X", " – ").replace(",", ";"),
+        PRIORITY + "1,1,x,,1,1\n",
+    ],
+)
+def test_a_dont_care_input_is_both_values(table, text):
+    net = table(text)
+    for r in range(8):
+        code = net(r2=r >> 2, r1=r >> 1 & 1, r0=r & 1)
+        assert 2 * code["code1"] + code["code0"] == r.bit_length()
+
+
+@pytest.mark.parametrize(
+    "column", ["1xx 01x 001 000", "1-- 01- 001 000", "0b1xx 0b1x 1 0", "0b1XX 0b01X 0x1 0b000"]
+)
+def test_a_bus_may_have_dont_care_bits(table, column):
+    rows = zip(column.split(), (3, 2, 1, 0), strict=True)
+    net = table("r,code\n" + "".join(f"{r},{code}\n" for r, code in rows))
+    assert [net(r=r)["code"] for r in range(8)] == [r.bit_length() for r in range(8)]
+
+
+def test_a_wide_priority_encoder_takes_a_row_for_each_input(table):
+    rows = [f"{'0' * (70 - n)}{'1' * (n > 0)}{'x' * (n - 1)},{n}\n" for n in range(71)]
+    net = table("r,code\n" + "".join(rows))
+    assert [net(r=r)["code"] for r in (0, 1, 5, 2**69 + 1)] == [0, 1, 3, 70]
+
+
+@pytest.mark.parametrize(
+    ("text", "inputs"),
+    [
+        ("Q,Q1,J,K\n0,0,0,X\n0,1,1,X\n1,0,X,1\n1,1,X,0\n", "Q Q1"),
+        ("D0,D1,x,V\n0,0,X,0\n1,0,0,1\nX,1,1,1\n", "D0 D1"),
+        ("s,a,b,y\n0,0,x,0\n0,1,x,1\n1,x,0,0\n1,x,1,1\n", "s a b"),
+        ("a,b,y\n0,d,1\n1,d,0\n", "a b"),
+        ("a,,b,y\n0,,x,1\n1,,x,0\n", "a"),
+    ],
+)
+def test_inputs_are_told_from_outputs_among_dont_cares(table, text, inputs):
+    assert [port.name for port in table(text).inputs] == inputs.split()
+
+
+def test_an_empty_column_is_only_for_looks_in_a_table_with_no_dont_cares(table):
+    assert table("a,y,,z\n0,1,,0\n1,0,,1\n")(a=1) == {"y": 0, "z": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (PRIORITY + "X,1,1,,1,0\n", "lines 2 and 6 can have the same `r2`, `r1`, `r0`, but"),
+        (PRIORITY + "1,1,1,,1,x\n", "disagree on `code0`"),
+        (PRIORITY.replace("0,0,1,,0,1\n", ""), "no row has r2=0 r1=0 r0=1"),
+        ("a,b,,y\n0,x,,1\nx,0,,1\n", "no row has a=1 b=1"),
+        (PRIORITY.replace("0,0,0,,0,0\n", "").replace(",,", ","), "`r0` may be an output, or an"),
+        (PRIORITY.partition("\n")[2], "no header"),
+        ("a,y\n0,?\n1,1\n", "`y` is `?`"),
+    ],
+)
+def test_dont_cares_that_leave_doubt_are_refused_with_the_cause(table, text, cause):
+    with pytest.raises(NandnetError) as error:
+        table(text)
+    assert cause in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a,y,z\n0,x,0\n1,0b1x0,1\n2,5,x\n3,0,0\n",
+        "a,y\n-2,-4\n-1,0b1x0\n0,x\n1,3\n",
+        "a,b,y\n0,0,x\n0,1,x\n1,0,x\n1,1,x\n",
+    ],
+)
+def test_a_table_with_dont_cares_prints_as_it_was_read(cli, tmp_path, text):
+    (tmp_path / "t.csv").write_text(text)
+    assert cli("table", "t.csv", "--csv").out == text
+    (tmp_path / "t.txt").write_text(cli("table", "t.csv").out)
+    assert cli("table", "t.txt", "--csv").out == text

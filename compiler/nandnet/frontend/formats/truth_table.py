@@ -1,78 +1,59 @@
 """A truth table in CSV, as `nandnet table --csv` or a spreadsheet writes it.
 
-A column is a bit, or a bus as wide as its values need, which is signed if one is negative.
+The work here is to tell the inputs from the outputs, and to see that the rows agree. A don't-care
+among a row's inputs stands for both values.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
+from nandnet.frontend.formats.table_columns import BAR, TableColumn, TableFile, read_columns
 from nandnet.ir import Design, DesignBuilder, Port, group_buses, summarise
-from nandnet.logic.tables import RowTable
+from nandnet.logic.cubes import cover_every_row, distinct_cubes, first_clash, uncovered_row, volume
+from nandnet.logic.tables import DONT_CARE, CubeTable, RowTable
 from nandnet.support.arrays import Bits, Indices
 from nandnet.support.csv_reader import Sheet, open_sheet
 from nandnet.support.errors import Location, NandnetError, counted
 from nandnet.support.files import PathLike
-from nandnet.support.numerals import is_number
-from nandnet.support.packing import Integers, bits_of_integers, integer_type, signed_width
+from nandnet.support.packing import int_of_bits
 
-MAX_CELLS = 1 << 25
-_WORDS_FOR_BITS = {"", "-", "?", "x", "y", "n", "yes", "no", "on", "off", "h", "l", "high", "low"}
+_MAX_PAIRS = 1 << 30
 _NAME_THE_OUTPUTS = "if rows are left out on purpose, name the outputs with --output-columns"
 
 
-@dataclass(frozen=True, eq=False)
-class _TableColumn:
-    port: Port
-    bits: Bits
-    """(rows, width)."""
-
-    @property
-    def name(self) -> str:
-        return self.port.name
-
-
-@dataclass(frozen=True, eq=False)
-class _TableFile:
-    file: str
-    lines: Indices
-    columns: dict[int, _TableColumn]
-    """By their place in the file. Columns of remarks are left out."""
-
-
 def read_truth_table(path: PathLike, output_columns: Sequence[str] | None = None) -> Design:
-    """Without `output_columns` the table must be full. With them, a missing row gives 0."""
     with open_sheet(path, output_columns or ()) as sheet:
-        table = _read(sheet)
-        if output_columns:
-            outputs = {at for name in output_columns for at in _named(sheet, table, name)}
-        else:
-            outputs = _after_the_inputs(table)
+        return design_of_sheet(sheet, Path(path).stem, output_columns)
+
+
+def design_of_sheet(sheet: Sheet, name: str, output_columns: Sequence[str] | None) -> Design:
+    """Without `output_columns` the table must be full. With them, a missing row gives 0."""
+    table = read_columns(sheet)
+    said = {at for each in output_columns or () for at in _named(sheet, table, each)}
+    said = said or _after_the_divider(sheet, table)
+    outputs = said or _after_the_inputs(table)
     ins = [column for at, column in table.columns.items() if at not in outputs]
     outs = [column for at, column in table.columns.items() if at in outputs]
     if not ins or not outs:
         raise NandnetError(
             "a truth table needs an input and an output column", Location(table.file)
         )
-    rows = _distinct_rows(table, ins, outs)
-    missing = 2 ** _width(ins) - len(rows)
-    if missing and not output_columns:
-        raise NandnetError(
-            f"this table is not full: its first columns, {_names(ins)}, take {len(rows):,}"
-            f" of their {len(rows) + missing:,} combinations",
-            Location(table.file),
-            _NAME_THE_OUTPUTS,
-        )
-    if not output_columns:
-        _refuse_one_sided(table, ins, outs)
-    builder = DesignBuilder(Path(path).stem)
-    if remarks := [name for at, name in enumerate(sheet.names) if name and at not in table.columns]:
+    _check_rows_agree(table, ins, outs)
+    rows, _ = distinct_cubes(cubes := _side_by_side(ins))
+    builder = DesignBuilder(name)
+    left_out = {*range(len(sheet.names))} - {*table.columns, *table.dividers}
+    if remarks := [sheet.names[at] for at in sorted(left_out) if sheet.names[at]]:
         builder.notes.append(f"columns that hold no numbers were left out: {summarise(remarks)}")
-    if missing:
+    if not cover_every_row(cubes):
+        if not output_columns:
+            raise _not_full(table, ins)
         builder.notes.append(f"inputs that are in none of the {counted(len(rows), 'row')} give 0")
+    if not said:
+        _refuse_one_sided(table, ins, outs)
+        _refuse_a_likely_input(table, ins, outs[0])
     if len(ins) == 1 and _could_be_the_inputs(outs[:-1], len(rows)):
         builder.notes.append(
             f"`{ins[0].name}` is the input; if it only numbers the rows, delete it"
@@ -81,52 +62,7 @@ def read_truth_table(path: PathLike, output_columns: Sequence[str] | None = None
     return builder.design()
 
 
-def _read(sheet: Sheet) -> _TableFile:
-    if all(name in ("0", "1") for name in sheet.names):
-        raise NandnetError(
-            "this table has no header", sheet.at(sheet.header), "name the columns above this row"
-        )
-    lines: list[int] = []
-    values: dict[int, list[int]] = {}
-    for block in sheet.blocks():
-        if not lines:
-            named = [at for at, name in enumerate(sheet.names) if name]
-            values = {at: [] for at in named if not _are_remarks(block.cells[at])}
-        lines += block.lines
-        if len(lines) * len(sheet.names) > MAX_CELLS:
-            raise NandnetError(
-                f"this table has more than {MAX_CELLS:,} cells, the limit", block.at(0)
-            )
-        for at, column in values.items():
-            column += block.integers(at, None, signed=True).tolist()
-    columns = {at: _column(sheet, at, column, lines) for at, column in values.items()}
-    return _TableFile(sheet.file, np.array(lines), columns)
-
-
-def _are_remarks(cells: Sequence[str]) -> bool:
-    """Text with no number in it. An empty column, or one like `yes` and `no`, was meant as bits."""
-    texts = {cell.strip().lower() for cell in cells}
-    like_bits = texts <= _WORDS_FOR_BITS or (len(texts) == 2 and "" not in texts)
-    return not like_bits and not any(map(is_number, texts))
-
-
-def _column(sheet: Sheet, at: int, values: list[int], lines: list[int]) -> _TableColumn:
-    name, least, largest = sheet.names[at], min(values), max(values)
-    where = Location(sheet.file, lines[values.index(largest)])
-    width = signed_width(least, largest) if least < 0 else max(1, largest.bit_length())
-    if width * len(values) > 8 * MAX_CELLS:
-        raise NandnetError(f"`{name}` has more than {8 * MAX_CELLS:,} bits, the limit", where)
-    if 10 <= largest < 2**64 and all(set(str(value)) <= {"0", "1"} for value in set(values)):
-        cells_say = "which may be binary or decimal, like the rest of its column"
-        raise NandnetError(
-            f"`{name}` is {largest}, {cells_say}", where, "begin the values with 0b or 0x"
-        )
-    patterns: Integers = np.array([value % (1 << width) for value in values], integer_type(width))
-    port = Port(name, width, kind="signed" if least < 0 else "unsigned")
-    return _TableColumn(port, bits_of_integers(patterns, width))
-
-
-def _named(sheet: Sheet, table: _TableFile, name: str) -> list[int]:
+def _named(sheet: Sheet, table: TableFile, name: str) -> list[int]:
     """The column called `name`, or the columns of that bus's bits."""
     found = [at for at, each in enumerate(sheet.names) if each.startswith(f"{name}[")]
     if sheet.find(name) is not None or not found:
@@ -137,22 +73,78 @@ def _named(sheet: Sheet, table: _TableFile, name: str) -> list[int]:
     return found
 
 
-def _after_the_inputs(table: _TableFile) -> set[int]:
-    """The inputs are the leading columns whose combinations are nearest in number to the rows."""
+def _after_the_divider(sheet: Sheet, table: TableFile) -> set[int]:
+    """An empty column may be only for looks, so it counts only where don't-cares leave doubt."""
+    places = list(table.columns)
+    splits = {tuple(at for at in places if at > divider) for divider in table.dividers}
+    splits -= {(), tuple(places)}
+    if len(splits) == 1 and (BAR in sheet.names or _has_dont_cares(list(table.columns.values()))):
+        return set(splits.pop())
+    return set()
+
+
+def _after_the_inputs(table: TableFile) -> set[int]:
+    """The inputs are the most leading columns that take every combination.
+
+    In a table with no don't-cares, they are those whose combinations are nearest in number to the
+    rows, which is the same if it is full and makes the better error if it is not.
+    """
     places, columns = list(table.columns), list(table.columns.values())
     if len(columns) < 2:
         return set()
-    rows = len(_first_rows(_side_by_side(columns))[0])
+    cubes = _side_by_side(columns)
     widths = list(accumulate(column.port.width for column in columns[:-1]))
+    rows = len(distinct_cubes(cubes)[0])
     last = min(range(len(widths)), key=lambda k: abs(widths[k] - np.log2(rows)))
+    if _has_dont_cares(columns[: last + 2]):
+        last = 0
+        while last + 1 < len(widths) and cover_every_row(cubes[:, : widths[last + 1]]):
+            last += 1
     return set(places[last + 1 :])
 
 
-def _refuse_one_sided(table: _TableFile, ins: list[_TableColumn], outs: list[_TableColumn]) -> None:
+def _check_rows_agree(table: TableFile, ins: list[TableColumn], outs: list[TableColumn]) -> None:
+    cubes = _side_by_side(ins)
+    if (cubes == DONT_CARE).any(axis=1).sum() * len(cubes) > _MAX_PAIRS:
+        raise NandnetError(
+            f"rows with don't-care inputs, times all rows, are more than {_MAX_PAIRS:,}, the limit",
+            Location(table.file),
+            "write the table as a PLA file, whose rows need not be checked against each other",
+        )
+    if clash := first_clash(cubes, _side_by_side(outs)):
+        first, second = clash
+        column = next(each for each in outs if (each.bits[first] != each.bits[second]).any())
+        raise NandnetError(
+            f"lines {table.lines[first]} and {table.lines[second]}"
+            f" {'can have' if _has_dont_cares(ins) else 'have'} the same {_names(ins)},"
+            f" but disagree on `{column.name}`",
+            Location(table.file, int(table.lines[second])),
+            "add any missing rows, or else name the outputs with --output-columns",
+        )
+
+
+def _not_full(table: TableFile, ins: list[TableColumn]) -> NandnetError:
+    cubes = _side_by_side(ins)
+    if _has_dont_cares(ins) and (row := uncovered_row(cubes)) is not None:
+        buses = np.split(row, list(accumulate(column.port.width for column in ins)))
+        values = (
+            f"{column.name}={column.port.value_of(int_of_bits(bits))}"
+            for column, bits in zip(ins, buses, strict=False)
+        )
+        problem = f"no row has {' '.join(values)}"
+    else:
+        taken = f"{len(distinct_cubes(cubes)[0]):,} of their {2 ** _width(ins):,} combinations"
+        problem = f"its first columns, {_names(ins)}, take {taken}"
+    return NandnetError(
+        f"this table is not full: {problem}", Location(table.file), _NAME_THE_OUTPUTS
+    )
+
+
+def _refuse_one_sided(table: TableFile, ins: list[TableColumn], outs: list[TableColumn]) -> None:
     """A list of just the rows that give 1, or 0, can pass for a full table of fewer inputs."""
     last = outs[-1]
     is_lone_bit = last.port.width == 1 and not last.name.endswith("]")
-    if len(outs) > 1 and is_lone_bit and last.bits.min() == last.bits.max():
+    if len(outs) > 1 and is_lone_bit and last.bits.min() == last.bits.max() != DONT_CARE:
         raise NandnetError(
             f"which columns are the outputs? `{last.name}` is {last.bits.max()} in every row, so"
             f" this may list only such rows, or be a full table of {_names(ins)}",
@@ -161,38 +153,26 @@ def _refuse_one_sided(table: _TableFile, ins: list[_TableColumn], outs: list[_Ta
         )
 
 
-def _could_be_the_inputs(columns: list[_TableColumn], rows: int) -> bool:
+def _refuse_a_likely_input(table: TableFile, ins: list[TableColumn], first: TableColumn) -> None:
+    """With a row missing, an input that is mostly don't-cares can pass for the first output."""
+    both_have_them = _has_dont_cares(ins) and _has_dont_cares([first])
+    if both_have_them and volume(_side_by_side([*ins, first])) > 3 / 4:
+        raise NandnetError(
+            f"`{first.name}` may be an output, or an input of a table with rows missing",
+            Location(table.file),
+            "put an empty column before the outputs, or name them with --output-columns",
+        )
+
+
+def _could_be_the_inputs(columns: list[TableColumn], rows: int) -> bool:
     """Whether two or more of the first columns take every combination."""
     leading = (columns[:count] for count in range(2, len(columns) + 1))
     return any(
-        2 ** _width(first) == rows == len(_first_rows(_side_by_side(first))[0]) for first in leading
+        2 ** _width(first) == rows and cover_every_row(_side_by_side(first)) for first in leading
     )
 
 
-def _distinct_rows(table: _TableFile, ins: list[_TableColumn], outs: list[_TableColumn]) -> Indices:
-    """One row for each combination of inputs. Its repeats must agree with it."""
-    rows, first = _first_rows(_side_by_side(ins))
-    for column in outs:
-        if (disagrees := (column.bits != column.bits[first]).any(axis=1)).any():
-            row = disagrees.argmax()
-            raise NandnetError(
-                f"lines {table.lines[first[row]]} and {table.lines[row]} have the same"
-                f" {_names(ins)}, but disagree on `{column.name}`",
-                Location(table.file, int(table.lines[row])),
-                "add any missing rows, or else name the outputs with --output-columns",
-            )
-    return rows
-
-
-def _first_rows(bits: Bits) -> tuple[Indices, Indices]:
-    """The distinct rows in sorted order, and for every row the first that equals it."""
-    packed = np.ascontiguousarray(np.packbits(bits, axis=1))
-    keys = packed.view(f"V{packed.shape[1]}").ravel()
-    _, rows, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return rows, rows[inverse]
-
-
-def _ports(table: _TableFile, columns: list[_TableColumn]) -> list[tuple[Port, Bits]]:
+def _ports(table: TableFile, columns: list[TableColumn]) -> list[tuple[Port, Bits]]:
     """A port for each column, except that the bits `a[0]`, `a[1]`, … make the bus `a`."""
     names = [column.name for column in columns]
     if len(set(names)) < len(names):
@@ -221,18 +201,23 @@ def _build(
     wires = np.concatenate(buses)[order].tolist()
     inputs = np.hstack([bits[rows] for _, bits in ins])[:, order]
     values = np.hstack([bits[rows] for _, bits in outs])
-    roots = iter(builder.cell(RowTable(inputs, values), wires))
+    kind = CubeTable if (inputs == DONT_CARE).any() else RowTable
+    roots = iter(builder.cell(kind(inputs, values), wires))
     for port, _ in outs:
         builder.output(port, [next(roots) for _ in range(port.width)])
 
 
-def _side_by_side(columns: list[_TableColumn]) -> Bits:
+def _side_by_side(columns: list[TableColumn]) -> Bits:
     return np.hstack([column.bits for column in columns])
 
 
-def _width(columns: list[_TableColumn]) -> int:
+def _has_dont_cares(columns: list[TableColumn]) -> bool:
+    return any((column.bits == DONT_CARE).any() for column in columns)
+
+
+def _width(columns: list[TableColumn]) -> int:
     return sum(column.port.width for column in columns)
 
 
-def _names(columns: list[_TableColumn]) -> str:
+def _names(columns: list[TableColumn]) -> str:
     return summarise([f"`{column.name}`" for column in columns])
