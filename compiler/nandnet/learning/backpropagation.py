@@ -17,6 +17,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from nandnet.ir import Network
+from nandnet.logic.tables import DONT_CARE
 from nandnet.support.arrays import Bits, Reals
 
 
@@ -31,6 +32,7 @@ class Loss:
         # An output that is wired straight to an input has nothing to learn.
         trainable = network.output_units >= self.first
         self.outputs, self.targets = network.output_units[trainable], targets.T[trainable]
+        self.matters = self.targets != DONT_CARE
         entries = np.arange(len(self.read)), (self.reader, self.read)
         numbered = csr_array(entries, shape=(network.unit_count, network.unit_count))
         starts = network.layer_starts.tolist()
@@ -50,11 +52,12 @@ class Loss:
             values[layer] = expit(logits[layer])
             slopes[layer] = values[layer] * (1 - values[layer])
         answers = logits[self.outputs]
-        loss = (np.logaddexp(0, answers) - self.targets * answers).mean()
+        loss = (self.matters * (np.logaddexp(0, answers) - self.targets * answers)).mean()
 
         # The derivatives of the loss by each neuron's logit, sum and variance.
         by_logit, by_sum, by_variance = np.zeros((3, *values.shape))
-        np.add.at(by_logit, self.outputs, (values[self.outputs] - self.targets) / answers.size)
+        errors = self.matters * (values[self.outputs] - self.targets)
+        np.add.at(by_logit, self.outputs, errors / answers.size)
         for layer, matrix, squares in self.outgoing.filled(weights):
             by_value = matrix @ by_sum + (squares @ by_variance) * (1 - 2 * values[layer])
             by_sum[layer] = (by_logit[layer] + by_value * slopes[layer]) * shrink[layer]

@@ -9,14 +9,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nandnet.ir import Netlist, Network, Port, column_names, forward, port_bits, summarise
+from nandnet.ir import (
+    Netlist,
+    Network,
+    Port,
+    column_names,
+    forward,
+    port_bits,
+    port_columns,
+    summarise,
+)
 from nandnet.learning.gain import to_step
+from nandnet.logic.tables import DONT_CARE
 from nandnet.logic.truth_tables import every_row
 from nandnet.mapping import lay_out, perceptrons
-from nandnet.support.arrays import Bits, Mask, Reals
+from nandnet.support.arrays import Bits, Indices, Mask, Reals
 from nandnet.support.csv_reader import CsvBlock, open_sheet
 from nandnet.support.errors import NandnetError, counted
 from nandnet.support.files import PathLike
+from nandnet.support.numerals import DONT_CARE_MARKS
 
 MAX_WORK = 10_000_000
 """Examples times the network's units and weights."""
@@ -29,6 +40,7 @@ class Examples:
     sources: Reals
     """(examples, input and state bits)."""
     targets: Bits
+    """(examples, output and state bits): 0, 1 or DONT_CARE."""
     origin: str
     """Completes "trained on …"."""
 
@@ -43,7 +55,7 @@ def from_sheet(network: Network, path: PathLike) -> Examples:
     with open_sheet(path, column_names([*ins, *outs])) as sheet:
         for block in sheet.blocks():
             sources.append(np.hstack([_soft_bits(block, port) for port in ins]))
-            targets.append(np.hstack([port_bits(block, port) for port in outs]))
+            targets.append(np.hstack([_target_bits(block, port) for port in outs]))
             _check_work(network, sum(map(len, targets)))
     origin = f"{counted(sum(map(len, targets)), 'row')} of {sheet.file}"
     return Examples(np.vstack(sources), np.vstack(targets), origin)
@@ -67,9 +79,7 @@ def from_circuit(
     network: Network, circuit: Netlist | Network, most: int, random: np.random.Generator
 ) -> Examples:
     """Every input vector or, if there are more than `most`, that many at random."""
-    if isinstance(circuit, Netlist):
-        circuit = lay_out(perceptrons(circuit), "skip")
-    teacher, bits = to_step(circuit), network.source_count
+    teacher, bits = _as_step_network(circuit), network.source_count
     ins = _pair(teacher.source_names, network.source_names, "inputs")
     outs = _pair(network.sink_names, teacher.sink_names, "outputs")
     _check_work(network, min(2**bits, most))
@@ -79,11 +89,21 @@ def from_circuit(
     else:
         sources = random.integers(0, 2, (most, bits))
         origin = f"a sample of {most:,} from the 2^{bits} inputs of {teacher.name}"
-    chunks = np.array_split(
-        sources[:, ins], 1 + len(sources) * teacher.unit_count // _CELLS_AT_ONCE
+    targets = _answers(teacher, sources[:, ins])
+    if isinstance(circuit, Netlist) and circuit.care:
+        targets[_answers(_as_step_network(circuit.care), sources[:, ins]) == 0] = DONT_CARE
+    return Examples(sources.astype(np.float64), targets[:, outs], origin)
+
+
+def _as_step_network(circuit: Netlist | Network) -> Network:
+    return to_step(
+        lay_out(perceptrons(circuit), "skip") if isinstance(circuit, Netlist) else circuit
     )
-    targets = np.vstack([forward.outputs(teacher, chunk) for chunk in chunks])
-    return Examples(sources.astype(np.float64), targets[:, outs].astype(np.uint8), origin)
+
+
+def _answers(teacher: Network, sources: Indices) -> Bits:
+    chunks = np.array_split(sources, 1 + len(sources) * teacher.unit_count // _CELLS_AT_ONCE)
+    return np.vstack([forward.outputs(teacher, chunk) for chunk in chunks]).astype(np.uint8)
 
 
 def _pair(wanted: Sequence[str], offered: Sequence[str], role: str) -> list[int]:
@@ -98,6 +118,17 @@ def _pair(wanted: Sequence[str], offered: Sequence[str], role: str) -> list[int]
         )
     places = {name: place for place, name in enumerate(offered)}
     return [places[name] for name in wanted]
+
+
+def _target_bits(block: CsvBlock, port: Port) -> Bits:
+    """A cell may be a don't-care, as in a truth table."""
+    columns, free = list(block.cells), []
+    for at in port_columns(block.sheet, port):
+        free.append([cell.strip() in DONT_CARE_MARKS for cell in columns[at]])
+        columns[at] = [
+            "0" if is_free else cell for is_free, cell in zip(free[-1], columns[at], strict=True)
+        ]
+    return np.where(np.transpose(free), DONT_CARE, port_bits(replace(block, cells=columns), port))
 
 
 def _soft_bits(block: CsvBlock, port: Port) -> Reals | Bits:

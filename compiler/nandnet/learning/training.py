@@ -17,6 +17,7 @@ from nandnet.ir import SIGMOID, Network, forward
 from nandnet.learning.backpropagation import Loss
 from nandnet.learning.examples import Examples
 from nandnet.learning.gain import parameters, to_step, with_parameters
+from nandnet.logic.tables import DONT_CARE
 from nandnet.support import progress
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError, counted
@@ -108,9 +109,8 @@ def train(network: Network, examples: Examples, steps: int, random: np.random.Ge
 def accuracy(network: Network, examples: Examples) -> Accuracy:
     hard = forward.outputs(to_step(network), examples.sources > 0.5)
     soft = forward.outputs(network, examples.sources) > 0.5
-    return Accuracy(
-        *(float((bits == examples.targets).all(axis=1).mean()) for bits in (hard, soft))
-    )
+    right = ((bits == examples.targets) | (examples.targets == DONT_CARE) for bits in (hard, soft))
+    return Accuracy(*(float(bits.all(axis=1).mean()) for bits in right))
 
 
 class _Centring:

@@ -9,6 +9,9 @@ from decimal import Decimal
 
 from nandnet.support.errors import NandnetError, counted
 
+DONT_CARE_MARKS = frozenset("xX-–—−×*dDφϕΦ")
+"""What books and spreadsheets put in a table for a don't-care."""
+
 _TRUTH = {"true": 1, "t": 1, "false": 0, "f": 0}
 _PREFIXED = re.compile(r"[+-]?0(x(_?[0-9a-f])+|b(_?[01])+|o(_?[0-7])+)")
 _DIGITS = re.compile(r"[+-]?[0-9]+(_[0-9]+)*")

@@ -15,13 +15,12 @@ from nandnet.logic.tables import DONT_CARE
 from nandnet.support.arrays import Bits, Indices
 from nandnet.support.csv_reader import CsvBlock, Sheet
 from nandnet.support.errors import Location, NandnetError
-from nandnet.support.numerals import is_number
+from nandnet.support.numerals import DONT_CARE_MARKS, is_number
 from nandnet.support.packing import bits_of_integers, integer_type, signed_width
 
 MAX_CELLS = 1 << 25
 BAR = "|"
-_MARKS = "xX-–—−×*dDφϕΦ"
-_AS_X = str.maketrans(dict.fromkeys(_MARKS, "x"))
+_AS_X = str.maketrans(dict.fromkeys(DONT_CARE_MARKS, "x"))
 _PATTERN = re.compile("(0[bB])?([01x]+)")
 _WORDS_FOR_BITS = {"", "?", "y", "n", "yes", "no", "on", "off", "h", "l", "high", "low"}
 
@@ -76,7 +75,7 @@ class _Cells:
 
 
 def read_columns(sheet: Sheet) -> TableFile:
-    if {"0", "1"} & {*sheet.names} and {*sheet.names} <= {"0", "1", "", BAR, *_MARKS}:
+    if {"0", "1"} & {*sheet.names} and {*sheet.names} <= {"0", "1", "", BAR, *DONT_CARE_MARKS}:
         raise NandnetError(
             "this table has no header", sheet.at(sheet.header), "name the columns above this row"
         )
