@@ -9,11 +9,19 @@ import typer
 
 from nandnet.cli.assignments import parse_values
 from nandnet.cli.destinations import check_destination
-from nandnet.cli.sources import AsJson, SourceOptions, show_notes, split_arguments, takes_sources
+from nandnet.cli.sources import (
+    AsJson,
+    SourceOptions,
+    assignments,
+    show_notes,
+    split_arguments,
+    takes_sources,
+)
 from nandnet.cli.terminal import note
 from nandnet.runtime import vectors
 from nandnet.support import progress
 from nandnet.support.errors import counted
+from nandnet.support.numerals import parse_integer
 
 
 @takes_sources
@@ -40,6 +48,12 @@ def command(
     cycles: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Run a clocked network for N cycles.")
     ] = None,
+    clocks: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--clock", metavar="NAME[=N]", help="Toggle this input, with a period of N rows, or 2."
+        ),
+    ] = None,
     until: Annotated[
         str | None,
         typer.Option(
@@ -65,6 +79,7 @@ def command(
       nandnet run adder.npz a=3 b=0x5
       nandnet run adder.npz --input vectors.csv -o sums.csv --radix hex
       nandnet run counter.npz enable=1 --cycles 20 --vcd counter.vcd
+      nandnet run fifo.v --clock write_clk --clock read_clk=6 --input steps.csv
       nandnet run cpu.npz --until halted --when valid --show out
     """
     files, words = split_arguments(arguments)
@@ -72,9 +87,12 @@ def command(
     check_destination(vcd, (".vcd",))
     net = sources.runnable(files).with_scalar_ports()
     show_notes(net)
+    periods = assignments([word if "=" in word else f"{word}=2" for word in clocks or []])
+    words += [f"{name}=0" for name in periods]
     run = vectors.Run(
         network=net,
         constants=parse_values(net, words, complete=file is None),
+        clocks={name: parse_integer(text, "--clock", 32, False) for name, text in periods.items()},
         file=file,
         cycles=cycles,
         until=until,

@@ -32,6 +32,7 @@ _FIXED_WIDTH: dict[tuple[str, int], Function | None] = {
     ("BUF", 1): functions.buffer,
     ("BUFF", 1): functions.buffer,
     ("DFF", 1): None,
+    ("DFFRSE", 5): None,
     ("NOT", 1): Builder.not_,
     ("INV", 1): Builder.not_,
     ("AND", 2): two_input_product(1, 1),
@@ -62,6 +63,8 @@ def read_bench(path: Path) -> Design:
             raise lines.error(error.message, number, error.hint) from None
         if function:
             wiring.gates.append((name, function, operands, number))
+        elif any(_RAILS.get(control) != FALSE for control in operands[1:]):
+            raise lines.error("as ABC writes it, a `DFFRSE` has its data and four `gnd`", number)
         else:
             wiring.latch(name, name, Latch(operands[0], None, number))
     return assemble(wiring)

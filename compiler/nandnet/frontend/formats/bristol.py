@@ -2,10 +2,12 @@
 
 Three lines give the numbers of gates and wires, the inputs' widths and the outputs' widths. The
 inputs are the first wires and the outputs the last. A gate is `2 1 a b y XOR`: how many wires it
-reads and drives, those wires, and its kind.
+reads and drives, those wires, and its kind. The older Bristol format has one line of widths, for
+two inputs and an output.
 """
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 
@@ -32,7 +34,8 @@ _Rows = Iterator[tuple[int, str]]
 def read_bristol(path: Path) -> Design:
     lines = Lines.read(path)
     wiring = Wiring[int](path.stem, lines.locate)
-    rows = (row for row in lines.numbered() if row[1] and not row[1].isspace())
+    rows: _Rows = (row for row in lines.numbered() if row[1] and not row[1].isspace())
+    rows = chain(_modernised(list(islice(rows, 3))), rows)
     header, promised, wires = _read_header(wiring, rows)
     found = _read_gates(wiring, rows)
     # Writers differ on whether a MAND counts as one gate or as all its ANDs.
@@ -43,6 +46,14 @@ def read_bristol(path: Path) -> Design:
     if last >= wires:
         raise lines.error(f"wire {last} is out of range: the header promises {wires:,}", line)
     return assemble(wiring)
+
+
+def _modernised(rows: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """The first three lines. In the older format, the third is already a gate."""
+    match [(line, text.split()) for line, text in rows]:
+        case _, (line, [first, second, output]), (_, [*_, kind]) if kind.isalpha():
+            return [rows[0], (line, f"2 {first} {second}"), (line, f"1 {output}"), rows[2]]
+    return rows
 
 
 def _read_header(wiring: Wiring[int], rows: _Rows) -> tuple[int, int, int]:
@@ -69,11 +80,7 @@ def _widths(
     line, text = next(rows, (previous, ""))
     numbers = whole_numbers(text.split())
     if not numbers or numbers[0] != len(numbers) - 1:
-        raise wiring.error(
-            f"expected the number of {role}s and then the width of each",
-            line,
-            "the older Bristol format, with one line of widths, is not read",
-        )
+        raise wiring.error(f"expected the number of {role}s and then the width of each", line)
     bits = sum(numbers[1:])
     check_port_bits(bits, wiring.locate(line))
     if bits > wires:

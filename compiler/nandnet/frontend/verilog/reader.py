@@ -61,6 +61,7 @@ class _CellReader:
         self.places = ["", ""]
         self.nets = _source_nets(module.json)
         self.names: dict[int, list[str]] = {}
+        self.declarations: dict[int, Json] = {}
         self.initial: dict[int, bool] = {}
         self.constants = {FALSE: FALSE, TRUE: TRUE}
         self.z: list[int] = []
@@ -84,32 +85,37 @@ class _CellReader:
                 if isinstance(bit, int):
                     self.names.setdefault(bit, []).append(bit_name)
         for net in self.module.json["netnames"].values():
+            if "src" in net["attributes"]:
+                self.declarations |= dict.fromkeys(net["bits"], net)
             pairs = zip(net["bits"], reversed(net["attributes"].get("init", "")), strict=False)
             self.initial |= {bit: digit == "1" for bit, digit in pairs if digit in "01"}
 
     def _read_cells(self) -> None:
         wiring, words, fanout = self.wiring, [], Counter[int]()
-        for name, cell in self.module.json["cells"].items():
+        for cell in self.module.json["cells"].values():
             kind, place = cell["type"], self._place(cell)
             buses = {pin: _keys(bits) for pin, bits in cell["connections"].items()}
             fanout.update(bit for pin, bits in buses.items() if pin != "Y" for bit in bits)
-            if kind == "$_AND_" and buses["A"] == buses["B"]:
-                wiring.gates.append((buses["Y"][0], functions.buffer, buses["A"], place))
+            if kind == "$bweqx":  # A buffer: see `yosys_script`.
+                self._read_buffer(*buses["A"], *buses["Y"])
             elif is_yosys_cell(kind):
                 pins = {pin: bits[0] for pin, bits in buses.items() if bits}
                 if latch := add_yosys_cell(wiring, kind, pins, place):
                     wiring.latches[pins["Q"]] = replace(latch, initial=self.initial.get(pins["Q"]))
             elif kind == "$anyseq":
                 self.z += buses["Y"]
-            elif kind == "$mem_v2" and int(cell["parameters"]["WR_PORTS"], 2):
-                hint = "write it on one edge of one clock"
-                raise wiring.error(f"the memory `{name}` has several clocks, or none", place, hint)
             elif kind in WORD_CELLS:
                 words.append(WordCell(kind, buses, cell["parameters"], place))
             else:
                 raise wiring.error(f"the cell `{kind}` cannot be made of gates", place)
         fanout.update(self.names.keys())  # A named result must be built.
         add_word_cells(wiring, words, fanout)
+
+    def _read_buffer(self, source: int, target: int) -> None:
+        """An `assign` has no place of its own, but the wire for its expression has."""
+        is_expression = source in self.declarations and source not in self.names
+        place = self._place(self.declarations.get(source if is_expression else target, {}))
+        self.wiring.gates.append((target, functions.buffer, [source], place))
 
     # Latches and registers
 
@@ -171,8 +177,8 @@ class _CellReader:
     def _refuse_twice_driven(self) -> None:
         """Only Yosys's log tells of a wire whose drivers it has since merged, as constants."""
         for name in self.module.twice_driven:
-            net = self.nets.get(name, {"attributes": {}})
-            if not {"tri_state", "bidirectional"} & net["attributes"].keys():
+            net = self.nets.get(name, {})
+            if {"tri_state", "bidirectional"}.isdisjoint(net.get("attributes", ())):
                 raise self.wiring.error(f"the wire `{name}` is driven twice", self._place(net))
 
     def _settle_undriven(self) -> None:
@@ -207,7 +213,7 @@ class _CellReader:
         return summarise([f"`{name}`" for name in names], most=6)
 
     def _place(self, item: Json) -> Place:
-        self.places.append(item["attributes"].get("src", ""))
+        self.places.append(item.get("attributes", {}).get("src", ""))
         return len(self.places) - 1
 
 

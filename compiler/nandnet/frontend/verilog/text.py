@@ -39,7 +39,7 @@ DIFFERENCES = {
     "`SYNTHESIS` is defined, as it is not in a simulator": r"`(?:ifn?def|elsif)\s+SYNTHESIS\b",
     "text after `translate_off` is skipped, though a simulator reads it": r"\btranslate_off\b",
     "delays are ignored, so an `initial` block only leaves its last values": (
-        r"(?:[=;)]|\b(?:begin|end|else|initial|always|forever|assign|wire))\s*#(?=\s*[\w`(])"
+        r"(?:[=;)]|\b(?:begin|end|else|initial|always|forever|assign|wire))\s*#(?!\s*\([^)]*=)"
     ),
     "sensitivity lists are read as `@*`, even if they leave out a signal": (
         r"\balways\s*@(?!\s*\(?\s*(?:\*|(?:pos|neg)edge\b))"

@@ -165,6 +165,8 @@ def _add_power(wiring: Wiring[int], cell: WordCell) -> None:
 
 
 def _add_rom(wiring: Wiring[int], cell: WordCell) -> None:
+    if cell.number("WR_PORTS"):
+        raise wiring.error("Yosys cannot make registers of this memory", cell.place)
     width, offset = cell.number("WIDTH"), cell.number("OFFSET")
     contents = cell.parameters["INIT"].replace("x", "0").replace("z", "0")
     words = [int(word, 2) for word in _split(contents, cell.number("SIZE"))][::-1]

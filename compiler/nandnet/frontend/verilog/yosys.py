@@ -35,8 +35,8 @@ _MOST_WARNINGS = 5
 _ERROR = re.compile(r"^(?:(.+):(\d+)[-.\d]*: )?ERROR: ?(.*)(?:\nHINT: (.*))?", re.MULTILINE)
 _WARNING = re.compile(r"^(?:(.+:\d+)[-.\d]*: )?Warning: (.*)", re.MULTILINE)
 _HARMLESS = re.compile(
-    "hot comments|tri-state|Replacing memory|Latch inferred|Async reset value|Complex async reset"
-    "|conflicting drivers|river-driver|has no driver|logic loop|implicitly declared"
+    "hot comments|tri-state|Replacing memory|Latch inferred|conflicting drivers|river-driver"
+    "|has no driver|logic loop|implicitly declared"
 )
 """Warnings that do not bear on the result, or whose cause nandnet reports itself."""
 _CONFLICT = re.compile(r"conflicting drivers for \S*?\.\\(\S+?)(?: \[\d+\])?:$", re.MULTILINE)

@@ -44,31 +44,35 @@ _ELABORATE = """
     setattr -mod -unset keep_hierarchy
     setattr -unset keep_hierarchy
     proc -noopt -latches info
-    delete t:$print t:$check t:$assert t:$assume t:$cover
+    delete t:$print t:$check t:$assert t:$assume t:$cover t:$spec*
 """
 _FLATTEN = """
     setattr -set bidirectional 1 i:* o:* %i
     opt_clean
     flatten -noscopeinfo
 """
-_PASS_Z = "$anyseq,$and,$mux,$pmux,$dff,$adff,$aldff,$dlatch"
+_PASS_Z = "$anyseq,$bweqx,$mux,$pmux,$dff,$adff,$aldff,$dlatch"
 _CHECK_DRIVERS = f"""
     opt_clean
     check
     select -set floating t:$anyseq %co*:+{_PASS_Z}[A,B,D,Q,Y]
     setattr -set tri_state 1 @floating
     pmuxtree @floating
+    opt_expr -keepdc
+    opt_clean
 """
-_WORD_CELLS = "$add $sub $neg $mul $pow $lt $le $gt $ge $mem_v2"
+_KEPT_CELLS = "$bweqx $add $sub $neg $mul $pow $lt $le $gt $ge $mem_v2"
 _LOWER = f"""
     opt_expr -keepdc
     opt_clean
     memory_collect
     memory_map r:WR_PORTS>0
+    clk2fflogic r:WR_PORTS>0
+    memory_map -formal r:WR_PORTS>0
     opt_expr -mux_undef -keepdc
     wreduce -keepdc
     opt_clean
-    techmap -dont_map {" -dont_map ".join(_WORD_CELLS.split())}
+    techmap -dont_map {" -dont_map ".join(_KEPT_CELLS.split())}
     opt_expr -keepdc
     opt_clean
 """
@@ -85,7 +89,9 @@ def main() -> None:
     _run_script(design, _ELABORATE)
     _flatten(design)
     _check_memories(design.top_module(), job["memory_bits"])
-    _run_script(design, _CHECK_DRIVERS + _LOWER)
+    _run_script(design, _CHECK_DRIVERS)
+    _split_buffers(design.top_module())
+    _run_script(design, _LOWER)
     _run(design, "write_json", job["result"])
     Path(job["summary"]).write_text(json.dumps([name, [*yosys.Globals.yosys_input_files]]))
 
@@ -173,8 +179,8 @@ def _constant(literal: str) -> Any:
 def _flatten(design: Any) -> None:
     for module in design.modules_.values():
         for cell in list(module.cells_.values()):
-            if settle := _SETTLE_X_AND_Z.get(cell.type.str()):
-                settle(module, cell)
+            if rewrite := _REWRITES.get(cell.type.str()):
+                rewrite(module, cell)
         _buffer_connections(module)
     _run_script(design, _FLATTEN)
     _buffer_connections(design.top_module())
@@ -183,8 +189,7 @@ def _flatten(design: Any) -> None:
 def _buffer_connections(module: Any) -> None:
     """Yosys merges connected wires, and forgets which of them a gate reads or is driven twice.
 
-    So each becomes `a & a`, which Yosys only touches if it is constant. A port that is an `inout`
-    has no direction, and is left to be merged.
+    So each connection becomes a buffer. An `inout` port has no direction, and is left to merge.
     """
     kept = yosys.SigsigVector()
     for target, source in list(module.connections()):
@@ -192,9 +197,23 @@ def _buffer_connections(module: Any) -> None:
         if is_invented or _is_pad(target) or _is_pad(source):
             kept.append((target, _without_z(module, source)))
         else:
-            source = _without_z(module, source)
-            module.addAnd(next(_NEW_NAMES), source, source, target)
+            _add_buffer(module, _without_z(module, source), target)
     module.new_connections(kept)
+
+
+def _add_buffer(module: Any, source: Any, target: Any) -> None:
+    """A bitwise `=== 1`, the one identity that Yosys keeps unless its input is constant."""
+    ones = yosys.SigSpec(yosys.State.S1, source.size())
+    module.addBweqx(next(_NEW_NAMES), source, ones, target)
+
+
+def _split_buffers(module: Any) -> None:
+    """One for each bit, so that constant and unused bits can go."""
+    for cell in list(module.cells_.values()):
+        if cell.type.str() == "$bweqx" and (target := cell.getPort("\\Y")).size() > 1:
+            for bit in range(target.size()):
+                _add_buffer(module, cell.getPort("\\A").extract(bit, 1), target.extract(bit, 1))
+            module.remove(cell)
 
 
 def _is_pad(bits: Any) -> bool:
@@ -236,15 +255,22 @@ def _hide_z(module: Any, cell: Any) -> None:
 
 
 def _tri_state_buffer_to_mux(module: Any, cell: Any) -> None:
-    a, enable, y = (cell.getPort(f"\\{pin}") for pin in ("A", "EN", "Y"))
+    pins = ("A", "EN" if cell.hasPort("\\EN") else "E", "Y")
+    a, enable, y = (cell.getPort(f"\\{pin}") for pin in pins)
     module.addMux(next(_NEW_NAMES), _z(module, a.size()), a, enable, y, cell.get_src_attribute())
     module.remove(cell)
 
 
-_SETTLE_X_AND_Z = {
+def _buffer_to_connection(module: Any, cell: Any) -> None:
+    module.connect(cell.getPort("\\Y"), cell.getPort("\\A"))
+    module.remove(cell)
+
+
+_REWRITES = {
     **dict.fromkeys(["$eq", "$eqx", "$nex"], _settle_test_for_x),
     **dict.fromkeys(["$mux", "$pmux"], _hide_z),
-    "$tribuf": _tri_state_buffer_to_mux,
+    **dict.fromkeys(["$tribuf", "$_TBUF_"], _tri_state_buffer_to_mux),
+    "$buf": _buffer_to_connection,
 }
 
 

@@ -1,6 +1,6 @@
 """A run as a pipeline. Each stage is a generator over blocks of rows."""
 
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -28,6 +28,8 @@ class Run:
     network: Network
     constants: Constants
     """Inputs that are the same in every row, and the first values of registers."""
+    clocks: Mapping[str, int] = field(default_factory=dict)
+    """Those of the constants that toggle instead, each with the rows in its period."""
     file: Path | None
     cycles: int | None
     until: str | None
@@ -52,6 +54,9 @@ class Run:
             )
         for name in filter(None, (self.until, self.when)):
             find_port(network.outputs, name, "output")
+        for name, period in self.clocks.items():
+            if find_port(network.inputs, name, "input").width > 1 or period < 2:
+                raise NandnetError(f"the clock `{name}` needs one bit and a period of 2 or more")
 
     def results(self) -> Generator[Block]:
         network, constants = self.network, self.constants
@@ -59,6 +64,8 @@ class Run:
             blocks = read(network, self.file, constants)
         else:
             blocks = empty_rows(network, self.cycles or (DEFAULT_CYCLE_LIMIT if self.until else 1))
+        blocks = _toggle(self.clocks, blocks)
+        constants = {name: value for name, value in constants.items() if name not in self.clocks}
         if network.registers:
             blocks = _clock(network, blocks, constants, with_registers=bool(self.vcd or self.show))
         else:
@@ -81,6 +88,18 @@ class Run:
                 yield block.rows(np.arange(block.count) < count)
                 if self.reached or self.rows == self.cycles:
                     return
+
+
+def _toggle(clocks: Mapping[str, int], blocks: Iterable[Block]) -> Iterator[Block]:
+    """Each clock is low for the first half of its period."""
+    done = 0
+    for block in blocks:
+        rows = np.arange(done, done := done + block.count)
+        levels = [
+            Column("input", Port(name), rows % period * 2 // period)
+            for name, period in clocks.items()
+        ]
+        yield Block(block.count, levels + block.columns)
 
 
 def _evaluate(network: Network, blocks: Iterable[Block], constants: Constants) -> Iterator[Block]:
