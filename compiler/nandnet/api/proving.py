@@ -35,7 +35,7 @@ def verify(
                 f"the {which} network approximates a real function, and has no logic to verify",
                 hint="`nandnet approximate` reports its measured error",
             )
-        if isinstance(circuit, PublicNetwork) and not circuit.is_logic:
+        if isinstance(circuit, PublicNetwork) and circuit.is_smooth:
             notes.append(f"the {which} network is sigmoid: this verdict is about its step form")
             circuit = circuit.to_step()
         netlists.append(circuit.to_netlist() if isinstance(circuit, PublicNetwork) else circuit)

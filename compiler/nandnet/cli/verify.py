@@ -127,7 +127,7 @@ def _flags(sources: SourceOptions) -> list[str]:
 
 
 def _as_text(verdict: proof.Verdict, a: _Side, b: _Side) -> str:
-    smooth = any(isinstance(s.circuit, Network) and not s.circuit.is_logic for s in (a, b))
+    smooth = any(isinstance(s.circuit, Network) and s.circuit.is_smooth for s in (a, b))
     subject = "the step forms" if smooth else "the circuits"
     if isinstance(verdict, Proved):
         return f"proved: {subject} are equal, by {verdict.method}"

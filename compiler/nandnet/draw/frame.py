@@ -76,7 +76,7 @@ class Firing:
 
 def port_width(diagram: Diagram, column: int, firing: Firing) -> float:
     """The one width of all the sources, or of all the sinks."""
-    spare = (".00" if diagram.network.is_logic else "00.00") * firing.is_live
+    spare = (".00" if diagram.network.has_only_steps else "00.00") * firing.is_live
     texts = (firing.reading(port) + spare for port in diagram.columns[column])
     return 20 + max((text_width(text, _PORT_SIZE) for text in texts), default=0)
 
@@ -139,6 +139,8 @@ def bus_values(network: Network, firing: Firing) -> Iterator[LegendEntry]:
     if not firing.values or firing.is_live:
         return
     units = [*range(network.source_count), *network.output_units.tolist()]
+    if not network.is_smooth and any(firing.values[unit] not in (0, 1) for unit in units):
+        return
     bits = iter([firing.values[unit] > 0.5 for unit in units])
     for port in (*network.inputs, *network.registers, *network.outputs):
         pattern = sum(next(bits) << bit for bit in range(port.width))

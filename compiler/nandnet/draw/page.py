@@ -60,7 +60,7 @@ def _network(network: Network) -> dict[str, Any]:
         "initialState": network.initial_state,
         "layout": network.layout,
         "activations": [activation.name for activation in network.layer_activations],
-        "isLogic": network.is_logic,
+        "isLogic": network.has_only_steps,
         "layerStarts": network.layer_starts.tolist(),
         "fanIns": np.diff(network.weights.indptr).tolist(),
         "sourceSteps": np.diff(network.weights.indices, prepend=0).tolist(),

@@ -111,7 +111,7 @@ def _as_network(subject: Netlist | Network, view: View) -> Network:
 
 def _as_gates(network: Network) -> Network:
     """The NAND gates that the weights compute, if there can be few enough to draw."""
-    if not network.is_logic:
+    if network.is_smooth or network.has_real_ports:
         raise NandnetError(
             f"this {network.activation} network computes real numbers, so it has no netlist",
             hint="use --view network or --view weights",

@@ -63,7 +63,7 @@ def _check_float32(network: Network) -> None:
     """Refuse a network that float32 could change."""
     reach = _reach(network)
     _refuse(network, np.flatnonzero(reach > _FLOAT32.max / 2), "has weights too large for float32")
-    if not network.is_logic:
+    if not network.has_only_steps:
         return
     rounding = np.flatnonzero(~_never_rounds(network, reach))
     fan_in = np.diff(network.weights.indptr)[rounding]
@@ -117,6 +117,6 @@ def _refuse(network: Network, neurons: Indices, fault: str) -> None:
         raise NandnetError(
             f"neuron {row} of layer {layer} {fault}",
             hint="export it as .aig and compile that: the same function, with small whole weights"
-            if network.is_logic
+            if network.has_only_steps
             else None,
         )

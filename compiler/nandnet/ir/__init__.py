@@ -6,7 +6,7 @@ from nandnet.ir.design import NO_WIRE, Cell, CellInstance, Design
 from nandnet.ir.design_builder import DesignBuilder
 from nandnet.ir.forward import Values
 from nandnet.ir.labels import find_neuron, own_sink_units, unit_labels
-from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist
+from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist, cone
 from nandnet.ir.network import (
     MAX_NEURONS,
     Approximated,
@@ -71,6 +71,7 @@ __all__ = [
     "bit_names",
     "bit_ranges",
     "column_names",
+    "cone",
     "dense_size",
     "distinct_names",
     "find_neuron",

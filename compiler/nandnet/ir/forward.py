@@ -22,7 +22,7 @@ def activations(network: Network, sources: Values) -> Iterator[Values]:
     visible = np.empty((network.unit_count if skips else network.source_count, len(sources)))
     count = network.source_count
     visible[:count] = sources.T
-    exact = network.is_logic and has_exact_sums(network)
+    exact = network.has_only_steps and has_exact_sums(network)
     for layer, activation in zip(network.layers, network.layer_activations, strict=True):
         sums = layer.weights @ visible[:count] + layer.biases[:, None]
         if not exact and activation == STEP:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.ir.activations import LINEAR, STEP, Activation
+from nandnet.ir.activations import LINEAR, SIGMOID, STEP, Activation
 from nandnet.ir.ports import Interface, Port
 from nandnet.support.arrays import Indices, Mask, Reals, follow, frozen
 from nandnet.support.errors import NandnetError
@@ -72,6 +72,8 @@ class Network(Interface):
     approximates: Approximated | None = None
     check: str | None = None
     """How these weights were checked against their source, if they were."""
+    gives_bits: bool = False
+    """Whether ReLU and linear layers are known to turn bits into bits. Recovery proves it anew."""
 
     def __post_init__(self) -> None:
         if not self.layer_activations:
@@ -104,9 +106,19 @@ class Network(Interface):
         return self.distinct_activations[0].name
 
     @cached_property
-    def is_logic(self) -> bool:
-        """Whether every unit holds a bit, so that the network is a logic circuit."""
+    def has_only_steps(self) -> bool:
+        """Whether every unit holds a bit."""
         return self.distinct_activations == (STEP,) and not self.has_real_ports
+
+    @cached_property
+    def is_logic(self) -> bool:
+        """Whether the network takes bits and gives bits, and so runs as a logic circuit."""
+        return self.has_only_steps or self.gives_bits
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether it has sigmoids, whose values are never exactly bits."""
+        return SIGMOID in self.distinct_activations
 
     @property
     def value_type(self) -> type:
@@ -183,6 +195,8 @@ class Network(Interface):
             return "the sizes of its weights, biases and layers disagree"
         if len(self.layer_activations) != len(sizes):
             return "its layers do not have one activation each"
+        if self.gives_bits and (self.is_smooth or self.has_real_ports):
+            return "it cannot give bits, as it claims to"
         if (sizes <= 0).any() or (np.diff(weights.indptr) < 0).any():
             return "a layer is empty, or its rows are out of order"
         if not (np.isfinite(weights.data).all() and np.isfinite(self.biases).all()):

@@ -42,6 +42,7 @@ def save(network: Network, path: PathLike) -> None:
         "approximates": network.approximates and asdict(network.approximates),
         "notes": list(network.notes),
         "check": network.check,
+        "gives_bits": network.gives_bits,
     }
     arrays = {
         "metadata": np.frombuffer(json.dumps(metadata).encode(), dtype=np.uint8),
@@ -132,6 +133,7 @@ def _read(archive: zipfile.ZipFile) -> Network:
         probes=_units(metadata["probes"]),
         approximates=_optional(metadata, "approximates", _approximated),
         check=_optional(metadata, "check", lambda text: _typed(text, str)),
+        gives_bits=metadata.get("gives_bits") is True,
     )
 
 

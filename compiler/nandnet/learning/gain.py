@@ -63,7 +63,7 @@ def to_step(network: Network) -> Network:
     """Steps in place of sigmoids. Whole weights that were only scaled come back as they were."""
     if network.has_real_ports:
         raise NandnetError("this network computes a real function, so it has no bits to keep to")
-    if network.is_logic:
+    if network.has_only_steps:
         return network
     if not {STEP, SIGMOID}.issuperset(network.distinct_activations):
         raise NandnetError("only a network of sigmoids has a step form")

@@ -57,7 +57,7 @@ def check_trainable(network: Network) -> None:
         )
     if not network.source_count or (network.output_units < network.source_count).all():
         raise NandnetError("no neuron lies between this network's inputs and outputs")
-    if network.is_logic:
+    if network.has_only_steps:
         raise NandnetError(
             "a step network cannot learn: a small change to a weight changes no output,"
             " so there is no slope to descend",

@@ -1,8 +1,9 @@
-"""From a step network's weights back to logic.
+"""From a network's weights back to logic.
 
 The fast evaluator, the prover and the netlist writers all start here, so they see what was
 emitted, edited or trained, and never the netlist that it came from. Relays vanish. Any weights
 will do: a float is a fraction, so each neuron is an inequality over whole numbers, exactly.
+Networks with ReLU or linear layers are read by `relu.recovery`.
 """
 
 from dataclasses import dataclass
@@ -26,11 +27,15 @@ class Logic:
 
 
 def recover_logic(network: Network) -> Logic:
-    if not network.is_logic:
+    if network.has_real_ports or network.is_smooth:
         raise NandnetError(
             f"this {network.activation} network computes real numbers, not logic",
             hint="a sigmoid circuit can be hardened first, with net.to_step()",
         )
+    if not network.has_only_steps:
+        from nandnet.mapping.relu.recovery import recover_gates
+
+        return Logic(*recover_gates(network))
     # Number the units that are not relays, and let every reader see through the relays.
     computes = np.concatenate([np.ones(network.source_count, dtype=np.bool_), ~network.relays])
     numbers = (np.cumsum(computes, dtype=np.int32) - 1)[network.origins()]

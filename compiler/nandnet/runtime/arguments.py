@@ -16,7 +16,7 @@ from nandnet.ir import (
     summarise,
     total_width,
 )
-from nandnet.support.arrays import Bits, Reals, Words
+from nandnet.support.arrays import Bits, Mask, Reals, Words
 from nandnet.support.errors import NandnetError, counted
 from nandnet.support.numerals import integer_range
 from nandnet.support.packing import (
@@ -75,15 +75,25 @@ def rows_of_columns(network: Network, columns: Columns, batch: int) -> Values:
 
 
 def output_values(network: Network, rows: Values) -> dict[str, NDArray[Any]]:
-    """Each output's numbers. Activations on a bus are rounded to bits."""
+    """Each output's numbers."""
     results = {}
     for port, bits in zip(network.outputs, bit_ranges(network.outputs).values(), strict=True):
         part = rows[:, bits.start : bits.stop]
         if network.carries_reals(port):
             results[port.name] = (part[:, 0] if port.width == 1 else part).copy()
         else:
-            results[port.name] = port.values_of(integers_of_bits(part > 0.5))
+            results[port.name] = port.values_of(integers_of_bits(bus_bits(network, port, part)))
     return results
+
+
+def bus_bits(network: Network, port: Port, values: Values) -> Mask:
+    """A sigmoid network's activations are rounded. Any other's must be bits already."""
+    if not network.is_smooth and (others := values[(values != 0) & (values != 1)]).size:
+        raise NandnetError(
+            f"a bit of `{port.name}` came out as {others[0]:g}, so the bus holds no number",
+            hint="net.evaluate gives each output's real value",
+        )
+    return values > 0.5
 
 
 def source_values(network: Network, values: Mapping[str, float]) -> Reals:

@@ -65,6 +65,8 @@ class Evaluator:
         """A clocked network takes the input bits and then the state bits."""
         network = self.network
         rows = arguments.shaped(bits, ["batch"], network.inputs + network.registers)
+        if network.gives_bits:  # What a ReLU network does between the bits is worth seeing.
+            return list(forward.activations(network, arguments.reals(rows, "the inputs")))
         return list(forward.activations(network, arguments.checked_rows(network, rows)))
 
     def simulate(self, bits: ArrayLike, threads: int | None = None) -> Values:

@@ -1,4 +1,4 @@
-"""A step network, run as the gates that its weights stand for.
+"""A logic network, run as the gates that its weights stand for.
 
 Vectors are checked, packed, run and unpacked a chunk at a time, while the chunk is in the cache.
 """
@@ -34,6 +34,8 @@ _LOWEST_BIT = np.array(1, dtype=np.uint8)
 
 def suits_gates(network: Network) -> bool:
     """Not if wide neurons have long weights, as after training: each bit would become an adder."""
+    if network.gives_bits:
+        return True
     wide = np.flatnonzero(np.diff(network.weights.indptr) > _WIDE_FAN_IN)
     mantissas = network.weights[wide].data.astype(np.float64).view(np.uint64) & (2**52 - 1)
     return network.is_logic and int(np.bitwise_count(mantissas).sum()) <= _MOST_WEIGHT_BITS

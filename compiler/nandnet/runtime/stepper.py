@@ -5,8 +5,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from nandnet.ir import Register, Values, bit_ranges, no_such_port
+from nandnet.ir import Network, Register, Values, bit_ranges, no_such_port
 from nandnet.runtime.arguments import (
+    bus_bits,
     by_name,
     checked_count,
     input_columns,
@@ -27,7 +28,7 @@ class Stepper:
     def __init__(self, evaluator: Evaluator) -> None:
         self._evaluator = evaluator
         self._state = evaluator.initial_state.copy()
-        self._registers = Registers(evaluator.network.registers, self._state)
+        self._registers = Registers(evaluator.network, self._state)
         self.cycle = 0
         """The cycles run since the start or the last `reset`."""
 
@@ -75,12 +76,14 @@ class Stepper:
 class Registers(Mapping[str, int]):
     """A live view of the state, by name."""
 
-    def __init__(self, registers: tuple[Register, ...], state: Values) -> None:
+    def __init__(self, network: Network, state: Values) -> None:
+        self._network, registers = network, network.registers
         self._registers = {register.name: register for register in registers}
         self._ranges, self._state = bit_ranges(registers), state
 
     def __getitem__(self, name: str) -> int:
-        return self._register(name).value_of(int_of_bits(self._bits(name) > 0.5))
+        register = self._register(name)
+        return register.value_of(int_of_bits(bus_bits(self._network, register, self._bits(name))))
 
     def __setitem__(self, name: str, value: int) -> None:
         register = self._register(name)
