@@ -14,9 +14,9 @@ How the blocks are chosen is not trusted: each sum's value is checked by linear 
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 
 from nandnet.ir import FALSE, TRUE, Bus, Cell, Design, DesignBuilder, Wire
 from nandnet.logic.adders import add_columns
@@ -58,10 +58,19 @@ class Counting:
         return bits <= _MOST_UNARY_BITS and self.allows(max(bits, last_digit), heaviest, total)
 
 
-def counted(design: Design, counting: Counting) -> Design:
-    """An equal design with no names, whose only cells are comparisons within the bounds."""
+def counted(
+    design: Design, counting: Counting, stays: Callable[[Cell, Bus], bool] = lambda *_: False
+) -> Design:
+    """An equal design with no names. Its cells are comparisons within the bounds, or else stay."""
     builder = DesignBuilder(design.name)
-    outputs_of = cache(partial(_outputs, builder, Divider(builder), counting))
+    divider = Divider(builder)
+
+    @cache
+    def outputs_of(cell: Cell, inputs: Bus) -> Sequence[Wire]:
+        if stays(cell, inputs):
+            return builder.cell(cell, inputs)
+        return _outputs(builder, divider, counting, cell, inputs)
+
     rebuild(replace(design, names={}), builder, outputs_of)
     return builder.design()
 

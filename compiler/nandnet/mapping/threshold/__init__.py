@@ -1,6 +1,7 @@
 """Covering a netlist with threshold neurons, which do far more than NAND.
 
 mapper          the steps in order: start there
+search          the forms of a circuit that are covered, and the effort for each
 inequalities    what one neuron computes, and how two merge into one
 identification  from a truth table to one neuron, or to a sum of a few
 matcher         many matches for each signal

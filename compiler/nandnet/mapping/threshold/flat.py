@@ -22,7 +22,8 @@ MAX_INPUTS = 16
 _MOST_IN_A_SHORTCUT = 200
 
 
-def flatten(netlist: Netlist, limits: Limits) -> Neurons:
+def flat_functions(netlist: Netlist) -> dict[int, Cut]:
+    """Every output's truth table, or an error if one is too wide for one hidden layer."""
     narrow = output_supports(netlist, MAX_INPUTS)
     if wide := [name for output, name in enumerate(netlist.sink_names) if output not in narrow]:
         raise NandnetError(
@@ -30,7 +31,11 @@ def flatten(netlist: Netlist, limits: Limits) -> Neurons:
             " one hidden layer can double in size with each",
             hint="use --neurons threshold --goal depth, which has no such limit",
         )
-    functions = output_functions(netlist, MAX_INPUTS)
+    return output_functions(netlist, MAX_INPUTS)
+
+
+def flatten(netlist: Netlist, limits: Limits) -> Neurons:
+    functions = flat_functions(netlist)
     matches = _two_layers(functions.values(), limits, most=1 << MAX_INPUTS - 1)
     first = netlist.first_gate - 1
     hidden: dict[Inequality, int] = {}
@@ -66,7 +71,7 @@ def _two_layers(functions: Iterable[Cut], limits: Limits, most: int) -> dict[Cut
     distinct = dict.fromkeys(functions)
     with progress.task("flattening", len(distinct)) as advance:
         for function in distinct:
-            if match := _without_products(function, limits):
+            if match := without_products(function, limits):
                 matches[function] = match
             elif covers := first_covers(function, most):
                 choices[function] = covers
@@ -80,7 +85,7 @@ def _two_layers(functions: Iterable[Cut], limits: Limits, most: int) -> dict[Cut
     return matches
 
 
-def _without_products(function: Cut, limits: Limits) -> TwoLayers | None:
+def without_products(function: Cut, limits: Limits) -> TwoLayers | None:
     """The match of a threshold function or a symmetric one."""
     leaves, table = function
     if (neuron := as_neuron(table, len(leaves))) and limits.allow(neuron):
