@@ -1,6 +1,7 @@
 """The compiler's stages in a straight line. Start reading here."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from nandnet.logic.dont_cares import with_care
 from nandnet.logic.keeping import cut, named_outputs, read_outputs, wires_to_keep
 from nandnet.logic.synthesis import alternatives, synthesise
 from nandnet.mapping import Logic, join, lay_out, perceptrons, recover_logic
-from nandnet.optimize import optimize
+from nandnet.optimize import optimize, resynthesised
 from nandnet.proof import find_wires, spot_check
 from nandnet.support import progress
 
@@ -28,8 +29,11 @@ def build(design: Design, options: Options) -> Network:
         from nandnet.mapping.threshold import cover
 
         neurons = cover(opened, gates, others, options, optimize)
+    elif options.opt:
+        smallest, *larger = resynthesised(opened, gates, options)
+        neurons = perceptrons(optimize(smallest, chain(larger, others), options))
     else:
-        neurons = perceptrons(optimize(gates, others, options) if options.opt else gates.pruned())
+        neurons = perceptrons(gates.pruned())
     with progress.task("choosing layers"):
         network = lay_out(join(neurons, options.layout, kept), options.layout)
     with progress.task("checking the weights"):

@@ -144,6 +144,11 @@ class Builder:
             wires.append(self.nand(wires[a], wires[b]))
         return wires
 
+    def sinks_of(self, netlist: Netlist, sources: Sequence[Wire]) -> list[Wire]:
+        """As `include`, but returns only the copies of the outputs and of the next state."""
+        wires = self.include(netlist, sources)
+        return [wires[wire] for wire in netlist.output_wires.tolist()]
+
     def expect(self, gates: int) -> None:
         """Refuse work that would pass the limit on gates, before it is begun."""
         if len(self._wires) + gates > MAX_GATES:

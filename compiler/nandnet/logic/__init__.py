@@ -1,7 +1,13 @@
 """Boolean algorithms that several stages share. Each module is imported by its own name.
 
 truth_tables  small functions as ints
-covers        sums of products, and their minimisation
+specification outputs as truth tables with don't-cares
+two_level     sums of products: from text or a truth table, and to gates
+covers        minimising several together
+factoring     extracting the divisors that they share
+decomposition a function as the AND, OR or XOR of two with fewer inputs
+diagrams      decision diagrams, and sifting
+symmetry      inputs of which only the count matters
 aig           literals, and the and-inverter graph
 xag           a graph in which an XOR is one gate
 cuts          a node as a function of a few nodes below it
@@ -15,7 +21,6 @@ budget        when to give up
 sums          the cells of arithmetic: sums and comparisons
 adders        their gates
 tables        the cells that list a function, by cubes or by rows
-two_level     a sum of products as gates
 synthesis     a design as a NAND netlist
 linear        sums of wires with proved bounds, and their division
 counting      a design's sums as comparisons

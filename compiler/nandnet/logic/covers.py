@@ -1,25 +1,22 @@
 """Small sums of products for several functions at once, which share their cubes.
 
-Each function starts from an irredundant cover (Minato and Morreale's), of itself or of its NOT.
-Then, as in Espresso, each cube in turn shrinks to the rows that only it covers, and grows again
-in another direction: into more functions, and over more rows. That leaves others with no rows.
+Each function starts from an irredundant cover, of itself or of its NOT. Then, as in Espresso, each
+cube in turn shrinks to the rows that only it covers, and grows again in another direction: into
+more functions, and over more rows. That leaves others with no rows.
 """
 
 import random
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import islice
 
 import numpy as np
 
-from nandnet.logic.aig import Literal
-from nandnet.logic.cuts import Cut, Leaves
-from nandnet.logic.truth_tables import Table, everywhere, rows_of, split
+from nandnet.logic.cuts import Cut
+from nandnet.logic.truth_tables import rows_of
+from nandnet.logic.two_level import Cube, irredundant
 from nandnet.support import progress
 from nandnet.support.arrays import Indices
-
-Cube = frozenset[Literal]
-"""A product of literals."""
 
 _OUTPUTS_FIRST = 0.7
 """How often a cube grows into other functions before it grows over more rows."""
@@ -85,25 +82,6 @@ def first_covers(function: Cut, most: int) -> list[Cover]:
         if len(cubes) <= most:
             covers.append(Cover(function, negated, cubes))
     return sorted(covers, key=lambda cover: len(cover.cubes))
-
-
-def irredundant(
-    needed: Table, allowed: Table, leaves: Leaves, prefix: Cube = frozenset()
-) -> Generator[Cube, None, Table]:
-    """Yield cubes that cover the needed rows, and return their OR. Other allowed rows are free."""
-    if not needed:
-        return 0
-    if allowed == everywhere(len(leaves)):
-        yield prefix
-        return allowed
-    rest, last, half = leaves[:-1], 2 * leaves[-1], 1 << len(leaves) - 1
-    needed_0, needed_1 = split(needed, len(leaves))
-    allowed_0, allowed_1 = split(allowed, len(leaves))
-    low = yield from irredundant(needed_0 & ~allowed_1, allowed_0, rest, prefix | {last + 1})
-    high = yield from irredundant(needed_1 & ~allowed_0, allowed_1, rest, prefix | {last})
-    left = needed_0 & ~low | needed_1 & ~high
-    both = yield from irredundant(left, allowed_0 & allowed_1, rest, prefix)
-    return low | both | (high | both) << half
 
 
 def shared_covers(choices: Sequence[list[Cover]]) -> list[Cover]:

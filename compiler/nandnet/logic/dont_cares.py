@@ -30,7 +30,7 @@ def with_care(netlist: Netlist, design: Design) -> Netlist:
         return netlist
     builder = Builder(design.name)
     sources = builder.sources_like(design)
-    first, second = (_sinks(builder, each, sources) for each in (netlist, synthesise(flipped)))
+    first, second = (builder.sinks_of(each, sources) for each in (netlist, synthesise(flipped)))
     agree = [builder.not_(builder.xor(a, b)) for a, b in zip(first, second, strict=True)]
     builder.sinks_like(design, agree[: design.output_bits] + [TRUE] * design.state_bits)
     return replace(netlist, care=builder.finish())
@@ -48,17 +48,14 @@ def masked(netlist: Netlist, care: Netlist | None) -> Netlist:
         return netlist
     builder = Builder(netlist.name)
     sources = builder.input(Port("sources", netlist.source_count))
-    sinks = [*map(builder.and_, _sinks(builder, netlist, sources), _sinks(builder, care, sources))]
+    sinks = [
+        *map(builder.and_, builder.sinks_of(netlist, sources), builder.sinks_of(care, sources))
+    ]
     builder.output(Port("sinks", len(sinks)), sinks)
     gates = builder.finish()
     return replace(
         netlist, operands=gates.operands, output_wires=gates.output_wires, names={}, care=None
     )
-
-
-def _sinks(builder: Builder, netlist: Netlist, sources: Sequence[Wire]) -> list[Wire]:
-    wires = builder.include(netlist, sources)
-    return [wires[wire] for wire in netlist.output_wires.tolist()]
 
 
 @dataclass(frozen=True, eq=False)

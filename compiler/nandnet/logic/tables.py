@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, DesignBuilder, Wire
-from nandnet.logic.two_level import SumsOfProducts
+from nandnet.logic.two_level import SumsOfProducts, cube_of
 from nandnet.support.arrays import Bits
 from nandnet.support.packing import bits_of_integers, integer_type
 
@@ -54,11 +55,11 @@ class CubeTable(TableCell):
 
     def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
         """For each output, the sum of the cubes in which it differs from the default."""
-        cubes = np.array([cube.tobytes().decode() for cube in _SPELLING[self.cubes]], object)
+        cubes = [cube_of(cube.tobytes().decode()) for cube in _SPELLING[self.cubes]]
         lists_ones = self.default != 1
         listed = self.values == 1 if lists_ones else np.isin(self.values, (0, DONT_CARE))
         sums = SumsOfProducts(builder, inputs)
-        return [sums.build(cubes[column].tolist(), lists_ones) for column in listed.T]
+        return [sums.build([*compress(cubes, column)], lists_ones) for column in listed.T]
 
 
 class RowTable(TableCell):

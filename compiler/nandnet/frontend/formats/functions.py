@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 from nandnet.ir import FALSE, TRUE, Builder, DesignBuilder, Wire
 from nandnet.logic.tables import CubeTable, entries
-from nandnet.logic.two_level import SumsOfProducts, parity_of, wide_nand
+from nandnet.logic.two_level import SumsOfProducts, cube_of, parity_of, wide_nand
 
 Function = Callable[..., Wire]
 """Called as `function(builder, *operands)`."""
@@ -84,8 +84,8 @@ def lookup_table(table: str) -> Function:
         return part(table)
 
     width = len(table).bit_length() - 1
-    odd = parity_of([f"{row:0{width}b}" for row, digit in enumerate(table) if digit == "1"])
-    if odd is not None:
+    rows = [cube_of(f"{row:0{width}b}") for row, digit in enumerate(table) if digit == "1"]
+    if (odd := parity_of(rows, width)) is not None:
         return xor if odd else xnor
     return {"01": buffer, "10": inverter}.get(table) or select
 
@@ -101,7 +101,7 @@ def cover(cubes: Sequence[str], value: bool = True) -> Function:
         return lookup_table("".join("1" if match == value else "0" for match in matched))
 
     def gates(builder: Builder, *wires: Wire) -> Wire:
-        return SumsOfProducts(builder, wires).build(cubes, value)
+        return SumsOfProducts(builder, wires).build([*map(cube_of, cubes)], value)
 
     def table(builder: DesignBuilder, *wires: Wire) -> Wire:
         values = entries(["1" if value else "0"] * len(cubes), 1)

@@ -1,0 +1,16 @@
+"""Starting points for the optimiser, made from what a circuit computes and not how it is written.
+
+plan             which regions are worth the work, and the netlists that come of them
+narrow_regions   finding the parts of a circuit that have few inputs
+regions          their truth tables, and replacing them
+wide_covers      sums of products with too many inputs for that
+starts           netlists from a region's truth tables
+restarts         rewiring the starts, and keeping the best
+rewiring         annealing with every gate and don't-care in view
+row_sets         the sets of rows that it works on
+simulated_graph  the netlist that it changes
+"""
+
+from nandnet.optimize.resynthesis.plan import resynthesised
+
+__all__ = ["resynthesised"]

@@ -1,0 +1,93 @@
+"""Parts of a circuit: what each computes, and the circuit with other gates in their place."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from nandnet.ir import FALSE, TRUE, Builder, Bus, Netlist, Wire
+from nandnet.logic.aig import Aig, Literal
+from nandnet.logic.cuts import Leaves, cone_functions
+from nandnet.logic.specification import PartialFunction, Specification, netlist_of
+
+
+class Root(NamedTuple):
+    """A wire that is read from outside its region."""
+
+    literal: Literal
+    care: Literal = TRUE
+    """Where its value matters. Only a sink may have don't-cares."""
+
+
+@dataclass(frozen=True)
+class Region:
+    leaves: Leaves
+    roots: tuple[Root, ...]
+    gates: Sequence[int]
+    """Those of the care sets too."""
+
+
+class CircuitAig(Aig):
+    """A netlist and then its care set, as one graph."""
+
+    def __init__(self, netlist: Netlist) -> None:
+        super().__init__(netlist.source_count)
+        self.netlist = netlist
+        self.literals = self.include(netlist, self.inputs)
+        self.own_gates = self.gates
+        self.sinks = [Root(self.literals[wire]) for wire in netlist.output_wires]
+        if care := netlist.care:
+            literals = self.include(care, self.inputs)
+            pairs = zip(self.sinks, care.output_wires, strict=True)
+            self.sinks = [Root(sink.literal, literals[wire]) for sink, wire in pairs]
+
+    def fanins(self, gate: int) -> tuple[int, int]:
+        return self.fanin0[gate] >> 1, self.fanin1[gate] >> 1
+
+    def region(self, roots: Iterable[Root], boundary: Container[int] = ()) -> Region:
+        """The cones of the roots, down to the sources or to the boundary."""
+        roots = tuple(dict.fromkeys(roots))
+        literals = [literal for root in roots for literal in root]
+        gates = self.cone(literals, boundary)
+        nodes = {literal >> 1 for literal in literals}.union(*map(self.fanins, gates))
+        return Region(tuple(sorted(nodes - {0, *gates})), roots, gates)
+
+    def specification(self, region: Region) -> Specification:
+        literals = [literal for root in region.roots for literal in root]
+        tables = [cut.table for cut in cone_functions(self, literals, region.gates)]
+        pairs = zip(tables[::2], tables[1::2], strict=True)
+        outputs = (PartialFunction(care & table, care & ~table) for table, care in pairs)
+        return Specification(len(region.leaves), tuple(outputs))
+
+    def as_written(self, region: Region) -> Netlist:
+        def build(builder: Builder, inputs: Bus) -> Iterator[Wire]:
+            built = dict(zip(region.leaves, inputs, strict=True)) | {0: FALSE}
+            for gate in region.gates:
+                built[gate] = self._to_nands(builder, gate, built)
+            return (builder.literal(built, root.literal) for root in region.roots)
+
+        return netlist_of(len(region.leaves), build)
+
+    def replaced(self, replacements: Iterable[tuple[Region, Netlist]]) -> Netlist:
+        """The whole netlist. Each region's new gates are built as soon as its last leaf is."""
+        builder, after = Builder(self.netlist.name), defaultdict(list)
+        for region, netlist in replacements:
+            after[max(region.leaves)].append((region, netlist))
+        built = dict(enumerate([FALSE, *builder.sources_like(self.netlist)]))
+        wires: dict[Root, Wire] = {}
+        for node in range(self.own_gates.stop):
+            if node not in built:
+                built[node] = self._to_nands(builder, node, built)
+            for region, netlist in after.get(node, ()):
+                outputs = builder.sinks_of(netlist, [built[leaf] for leaf in region.leaves])
+                for root, wire in zip(region.roots, outputs, strict=True):
+                    wires[root] = wire
+                    if root.care == TRUE and root.literal >> 1 > node:
+                        built[root.literal >> 1] = builder.not_(wire) if root.literal & 1 else wire
+        sinks = (wires.get(sink, builder.literal(built, sink.literal)) for sink in self.sinks)
+        builder.sinks_like(self.netlist, sinks)
+        return builder.finish()
+
+    def _to_nands(self, builder: Builder, gate: int, built: Mapping[int, Wire]) -> Wire:
+        a, b = builder.literal(built, self.fanin0[gate]), builder.literal(built, self.fanin1[gate])
+        return builder.and_(a, b)

@@ -1,0 +1,78 @@
+"""Rewiring several starts side by side, by successive halving.
+
+The size of a start says little about where it will end. So each hopeful one is rewired briefly, the
+better half go on for longer, and half of the effort is left for the winner.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import cycle, islice
+
+from nandnet.ir import Netlist, Options
+from nandnet.logic.specification import Specification
+from nandnet.mapping import estimated_size, perceptrons
+from nandnet.optimize.resynthesis.rewiring import Schedule, rewire
+from nandnet.support.jit import Backend
+from nandnet.support.packing import word_count
+
+_HOPELESS = 3
+"""A start so many times larger than another is not tried."""
+_FEWEST_MOVES_PER_GATE = 16
+_MOVES_PER_GATE_FOR_A_TRIAL = 64
+_PULL = 2.0
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What one region may spend. A step is about one word of one gate's table, in one move."""
+
+    steps: int
+    moves_per_gate: int
+    most_starts: int
+    backend: Backend
+
+    def moves(self, netlist: Netlist) -> int:
+        gates, words = netlist.gate_count, word_count(1 << netlist.source_count)
+        return min(self.moves_per_gate * gates, self.steps // ((gates + 60) * (words + 32)))
+
+
+def best_of(
+    starts: Sequence[Netlist], specification: Specification, allowance: Allowance, options: Options
+) -> Netlist:
+    """The cheapest netlist that the starts lead to."""
+
+    def cost(netlist: Netlist) -> tuple[int, int]:
+        size = (
+            estimated_size(perceptrons(netlist))
+            if options.layout == "layered"
+            else netlist.gate_count
+        )
+        return (netlist.depth, size) if options.goal == "depth" else (size, netlist.depth)
+
+    def rewired(netlist: Netlist, share: float, seed: int) -> Netlist:
+        schedule = _schedule(int(share * allowance.moves(netlist)), netlist.gate_count, options)
+        return min(
+            rewire(netlist, specification, schedule, seed, allowance.backend), netlist, key=cost
+        )
+
+    least = min(netlist.gate_count for netlist in starts)
+    field = sorted((each for each in starts if each.gate_count <= _HOPELESS * least), key=cost)
+    moves_per_gate = allowance.moves(field[0]) // max(1, field[0].gate_count)
+    if moves_per_gate < _FEWEST_MOVES_PER_GATE:
+        return field[0]
+    count = min(allowance.most_starts, 1 + moves_per_gate // _MOVES_PER_GATE_FOR_A_TRIAL)
+    field, rounds = list(islice(cycle(field), count)), (count - 1).bit_length()
+    for _ in range(rounds):
+        share = 1 / (2 * rounds * len(field))
+        tried = (rewired(netlist, share, seed) for seed, netlist in enumerate(field, len(field)))
+        field = sorted(tried, key=cost)[: (len(field) + 1) // 2]
+    return rewired(field[0], 0.5 if rounds else 1, seed=1)
+
+
+def _schedule(moves: int, gates: int, options: Options) -> Schedule:
+    """A longer run can recover from a higher temperature."""
+    temperature = 0.1 * math.log2(2 + moves / max(1, gates))
+    if options.layout == "skip" and options.goal == "size":
+        return Schedule(moves, temperature, pull=0.0)
+    return Schedule(moves, 2 * temperature, _PULL)

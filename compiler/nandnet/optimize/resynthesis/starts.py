@@ -1,0 +1,90 @@
+"""Netlists made from a function alone. Each method finds a kind of structure that others miss."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+from nandnet.ir import Builder, Bus, Netlist, Wire
+from nandnet.logic.decomposition import decompose
+from nandnet.logic.diagrams import Expansion, diagram, sifted
+from nandnet.logic.factoring import SignedCover, factor
+from nandnet.logic.specification import (
+    PartialFunction,
+    Specification,
+    TooLarge,
+    netlist_of,
+)
+from nandnet.logic.symmetry import Group, counts, over_counts, symmetric_groups
+from nandnet.logic.truth_tables import everywhere
+from nandnet.logic.two_level import irredundant
+
+_MOST_DECOMPOSITIONS = 1_500
+_MOST_CUBES = 1_500
+_SIFTING_STEPS_PER_GATE, _MOST_SIFTING_STEPS = 20_000, 40_000_000
+
+
+def starts(specification: Specification, gates: int) -> list[Netlist]:
+    """Netlists that meet the specification. A method gives up if it is far from beating `gates`."""
+    found: list[Netlist] = []
+    for method in (_by_counting, _by_decomposition, _by_factoring, _by_diagrams):
+        with suppress(TooLarge):
+            found += method(specification, gates)
+    return found
+
+
+def _by_counting(specification: Specification, gates: int) -> Iterator[Netlist]:
+    """Full adders count the symmetric inputs, which leaves a function of fewer bits."""
+    groups = symmetric_groups(specification)
+    if len(groups) < specification.input_count:
+        rests = starts(over_counts(specification, groups), gates)
+        for rest in sorted(rests, key=lambda netlist: netlist.gate_count)[:1]:
+            yield netlist_of(specification.input_count, partial(_after_counts, groups, rest))
+
+
+def _after_counts(groups: list[Group], rest: Netlist, builder: Builder, inputs: Bus) -> list[Wire]:
+    return builder.sinks_of(rest, counts(builder, inputs, groups))
+
+
+def _by_decomposition(specification: Specification, gates: int) -> Iterator[Netlist]:
+    build = partial(
+        decompose, specification=specification, most=min(gates + 16, _MOST_DECOMPOSITIONS)
+    )
+    yield netlist_of(specification.input_count, build)
+
+
+def _by_factoring(specification: Specification, gates: int) -> Iterator[Netlist]:
+    """Each output's shorter cover, and then all in one sense, since those share more."""
+    count, most = specification.input_count, min(gates + 16, _MOST_CUBES)
+    plain, shorter = [], []
+    for function in specification.outputs:
+        plain.append(_cover(function, count, most, negated=False))
+        pair = plain[-1], _cover(~function, count, most, negated=True)
+        shorter.append(min(pair, key=lambda cover: len(cover.cubes)))
+        if (most := most - len(shorter[-1].cubes)) < 0:
+            raise TooLarge
+    yield netlist_of(count, partial(factor, covers=shorter))
+    if plain != shorter and all(len(cover.cubes) <= most for cover in plain):
+        yield netlist_of(count, partial(factor, covers=plain))
+
+
+def _cover(function: PartialFunction, count: int, most: int, negated: bool) -> SignedCover:
+    """An irredundant cover, which is cut off once it has more than `most` cubes."""
+    cubes = irredundant(function.on, function.off ^ everywhere(count), tuple(range(count)))
+    return SignedCover(list(islice(cubes, most + 1)), negated)
+
+
+def _by_diagrams(specification: Specification, gates: int) -> Iterator[Netlist]:
+    """One of multiplexers, and one that may have XORs too."""
+    count, steps = (
+        specification.input_count,
+        min(_SIFTING_STEPS_PER_GATE * gates, _MOST_SIFTING_STEPS),
+    )
+    tables = [function.on for function in specification.outputs]
+    natural = tuple((variable, Expansion.SHANNON) for variable in reversed(range(count)))
+    order = sifted(tables, natural, [Expansion.SHANNON], steps)
+    yield netlist_of(count, partial(diagram, tables=tables, order=order))
+    davio = tuple((variable, Expansion.POSITIVE_DAVIO) for variable, _ in order)
+    order = sifted(tables, davio, list(Expansion), steps)
+    if any(expansion is not Expansion.SHANNON for _, expansion in order):
+        yield netlist_of(count, partial(diagram, tables=tables, order=order))
