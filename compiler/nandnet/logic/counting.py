@@ -14,7 +14,7 @@ How the blocks are chosen is not trusted: each sum's value is checked by linear 
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -59,9 +59,15 @@ class Counting:
 
 
 def counted(
-    design: Design, counting: Counting, stays: Callable[[Cell, Bus], bool] = lambda *_: False
+    design: Design,
+    counting: Counting,
+    stays: Callable[[Cell, Bus], bool] = lambda *_: False,
+    kept: Collection[str] = (),
 ) -> Design:
-    """An equal design with no names. Its cells are comparisons within the bounds, or else stay."""
+    """An equal design, whose cells are comparisons within the bounds, or else stay.
+
+    It has only the `kept` names, and is counted just as it would be if it were cut at those.
+    """
     builder = DesignBuilder(design.name)
     divider = Divider(builder)
 
@@ -71,7 +77,8 @@ def counted(
             return builder.cell(cell, inputs)
         return _outputs(builder, divider, counting, cell, inputs)
 
-    rebuild(replace(design, names={}), builder, outputs_of)
+    names = {name: wire for name, wire in design.names.items() if name in kept}
+    rebuild(replace(design, names=names), builder, outputs_of)
     return builder.design()
 
 

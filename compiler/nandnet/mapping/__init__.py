@@ -4,7 +4,7 @@ from nandnet.mapping.joining import join, join_cells, reconnected
 from nandnet.mapping.layering import choose_layers, earliest_layers, estimated_size, layered_size
 from nandnet.mapping.layout import lay_out
 from nandnet.mapping.perceptrons import Neurons, perceptrons
-from nandnet.mapping.recovery import Logic, recover_logic
+from nandnet.mapping.recovery import Logic, rebuild_neurons, recover_logic
 
 __all__ = [
     "Logic",
@@ -17,6 +17,7 @@ __all__ = [
     "lay_out",
     "layered_size",
     "perceptrons",
+    "rebuild_neurons",
     "reconnected",
     "recover_logic",
 ]
