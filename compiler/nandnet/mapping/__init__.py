@@ -5,9 +5,11 @@ from nandnet.mapping.layering import choose_layers, earliest_layers, estimated_s
 from nandnet.mapping.layout import lay_out
 from nandnet.mapping.perceptrons import Neurons, perceptrons
 from nandnet.mapping.recovery import Logic, rebuild_neurons, recover_logic
+from nandnet.mapping.sums import NeuronBuilder
 
 __all__ = [
     "Logic",
+    "NeuronBuilder",
     "Neurons",
     "choose_layers",
     "earliest_layers",

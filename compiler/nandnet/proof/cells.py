@@ -17,8 +17,7 @@ from nandnet.ir import Builder, Bus, Cell, Design, Netlist, Network, Port, Wire
 from nandnet.logic.counting import Counting, counted
 from nandnet.logic.sums import Comparison, Sum, Term
 from nandnet.logic.synthesis import rebuild
-from nandnet.mapping import rebuild_neurons
-from nandnet.mapping.sums import NeuronBuilder
+from nandnet.mapping import NeuronBuilder, rebuild_neurons
 from nandnet.support.garbage_collection import no_cycle_collection
 
 _VECTORS = 1024
