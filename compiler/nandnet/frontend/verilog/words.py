@@ -4,6 +4,7 @@ Arithmetic is worked out as a polynomial in the operands' bits, which becomes on
 A result that only one other cell reads is merged into it, so `3*a + b - c > 5` is one comparison.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from nandnet.frontend.formats import functions
 from nandnet.frontend.formats.wiring import Place, Wiring
 from nandnet.ir import FALSE, TRUE, Bus, DesignBuilder, Wire
 from nandnet.logic.sums import add, is_positive
-from nandnet.logic.tables import look_up
+from nandnet.logic.tables import DONT_CARE, RowTable, entries
 from nandnet.support.ordering import in_order
 
 Polynomial = Counter[frozenset[int]]
@@ -165,17 +166,24 @@ def _add_power(wiring: Wiring[int], cell: WordCell) -> None:
 
 
 def _add_rom(wiring: Wiring[int], cell: WordCell) -> None:
+    """A table for each read port. An x, and a read past the end, are don't-cares."""
     if cell.number("WR_PORTS"):
         raise wiring.error("Yosys cannot make registers of this memory", cell.place)
     width, offset = cell.number("WIDTH"), cell.number("OFFSET")
-    contents = cell.parameters["INIT"].replace("x", "0").replace("z", "0")
-    words = [int(word, 2) for word in _split(contents, cell.number("SIZE"))][::-1]
+    words = _split(re.sub("[xz]", "-", cell.parameters["INIT"][::-1]), cell.number("SIZE"))
+    depth = min(cell.number("ABITS"), (len(words) - 1).bit_length() or 1)
+    rows = [f"{row:0{depth}b}" for row in range(min(len(words), 1 << depth))]
+    table = RowTable(
+        entries(rows, depth),
+        entries(words[: len(rows)], width),
+        DONT_CARE if len(rows) < 1 << depth else 0,
+    )
 
     def function(builder: DesignBuilder, *address: Wire) -> Bus:
         if offset:
             terms = [(1 << position, wire) for position, wire in enumerate(address)]
             address = add(builder, terms, -offset, len(address))
-        return look_up(builder, words, width, address[: (len(words) - 1).bit_length() or 1])
+        return builder.cell(table, address[:depth][::-1])
 
     ports = cell.number("RD_PORTS")
     addresses, results = (_split(cell.pins[pin], ports) for pin in ("RD_ADDR", "RD_DATA"))
