@@ -25,6 +25,11 @@ def test_every_kind_of_gate(path, count):
     assert not netlist.names
 
 
+def test_the_older_format_has_one_line_of_widths(path):
+    netlist = read(path, "2 6\n2 2 1\n\n2 1 0 3 4 AND\n2 1 4 1 5 XOR\n")
+    assert_computes(netlist, lambda in0, in1: (in0 & in1 >> 1 ^ in0 >> 1) & 1)
+
+
 @pytest.mark.parametrize(
     ("text", "cause", "line"),
     [
@@ -37,7 +42,7 @@ def test_every_kind_of_gate(path, count):
         ("1 3\n2 1 1\n1 1\n2 1 0 7 2 AND", "nothing drives the wire `7`", 4),
         ("1 3\n2 1 1\n1 1\n2 1 0 1 3 AND", "wire 3 is out of range", 4),
         ("1 4\n2 1 1\n1 1\n2 1 0 1 2 AND", "nothing drives the wire `3`", 3),
-        ("1 3\n1 1 1\n\n2 1 0 1 2 AND", "the number of inputs", 2),
+        ("1 3\n1 1 1\n1 1\n2 1 0 1 2 AND", "the number of inputs", 2),
         ("1 99999999999\n1 9999999999\n1 1", "the limit", 2),
         ("y = a & b", "read as Bristol Fashion", 1),
     ],

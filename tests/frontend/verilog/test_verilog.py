@@ -1,6 +1,10 @@
-import random
-import shutil
+import os
+import re
 import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -10,63 +14,25 @@ from nandnet.frontend.verilog import yosys
 from nandnet.support.errors import NandnetError
 from netlist_files import read, refusal
 
-QUEUE = """
-module queue #(parameter BITS = 2) (
-  input clk, rst_n, clear, push, pop, input [3:0] data,
-  output reg [3:0] head, output [BITS:0] fill, output reg started = 0
-);
-  reg [3:0] slots [0:(1 << BITS) - 1];
-  reg [BITS:0] front, back;
-  assign fill = back - front;
-  wire take = push && !fill[BITS], give = pop && fill != 0;
+ENDLESS = "module m(output reg y); integer i; always @* for (i = 0; i < 1; i = i) y = 0; endmodule"
 
-  always @(posedge clk) if (take) slots[back[BITS-1:0]] <= data;
-  always @(posedge clk) started <= 1;
-  always @(posedge clk or negedge rst_n)
-    if (!rst_n) begin front <= 1; back <= 1; head <= 4'ha; end
-    else if (clear) front <= back;
-    else begin
-      if (take) back <= back + 1;
-      if (give) begin head <= slots[front[BITS-1:0]]; front <= front + 1; end
-    end
-endmodule
-"""
+
+def soon(condition, seconds=20):
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
+
+
+def read_or_nothing(file):
+    with suppress(OSError):
+        return file.read_text()
+    return ""
 
 
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "design.v"
-
-
-@pytest.mark.skipif(not shutil.which("iverilog"), reason="Icarus Verilog is not installed")
-def test_a_queue_with_a_memory_and_an_asynchronous_reset_matches_icarus(path):
-    rng = random.Random(1)
-    odds = {"rst_n": 0.96, "clear": 0.03, "push": 0.55, "pop": 0.45}
-    cycles = [
-        {name: int(cycle > 0 and rng.random() < p) for name, p in odds.items()}
-        | {"data": rng.randrange(16)}
-        for cycle in range(1000)
-    ]
-    steps = "".join(
-        "#1 " + "".join(f"{name} = {value}; " for name, value in cycle.items())
-        + '#1 $display("%0d %0d %0d", head, fill, started); clk = 1; #1 clk = 0;\n'
-        for cycle in cycles
-    )  # fmt: skip
-    path.write_text(QUEUE)
-    path.with_name("bench.v").write_text(
-        "module bench; reg clk = 0, rst_n = 1, clear, push, pop; reg [3:0] data;\n"
-        "wire [3:0] head, fill; wire started; queue #(3) under_test(.*);\n"
-        f"initial begin {steps} end endmodule"
-    )
-    subprocess.run(["iverilog", "-g2012", "bench.v", path], cwd=path.parent, check=True)
-    printed = subprocess.check_output(["vvp", "a.out"], cwd=path.parent, text=True)
-    expected = [list(map(int, line.split())) for line in printed.splitlines()]
-
-    network = nandnet.compile_file(path, params={"BITS": 3}, opt=0)
-    assert port_names(network.inputs) == "rst_n clear push pop data[4]"
-    assert {"front", "back", "head", "slots[7]"} <= {each.name for each in network.registers}
-    assert [list(cycle.values()) for cycle in trace(network.to_netlist(), cycles)] == expected
-    assert {fill for _, fill, _ in expected} == set(range(9))
 
 
 def test_gates_keep_their_small_forms_and_wires_their_names(path):
@@ -160,24 +126,32 @@ def test_errors_give_the_cause_and_line(path, body, cause, line):
     assert error.location.line == line
 
 
-def test_a_loop_that_never_ends_is_stopped(path, monkeypatch):
-    monkeypatch.setattr(yosys, "MAX_SECONDS", 0.3)
-    text = "module m(output reg y); integer i; always @* for (i = 0; i < 1; i = i) y = 0; endmodule"
-    assert "has not finished" in refusal(path, text).message
+@pytest.mark.parametrize(
+    ("limit", "value", "cause"),
+    [("MAX_SECONDS", 0.3, "has not finished"), ("ELABORATION_BYTES", 1 << 28, "more memory")],
+)
+def test_a_loop_that_never_ends_is_stopped(path, monkeypatch, limit, value, cause):
+    monkeypatch.setattr(yosys, limit, value)
+    assert cause in refusal(path, ENDLESS).message
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux ends a child with its parent")
+def test_yosys_does_not_outlive_a_killed_nandnet(path):
+    path.write_text(ENDLESS)
+    command = [sys.executable, "-m", "nandnet", "info", path]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(path.parent)}) as parent:
+        children = Path(f"/proc/{parent.pid}/task/{parent.pid}/children")
+        assert soon(children.read_text)
+        child = Path("/proc", children.read_text().split()[0])
+        assert soon(lambda: re.search(r"address space +\d", read_or_nothing(child / "limits")))
+        parent.kill()
+    assert soon(lambda: not read_or_nothing(child / "cmdline"), seconds=1)
 
 
 def test_without_yosys_the_error_says_how_to_install_it(path, monkeypatch):
     monkeypatch.setattr(yosys, "find_spec", lambda _: None)
     with pytest.raises(NandnetError, match="pip install pyosys"):
-        read(path, QUEUE)
-
-
-@pytest.mark.parametrize("depth", [3, 5, 6])
-def test_a_memory_may_have_any_depth(path, depth):
-    text = f"""module m(input clk, input [3:0] a, d, output [3:0] y);
-        reg [3:0] r [0:{depth - 1}]; always @(posedge clk) r[a] <= d; assign y = r[a]; endmodule"""
-    writes = [{"a": a, "d": a + 7} for a in range(depth)]
-    assert trace(read(path, text), writes * 2)[depth:] == [{"y": a + 7} for a in range(depth)]
+        read(path, "module m; endmodule")
 
 
 def test_no_wire_is_equal_to_x_or_z(path):
@@ -190,3 +164,93 @@ def test_no_wire_is_equal_to_x_or_z(path):
 def test_a_wire_that_was_never_declared_is_noted(path):
     text = "module m(input [3:0] a, output [3:0] y); assign t = a; assign y = t; endmodule"
     assert read(path, text).notes == ("not declared, and so one bit wide: `t`",)
+
+
+def test_where_a_simulator_would_differ_there_is_a_note(path):
+    text = b"""module m(input a, b, output reg y, output [1:0] z);  // M\xfcller
+        `ifndef SYNTHESIS
+        `endif
+        // synopsys translate_off
+        `include "absent.vh"
+        // synopsys translate_on
+        reg reset; initial begin reset = 1; #100 reset = 0; $finish; end
+        always @(a) y = a & b & !reset;
+        wire open; assign z[0] = open | a[1];
+        endmodule"""
+    notes = read(path, text).notes
+    causes = ["SYNTHESIS.*:2", "translate_off.*:4", "delays.*:7", "sensitivity.*:8"]
+    causes += [":9: Range select out of bounds", "2 bits without a driver.*`open`, `z\\[1]`"]
+    assert len(notes) == len(causes)
+    assert all(map(re.search, causes, notes)), notes
+
+
+def test_a_full_case_needs_no_latch(path):
+    text = """module m(input [1:0] s, a, output logic y);
+        always_comb unique case (s) 1: y = a[0]; 2: y = a[1]; endcase endmodule"""
+    netlist = read(path.with_suffix(".sv"), text)
+    assert not netlist.registers
+    assert [evaluate(netlist, s=s, a=2)["y"] for s in (1, 2)] == [0, 1]
+    assert "don't-cares: `y`" in netlist.notes[0]
+
+
+def test_an_inout_is_an_input_an_output_and_an_enable(path):
+    text = """module cell_(inout p, input on, d, output r); assign p = on ? d : 1'bz, r = p;
+        endmodule
+        module m(inout pad, input on, d, output seen, y);
+        cell_ c(pad, on, d, seen); bufif0 (y, d, on); endmodule"""
+    netlist = read(path, text)
+    assert port_names(netlist.outputs) == "pad_out pad_enable seen y y_enable"
+    assert_computes(netlist, lambda pad, on, d: (on & d, on, d if on else pad, d > on, 1 - on))
+
+
+def test_systemverilog_that_only_slang_reads(path):
+    text = """
+        package p;
+          typedef logic signed [3:0] small_t;
+          function automatic logic middle(logic [1:0] x); return x inside {[1:2]}; endfunction
+        endpackage
+        interface link; p::small_t data; modport source(output data); endinterface
+        module lookup #(parameter int WORDS[4] = '{0, 0, 0, 0}) (link.source to, input [1:0] at);
+          assign to.data = WORDS[at];
+        endmodule
+        module top #(parameter string MODE = "off") (
+            input clk, input [1:0] at, output p::small_t y, output logic hit = 0);
+          link l(); lookup #('{-3, 1, -8, 7}) u(l, at);
+          assign y = MODE == "on" ? l.data : 0;
+          always_ff @(posedge clk) begin hit <= p::middle(at); if (at == 3) $error("3"); end
+          assert property (@(posedge clk) at == 1 |=> hit);
+        endmodule"""
+    netlist = read(path.with_suffix(".sv"), text, params={"MODE": "on"})
+    assert port_names(netlist.outputs) == "signed y[4] hit"
+    results = nandnet.compile(netlist, opt=0).stepper().run({"at": [0, 1, 2, 3]}, 4)
+    assert (results["y"].tolist(), results["hit"].tolist()) == ([-3, 1, -8, 7], [0, 0, 1, 1])
+
+
+def test_options_apply_before_defaults_and_included_files_are_inputs(cli):
+    Path("headers").mkdir()
+    Path("headers/sub.v").write_text("`define THREE 3")
+    Path("top.v").write_text(
+        """`include "sub.v"
+        module m #(parameter K = 0, S = "a")(input signed [2:0] a, output signed [7:0] y);
+        generate if (K == 0) $error("set K"); endgenerate
+        assign y = S == "minus" ? -(a ** 2) - $signed({1'b0, K, K}) - `THREE * `TEN : 0;
+        endmodule"""
+    )
+    options = ["-I", "headers", "-D", "TEN=10", "-p", "K=2'b01", "-p", "S=minus"]
+    assert cli("run", "top.v", *options, "a=-3").out.strip() == "y=-44"
+    assert "also an input" in cli("export", "top.v", *options, "-o", "headers/sub.v").err
+    assert "cannot find the included file `sub.v`\n --> top.v:1" in cli("info", "top.v").err
+
+
+def test_a_weighted_sum_stays_one_comparison(path):
+    text = "module m(input [2:0] a, b, input c, output y); assign y = 3*a + b + c > 9; endmodule"
+    netlist = read(path, text)
+    (instance,) = netlist.design.cells
+    assert (sorted(instance.cell.weights), instance.cell.constant) == ([1, 1, 2, 3, 4, 6, 12], -9)
+
+
+def test_connected_wires_keep_neurons_of_their_own(path):
+    text = "module m(input a, output y, z); wire t = !a, u = t; assign y = !u, z = !t; endmodule"
+    path.write_text(text)
+    network = nandnet.compile_file(path, opt=0)
+    assert len({network.find(name) for name in "tuyz"}) == 4

@@ -1,0 +1,78 @@
+import random
+import re
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+import icarus
+from gate_by_gate import assert_computes, port_names, trace
+from netlist_files import read, refusal
+
+HEADER = ".model m\n.inputs a b c\n.outputs y\n"
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "circuit.blif"
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (".latch a q re b 0\n.latch q y re c 0", "there are several clocks"),
+        (".latch a q re b 0\n.latch q y fe b 0", "both edges of `b`"),
+        (".latch a y re g 0\n.names b c g\n11 1", "the clock `g` comes from logic"),
+        (".latch a q re b 0\n.names q b y\n11 1", "the clock `b` is also read as data"),
+    ],
+)
+def test_clocks_stay_inputs_where_one_tick_does_not_fit(path, body, reason):
+    netlist = read(path, HEADER + body)
+    assert port_names(netlist.inputs) == "a b c"
+    assert netlist.notes[0].startswith(reason)
+
+
+def test_run_toggles_clocks_each_at_its_period(cli):
+    Path("m.blif").write_text(HEADER + ".latch a q re b 0\n.latch q y re c 0")
+    done = cli("run", "m.blif", "a=1", "--clock", "b", "--clock", "c=6", "--cycles", 5)
+    assert done.out.split() == [
+        "cycle,b,c,y",
+        "0,0,0,0",
+        "1,1,0,0",
+        "2,0,0,0",
+        "3,1,1,1",
+        "4,0,1,1",
+    ]
+    assert "period" in cli("run", "m.blif", "a=1", "b=0", "--clock", "c=1", "--cycles", 5).err
+
+
+def test_a_loop_is_an_error_only_if_a_signal_can_go_round_it(path):
+    loop = HEADER + ".names a p b y\n11- 1\n0-1 1\n.names {} y c p\n00- 1\n1-1 1\n"
+    assert_computes(read(path, loop.format("a")), lambda a, b, c: c if a else b)
+    assert "combinational loop" in refusal(path, loop.format("b")).message
+
+
+@pytest.mark.skipif(not icarus.IS_INSTALLED, reason="Icarus Verilog is not installed")
+def test_yosys_s_cells_do_as_its_own_models_say(path):
+    """Not those with two asynchronous controls or a load, where a model only sees edges."""
+    library = Path(find_spec("pyosys").origin).with_name("share") / "simcells.v"
+    models = re.findall(r"module \\(\S+) \((.*)\);", library.read_text())
+    cells = [
+        (kind, pins.split(", "))
+        for kind, pins in models
+        if not re.match(r"\$_(FF|TBUF|MUX\d|ALDFF|SR|DFFSR)", kind)
+    ]
+    blif = [".model m", ".inputs A B C D E R S"]
+    verilog = [f"module circuit(input A, B, C, D, E, R, S, output [{len(cells) - 1}:0] y);"]
+    for at, (kind, (*inputs, output)) in enumerate(cells):
+        pins = {pin: pin for pin in inputs} | {output: f"y[{at}]"}
+        blif += [f".outputs y[{at}]", f".subckt {kind} " + " ".join(map("=".join, pins.items()))]
+        verilog.append(f"\\{kind} u{at}({', '.join(pins.values())});")
+    netlist = read(path, "\n".join(blif))
+    (source := path.with_suffix(".v")).write_text("\n".join([*verilog, "endmodule"]))
+    steps, inputs = [], dict.fromkeys("ABCDERS", 0)
+    for flip in random.Random(1).choices("ABCCDERS", k=400):
+        steps.append(inputs := inputs | {flip: 1 - inputs[flip]})
+    expected = icarus.simulate([source, library], netlist, steps)
+    known, wrong = icarus.differences(netlist, trace(netlist, steps), expected)
+    assert (wrong, known > 350 * len(cells), len(cells) > 90) == ([], True, True)
