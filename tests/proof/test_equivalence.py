@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from itertools import product as vectors
+from itertools import repeat
 from random import Random
 
 import numpy as np
@@ -44,14 +45,15 @@ def test_circuits_need_no_inputs(a, b, equal):
     assert isinstance(verify(f"y = {a}", f"y = {b}"), Proved if equal else Counterexample)
 
 
-@pytest.mark.parametrize("method", ["enumeration", "sweeping", "sat alone"])
+@pytest.mark.parametrize("method", ["enumeration", "sweeping", "cadical"])
 def test_verdicts_agree_with_truth_tables(method, monkeypatch):
     if method != "enumeration":
-        monkeypatch.setattr(satisfy, "_GATE_WORDS_PER_CONFLICT", 0)
+        monkeypatch.setattr(satisfy, "_MOST_GATE_WORDS", 0)
         # With no random simulation, every guess must be refuted or proved.
         monkeypatch.setattr(candidates, "_MOST_RANDOM_WORDS", 0)
-    if method == "sat alone":
-        monkeypatch.setattr(sweeping, "_TABLE_WINDOWS", ())
+    if method == "cadical":
+        effort = sweeping.PairEffort(nodes=2, steps=0, conflicts=1_000)
+        monkeypatch.setattr(satisfy, "rising_efforts", lambda: repeat(effort))
     random, kinds = Random(1), set()
     for _ in range(60):
         a = random_netlist(random, inputs=7, gates=25)

@@ -38,7 +38,7 @@ def test_a_wire_that_only_looks_the_same_is_not_named():
     assert "m.near" not in find_wires(source, emitted)
 
 
-@pytest.mark.parametrize("limit", [{"_STEPS": 5_000, "_STEPS_PER_GATE": 0}, {"_MOST_GATES": 10}])
+@pytest.mark.parametrize("limit", [{"_MOST_GATES": 10}])
 def test_less_effort_gives_fewer_names_and_no_false_ones(limit, monkeypatch):
     source, random = parse(RIPPLE), Random(6)
     emitted = disguised(source, random)

@@ -15,8 +15,11 @@ choices       several structures for one circuit, in one graph
 restructure   refactoring and rewriting, by aigverse and ABC
 simulation    input vectors
 candidates    nodes that simulation cannot tell apart
-sat           proofs by CaDiCaL
 sweeping      merging the nodes that are proved equal
+merging       its kernel
+windows       the gates that a question about two nodes looks at
+cdcl          a small SAT solver, for the many easy questions
+sat           CaDiCaL, for the hard ones
 budget        when to give up
 sums          the cells of arithmetic: sums and comparisons
 adders        their gates

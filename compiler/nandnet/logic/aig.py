@@ -8,9 +8,8 @@ Every gate of an AIG is the AND of two literals. Gates are hashed as they are ma
 are included over the same inputs share every gate that they have in common.
 """
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import partial
-from heapq import heappop, heappush
 
 from nandnet.ir import FALSE, TRUE, Builder, Netlist, Port
 from nandnet.logic.budget import UNLIMITED, Budget
@@ -29,11 +28,10 @@ class Aig:
         self.first_gate = 1 + input_count
         self.fanin0 = [FALSE] * self.first_gate
         self.fanin1 = [FALSE] * self.first_gate
-        self.levels = [0] * self.first_gate
         self._hashed: dict[int, Literal] = {}
 
     def __len__(self) -> int:
-        return len(self.levels)
+        return len(self.fanin0)
 
     @property
     def inputs(self) -> range:
@@ -50,12 +48,11 @@ class Aig:
             return FALSE
         if a in (TRUE, b):
             return b
-        new = 2 * len(self.levels)
+        new = 2 * len(self.fanin0)
         literal = self._hashed.setdefault(a << 32 | b, new)
         if literal == new:
             self.fanin0.append(a)
             self.fanin1.append(b)
-            self.levels.append(1 + max(self.levels[a >> 1], self.levels[b >> 1]))
         return literal
 
     def miter(self, a: Sequence[Literal], b: Sequence[Literal]) -> list[Literal]:
@@ -77,10 +74,6 @@ class Aig:
         a, b = other.fanin0[gate], other.fanin1[gate]
         return self.and_(images[a >> 1] ^ (a & 1), images[b >> 1] ^ (b & 1))
 
-    def redirect(self, gate: int, literal: Literal) -> None:
-        """From now on, whoever asks for this gate gets `literal`."""
-        self._hashed[self.fanin0[gate] << 32 | self.fanin1[gate]] = literal
-
     def cone(self, roots: Iterable[Literal], leaves: Container[int] = ()) -> list[int]:
         """The gates that `roots` depend on, in order, down to the inputs or to `leaves`."""
         gates, pending = set(), [root >> 1 for root in roots]
@@ -91,20 +84,14 @@ class Aig:
                 pending += (self.fanin0[node] >> 1, self.fanin1[node] >> 1)
         return sorted(gates)
 
-    def descend(self, roots: Sequence[Literal]) -> Iterator[tuple[int, int]]:
-        """The gates under `roots`, deepest first, each with the size of the cut that it leaves.
-
-        The gates so far are always a window: the roots as a function of that cut.
-        """
-        seen = {root >> 1 for root in roots} | {0}
-        cut = sorted((-self.levels[node], -node) for node in seen if node)
-        while cut and cut[0][0]:
-            node = -heappop(cut)[1]
-            for fanin in (self.fanin0[node] >> 1, self.fanin1[node] >> 1):
-                if fanin not in seen:
-                    seen.add(fanin)
-                    heappush(cut, (-self.levels[fanin], -fanin))
-            yield node, len(cut)
+    def merged(self, equals: Sequence[Literal]) -> tuple["Aig", list[Literal]]:
+        """The graph with each node replaced by its equal, which is no later, and its literals."""
+        part = Aig(len(self.inputs))
+        images = [FALSE, *part.inputs]
+        for gate in self.gates:
+            node, negated = divmod(equals[gate], 2)
+            images.append(part.copy(self, gate, images) if node == gate else images[node] ^ negated)
+        return part, images
 
     def extract(
         self, roots: Sequence[Literal], budget: Budget = UNLIMITED

@@ -10,15 +10,17 @@ import numpy as np
 
 from nandnet.logic.aig import Aig, Literal
 from nandnet.logic.budget import Budget
-from nandnet.logic.simulation import first_hit, neighbours, random_vectors
+from nandnet.logic.simulation import first_hit, random_vectors
 from nandnet.support.arrays import Bits, Words
 from nandnet.support.jit import Backend, Ints
 
-_WORTH_COMPILING = 3_000
+_WORTH_COMPILING = 1_000
 """Nodes. Below this, Python has finished before numba is imported."""
 _MOST_RANDOM_WORDS = 512
 _QUIET_WORDS = 16
 """Random simulation ends when this many words in a row split no class."""
+_FLIP_TOSSES = 5
+"""A vector near a counterexample has one bit in 2^5 flipped."""
 
 
 class Reached(Exception):
@@ -35,39 +37,37 @@ class Candidates:
         """`counterexamples` are the patterns that refuted earlier guesses. `learn` adds to them."""
         self._aig, self._counterexamples, self._budget = aig, counterexamples, budget
         self._goals = np.array(goals, dtype=np.int64)
-        self._backend = Backend(use_numba=len(aig) >= _WORTH_COMPILING)
-        self._fanins = self._backend.data(np.array([aig.fanin0, aig.fanin1], dtype=np.int32))
+        self.backend = Backend(use_numba=len(aig) >= _WORTH_COMPILING)
+        self._fanins = self.backend.data(np.array([aig.fanin0, aig.fanin1], dtype=np.int32))
         self._random = np.random.default_rng(len(counterexamples))
-        self._representatives = np.zeros(len(aig), dtype=np.int64)
+        self.representatives = np.zeros(len(aig), dtype=np.int64)
         # Values are compared relative to those for the vector of zeros, so complements meet.
-        self._phases = self._simulate(np.zeros((len(aig.inputs), 1), dtype=np.uint64))
+        self._at_zero = self._simulate(np.zeros((len(aig.inputs), 1), dtype=np.uint64))
+        self.phases = self._at_zero.view(np.int64) & 1
+        """Two nodes of a class look equal if their phases are, and opposite if not."""
         for word in counterexamples:
             self._refine(word)
         quiet = 0
         for _ in range(_MOST_RANDOM_WORDS):
-            split = self._refine(random_vectors(self._random, len(aig.inputs), 1))
-            quiet = 0 if split else quiet + 1
+            quiet = 0 if self._refine(self.random_word()) else quiet + 1
             if quiet == _QUIET_WORDS:
                 break
+        self.sample = self._simulate(self.random_word()).view(np.int64)
+        """Each node's values in a word of random vectors."""
 
-    def representative(self, node: int) -> int:
-        return int(self._representatives[node])
+    def random_word(self) -> Words:
+        return random_vectors(self._random, len(self._aig.inputs), 1)
 
-    def opposed(self, a: int, b: int) -> int:
-        """1 if two nodes of one class look like each other's complement, and 0 if alike."""
-        return int(self._phases[a] != self._phases[b])
-
-    def learn(self, values: dict[int, bool]) -> None:
-        """Split classes by a counterexample, given as values for the input nodes that matter."""
-        vector = self._random.integers(0, 2, len(self._aig.inputs), dtype=np.uint8)
-        inputs = [node - 1 for node in values]
-        vector[inputs] = list(values.values())
-        self._counterexamples.append(neighbours(self._random, vector, inputs))
-        self._refine(self._counterexamples[-1])
+    def learn(self, word: Words) -> None:
+        """Split the classes by a word of counterexamples, and by vectors that are near them."""
+        tosses = self._random.integers(0, 2**64, (_FLIP_TOSSES, *word.shape), dtype=np.uint64)
+        for each in (word, word ^ np.bitwise_and.reduce(tosses)):
+            if self._refine(each):
+                self._counterexamples.append(each)
 
     def _refine(self, word: Words) -> bool:
         """Split the classes by a word of vectors, and say whether any split."""
-        values, classes = self._simulate(word) ^ self._phases, self._representatives
+        values, classes = self._simulate(word) ^ self._at_zero, self.representatives
         moved = np.flatnonzero(values != values[classes])
         moved = moved[np.lexsort((values[moved], classes[moved]))]
         starts = np.ones(len(moved), dtype=np.bool_)
@@ -79,9 +79,9 @@ class Candidates:
         aig = self._aig
         values = np.zeros(len(aig), dtype=np.int64)
         values[1 : aig.first_gate] = word[:, 0].view(np.int64)
-        self._budget.spend(100 + len(aig) // (100 if self._backend.use_numba else 4))
-        (fanin0, fanin1), filled = self._fanins, self._backend.data(values)
-        self._backend.run(_propagate, fanin0, fanin1, aig.first_gate, filled)
+        self._budget.spend(100 + len(aig) // (100 if self.backend.use_numba else 4))
+        (fanin0, fanin1), filled = self._fanins, self.backend.data(values)
+        self.backend.run(_propagate, fanin0, fanin1, aig.first_gate, filled)
         values = np.asarray(filled)
         hits = values[self._goals >> 1] ^ -(self._goals & 1)
         if (vector := first_hit(hits.view(np.uint64)[:, None], word)) is not None:

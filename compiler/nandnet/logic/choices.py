@@ -13,6 +13,7 @@ import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Netlist
 from nandnet.logic.aig import Aig, Literal, mapped
+from nandnet.logic.budget import Budget
 from nandnet.logic.sweeping import quick_sweep
 
 Choice = tuple[Literal, Literal, int]
@@ -81,11 +82,7 @@ def merged(netlists: Sequence[Netlist]) -> ChoiceGraph:
 
 def _representatives(aig: Aig, outputs: list[list[Literal]]) -> list[Literal]:
     """For each node, the first literal that is known to equal it."""
-    sweep = quick_sweep(aig, _STEPS + _STEPS_PER_NODE * len(aig))
-    found = list(range(0, 2 * len(aig), 2))
-    first: dict[int, Literal] = {}
-    for node, image in enumerate(sweep.images):
-        found[node] = first.setdefault(image >> 1, 2 * node + (image & 1)) ^ (image & 1)
+    found = quick_sweep(aig, Budget(steps=_STEPS + _STEPS_PER_NODE * len(aig)))
     for equal in zip(*outputs, strict=True):
         earliest, *others = sorted(mapped(equal, found))
         for other in others:

@@ -1,120 +1,127 @@
-"""SAT sweeping: copy a graph from the inputs up, merging each node into an earlier equal one.
+"""SAT sweeping: go through a graph from the inputs up, merging each node into an earlier equal one.
 
-Simulation proposes the pairs. Each proof is easy because everything below the pair has already
-been merged, so the two sides differ only in their last few gates. The cheapest method goes first:
-structural hashing, a truth table, SAT on a window, and SAT on the whole cones. Only the last can
-refute a pair, and its counterexample splits every class that it can.
+Simulation proposes the pairs (`candidates`). Each proof is easy because everything below the pair
+has already been merged, so the two sides differ only in their last few gates. A kernel does nearly
+all of it (`merging`). Between its passes, its counterexamples split the classes. A pair that it
+cannot decide may go to CaDiCaL, with the whole cones.
 """
 
-from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from copy import copy
+from dataclasses import dataclass
+from itertools import count
 
-from nandnet.ir import FALSE
+import numpy as np
+
 from nandnet.logic.aig import Aig, Literal
 from nandnet.logic.budget import UNLIMITED, Budget, Exhausted
 from nandnet.logic.candidates import Candidates
-from nandnet.logic.cuts import cone_functions
+from nandnet.logic.cdcl import NONE, new_cdcl
+from nandnet.logic.merging import merge_gates, new_merging
 from nandnet.logic.sat import Answer, Solver
+from nandnet.logic.windows import new_pair_window
 from nandnet.support import progress
+from nandnet.support.jit import ints, zeros
 
-_MOST_LEAVES = 14
-_TABLE_WINDOWS = (12, 60)
-"""Gates to look through for a truth table: the first few settle most pairs."""
-_SAT_WINDOW = 100
-_DEEP = 300
-"""Levels. Above this, whole cones are so large that SAT on a window is worth trying first."""
-_UNDECIDED_TRIED = 4
-_QUICK_CONFLICTS = 30
+_COMPILED_WORK_PER_STEP = 50
+"""Clauses that the kernel's solver visits in a step. In plain Python it visits one."""
+_STEPS_PER_CALL = 100_000
 _QUESTIONS_PER_SOLVER = 200
-"""A solver slows as it fills with the cones of old questions, so it is replaced."""
+"""CaDiCaL slows as it fills with the cones of old questions, so it is replaced."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairEffort:
+    """What one pair may cost before it is left undecided."""
+
+    nodes: int
+    """In the kernel's window."""
+    steps: int
+    conflicts: int = 0
+    """For CaDiCaL, if the kernel gives up."""
+
+
+_QUICK = PairEffort(nodes=3_000, steps=10_000)
+
+
+def rising_efforts() -> Iterator[PairEffort]:
+    yield _QUICK
+    yield PairEffort(nodes=20_000, steps=100_000)
+    for power in count():
+        yield PairEffort(nodes=20_000, steps=30_000, conflicts=5_000 * 8**power)
+
+
+def quick_sweep(aig: Aig, budget: Budget) -> list[Literal]:
+    """For each node, the earliest equal literal that is easy to find within the budget."""
+    sweep = Sweep(aig, Candidates(aig, [], [], UNLIMITED), _QUICK, budget)
+    with suppress(Exhausted):
+        sweep.run()
+    return sweep.images
 
 
 class Sweep:
-    def __init__(self, aig: Aig, candidates: Candidates, conflicts: int, budget: Budget) -> None:
-        self._aig, self._candidates = aig, candidates
-        self._conflicts, self._budget = conflicts, budget
-        self.merged = Aig(len(aig.inputs))
-        self.images = [FALSE, *aig.inputs]
-        """The literal in `merged` of each node so far. It is sound even if the budget runs out."""
-        self._solver = Solver(self.merged, budget)
-        self._undecided: defaultdict[int, list[int]] = defaultdict(list)
+    def __init__(
+        self, aig: Aig, candidates: Candidates, effort: PairEffort, budget: Budget
+    ) -> None:
+        self._candidates, self._conflicts, self._budget = candidates, effort.conflicts, budget
+        self._backend = backend = candidates.backend
+        self._work_per_step = _COMPILED_WORK_PER_STEP if backend.use_numba else 1
+        nodes, work = min(effort.nodes, len(aig) + 1), effort.steps * self._work_per_step
+        self._merging = backend.data(new_merging(aig, candidates.phases))
+        self._window = backend.data(new_pair_window(aig, candidates.sample, nodes, work))
+        self._cdcl = backend.data(new_cdcl(nodes + 2, learnt_literals=work // 4))
+        self._merged = copy(aig)
+        self._merged.fanin0, self._merged.fanin1 = self._window.fanin0, self._window.fanin1
+        self._cadical: Solver | None = None
+
+    @property
+    def images(self) -> list[Literal]:
+        """Each node's earliest literal that is proved equal, even if the budget has run out."""
+        images = np.asarray(self._merging.images)
+        return list(np.where(images == NONE, 2 * np.arange(len(images)), images).tolist())
 
     def run(self) -> None:
-        aig, merged = self._aig, self.merged
-        with progress.task("sweeping", len(aig.gates)) as advance:
-            for node in self._budget.each(aig.gates):
-                new = len(merged)
-                image = merged.copy(aig, node, self.images)
-                if image == 2 * new:
-                    image = self._earlier_equal(node, image)
-                    merged.redirect(new, image)
-                self.images.append(image)
-                if node % 256 == 0:
-                    advance(256)
+        merging, reported = self._merging, 0
+        with progress.task("sweeping", len(self._merged.gates)) as advance:
+            while True:
+                self._begin_pass()
+                while merging.node < merging.node_count:
+                    self._go_on()
+                    advance(merging.settled - reported)
+                    reported = merging.settled
+                if not merging.refuted:
+                    return
+                patterns = np.array(merging.patterns[1:], dtype=np.int64)
+                self._candidates.learn(patterns.view(np.uint64)[:, None])
 
-    def _earlier_equal(self, node: int, image: Literal) -> Literal:
-        """A literal that is proved equal to the node's new image, or else that image."""
-        while (representative := self._candidates.representative(node)) != node:
-            for other in [representative, *self._undecided_in_class(node, representative)]:
-                if self._equal_nearby(image, target := self._target(node, other)):
-                    return target
-            answer = self._compare(image, target := self._target(node, representative))
-            if answer is Answer.EQUAL:
-                return target
-            if answer is Answer.UNDECIDED:
-                self._undecided[representative].append(node)
-                break
-            self._candidates.learn(self._solver.counterexample())
-        return image
+    def _begin_pass(self) -> None:
+        merging, candidates, data = self._merging, self._candidates, self._backend.data
+        merging.node = merging.refuted = 0
+        merging.representatives = data(candidates.representatives)
+        merging.patterns = data(ints(np.append(0, candidates.random_word().view(np.int64))))
+        merging.fixed = data(zeros(len(merging.fixed)))
 
-    def _target(self, node: int, other: int) -> Literal:
-        return self.images[other] ^ self._candidates.opposed(node, other)
+    def _go_on(self) -> None:
+        """Run the kernel until it is time to look at the budget, or it needs help."""
+        merging, cdcl, before = self._merging, self._cdcl, self._cdcl.work
+        most_work = before + _STEPS_PER_CALL * self._work_per_step
+        self._backend.run(merge_gates, merging, self._window, cdcl, most_work)
+        self._budget.spend(100 + (cdcl.work - before) // self._work_per_step)
+        if merging.undecided != NONE and self._conflicts:
+            self._ask_cadical(merging.undecided)
 
-    def _undecided_in_class(self, node: int, representative: int) -> list[int]:
-        """Others of its class that could not be merged, nearest first. One may well equal it."""
-        levels, class_of = self._aig.levels, self._candidates.representative
-        others = [n for n in self._undecided[representative] if class_of(n) == representative]
-        return sorted(others, key=lambda n: abs(levels[n] - levels[node]))[:_UNDECIDED_TRIED]
-
-    def _equal_nearby(self, a: Literal, b: Literal) -> bool:
-        if _same_truth_table(self.merged, a, b, self._budget):
-            return True
-        if max(self.merged.levels[a >> 1], self.merged.levels[b >> 1]) < _DEEP:
-            return False
-        window = Solver(self.merged, self._budget)
-        window.load(gate for gate, _ in islice(self.merged.descend([a, b]), _SAT_WINDOW))
-        return window.compare(a, b, self._conflicts) is Answer.EQUAL
-
-    def _compare(self, a: Literal, b: Literal) -> Answer:
-        if self._solver.questions >= _QUESTIONS_PER_SOLVER:
-            self._solver = Solver(self.merged, self._budget)
-        self._solver.load_cones(a, b)
-        return self._solver.compare(a, b, self._conflicts)
-
-
-def quick_sweep(aig: Aig, steps: int) -> Sweep:
-    """Merge what is easy to prove in so many steps. The `images` end where the steps ran out."""
-    sweep = Sweep(aig, Candidates(aig, [], [], UNLIMITED), _QUICK_CONFLICTS, Budget(steps=steps))
-    with suppress(Exhausted):
-        sweep.run()
-    return sweep
-
-
-def _same_truth_table(aig: Aig, a: Literal, b: Literal, budget: Budget) -> bool:
-    """Whether both are one function of a small cut just below them. False proves nothing."""
-    descent = aig.descend([a, b])
-    gates: list[int] = []
-    usable = tried = 0
-    for size in _TABLE_WINDOWS:
-        for gate, leaves in islice(descent, size - len(gates)):
-            gates.append(gate)
-            if leaves <= _MOST_LEAVES:
-                usable = len(gates)
-        budget.spend(2 * len(gates))
-        if usable > tried:
-            first, second = cone_functions(aig, [a, b], gates[:usable][::-1])
-            if first == second:
-                return True
-        tried = usable
-    return False
+    def _ask_cadical(self, node: int) -> None:
+        merging = self._merging
+        other = merging.representatives[node]
+        image = merging.images[other] ^ merging.phases[other] ^ merging.phases[node]
+        if self._cadical is None or self._cadical.questions >= _QUESTIONS_PER_SOLVER:
+            self._cadical = Solver(self._merged, self._budget)
+        self._cadical.load_cones(2 * node, image)
+        answer = self._cadical.compare(2 * node, image, self._conflicts)
+        if answer is Answer.EQUAL:
+            merging.images[node], self._window.is_shared[image >> 1] = image, 1
+        elif answer is Answer.DIFFERENT:
+            merging.images[node], merging.node, merging.refuted = NONE, merging.node_count, 1
+            for source, value in self._cadical.counterexample().items():
+                merging.patterns[source] = -value

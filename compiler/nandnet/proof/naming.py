@@ -8,6 +8,7 @@ from collections.abc import Hashable, Sequence
 
 from nandnet.ir import Netlist
 from nandnet.logic.aig import Aig, Literal, mapped
+from nandnet.logic.budget import Budget
 from nandnet.logic.cuts import cone_functions
 from nandnet.logic.sweeping import quick_sweep
 from nandnet.support.packing import word_count
@@ -36,7 +37,4 @@ def _functions(aig: Aig, literals: list[Literal], steps: int) -> Sequence[Hashab
     """A key for each literal. Equal keys mean equal functions."""
     if word_count(2 ** len(aig.inputs)) * len(literals) <= _MOST_TABLE_WORDS:
         return cone_functions(aig, literals, aig.gates)
-    sweep = quick_sweep(aig, steps)
-    for gate in range(len(sweep.images), len(aig)):
-        sweep.images.append(sweep.merged.copy(aig, gate, sweep.images))
-    return mapped(literals, sweep.images)
+    return mapped(literals, quick_sweep(aig, Budget(steps=steps)))
