@@ -26,9 +26,12 @@ def build(design: Design, options: Options) -> Network:
             gates = replace(gates, care=None)
         others = alternatives(opened)
     if options.threshold:
-        from nandnet.mapping.threshold import cover
+        from nandnet.mapping.threshold import cover, with_dont_cares_used
 
         neurons = cover(opened, gates, others, options, optimize)
+        if gates.care:
+            smallest, *_ = resynthesised(opened, gates, options)
+            neurons = with_dont_cares_used(neurons, gates, smallest, options, optimize)
     elif options.opt:
         smallest, *larger = resynthesised(opened, gates, options)
         neurons = perceptrons(optimize(smallest, chain(larger, others), options))

@@ -24,6 +24,8 @@ budget        when to give up
 sums          the cells of arithmetic: sums and comparisons
 adders        their gates
 tables        the cells that list a function, by cubes or by rows
+cubes         whether a table's cubes overlap, or leave a row out
+dont_cares    from a design's tables to its care set
 synthesis     a design as a NAND netlist
 linear        sums of wires with proved bounds, and their division
 counting      a design's sums as comparisons

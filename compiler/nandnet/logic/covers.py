@@ -13,7 +13,7 @@ from itertools import islice
 import numpy as np
 
 from nandnet.logic.cuts import Cut
-from nandnet.logic.truth_tables import rows_of
+from nandnet.logic.truth_tables import Table, rows_of
 from nandnet.logic.two_level import Cube, irredundant
 from nandnet.support import progress
 from nandnet.support.arrays import Indices
@@ -26,19 +26,20 @@ _WORK = 6_000
 
 
 class Cover:
-    """Cubes whose OR is a function, or is its NOT if `negated`."""
+    """Cubes whose OR is a function, or is its NOT if `negated`, in all but the `free` rows."""
 
-    def __init__(self, function: Cut, negated: bool, cubes: Sequence[Cube]) -> None:
-        self._function, self.negated = function, negated
+    def __init__(self, function: Cut, negated: bool, cubes: Sequence[Cube], free: Table) -> None:
+        self._function, self.negated, self._free = function, negated, free
         self.cubes: dict[Cube, None] = {}  # a set that keeps its order
         self.bits = {leaf: 1 << place for place, leaf in enumerate(function.leaves)}
-        self._true = rows_of(function.table, len(function.leaves)) ^ negated
-        self._times_covered = np.zeros(len(self._true), dtype=np.int32)
+        is_free = rows_of(free, len(function.leaves))
+        self._allowed = rows_of(function.table, len(function.leaves)) ^ negated | is_free
+        self._times_covered = is_free.astype(np.int32)  # A free row never needs a cube.
         for cube in cubes:
             self.add(cube)
 
     def copy(self) -> "Cover":
-        return Cover(self._function, self.negated, list(self.cubes))
+        return Cover(self._function, self.negated, list(self.cubes), self._free)
 
     def add(self, cube: Cube) -> None:
         if cube not in self.cubes:
@@ -58,12 +59,12 @@ class Cover:
 
     def admits(self, cube: Cube) -> bool:
         known = all(literal >> 1 in self.bits for literal in cube)
-        return known and bool(self._true[self._rows(cube)].all())
+        return known and bool(self._allowed[self._rows(cube)].all())
 
     def _rows(self, cube: Cube) -> Indices:
         fixed = sum([self.bits[literal >> 1] for literal in cube])
         ones = sum([self.bits[literal >> 1] for literal in cube if not literal & 1])
-        return _subsets(len(self._true) - 1 - fixed) + ones
+        return _subsets(len(self._allowed) - 1 - fixed) + ones
 
 
 @lru_cache(maxsize=1 << 12)
@@ -74,13 +75,13 @@ def _subsets(bits: int) -> Indices:
     return np.concatenate([rest, rest + (bits & -bits)])
 
 
-def first_covers(function: Cut, most: int) -> list[Cover]:
+def first_covers(function: Cut, most: int, free: Table = 0) -> list[Cover]:
     """Irredundant covers of the function and of its NOT, shorter first, and none past `most`."""
     covers = []
     for negated, (leaves, table) in ((False, function), (True, ~function)):
-        cubes = list(islice(irredundant(table, table, leaves), most + 1))
+        cubes = list(islice(irredundant(table & ~free, table | free, leaves), most + 1))
         if len(cubes) <= most:
-            covers.append(Cover(function, negated, cubes))
+            covers.append(Cover(function, negated, cubes, free))
     return sorted(covers, key=lambda cover: len(cover.cubes))
 
 

@@ -9,8 +9,9 @@ tabulation      those matches as a table, for `mapping.selection` to choose from
 assembly        from the chosen matches to weights
 comparisons     the neurons of sums and comparisons that are taken whole
 flat            one hidden layer
+completion      values for the don't-cares
 """
 
-from nandnet.mapping.threshold.mapper import cover
+from nandnet.mapping.threshold.mapper import cover, with_dont_cares_used
 
-__all__ = ["cover"]
+__all__ = ["cover", "with_dont_cares_used"]

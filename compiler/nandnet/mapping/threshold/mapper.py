@@ -5,6 +5,8 @@ comparisons whole, and covers only the gates around them.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 from nandnet.ir import Design, Netlist, Options
 from nandnet.logic.cell_cuts import cut_at_cells
@@ -12,6 +14,7 @@ from nandnet.logic.counting import MAX_MAGNITUDE, Counting, counted
 from nandnet.mapping import Neurons, earliest_layers, join_cells
 from nandnet.mapping.threshold.assembly import assemble
 from nandnet.mapping.threshold.comparisons import comparison_neurons
+from nandnet.mapping.threshold.completion import completed
 from nandnet.mapping.threshold.flat import flatten
 from nandnet.mapping.threshold.inequalities import Limits
 from nandnet.mapping.threshold.search import Optimizer, cheapest, layers_matter, selections
@@ -31,7 +34,7 @@ def cover(
 ) -> Neurons:
     """The cheapest threshold neurons found for a design, or its netlists `source` and `others`."""
     limits = _limits(options)
-    source = source.pruned()
+    source = replace(source.pruned(), care=None)
     if options.goal == "flat":
         return flatten(source, limits)
     with no_cycle_collection():
@@ -45,6 +48,19 @@ def cover(
         if not (candidates and is_mostly_sums):
             candidates[:0] = _covers(source, others, limits, options, optimize)
         return cheapest(candidates, options)
+
+
+def with_dont_cares_used(
+    written: Neurons, source: Netlist, for_nands: Netlist, options: Options, optimize: Optimizer
+) -> Neurons:
+    """The cheapest cover with the don't-cares as written, as suits neurons, or as suits NANDs."""
+    candidates = [written]
+    for each in (completed(source), for_nands):
+        # Only some values for the don't-cares may keep a flat network within its limits.
+        with suppress(NandnetError):
+            if each is not source:
+                candidates.append(cover(Design.of(each), each, [], options, optimize))
+    return cheapest(candidates, options)
 
 
 def counting_for(options: Options) -> Counting:
