@@ -73,6 +73,6 @@ def test_yosys_s_cells_do_as_its_own_models_say(path):
     steps, inputs = [], dict.fromkeys("ABCDERS", 0)
     for flip in random.Random(1).choices("ABCCDERS", k=400):
         steps.append(inputs := inputs | {flip: 1 - inputs[flip]})
-    expected = icarus.simulate([source, library], netlist, steps)
+    expected = icarus.simulate([source, library], netlist, steps, clocks=["C"])
     known, wrong = icarus.differences(netlist, trace(netlist, steps), expected)
     assert (wrong, known > 350 * len(cells), len(cells) > 90) == ([], True, True)

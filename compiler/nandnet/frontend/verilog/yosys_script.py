@@ -139,7 +139,9 @@ def _read_slang(design: Any, job: Job) -> str:
 
 def _read_json(design: Any, job: Job) -> str:
     _run(design, "read_json", *job["files"])
-    top = job["top"] and _top(job, [_name(module.name) for module in design.modules_.values()])
+    if not (modules := [_name(module.name) for module in design.modules_.values()]):
+        _refuse("this JSON has no modules", "a .json file is read as Yosys's `write_json` gives it")
+    top = job["top"] and _top(job, modules)
     _run(design, "hierarchy", "-simcheck", *(["-top", f"\\{top}"] if top else ["-auto-top"]))
     _run_script(design, _UNDO_MAPPING)
     return _name(design.top_module().name)
