@@ -15,7 +15,7 @@ import numpy as np
 from nandnet.ir.builder import Builder, Bus, Wire
 from nandnet.ir.netlist import FIRST_INPUT, Netlist
 from nandnet.ir.ports import Interface
-from nandnet.support.arrays import Indices
+from nandnet.support.arrays import Indices, follow
 
 NO_WIRE = -1
 
@@ -78,3 +78,15 @@ class Design(Interface):
             names=netlist.names,
             netlist=netlist,
         )
+
+    def drivers(self) -> Indices:
+        """For each wire, the one that it passes on through buffers that have no name, or itself."""
+        passes_on = (self.operands[:, 0] != NO_WIRE) & (self.operands[:, 1] == NO_WIRE)
+        passes_on[list(self.names.values())] = False
+        return follow(np.where(passes_on, self.operands[:, 0], np.arange(len(passes_on))))
+
+    def reads_outside_cells(self) -> Indices:
+        """The driver of each sink, and of each operand of a gate or a named buffer."""
+        drivers = self.drivers()
+        operands = self.operands[drivers == np.arange(len(drivers))].ravel()
+        return drivers[np.concatenate([operands[operands != NO_WIRE], self.output_wires])]

@@ -28,6 +28,7 @@ cubes         whether a table's cubes overlap, or leave a row out
 dont_cares    from a design's tables to its care set
 synthesis     a design as a NAND netlist
 linear        sums of wires with proved bounds, and their division
+sum_merging   a sum into the sums that read it
 counting      a design's sums as comparisons
 cell_cuts     the gates between a design's cells, for a mapper that takes the cells whole
 inequality    a threshold neuron as gates

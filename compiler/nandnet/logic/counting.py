@@ -21,6 +21,7 @@ from functools import cache
 from nandnet.ir import FALSE, TRUE, Bus, Cell, Design, DesignBuilder, Wire
 from nandnet.logic.adders import add_columns
 from nandnet.logic.linear import ZERO, Divider, Linear
+from nandnet.logic.sum_merging import merged_sums
 from nandnet.logic.sums import Comparison, Sum, WeightedSum
 from nandnet.logic.synthesis import rebuild
 
@@ -29,6 +30,8 @@ MAX_MAGNITUDE = (1 << 22) - 1
 _FULL_ADDER = 3
 _MOST_UNARY_BITS = 256
 """In a block. Its weights grow with the square of this."""
+_MOST_UNARY_COLUMNS = 16
+"""The same for every sum, so that one's low block waits only for the low block of another."""
 _MOST_RIPPLED_BLOCKS = 4
 
 Columns = list[list[Wire]]
@@ -55,7 +58,8 @@ class Counting:
             return self.allows(bits + digits - 1, 1 << digits >> 1, total + (1 << digits))
         last_digit = (total >> span - 1) + (total >> span)
         heaviest = max(2, (1 << span) - 1)  # A wire may stand in every column.
-        return bits <= _MOST_UNARY_BITS and self.allows(max(bits, last_digit), heaviest, total)
+        is_small = bits <= _MOST_UNARY_BITS and span <= _MOST_UNARY_COLUMNS
+        return is_small and self.allows(max(bits, last_digit), heaviest, total)
 
 
 def counted(
@@ -78,7 +82,7 @@ def counted(
         return _outputs(builder, divider, counting, cell, inputs)
 
     names = {name: wire for name, wire in design.names.items() if name in kept}
-    rebuild(replace(design, names=names), builder, outputs_of)
+    rebuild(merged_sums(replace(design, names=names)), builder, outputs_of)
     return builder.design()
 
 

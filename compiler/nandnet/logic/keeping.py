@@ -11,7 +11,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nandnet.ir import NO_WIRE, Design, Interface, Options, Register, bit_names
-from nandnet.support.arrays import follow
 from nandnet.support.errors import NandnetError, did_you_mean
 
 
@@ -70,12 +69,9 @@ def named_outputs(design: Design) -> dict[str, int]:
 def read_outputs(design: Design) -> set[str]:
     """The names of the output bits that something in the source reads."""
     names = _named_buffers(design)
-    passes_on = (design.operands[:, 0] != NO_WIRE) & (design.operands[:, 1] == NO_WIRE)
-    passes_on[list(names.values())] = False
-    drivers = follow(np.where(passes_on, design.operands[:, 0], np.arange(len(passes_on))))
-    cell_inputs = [wire for instance in design.cells for wire in instance.inputs]
-    reads = np.concatenate([design.operands[~passes_on].ravel(), design.output_wires, cell_inputs])
-    fanout = np.bincount(drivers[reads[reads != NO_WIRE].astype(int)], minlength=len(drivers))
+    drivers, cell_inputs = design.drivers(), [wire for each in design.cells for wire in each.inputs]
+    reads = np.concatenate([design.reads_outside_cells(), drivers[cell_inputs]])
+    fanout = np.bincount(reads, minlength=len(drivers))
     outputs = named_outputs(design).keys() & names.keys()
     return {name for name in outputs if fanout[names[name]] > 1}
 

@@ -41,7 +41,9 @@ def cover(
         candidates, is_mostly_sums = [], False
         if design.cells and (cut := cut_at_cells(counted(design, counting_for(options)))).cells:
             cells = comparison_neurons(cut)
-            around = _covers(cut.gates, [], limits, options, optimize)
+            # The gates cannot see that each layer of theirs holds up the whole network.
+            hurried = replace(options, goal="depth") if layers_matter(options) else options
+            around = _covers(cut.gates, [], limits, hurried, optimize)
             joined = (join_cells(neurons, *cells) for neurons in around)
             candidates = [neurons for neurons in joined if _keeps_to(limits, neurons)]
             is_mostly_sums = source.gate_count > max(_FEW_GATES, 2 * cut.gates.gate_count)
