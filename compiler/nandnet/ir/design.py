@@ -89,4 +89,4 @@ class Design(Interface):
         """The driver of each sink, and of each operand of a gate or a named buffer."""
         drivers = self.drivers()
         operands = self.operands[drivers == np.arange(len(drivers))].ravel()
-        return drivers[np.concatenate([operands[operands != NO_WIRE], self.output_wires])]
+        return drivers.take(np.concatenate([operands[operands != NO_WIRE], self.output_wires]))

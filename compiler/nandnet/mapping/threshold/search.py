@@ -12,7 +12,7 @@ from nandnet.ir import Netlist, Options
 from nandnet.logic.aig import Literal
 from nandnet.logic.choices import ChoiceGraph, as_written, merged
 from nandnet.logic.restructure import refactored, rewritten
-from nandnet.mapping import Neurons, earliest_layers, estimated_size
+from nandnet.mapping import Neurons, choose_layers, earliest_layers, layered_size
 from nandnet.mapping.match_table import MatchTable
 from nandnet.mapping.selection import Selection, select
 from nandnet.mapping.threshold.flat import shortcuts
@@ -147,5 +147,5 @@ def _at_best_depth(table: MatchTable, depth: int, sweeps: int) -> Selection:
 def _cost(neurons: Neurons, options: Options) -> tuple[int, int]:
     size, depth = len(neurons.biases), int(earliest_layers(neurons).max())
     if options.layout == "layered":
-        size = estimated_size(neurons)
+        size = layered_size(neurons, choose_layers(neurons))
     return (depth, size) if options.goal == "depth" else (size, depth)
