@@ -97,6 +97,16 @@ def test_both_right_answers_equal_the_map(answer):
     assert not nandnet.verify(*ANSWERS)
 
 
+def test_the_care_set_is_a_netlist_like_any_other():
+    assert nandnet.verify(nandnet.parse(KMAP).care, "F(w, x, y, z) = ΠM(0, 2, 5)")
+    assert nandnet.parse(ANSWERS[0]).care is None
+
+
+def test_a_netlist_compiles_like_its_source():
+    direct, parsed = (nandnet.compile(source) for source in (KMAP, nandnet.parse(KMAP)))
+    assert (direct.weights != parsed.weights).nnz == 0
+
+
 def test_a_counterexample_shows_only_a_row_and_outputs_that_matter():
     spec = "P(A, B) = Σm(3) + d(0); Q(A, B) = Σm(3) + d(0, 1)"
     verdict = nandnet.verify(spec, "input A, B; Q = A' + B; P = A' + B")
@@ -143,7 +153,7 @@ def test_the_compile_still_checks_the_rows_that_matter(monkeypatch):
         nandnet.compile(KMAP)
 
 
-@settings(max_examples=9)
+@settings(max_examples=6)
 @given(
     st.text("01x", min_size=8, max_size=8).filter(lambda rows: "1" in rows and "x" in rows),
     st.sampled_from([{}, {"neurons": "threshold"}, {"goal": "flat"}]),

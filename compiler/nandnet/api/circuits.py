@@ -6,7 +6,7 @@ The methods live in subclasses so that `ir` imports none of the stages.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
@@ -75,7 +75,8 @@ class PublicNetlist(_Circuit, Netlist):
 
     @classmethod
     def from_design(cls, design: Design) -> Self:
-        netlist = cls.of(with_care(synthesise(design), design))
+        gates = with_care(synthesise(design), design)
+        netlist = cls.of(replace(gates, care=gates.care and cls.of(gates.care)))
         netlist.design = design
         return netlist
 
