@@ -44,7 +44,7 @@ def test_the_older_format_has_one_line_of_widths(path):
         ("1 4\n2 1 1\n1 1\n2 1 0 1 2 AND", "nothing drives the wire `3`", 3),
         ("1 3\n1 1 1\n1 1\n2 1 0 1 2 AND", "the number of inputs", 2),
         ("1 99999999999\n1 9999999999\n1 1", "the limit", 2),
-        ("y = a & b", "read as Bristol Fashion", 1),
+        ("y = a & b", "nor Bristol Fashion", 1),
     ],
 )
 def test_errors_give_the_cause_and_line(path, text, cause, line):

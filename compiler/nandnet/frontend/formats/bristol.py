@@ -62,9 +62,9 @@ def _read_header(wiring: Wiring[int], rows: _Rows) -> tuple[int, int, int]:
     sizes = whole_numbers(text.split())
     if sizes is None or len(sizes) != 2:
         raise wiring.error(
-            "a .txt file is read as Bristol Fashion, which starts with its gate and wire counts",
+            "this is neither a truth table nor Bristol Fashion, which starts with two counts",
             header,
-            "equations belong in a .bool file, and a truth table in a .csv file",
+            "equations belong in a .bool file",
         )
     gates, wires = sizes
     line, inputs = _widths(wiring, rows, "input", header, wires)
