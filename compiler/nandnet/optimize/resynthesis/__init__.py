@@ -7,8 +7,10 @@ wide_covers      sums of products with too many inputs for that
 starts           netlists from a region's truth tables
 restarts         rewiring the starts, and keeping the best
 rewiring         annealing with every gate and don't-care in view
-row_sets         the sets of rows that it works on
-simulated_graph  the netlist that it changes
+chains           what a move puts in a gate's place, and its cost
+row_sets         the sets of rows on which a chain is chosen
+simulated_graph  the netlist that is rewired
+levels           its gates' levels or layers
 """
 
 from nandnet.optimize.resynthesis.plan import resynthesised

@@ -5,14 +5,16 @@ better half go on for longer, and half of the effort is left for the winner.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
+
+import numpy as np
 
 from nandnet.ir import Netlist, Options
 from nandnet.logic.specification import Specification
 from nandnet.mapping import estimated_size, perceptrons
-from nandnet.optimize.resynthesis.rewiring import Schedule, rewire
+from nandnet.optimize.resynthesis.rewiring import Sweep, rewire
 from nandnet.support.jit import Backend
 from nandnet.support.packing import word_count
 
@@ -20,7 +22,9 @@ _HOPELESS = 3
 """A start so many times larger than another is not tried."""
 _FEWEST_MOVES_PER_GATE = 16
 _MOVES_PER_GATE_FOR_A_TRIAL = 64
-_PULL = 2.0
+_SWEEPS, _LAST_TEMPERATURE = 16, 0.15
+_PULL = {"size": 2.0, "depth": 4.0}
+_SHARE_OF_PULLING = 0.35
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,9 @@ def best_of(
         return (netlist.depth, size) if options.goal == "depth" else (size, netlist.depth)
 
     def rewired(netlist: Netlist, share: float, seed: int) -> Netlist:
-        schedule = _schedule(int(share * allowance.moves(netlist)), netlist.gate_count, options)
+        sweeps = _schedule(int(share * allowance.moves(netlist)), netlist.gate_count, options)
         return min(
-            rewire(netlist, specification, schedule, seed, allowance.backend), netlist, key=cost
+            rewire(netlist, specification, sweeps, seed, allowance.backend), netlist, key=cost
         )
 
     least = min(netlist.gate_count for netlist in starts)
@@ -70,9 +74,21 @@ def best_of(
     return rewired(field[0], 0.5 if rounds else 1, seed=1)
 
 
-def _schedule(moves: int, gates: int, options: Options) -> Schedule:
-    """A longer run can recover from a higher temperature."""
-    temperature = 0.1 * math.log2(2 + moves / max(1, gates))
-    if options.layout == "skip" and options.goal == "size":
-        return Schedule(moves, temperature, pull=0.0)
-    return Schedule(moves, 2 * temperature, _PULL)
+def _schedule(moves: int, gates: int, options: Options) -> Iterator[Sweep]:
+    """Where layers matter, gates are first pulled to early levels, which settles the depth."""
+    hot = 0.1 * math.log2(2 + moves / max(1, gates))  # A longer run can recover from more.
+    pull = _PULL[options.goal]
+    if options.layout == "layered":
+        yield from _cooling(_SHARE_OF_PULLING * moves, 2 * hot, pull)
+        yield from _cooling((1 - _SHARE_OF_PULLING) * moves, hot, counts_relays=True)
+    elif options.goal == "depth":
+        yield from _cooling(moves, 2 * hot, pull)
+    else:
+        yield from _cooling(moves, hot)
+
+
+def _cooling(
+    moves: float, hot: float, pull: float = 0.0, counts_relays: bool = False
+) -> list[Sweep]:
+    temperatures = np.linspace(hot, _LAST_TEMPERATURE, _SWEEPS).tolist()
+    return [Sweep(math.ceil(moves / _SWEEPS), each, pull, counts_relays) for each in temperatures]

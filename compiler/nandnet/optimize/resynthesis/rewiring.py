@@ -4,18 +4,18 @@ The windowed annealer sees a few neighbours of a gate and some of its don't-care
 whole truth tables fit in memory, so a move here sees every gate and every don't-care. A change
 that keeps the cost moves don't-cares about, until some gate is needed in no row at all.
 
-The pivot is rebuilt as a chain, `nand(x0, nand(x1, ... xn))`, with a NOT after any link. A NAND is
-0 only where both operands are 1, so x0 must cover the rows in which the pivot is 0. The rest of
-the chain must then be 1 in those rows, and 0 in the others where x0 is 1: the same problem again,
-on fewer rows. The cheapest chain found is taken by Metropolis's rule.
+A NAND is 0 only where both operands are 1, so to rebuild the pivot as `nand(x, rest)`, x must cover
+the rows in which the pivot is 0. The rest must then be 1 in those rows, and 0 in the others where x
+is 1: the same problem again, on fewer rows. The cheapest chain is taken by Metropolis's rule.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-
-import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Netlist
 from nandnet.logic.specification import Specification
+from nandnet.optimize.resynthesis.chains import MOST_LINKS, Chain, build, copy, cost, new_chain
+from nandnet.optimize.resynthesis.levels import find_reads, set_earliest_levels
 from nandnet.optimize.resynthesis.row_sets import (
     RowSets,
     assign,
@@ -27,12 +27,9 @@ from nandnet.optimize.resynthesis.row_sets import (
 )
 from nandnet.optimize.resynthesis.simulated_graph import (
     SimulatedGraph,
-    add_nand,
     fanin0,
     fanin1,
     find_care_set,
-    is_read,
-    level,
     load,
     put_back_cone,
     reference,
@@ -40,218 +37,198 @@ from nandnet.optimize.resynthesis.simulated_graph import (
     substitute,
     take_out_cone,
     unload,
-    update_levels,
 )
-from nandnet.support.jit import Backend, Ints, ints, kernel, zeros
+from nandnet.support.jit import Backend, Ints, ints, kernel
 from nandnet.support.lehmer import acceptance_threshold, new_generator, random_below
 
-_STAGES = 16
-_LAST_TEMPERATURE = 0.15
-_MOST_LINKS = 3
 _LONG_CHAINS = 2
 """How many chains of more than one link a move tries."""
 _OFF, _ON, _CARE = 0, 1, 2
-"""The sets of rows in which the pivot is 0, is 1, and matters. Link k makes the set k + 2."""
-_NONE = -1
+"""The sets of rows in which the pivot is 0, is 1, and matters. Then link k makes the set k + 2."""
 
 
 @dataclass(frozen=True)
-class Schedule:
+class Sweep:
     moves: int
-    first_temperature: float
+    temperature: float
     pull: float
     """What it is worth, in gates, for a gate to be one level earlier."""
+    counts_relays: bool
 
 
 @dataclass(slots=True, kw_only=True)
 class _Move:
     generator: Ints
-    pull: float
-    care: Ints
-    pivot: int
-    budget: float  # the cost of the best chain so far, or the most that is acceptable
-    ties: int
-    operands: Ints  # the chain in hand: one for each link, and a last one
-    negated: Ints
-    best_operands: Ints
-    best_negated: Ints
-    best_links: int
+    temperature: float = 0.0
+    pivot: int = 0
+    wanted_layer: int = 0
+    budget: float = 0.0  # the cost of the best chain so far, or the most that is acceptable
+    ties: int = 0  # how many chains have had that cost
 
 
 def rewire(
-    netlist: Netlist, specification: Specification, schedule: Schedule, seed: int, backend: Backend
+    netlist: Netlist,
+    specification: Specification,
+    sweeps: Iterable[Sweep],
+    seed: int,
+    backend: Backend,
 ) -> Netlist:
     """Another netlist that meets the specification, as this one does."""
     graph = load(netlist, specification)
-    move = _Move(
-        generator=ints(new_generator(seed)),
-        pull=schedule.pull,
-        care=zeros(graph.words),
-        pivot=0,
-        budget=0.0,
-        ties=0,
-        operands=zeros(_MOST_LINKS + 1),
-        negated=zeros(_MOST_LINKS),
-        best_operands=zeros(_MOST_LINKS + 1),
-        best_negated=zeros(_MOST_LINKS),
-        best_links=0,
+    sets, move = new_row_sets(MOST_LINKS + 1, graph), _Move(generator=ints(new_generator(seed)))
+    graph, sets, move, chain, best = map(
+        backend.data, (graph, sets, move, new_chain(), new_chain())
     )
-    graph, sets, move = map(backend.data, (graph, new_row_sets(_MOST_LINKS + 1, graph), move))
-    for temperature in np.linspace(schedule.first_temperature, _LAST_TEMPERATURE, _STAGES).tolist():
-        backend.run(_sweep, graph, sets, move, schedule.moves // _STAGES, temperature)
+    for sweep in sweeps:
+        if sweep.counts_relays and not graph.counts_relays:
+            set_earliest_levels(graph)
+        graph.pull, graph.counts_relays = sweep.pull, int(sweep.counts_relays)
+        move.temperature = sweep.temperature
+        backend.run(_sweep, graph, sets, move, chain, best, sweep.moves)
     return unload(graph, netlist)
 
 
 def _sweep(
-    graph: SimulatedGraph, sets: RowSets, move: _Move, moves: int, temperature: float
+    graph: SimulatedGraph, sets: RowSets, move: _Move, chain: Chain, best: Chain, moves: int
 ) -> None:
     for at in range(graph.first_gate - 1, graph.size):
         simulate(graph, graph.order[at], 0)
     for _ in range(moves):
-        move.pivot = graph.order[random_below(move.generator, graph.size)]
-        if move.pivot >= graph.first_gate and graph.references[2 * move.pivot]:
-            if move.pull:
-                update_levels(graph)
-            take_out_cone(graph, move.pivot)
-            move.budget = acceptance_threshold(move.generator, temperature)
-            _rebuild_pivot(graph, sets, move)
-            put_back_cone(graph)
+        pivot = move.pivot = graph.order[random_below(move.generator, graph.size)]
+        if pivot < graph.first_gate or not graph.references[2 * pivot]:
+            continue
+        if graph.pull:
+            set_earliest_levels(graph)
+        take_out_cone(graph, pivot)
+        _reference_fanins(graph, pivot, -1)
+        _set_budget(graph, move, chain)
+        _search(graph, sets, move, chain, best)
+        if move.ties and best.links <= graph.free_count:
+            substitute(graph, pivot, build(graph, best))
+        else:
+            _reference_fanins(graph, pivot, 1)
+        put_back_cone(graph)
 
 
 @kernel
-def _rebuild_pivot(graph: SimulatedGraph, sets: RowSets, move: _Move) -> None:
-    pivot = move.pivot
-    a, b, has_not = fanin0(graph, pivot), fanin1(graph, pivot), is_read(graph, 2 * pivot + 1)
-    move.budget += 1 + has_not + reference(graph, a, -1) + reference(graph, b, -1)
-    move.budget += move.pull * level(graph, 2 * pivot + has_not)
-    move.best_links, move.ties = _NONE, 0
-    _search(graph, sets, move)
-    if move.best_links == _NONE or move.best_links > graph.free_count:
-        reference(graph, a, 1)
-        reference(graph, b, 1)
-        return
-    new = move.best_operands[move.best_links]
-    for link in range(move.best_links - 1, -1, -1):
-        new = add_nand(graph, move.best_operands[link], new) ^ move.best_negated[link]
-    substitute(graph, pivot, new)
+def _reference_fanins(graph: SimulatedGraph, node: int, change: int) -> None:
+    reference(graph, fanin0(graph, node), 0, change)
+    reference(graph, fanin1(graph, node), 0, change)
 
 
 @kernel
-def _search(graph: SimulatedGraph, sets: RowSets, move: _Move) -> None:
-    find_care_set(graph, move.pivot, move.care)
-    assign(graph, sets, _CARE, move.care)
-    for value in range(2):
+def _set_budget(graph: SimulatedGraph, move: _Move, chain: Chain) -> None:
+    """The pivot's own cost, as a chain of one link, and whatever the temperature allows."""
+    pivot, move.wanted_layer = move.pivot, graph.levels[move.pivot]
+    if graph.counts_relays:
+        find_reads(graph)
+        move.wanted_layer += random_below(move.generator, 5) - 2
+    chain.links, chain.negated[0], move.ties = 1, 0, 0
+    chain.operands[0], chain.operands[1] = fanin0(graph, pivot), fanin1(graph, pivot)
+    move.budget = cost(graph, chain, pivot, graph.levels[pivot])
+    move.budget += acceptance_threshold(move.generator, move.temperature)
+
+
+@kernel
+def _search(graph: SimulatedGraph, sets: RowSets, move: _Move, chain: Chain, best: Chain) -> None:
+    """Offer the constants and literals that would do, every single link, and some longer chains."""
+    find_care_set(graph, move.pivot)
+    assign(graph, sets, _CARE, graph.pivot_care)
+    for value in (_OFF, _ON):
         intersect(graph, sets, _CARE, 2 * move.pivot + 1 - value, value)
         if not sets.sizes[value]:
-            move.best_links, move.best_operands[0] = 0, FALSE if value else TRUE
+            best.links, best.operands[0], move.ties = 0, FALSE if value else TRUE, 1
             return
         find_covers(graph, sets, value, move.generator)
     for index in range(sets.cover_counts[_ON]):
-        literal = move.operands[0] = cover(sets, _ON, index)
-        if not meet(graph, sets, _OFF, literal, literal):
-            _offer(graph, move, 0)
-    _end_chain(graph, sets, move, 0, _OFF, _ON)
-    for _ in range(_LONG_CHAINS if move.budget >= 2 else 0):
-        _try_long_chain(graph, sets, move)
+        chain.links, chain.operands[0] = 0, cover(sets, _ON, index)
+        if not meet(graph, sets, _OFF, chain.operands[0], chain.operands[0]):
+            _offer(graph, move, chain, best)
+    for attempt in range(1 + _LONG_CHAINS if move.budget >= 2 else 1):
+        off, on, chain.links = _OFF, _ON, 1
+        if attempt == 0:
+            _offer_last_links(graph, sets, move, chain, best, off, on)
+        while attempt and chain.links < MOST_LINKS:
+            off, on = _extend(graph, sets, move, chain, off, on)
+            if off == on:
+                break
+            _offer_last_links(graph, sets, move, chain, best, off, on)
 
 
 @kernel
-def _try_long_chain(graph: SimulatedGraph, sets: RowSets, move: _Move) -> None:
-    """Choose each link at random, and look for an end after each. Often a fanin is kept."""
-    off, on = _OFF, _ON
-    for link in range(_MOST_LINKS - 1):
-        if link == 0 and random_below(move.generator, 2):
-            move.negated[0] = 0
-            move.operands[0] = graph.fanins[2 * move.pivot + random_below(move.generator, 2)]
-        else:
-            move.negated[link] = random_below(move.generator, 2)
-            off, on = (on, off) if move.negated[link] else (off, on)
-            if not sets.cover_counts[off]:
-                return
-            index = random_below(move.generator, sets.cover_counts[off])
-            move.operands[link] = cover(sets, off, index)
-        move.operands[link + 1] = TRUE
-        if _cost(graph, move, link + 1) + 1 > move.budget:
-            return
-        intersect(graph, sets, on, move.operands[link], link + 2)
-        off, on = link + 2, off
-        if not sets.sizes[off]:
-            return
-        find_covers(graph, sets, off, move.generator)
-        _end_chain(graph, sets, move, link + 1, off, on)
+def _extend(
+    graph: SimulatedGraph, sets: RowSets, move: _Move, chain: Chain, off: int, on: int
+) -> tuple[int, int]:
+    """Give the last link a random operand, often a fanin of the pivot's, and start another link.
+
+    Returns the sets in which the new link must be 0 and 1, or one set twice at a dead end.
+    """
+    link = chain.links - 1
+    keeps_fanin = link == 0 and random_below(move.generator, 2) == 0
+    chain.negated[link] = 0 if keeps_fanin else random_below(move.generator, 2)
+    if chain.negated[link]:
+        off, on = on, off
+    if keeps_fanin:
+        operand = graph.fanins[2 * move.pivot + random_below(move.generator, 2)]
+    elif sets.cover_counts[off]:
+        operand = cover(sets, off, random_below(move.generator, sets.cover_counts[off]))
+    else:
+        return off, off
+    chain.links, chain.operands[link] = link + 2, operand
+    if not _may_be_affordable(graph, move, chain, 0):
+        return off, off
+    intersect(graph, sets, on, operand, link + 2)
+    if not sets.sizes[link + 2]:
+        return off, off
+    find_covers(graph, sets, link + 2, move.generator)
+    return link + 2, off
 
 
 @kernel
-def _end_chain(
-    graph: SimulatedGraph, sets: RowSets, move: _Move, link: int, off: int, on: int
+def _offer_last_links(
+    graph: SimulatedGraph, sets: RowSets, move: _Move, chain: Chain, best: Chain, off: int, on: int
 ) -> None:
-    """Offer each last link: two covers of one set of rows that do not meet in the other."""
+    """Each is two covers of one set of rows that do not meet in the other."""
+    link = chain.links - 1
     for negated in range(2):
-        move.negated[link] = negated
-        move.operands[link] = move.operands[link + 1] = TRUE
-        affordable = _cost(graph, move, link + 1) <= move.budget
-        for i in range(sets.cover_counts[off] if affordable else 0):
-            a = move.operands[link] = cover(sets, off, i)
+        for i in range(sets.cover_counts[off] * _may_be_affordable(graph, move, chain, negated)):
+            a = chain.operands[link] = cover(sets, off, i)
             for j in range(i):
-                b = move.operands[link + 1] = cover(sets, off, j)
+                b = chain.operands[link + 1] = cover(sets, off, j)
                 if not meet(graph, sets, on, a, b) and not _is_as_before(graph, move, link, a, b):
-                    _offer(graph, move, link + 1)
+                    _offer(graph, move, chain, best)
         off, on = on, off
 
 
 @kernel
+def _may_be_affordable(graph: SimulatedGraph, move: _Move, chain: Chain, negated: int) -> bool:
+    """Give the last link this sense, and price the chain as if that link's operands were free."""
+    link = chain.links - 1
+    chain.negated[link], chain.operands[link], chain.operands[link + 1] = negated, FALSE, FALSE
+    return cost(graph, chain, move.pivot, move.wanted_layer) <= move.budget
+
+
+@kernel
 def _is_as_before(graph: SimulatedGraph, move: _Move, link: int, a: int, b: int) -> bool:
-    """Whether a last link only repeats the pivot or, further down, one of its fanins."""
-    for pin in range(2 * move.pivot, 2 * move.pivot + 2):
-        node = graph.fanins[pin] >> 1 if link else move.pivot
-        x, y = fanin0(graph, node), fanin1(graph, node)
-        if min(x, y) == min(a, b) and max(x, y) == max(a, b):
-            return True
-    return False
+    """Whether a last link only repeats the pivot, in its layer, or lower down one of its fanins."""
+    if link == 0:
+        return move.wanted_layer == graph.levels[move.pivot] and _reads(graph, move.pivot, a, b)
+    x, y = fanin0(graph, move.pivot) >> 1, fanin1(graph, move.pivot) >> 1
+    return _reads(graph, x, a, b) or _reads(graph, y, a, b)
 
 
 @kernel
-def _offer(graph: SimulatedGraph, move: _Move, links: int) -> None:
-    """Keep the chain in hand if it is the cheapest so far. Equal ones have equal chances."""
-    cost = _cost(graph, move, links)
-    if cost <= move.budget:
-        move.ties = move.ties + 1 if cost == move.budget else 1
+def _reads(graph: SimulatedGraph, node: int, a: int, b: int) -> bool:
+    x, y = fanin0(graph, node), fanin1(graph, node)
+    return (x == a and y == b) or (x == b and y == a)
+
+
+@kernel
+def _offer(graph: SimulatedGraph, move: _Move, chain: Chain, best: Chain) -> None:
+    """Keep the chain if it is the cheapest so far. Equal ones have equal chances."""
+    price = cost(graph, chain, move.pivot, move.wanted_layer)
+    if price <= move.budget:
+        move.ties = move.ties + 1 if price == move.budget else 1
+        move.budget = price
         if random_below(move.generator, move.ties) == 0:
-            move.budget, move.best_links = cost, links
-            for link in range(links):
-                move.best_operands[link], move.best_negated[link] = (
-                    move.operands[link],
-                    move.negated[link],
-                )
-            move.best_operands[links] = move.operands[links]
-
-
-@kernel
-def _cost(graph: SimulatedGraph, move: _Move, links: int) -> float:
-    """The chain's gates, those that stay only for its sake, and the pull on its level."""
-    height = latest = 0
-    for link in range(links):
-        needs_not = (
-            is_read(graph, 2 * move.pivot + 1 - move.negated[0])
-            if link == 0
-            else move.negated[link] > 0
-        )
-        height += 1 + needs_not
-        latest = max(latest, height + level(graph, move.operands[link]))
-    latest = max(latest, height + level(graph, move.operands[links]))
-    kept = _reference_operands(graph, move, links, 1)
-    _reference_operands(graph, move, links, -1)
-    return height + kept + move.pull * latest
-
-
-@kernel
-def _reference_operands(graph: SimulatedGraph, move: _Move, links: int, change: int) -> int:
-    gates = 0
-    if links == 0:  # The pivot's own fanout reads the literal, or its NOT, or both.
-        for negated in range(2):
-            if is_read(graph, 2 * move.pivot + negated):
-                gates += reference(graph, move.operands[0] ^ negated, change)
-        return gates
-    for link in range(links + 1):
-        gates += reference(graph, move.operands[link], change)
-    return gates
+            copy(chain, best)

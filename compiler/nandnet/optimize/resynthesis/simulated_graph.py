@@ -18,27 +18,40 @@ from nandnet.support.arrays import Words
 from nandnet.support.jit import Ints, ints, kernel, zeros
 from nandnet.support.packing import pack_bits
 
+NEVER = 1 << 20
+"""Above every layer and every cost."""
+
 
 @dataclass(slots=True, kw_only=True)
 class SimulatedGraph:
+    # The gates
     fanins: Ints  # two literals for each node
     outputs: Ints  # literals
     output_count: int
     references: Ints  # by literal
-    order: Ints  # the nodes but the constant, in topological order
-    size: int  # of `order`
-    first_gate: int
+    first_gate: int  # node numbers
+    capacity: int
     free_nodes: Ints  # a stack
     free_count: int
+    pending: Ints  # scratch for `reference`: literals, each followed by its reader's layer
+    # Their order
+    order: Ints  # the inputs, then the gates in topological order
+    size: int
     cone: Ints  # the pivot and its transitive fanout, while they are out of `order`
-    cone_size: int
+    cone_size: int = 0
     in_cone: Ints  # by node
-    levels: Ints  # by node, from `update_levels`
+    # Their truth tables
     tables: Ints
     words: int
     flipped: int  # where the second tables start
-    care: Ints  # a table for each output
-    pending: Ints  # scratch for `reference`
+    output_care: Ints  # a table for each output
+    pivot_care: Ints
+    # Their levels: see `levels`
+    levels: Ints  # by node
+    pull: float = 0.0  # the cost of a level, to a gate that is as early as it can be
+    counts_relays: int = 0  # whether the levels are layers instead
+    first_read: Ints  # layers, by literal
+    last_read: Ints
 
 
 def load(netlist: Netlist, specification: Specification) -> SimulatedGraph:
@@ -59,23 +72,26 @@ def load(netlist: Netlist, specification: Specification) -> SimulatedGraph:
         outputs=ints(literals[netlist.output_wires]),
         output_count=len(netlist.output_wires),
         references=ints(references),
-        order=ints(np.arange(1, capacity)),
-        size=used - 1,
         first_gate=aig.first_gate,
+        capacity=capacity,
         free_nodes=ints(np.roll(np.arange(capacity), -used)),
         free_count=capacity - used,
+        pending=zeros(4 * capacity),
+        order=ints(np.arange(1, capacity + 1)),
+        size=used - 1,
         cone=zeros(capacity),
-        cone_size=0,
         in_cone=zeros(capacity),
-        levels=zeros(capacity),
         tables=ints(tables.ravel()),
         words=inputs.shape[1],
         flipped=tables.size // 2,
-        care=ints(care.view(np.int64).ravel()),
-        pending=zeros(2 * capacity),
+        output_care=ints(care.view(np.int64).ravel()),
+        pivot_care=zeros(inputs.shape[1]),
+        levels=zeros(capacity),
+        first_read=zeros(2 * capacity),
+        last_read=zeros(2 * capacity),
     )
     for literal in graph.outputs:
-        reference(graph, literal, 1)
+        reference(graph, literal, 0, 1)
     return graph
 
 
@@ -126,31 +142,40 @@ def is_read(graph: SimulatedGraph, literal: int) -> bool:
 
 
 @kernel
-def update_levels(graph: SimulatedGraph) -> None:
-    for at in range(graph.first_gate - 1, graph.size):
-        node = graph.order[at]
-        a, b = level(graph, fanin0(graph, node)), level(graph, fanin1(graph, node))
-        graph.levels[node] = 1 + max(a, b)
+def reference(graph: SimulatedGraph, literal: int, layer: int, change: int) -> int:
+    """Add a reader, or with -1 take one away. Returns the neurons that come or go with it."""
+    height, neurons = _push(graph, 0, literal, layer), 0
+    while height:
+        height -= 2
+        literal, layer = graph.pending[height], graph.pending[height + 1]
+        graph.references[literal] += change
+        if graph.counts_relays and literal > TRUE:
+            neurons += _relays(graph, literal, layer)
+        if graph.references[literal] == (change > 0):
+            neurons += 1
+            if literal & 1:
+                height = _push(graph, height, literal - 1, layer - 1)
+            else:
+                height = _push(graph, height, fanin0(graph, literal >> 1), level(graph, literal))
+                height = _push(graph, height, fanin1(graph, literal >> 1), level(graph, literal))
+    return neurons
 
 
 @kernel
-def reference(graph: SimulatedGraph, literal: int, change: int) -> int:
-    """Add a reference, or with -1 take one away. Returns how many gates come or go with it."""
-    graph.pending[0], height, cost = literal, 1, 0
-    while height:
-        height -= 1
-        literal = graph.pending[height]
-        graph.references[literal] += change
-        if graph.references[literal] != (change > 0):
-            continue
-        if literal & 1:
-            graph.pending[height] = literal - 1
-            height, cost = height + 1, cost + 1
-        else:
-            graph.pending[height] = fanin0(graph, literal >> 1)
-            graph.pending[height + 1] = fanin1(graph, literal >> 1)
-            height, cost = height + 2, cost + 1
-    return cost
+def _push(graph: SimulatedGraph, height: int, literal: int, layer: int) -> int:
+    graph.pending[height], graph.pending[height + 1] = literal, layer
+    return height + 2
+
+
+@kernel
+def _relays(graph: SimulatedGraph, literal: int, layer: int) -> int:
+    """What one more reader adds. A NOT lies just below its first reader."""
+    first_not, last_not = graph.first_read[literal | 1], graph.last_read[literal | 1]
+    has_not = first_not != NEVER
+    if literal & 1:
+        return has_not * max(0, layer - last_not, first_not - layer)
+    reach = max(graph.last_read[literal], has_not * (first_not - 1), level(graph, literal) + 1)
+    return max(0, layer - reach)
 
 
 @kernel
@@ -190,11 +215,12 @@ def put_back_cone(graph: SimulatedGraph) -> None:
 
 
 @kernel
-def add_nand(graph: SimulatedGraph, a: int, b: int) -> int:
+def add_nand(graph: SimulatedGraph, a: int, b: int, layer: int) -> int:
     graph.free_count -= 1
     node = graph.order[graph.size] = graph.free_nodes[graph.free_count]
     graph.size += 1
     graph.fanins[2 * node], graph.fanins[2 * node + 1] = a, b
+    graph.levels[node] = layer
     simulate(graph, node, 0)
     return 2 * node
 
@@ -219,19 +245,19 @@ def substitute(graph: SimulatedGraph, pivot: int, new: int) -> None:
 def _redirect(graph: SimulatedGraph, literals: Ints, at: int, pivot: int, new: int) -> None:
     if literals[at] >> 1 == pivot:
         literals[at] = new ^ (literals[at] & 1)
-        reference(graph, literals[at], 1)
+        reference(graph, literals[at], 0, 1)
 
 
 @kernel
-def find_care_set(graph: SimulatedGraph, pivot: int, care: Ints) -> None:
+def find_care_set(graph: SimulatedGraph, pivot: int) -> None:
     """The rows in which flipping the pivot changes an output that matters."""
-    tables, words, flipped = graph.tables, graph.words, graph.flipped
+    tables, care, words, flipped = graph.tables, graph.pivot_care, graph.words, graph.flipped
     for k in range(words):
         tables[flipped + pivot * words + k], care[k] = ~tables[pivot * words + k], 0
     for at in range(1, graph.cone_size):
         simulate(graph, graph.cone[at], flipped)
     for output in range(graph.output_count):
         node = graph.outputs[output] >> 1
-        row, matters = node * words, output * words
+        row, own = node * words, output * words
         for k in range(words * graph.in_cone[node]):
-            care[k] |= (tables[row + k] ^ tables[flipped + row + k]) & graph.care[matters + k]
+            care[k] |= (tables[row + k] ^ tables[flipped + row + k]) & graph.output_care[own + k]
