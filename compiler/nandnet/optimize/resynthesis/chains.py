@@ -88,7 +88,7 @@ def _cost_of_literal(graph: SimulatedGraph, literal: int, pivot: int) -> float:
 
 @kernel
 def _relays_after(graph: SimulatedGraph, top: int, layer: int) -> int:
-    """From a NAND in this layer to the readers of `top`, and through a NOT to those of the other."""
+    """From a NAND in this layer to the readers of `top`, and through a NOT to the others."""
     first_not, last_not = graph.first_read[top ^ 1], graph.last_read[top ^ 1]
     if first_not == NEVER:
         return graph.last_read[top] - layer - 1
