@@ -1,7 +1,8 @@
-"""Threshold networks beside their targets, for docs/threshold.md. ABC confirms every one.
+"""Threshold networks beside their targets, for docs/threshold.md.
 
-python -m benchmarks.threshold            both tables
-python -m benchmarks.threshold --large    circuits of 50,000 gates and more, with no proof
+python -m benchmarks.threshold            the published networks and the suite, confirmed by ABC
+python -m benchmarks.threshold --sums     arithmetic, which is taken whole
+python -m benchmarks.threshold --large    circuits of 50,000 gates and more
 """
 
 import argparse
@@ -22,7 +23,7 @@ from tests.abc_oracle import cec
 
 import nandnet
 
-LARGE = ["epfl/mem_ctrl.aig", "epfl/div.aig", "bristol/aes_128.txt"]
+LARGE = ["epfl/mem_ctrl.aig", "epfl/div.aig", "bristol/aes_128.txt", "sha256.bool"]
 
 _TEXTS = {
     "majority of 9": "module m(x[9]) -> (y) { y = popcount(x) >= 5 }",
@@ -30,6 +31,14 @@ _TEXTS = {
     "parity of 16": "y = " + " ^ ".join(f"x{bit}" for bit in range(16)),
     "64-bit `a + b`": "module m(a[64], b[64]) -> (s[65]) { s = a + b }",
 }
+_SUMS = {
+    "16 × 16 `a * b`": "module m(a[16], b[16]) -> (p[32]) { p = a * b }",
+    "32 × 32 `a * b`": "module m(a[32], b[32]) -> (p[64]) { p = a * b }",
+    "`popcount` of 100": "module m(x[100]) -> (n[7]) { n = popcount(x) }",
+    "64-bit `a < b`": "module m(a[64], b[64]) -> (less) { less = a < b }",
+}
+_TEXTS |= _SUMS
+_TEXTS["sha256.bool"] = (Path(__file__).parents[1] / "examples/sha256.bool").read_text("utf-8")
 _SKIP, _DEPTH = {"layout": "skip"}, {"goal": "depth"}
 _TARGETS = [
     ("majority of 9", {}, "1 neuron"),
@@ -47,10 +56,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
+    parser.add_argument("--sums", action="store_true", help="only the arithmetic")
     parser.add_argument("--large", action="store_true", help="only the large circuits")
-    large = parser.parse_args().large
+    arguments = parser.parse_args()
     _compile(SUITE[1], neurons="threshold")  # Loads the machine code, or makes it the first time.
-    if large:
+    if arguments.sums:
+        _print_sums()
+    elif arguments.large:
         _print_large()
     else:
         _print_targets()
@@ -78,15 +90,22 @@ def _print_suite() -> None:
     print_row("geometric mean", "", "", "", "", f"{geometric_mean(ratios):.2f}", "", "")
 
 
+def _print_sums() -> None:
+    print_header("Circuit", "Layered", "Layers", "Seconds", "`skip`", "Layers", "Seconds")
+    for name in _SUMS:
+        nets = [_compile(name, neurons="threshold", **options) for options in ({}, _SKIP)]
+        print_row(name, *(cell for net, seconds in nets for cell in (*_size(net), seconds)))
+
+
 def _print_large() -> None:
-    print_header("Circuit", "Gates", "Neurons", "Layers", "Seconds", "Peak MB")
+    print_header("Circuit", "Gates", "Neurons", "Layers", "Seconds", "Peak MB", "Checked")
     for name in LARGE:
         print_row(Path(name).stem, *in_fresh_process(_large_row, name))
 
 
 def _large_row(name: str) -> tuple[object, ...]:
     net, seconds = _compile(name, neurons="threshold")
-    return _source(name).gate_count, *_size(net), seconds, round(peak_megabytes())
+    return _source(name).gate_count, *_size(net), seconds, round(peak_megabytes()), net.check
 
 
 def _source(name: str) -> nandnet.Netlist:
