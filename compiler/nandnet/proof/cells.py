@@ -11,7 +11,6 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from math import gcd
 
 from nandnet.ir import Builder, Bus, Cell, Design, Netlist, Network, Port, Wire
 from nandnet.logic.counting import Counting, counted
@@ -99,7 +98,9 @@ class _CellMatcher:
 
     def add_cell(self, cell: Cell, inputs: Bus) -> list[Wire]:
         assert isinstance(cell, Comparison)
-        terms, threshold = list(zip(cell.weights, inputs, strict=True)), 1 - cell.constant
+        # Doubled, as the mapper emits them.
+        terms = [(2 * weight, wire) for weight, wire in zip(cell.weights, inputs, strict=True)]
+        threshold = 2 - 2 * cell.constant
         key, groups = self._normalised(terms, threshold)
         if key not in self._cells and len(groups.keys() - {0}) > _MOST_INPUTS_AS_GATES:
             self._cells[key] = next(self._free_inputs), groups
@@ -112,14 +113,11 @@ class _CellMatcher:
         return free_input or self._neurons.at_least(terms, threshold)
 
     def _normalised(self, terms: list[Term], threshold: int) -> tuple[tuple[int, ...], _Groups]:
-        """The inequality over classes, in lowest terms, and the terms of each class."""
-        literals, common = self._builder.literals, gcd(*[weight for weight, _ in terms]) or 1
-        threshold = -(-threshold // common)
+        """The inequality over classes, and the terms of each class."""
         weights: dict[int, int] = defaultdict(int)
         groups: _Groups = defaultdict(tuple)
         for weight, wire in terms:
-            weight, literal = weight // common, literals[wire]
-            if literal & 1:
+            if (literal := self._builder.literals[wire]) & 1:
                 weight, threshold = -weight, threshold - weight
             weights[literal >> 1] += weight
             groups[literal >> 1] += ((weight, wire),)

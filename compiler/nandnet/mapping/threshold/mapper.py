@@ -47,7 +47,7 @@ def cover(
             joined = (join_cells(neurons, *cells) for neurons in around)
             candidates = [neurons for neurons in joined if _keeps_to(limits, neurons)]
             is_mostly_sums = source.gate_count > max(_FEW_GATES, 2 * cut.gates.gate_count)
-        if not (candidates and is_mostly_sums):
+        if not any(is_mostly_sums or _is_one_layer(neurons) for neurons in candidates):
             candidates[:0] = _covers(source, others, limits, options, optimize)
         return cheapest(candidates, options)
 
@@ -85,8 +85,13 @@ def _covers(
 ) -> Iterator[Neurons]:
     for selection, roots in selections(source, others, limits, options, optimize):
         yield (neurons := assemble(selection, source, roots))
-        if earliest_layers(neurons).max() <= 1:
-            return  # Nothing beats a single layer, which has a neuron for each output and no other.
+        if _is_one_layer(neurons):
+            return
+
+
+def _is_one_layer(neurons: Neurons) -> bool:
+    """Nothing beats that, since it has a neuron for each output and no other."""
+    return bool(earliest_layers(neurons).max() <= 1)
 
 
 def _limits(options: Options) -> Limits:
