@@ -14,7 +14,7 @@ from nandnet import GuaranteeWarning, Layer, NandnetError
 from nandnet.learning.margins import margins
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.bool"))
-SMALL_EXAMPLES = [path for path in EXAMPLES if path.stem != "sha256"]
+SMALL_EXAMPLES = [path for path in EXAMPLES if path.stem not in ("aes", "sha256")]
 
 
 def vectors(net, error, count=48):

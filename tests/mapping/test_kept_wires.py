@@ -62,7 +62,8 @@ def network_forced(net, place, value):
     units = [ROWS]
     for number, layer in enumerate(net.layers):
         reads = np.hstack(units) if net.layout == "skip" else units[-1]
-        units.append(reads @ layer.weights.toarray().T + layer.biases > 0)
+        sums = reads @ layer.weights.toarray().T + layer.biases
+        units.append({"step": sums > 0, "relu": sums.clip(0), "linear": sums}[layer.activation])
         if number == place[0]:
             units[-1][:, place[1]] = value
     return np.hstack(units)[:, net.output_units]
@@ -77,6 +78,8 @@ def network_forced(net, place, value):
         {"opt": 2, "goal": "depth"},
         {"opt": 0, "neurons": "threshold"},
         {"opt": 1, "neurons": "threshold"},
+        {"opt": 0, "neurons": "relu"},
+        {"opt": 1, "neurons": "relu"},
         {"goal": "flat"},
     ],
     ids=str,

@@ -44,9 +44,9 @@ def compile(
 ) -> PublicNetwork:
     """Compile `.bool` text or a netlist.
 
-    The options are `opt` (0 to 3), `layout` ("layered" or "skip"), `neurons` ("nand" or
-    "threshold"), `goal` ("size", "depth" or "flat"), `keep`, `max_fan_in`, `max_weight`, `sigmoid`,
-    `gain` and `tolerance`.
+    The options are `opt` (0 to 3), `layout` ("layered" or "skip"), `neurons` ("nand",
+    "threshold" or "relu"), `goal` ("size", "depth" or "flat"), `keep`, `max_fan_in`, `max_weight`,
+    `sanitize`, `sigmoid`, `gain` and `tolerance`.
     """
     if isinstance(source, str):
         return _build(_parse(source, top, params), options)

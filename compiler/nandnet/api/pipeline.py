@@ -9,7 +9,8 @@ from nandnet.ir import Design, Netlist, Network, Options, own_sink_units
 from nandnet.logic.dont_cares import with_care
 from nandnet.logic.keeping import cut, named_outputs, read_outputs, wires_to_keep
 from nandnet.logic.synthesis import alternatives, synthesise
-from nandnet.mapping import Logic, join, lay_out, perceptrons, recover_logic
+from nandnet.mapping import Logic, Neurons, join, lay_out, lay_out_relu, perceptrons, recover_logic
+from nandnet.mapping.relu.sanitizing import sanitized
 from nandnet.optimize import optimize, resynthesised
 from nandnet.proof import find_wires, spot_check
 from nandnet.support import progress
@@ -32,13 +33,17 @@ def build(design: Design, options: Options) -> Network:
         if gates.care:
             smallest, *_ = resynthesised(opened, gates, options)
             neurons = with_dont_cares_used(neurons, gates, smallest, options, optimize)
+    elif options.neurons == "relu":
+        from nandnet.mapping.relu import mapper
+
+        neurons = mapper.cover(opened, gates, others, options, optimize)
     elif options.opt:
         smallest, *larger = resynthesised(opened, gates, options)
         neurons = perceptrons(optimize(smallest, chain(larger, others), options))
     else:
         neurons = perceptrons(gates.pruned())
     with progress.task("choosing layers"):
-        network = lay_out(join(neurons, options.layout, kept), options.layout)
+        network = _in_layers(join(neurons, options.layout, kept), options)
     with progress.task("checking the weights"):
         emitted = recover_logic(network)
         network = replace(network, check=spot_check(source, emitted.netlist))
@@ -48,6 +53,12 @@ def build(design: Design, options: Options) -> Network:
 
         network = to_sigmoid(network, gain=options.gain, tolerance=options.tolerance)
     return network
+
+
+def _in_layers(neurons: Neurons, options: Options) -> Network:
+    if options.neurons != "relu":
+        return lay_out(neurons, options.layout)
+    return lay_out_relu(sanitized(neurons) if options.sanitize else neurons, options.layout)
 
 
 def _named(network: Network, design: Design, source: Netlist, emitted: Logic) -> Network:

@@ -63,7 +63,7 @@ class SourceOptions:
         Layout | None, _option(help="Read the layer before (the default), or any earlier one.")
     ] = None
     neurons: Annotated[
-        NeuronKind | None, _option(help="NAND perceptrons (the default), or any whole weights.")
+        NeuronKind | None, _option(help="NAND perceptrons (the default), any weights, or ReLUs.")
     ] = None
     goal: Annotated[
         Goal | None, _option(help="Fewest neurons (the default), fewest layers, or one hidden.")
@@ -76,6 +76,9 @@ class SourceOptions:
     ] = None
     max_weight: Annotated[
         int | None, _option(metavar="N", help="The largest weight of a threshold neuron.")
+    ] = None
+    sanitize: Annotated[
+        bool | None, _option("--sanitize", help="Make ReLUs safe on inputs that are not bits.")
     ] = None
     sigmoid: Annotated[
         bool | None, _option("--sigmoid", help="Smooth neurons in place of steps.")

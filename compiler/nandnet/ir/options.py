@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from nandnet.ir.network import Layout
 from nandnet.support.errors import NandnetError
 
-NeuronKind = Literal["nand", "threshold"]
+NeuronKind = Literal["nand", "threshold", "relu"]
 Goal = Literal["size", "depth", "flat"]
 
 
@@ -21,6 +21,7 @@ class Options:
     """Wires and buses that get neurons of their own, which can be forced."""
     max_fan_in: int | None = None
     max_weight: int | None = None
+    sanitize: bool = False
     sigmoid: bool = False
     gain: float | None = None
     tolerance: float | None = None
@@ -38,9 +39,24 @@ class Options:
                 raise NandnetError(f"{name} cannot be {value!r}", hint=f"choose from {choices}")
         if not self.threshold and (self.max_fan_in, self.max_weight) != (None, None):
             raise NandnetError("--max-fan-in and --max-weight need --neurons threshold")
+        if self.sanitize and self.neurons != "relu":
+            raise NandnetError(
+                "--sanitize needs --neurons relu",
+                hint="add that option, or round a step network's inputs before it sees them",
+            )
+        if self.sanitize and self.goal == "flat":
+            raise NandnetError(
+                "--sanitize adds four layers, so it cannot go with --goal flat",
+                hint="use --goal depth",
+            )
+        if self.sigmoid and self.neurons == "relu":
+            raise NandnetError(
+                "--sigmoid softens steps, and a ReLU network has none",
+                hint="leave --sigmoid out, or use --neurons threshold",
+            )
         if not self.sigmoid and (self.gain, self.tolerance) != (None, None):
             raise NandnetError("--gain and --tolerance need --sigmoid")
 
     @property
     def threshold(self) -> bool:
-        return self.neurons == "threshold" or self.goal == "flat"
+        return self.neurons == "threshold" or (self.neurons, self.goal) == ("nand", "flat")

@@ -1,8 +1,8 @@
 """From gates to neurons in layers, and from weights back to gates."""
 
-from nandnet.mapping.joining import join, join_cells, reconnected
+from nandnet.mapping.joining import join, join_cells, reconnected, without_unread
 from nandnet.mapping.layering import choose_layers, earliest_layers, estimated_size, layered_size
-from nandnet.mapping.layout import lay_out
+from nandnet.mapping.layout import lay_out, lay_out_relu
 from nandnet.mapping.perceptrons import Neurons, perceptrons
 from nandnet.mapping.recovery import Logic, rebuild_neurons, recover_logic
 from nandnet.mapping.sums import NeuronBuilder
@@ -17,9 +17,11 @@ __all__ = [
     "join",
     "join_cells",
     "lay_out",
+    "lay_out_relu",
     "layered_size",
     "perceptrons",
     "rebuild_neurons",
     "reconnected",
     "recover_logic",
+    "without_unread",
 ]

@@ -23,7 +23,7 @@ def join(neurons: Neurons, layout: Layout, kept: Set[str]) -> Neurons:
     """The neurons of the circuit before it was cut. Their names are the kept wires."""
     neurons = _without_loops(neurons)
     joined, _ = _reconnect(_with_own_neurons(neurons, _needs_own_neuron(neurons, layout, kept)))
-    return _without_unread(joined)
+    return without_unread(joined)
 
 
 def reconnected(neurons: Neurons) -> tuple[Neurons, Indices]:
@@ -38,7 +38,7 @@ def join_cells(neurons: Neurons, cuts: Indices, rows: Matrix, biases: Reals) -> 
     joined, _ = reconnected(_extended(neurons, rows, biases, outputs))
     joined.weights.sum_duplicates()  # Two inputs of a cell may have turned out to be one neuron.
     joined.weights.eliminate_zeros()
-    return _without_unread(replace(joined, names={}))
+    return without_unread(replace(joined, names={}))
 
 
 def _kept_units(neurons: Neurons) -> range:
@@ -140,7 +140,7 @@ def _reconnect(neurons: Neurons) -> tuple[Neurons, Indices]:
     return joined, units
 
 
-def _without_unread(neurons: Neurons) -> Neurons:
+def without_unread(neurons: Neurons) -> Neurons:
     needed, first = _fanouts(neurons) > 0, neurons.source_count
     needed[:first] = needed[list(neurons.names.values())] = True
     if needed.all():
@@ -153,7 +153,7 @@ def _without_unread(neurons: Neurons) -> Neurons:
         units[neurons.output_units],
         {name: int(units[unit]) for name, unit in neurons.names.items()},
     )
-    return _without_unread(fewer)
+    return without_unread(fewer)
 
 
 def _fanouts(neurons: Neurons) -> Indices:

@@ -1,11 +1,11 @@
 """Numbering neurons layer by layer, with relays where a layered network needs them."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.ir import MAX_NEURONS, Interface, Layout, Matrix, Network
+from nandnet.ir import LINEAR, MAX_NEURONS, RELU, Interface, Layout, Matrix, Network
 from nandnet.mapping.layering import (
     choose_layers,
     depth_of,
@@ -21,7 +21,19 @@ from nandnet.support.errors import NandnetError
 def lay_out(neurons: Neurons, layout: Layout) -> Network:
     if layout == "skip":
         return _skip(neurons, earliest_layers(neurons))
-    return _layered(neurons, choose_layers(neurons))
+    return _layered(neurons, choose_layers(neurons), RELAY_WEIGHT, RELAY_BIAS)
+
+
+def lay_out_relu(neurons: Neurons, layout: Layout) -> Network:
+    """The sinks are linear neurons that nothing reads, and the last layer is theirs alone."""
+    if layout == "skip":
+        layers = earliest_layers(neurons)
+        layers[neurons.output_units] = depth_of(neurons, layers)
+        network = _skip(neurons, layers)
+    else:
+        network = _layered(neurons, choose_layers(neurons), relay_weight=1.0, relay_bias=0.0)
+    activations = (RELU,) * (len(network.layer_sizes) - 1) + (LINEAR,)
+    return replace(network, layer_activations=activations, gives_bits=True)
 
 
 def _skip(neurons: Neurons, layers: Indices) -> Network:
@@ -35,7 +47,7 @@ def _skip(neurons: Neurons, layers: Indices) -> Network:
     return _network(neurons, "skip", weights, neurons.biases[rows], sizes, outputs, units)
 
 
-def _layered(neurons: Neurons, layers: Indices) -> Network:
+def _layered(neurons: Neurons, layers: Indices, relay_weight: float, relay_bias: float) -> Network:
     """Each value is a run of copies, one a layer: its own neuron, and then relays."""
     if (size := layered_size(neurons, layers)) > MAX_NEURONS:
         raise NandnetError(
@@ -65,7 +77,7 @@ def _layered(neurons: Neurons, layers: Indices) -> Network:
     of_gate = np.repeat(~is_relay, fan_in)
     read = np.repeat(value, fan_in)
     read[of_gate] = rows.indices
-    data, biases = np.full(len(read), RELAY_WEIGHT), np.full(size, RELAY_BIAS)
+    data, biases = np.full(len(read), relay_weight), np.full(size, relay_bias)
     data[of_gate], biases[~is_relay] = rows.data, neurons.biases[gates]
     columns = unit_of_copy[run[read] + np.repeat(layer, fan_in) - 1]
     offsets = np.concatenate([[0], np.cumsum(fan_in)], dtype=np.int32)

@@ -7,6 +7,7 @@ match at a time, and finds the exact change in area by referencing and dereferen
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -37,6 +38,24 @@ class Selection:
     @property
     def area(self) -> int:
         return int(self.table.prices[self.chosen].sum())
+
+    @property
+    def root_slots(self) -> list[int]:
+        slots: list[int] = (self.table.roots + self.depth * self.table.item_count).tolist()
+        return slots
+
+    def in_order(self) -> Iterator[tuple[int, int, list[int]]]:
+        """Each slot after those that it reads, with its match's number and those slots."""
+        table, width = self.table, self.table.item_count
+        stride = width if self.depth else 0
+        slots, chosen = self.slots, self.chosen
+        if stride:  # In each layer, the neurons go before the sums that read them.
+            order = np.lexsort((table.delays[chosen] == 0, slots // width))
+            slots, chosen = slots[order], chosen[order]
+        for slot, number in zip(slots.tolist(), chosen.tolist(), strict=True):
+            pins = slice(*table.first_pins[number : number + 2])
+            fanins = table.fanins[pins] + slot - slot % width - stride * table.delays[number]
+            yield slot, number, fanins.tolist()
 
 
 class _Mapping(NamedTuple):

@@ -57,7 +57,7 @@ def assert_matches(net, model):
 
 
 def test_every_example_is_tested_here(examples):
-    clocked_or_large = {"sha256", "counter", "traffic_light", "cpu"}
+    clocked_or_large = {"aes", "sha256", "counter", "traffic_light", "cpu"}
     assert {path.stem for path in examples.glob("*.bool")} == {*COMBINATIONAL, *clocked_or_large}
 
 

@@ -17,6 +17,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -104,13 +105,15 @@ class Algebra:
                 **{wire: slope * weight for wire, weight in count.weights.items()},
                 TRUE: offset,
             }
+        if len(count.weights) == 1:
+            return {TRUE: ramp.at(0), next(iter(count.weights)): ramp.at(1) - ramp.at(0)}
         count.corners |= {-offset // slope, -(offset // slope)}
         return {ramp: 1} if ramp.at(ramp.peak) else {}
 
     def reaches(self, sum_: Ramp, level: int, *, strictly: bool = False) -> Wire:
         """Whether slope · count + offset is at least the level, or strictly above it."""
         count, slope, offset = sum_
-        gap, size = level - offset, max(slope, -slope)
+        gap, size = level - offset, _size(slope)
         least = gap // size + 1 if strictly else -(-gap // size)
         if slope > 0:
             return self._at_least(count, least)
@@ -125,16 +128,17 @@ class Algebra:
                 found[term] += weight
             elif weight:
                 ramps[term.of].append((term, weight))
-        for count, group in ramps.items():
-            if (key := tuple(group)) not in self._resolved:
-                self._resolved[key] = self._piecewise(count, key)
-            for wire, weight in self._resolved[key].items():
-                found[wire] += weight
-        found = {wire: weight for wire, weight in found.items() if weight and wire != FALSE}
-        for run in list(self._products.runs(found)):
-            for wire, weight in self._levels({wire: found.pop(wire) for wire in run}):
-                found[wire] = found.get(wire, 0) + weight
-        return found
+        groups = [tuple(group) for group in ramps.values()]
+        for group in groups:
+            if group not in self._resolved:
+                self._resolved[group] = self._piecewise(group)
+            _add(found, self._resolved[group])
+        groups = [group for group in groups if not self._fold_parity(found, group)]
+        for run in list(self._products.runs(wire for wire, weight in found.items() if weight)):
+            _add(found, self._levels({wire: found.pop(wire) for wire in run}))
+        for group in groups:
+            self._fold_parity(found, group)
+        return {wire: weight for wire, weight in found.items() if weight and wire != FALSE}
 
     def known_wire(self, value: Value) -> Wire:
         """The wire that equals the value, if one has been made, or else NO_WIRE."""
@@ -147,18 +151,34 @@ class Algebra:
                 return wire
         return NO_WIRE
 
-    def _levels(self, exclusive: Wires) -> Iterable[tuple[Wire, Number]]:
+    def _fold_parity(self, found: Wires, ramps: _Ramps) -> bool:
+        """a + b - 2·relu(a + b - 1) is one wire, where that narrows the range of the sum."""
+        count = ramps[0][0].of
+        if not (parity := _as_parity(ramps)):
+            return False
+        slope, rise, constant = parity
+        change = _added([(self._resolved[ramps], -1), ({**count.weights}, slope)])
+        sizes = ((found.get(x, 0), weight) for x, weight in change.items() if x > TRUE)
+        if _size(rise) + sum(_size(old + weight) - _size(old) for old, weight in sizes) >= 0:
+            return False
+        _add(found, _added([(change, 1), ({self._is_odd(count): rise}, 1), ({TRUE: constant}, 1)]))
+        return True
+
+    def _is_odd(self, count: Count) -> Wire:
+        return self._builder.parity(wire for wire, weight in count.weights.items() if weight % 2)
+
+    def _levels(self, exclusive: Wires) -> Wires:
         """A sum of products that exclude each other, as a wire for each level that it can reach."""
+        found: Wires = {}
         for sign in (1, -1):
             levels = sorted({sign * weight for weight in exclusive.values() if sign * weight > 0})
             for below, level in pairwise([0, *levels]):
                 reaching = tuple(x for x, weight in exclusive.items() if sign * weight >= level)
-                yield self._products.any_of(reaching), sign * (level - below)
+                _add(found, {self._products.any_of(reaching): sign * (level - below)})
+        return found
 
-    def _piecewise(self, count: Count, ramps: _Ramps) -> Wires:
-        def at(point: int) -> Number:
-            return sum([weight * ramp.at(point) for ramp, weight in ramps])
-
+    def _piecewise(self, ramps: _Ramps) -> Wires:
+        count, at = ramps[0][0].of, partial(_value_at, ramps)
         if all(ramp.is_product for ramp, _ in ramps):
             return _added(({self._product(each): each.at(each.peak)}, w) for each, w in ramps)
         low, high = self._range(count, at)
@@ -189,7 +209,7 @@ class Algebra:
         if len(heights) < 2 or any(a != -b for a, b in pairwise(heights)):
             return _added(({self._at_least(count, at): rise}, 1) for at, rise in rises.items())
         if len(heights) == span:
-            odd = self._builder.parity(x for x, weight in count.weights.items() if weight % 2)
+            odd = self._is_odd(count)
             return {odd: heights[0]} if min(rises) % 2 else {TRUE: heights[0], odd: -heights[0]}
         steps = [((-1) ** k, self._at_least(count, at)) for k, at in enumerate(rises)]
         return {self._neurons.at_least(steps, 1): heights[0]}
@@ -211,7 +231,7 @@ class Algebra:
     def _in_binary(self, ramp: Ramp) -> Wires:
         """The digits of how far the count is past the ramp's foot, or 0 if it is not."""
         count, slope, offset = ramp
-        sign, size = (1 if slope > 0 else -1), max(slope, -slope)
+        sign, size = (1 if slope > 0 else -1), _size(slope)
         first = -offset // size + 1  # the first value of sign · count at which the ramp is above 0
         past = WeightedSum(tuple(sign * weight for weight in count.weights.values()), -first)
         width = max(past.highest, ~past.lowest).bit_length() + 1
@@ -223,9 +243,35 @@ class Algebra:
         return _added([({is_past: size * first + offset}, 1), *places])
 
 
+def _value_at(ramps: _Ramps, point: int) -> Number:
+    return sum([weight * ramp.at(point) for ramp, weight in ramps])
+
+
+def _as_parity(ramps: _Ramps) -> tuple[Number, Number, Number] | None:
+    """The same sum as slope · count + rise · (the count is odd) + constant, if it is that."""
+    count = ramps[0][0].of
+    if not 2 <= count.highest - count.lowest <= len(ramps) + 1:
+        return None
+    points = range(count.lowest, count.highest + 1)
+    double = _value_at(ramps, points[2]) - _value_at(ramps, points[0])
+    rests = {(point % 2, _value_at(ramps, point) - double // 2 * point) for point in points}
+    if len(rests) > 2:
+        return None
+    (_, even), (_, odd) = sorted(rests)
+    return double // 2, odd - even, even
+
+
+def _size(number: Number) -> Number:
+    return max(number, -number)
+
+
+def _add(total: Wires, wires: Wires, scale: Number = 1) -> None:
+    for wire, weight in wires.items():
+        total[wire] = total.get(wire, 0) + scale * weight
+
+
 def _added(sums: Iterable[tuple[Wires, Number]]) -> Wires:
-    total: Wires = defaultdict(int)
+    total: Wires = {}
     for wires, scale in sums:
-        for wire, weight in wires.items():
-            total[wire] += scale * weight
+        _add(total, wires, scale)
     return total

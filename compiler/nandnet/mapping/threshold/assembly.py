@@ -18,26 +18,20 @@ from nandnet.mapping.threshold.inequalities import Inequality, copy_of, gather, 
 
 def assemble(selection: Selection, interface: Interface, wanted: Sequence[Literal]) -> Neurons:
     """The wanted literals are the table's roots, which are the outputs."""
-    table, width = selection.table, selection.table.item_count
-    stride = width if selection.depth else 0
+    table = selection.table
     # Each slot's value, as a tight inequality over the sources and the neurons so far.
     values = {slot: copy_of(2 * slot + 2) for slot in range(table.source_count)}
     neurons: list[Inequality] = []
-    slots, chosen = selection.slots, selection.chosen
-    if stride:  # In each layer, the neurons go before the sums that read them.
-        order = np.lexsort((table.delays[chosen] == 0, slots // width))
-        slots, chosen = slots[order], chosen[order]
-    for slot, number in zip(slots.tolist(), chosen.tolist(), strict=True):
-        match, pins = table.matches[number], slice(*table.first_pins[number : number + 2])
-        fanins = table.fanins[pins] + slot - slot % width - stride * table.delays[number]
-        value = _multiplied_out(match, [values[fanin] for fanin in fanins.tolist()])
+    for slot, number, fanins in selection.in_order():
+        match = table.matches[number]
+        value = _multiplied_out(match, [values[fanin] for fanin in fanins])
         is_relay = match.weights == value.weights == (1,) and selection.depth
         if table.prices[number] and not is_relay:
             neurons.append(reduced(value))
             value = copy_of(2 * (table.source_count + len(neurons)))
         values[slot] = value
-    roots = (table.roots + selection.depth * width).tolist()
-    found = [values[root].literals[0] ^ (x & 1) for root, x in zip(roots, wanted, strict=True)]
+    roots = zip(selection.root_slots, wanted, strict=True)
+    found = [values[root].literals[0] ^ (x & 1) for root, x in roots]
     return to_neurons(interface, neurons, found)
 
 
