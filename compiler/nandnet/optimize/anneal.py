@@ -1,44 +1,35 @@
 """Simulated annealing on the NAND netlist itself, with the neurons to be emitted as the cost.
 
-Each move visits one gate. It shifts the gate between layers, opens a window round it, and looks
-for another way to compute it. A move that costs more is taken now and then, less often as the
-temperature falls. Moves of equal cost are always taken, and they do most of the exploring.
+A large netlist is annealed in rounds, each a little colder. A round splits it into regions, which
+share the cores, and the next round splits it elsewhere, so that no gate stays on a border.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
+from itertools import pairwise
 
 import numpy as np
 
 from nandnet.ir import FIRST_INPUT, Netlist
 from nandnet.logic.keeping import kept_names
 from nandnet.mapping import choose_layers, earliest_layers, perceptrons, reconnected
-from nandnet.optimize.mffc import Mffc, mffc_size, new_mffc
-from nandnet.optimize.nand_graph import (
-    INFINITY,
-    NONE,
-    NandGraph,
-    count_neurons,
-    fanin0,
-    fanin1,
-    fanout_levels,
-    is_gate,
-    load,
-    pins_of,
-    set_level,
-    unload,
-)
-from nandnet.optimize.resubstitution import Terms, new_terms, resubstitute
-from nandnet.optimize.window import Window, close_window, new_window, open_window
+from nandnet.optimize.effort import Effort
+from nandnet.optimize.levelled import INFINITY, LevelledNetlist
+from nandnet.optimize.mffc import new_mffc
+from nandnet.optimize.moves import Sweep, visit_gates
+from nandnet.optimize.nand_graph import load, unload
+from nandnet.optimize.regions import Region, borders, merge, split
+from nandnet.optimize.resubstitution import new_terms
+from nandnet.optimize.window import new_window
 from nandnet.support import progress
-from nandnet.support.arrays import Indices
-from nandnet.support.jit import Backend, kernel
-from nandnet.support.lehmer import acceptance_threshold, random_below
+from nandnet.support.arrays import Mask
+from nandnet.support.chunks import PROCESSORS, in_chunks
 
 _STEPS = 16
 _LAST_TEMPERATURE = 0.1
-_FEWEST_LEAVES = 6
-_LAYERING_WORK_PER_MOVE, _MOST_LAYERING_WORK = 8, 6_000_000
+_SWEEPS_IN_A_ROUND = 1.5
+"""A sweep is a move for each gate."""
+_LAYERING_WORK = 12_000_000
 
 
 class Objective(Enum):
@@ -48,22 +39,19 @@ class Objective(Enum):
     EARLY = "every gate as early as it can be, which may leave the last layers empty"
 
 
-@dataclass(slots=True, kw_only=True)
-class _Sweep:
-    moves: int
-    temperature: float
-    most_leaves: int
-    level_cost: int  # what a gate's being one level later costs
-    any_depth: bool
-    pivot: int  # the node that was visited last
+@dataclass(frozen=True)
+class _Round:
+    objective: Objective
+    temperatures: list[float]
+    sweeps: float
+    number: int
 
 
 @dataclass
 class Annealer:
-    """The settings of one search. Each run draws on the next seed."""
+    """The settings of one search. Each region that it anneals draws on the next seed."""
 
-    backend: Backend
-    most_leaves: int
+    effort: Effort
     advance: progress.Advance
     seed: int = 0
 
@@ -71,30 +59,71 @@ class Annealer:
         self, netlist: Netlist, objective: Objective, moves: int, temperature: float
     ) -> tuple[Netlist, int]:
         """Cool from a temperature. Returns the result, and its gates plus any relays that count."""
-        self.seed += 1
-        relay_cost = int(objective is Objective.NEURONS)
-        graph = load(netlist, _levels(netlist, objective, moves), relay_cost, self.seed)
+        whole = _levelled(netlist, objective).in_order(self.effort.backend)
+        gates = max(1, len(whole.fanins))
+        rounds = min(_STEPS, 1 + int(moves / gates / _SWEEPS_IN_A_ROUND))
+        rounds = rounds if len(borders(gates, 0)) > 2 else 1
+        schedule = np.array_split(np.linspace(temperature, _LAST_TEMPERATURE, _STEPS), rounds)
+        improving = np.ones(gates, dtype=np.bool_)
+        for number, temperatures in enumerate(schedule):
+            improving |= number == rounds - 1  # Only the cold shows what a region has gained.
+            round_ = _Round(objective, temperatures.tolist(), moves / rounds / gates, number)
+            whole = self._anneal_regions(whole, round_, improving)
+            self.advance(moves // rounds)
+        return whole.to_netlist(netlist), whole.neuron_count(objective is Objective.NEURONS)
+
+    def _anneal_regions(
+        self, whole: LevelledNetlist, round_: _Round, improving: Mask
+    ) -> LevelledNetlist:
+        """`improving` is by place in the depth-first order, which changes little between rounds."""
+        bounds = borders(len(whole.fanins), round_.number)
+        regions = list(split(whole, bounds))
+        scale = len(improving) / max(1, len(whole.fanins))
+        flags = [improving[int(a * scale) : int(b * scale)] for a, b in pairwise(bounds)]
+        jobs = [at for at, each in enumerate(flags) if 2 * each.sum() > len(each)]
+        jobs.sort(key=lambda at: -len(flags[at]))
+
+        def work(chunk: slice) -> None:
+            for at in jobs[chunk]:
+                before = regions[at].netlist
+                after = self._anneal(regions[at], round_, self.seed + at)
+                flags[at][:] = self._has_improved(before, after, round_)
+                regions[at] = replace(regions[at], netlist=after)
+
+        in_chunks(work, len(jobs), most=1, threads=PROCESSORS)
+        self.seed += len(regions)
+        return merge(whole, regions).in_order(self.effort.backend)
+
+    def _anneal(self, region: Region, round_: _Round, seed: int) -> LevelledNetlist:
+        backend, objective = self.effort.backend, round_.objective
+        graph = load(region.netlist, region.context, int(objective is Objective.NEURONS), seed)
         state = graph, new_window(graph.node_count), new_mffc(), new_terms()
-        graph, window, mffc, terms = map(self.backend.data, state)
-        sweep = _Sweep(
-            moves=-(-moves // _STEPS),
-            temperature=temperature,
-            most_leaves=self.most_leaves,
+        graph, window, mffc, terms = map(backend.data, state)
+        sweep = Sweep(
+            moves=1 + int(round_.sweeps * len(region.netlist.fanins) / len(round_.temperatures)),
+            temperature=round_.temperatures[0],
+            most_leaves=self.effort.most_leaves,
             level_cost=int(objective is Objective.EARLY),
             any_depth=objective is Objective.GATES,
-            pivot=graph.node_count,
         )
-        for sweep.temperature in np.linspace(temperature, _LAST_TEMPERATURE, _STEPS).tolist():
-            self.backend.run(_visit_gates, graph, window, mffc, terms, sweep)
-            self.advance(sweep.moves)
-        return unload(graph, netlist), count_neurons(graph)
+        for sweep.temperature in round_.temperatures:
+            backend.run(visit_gates, graph, window, mffc, terms, sweep)
+        return unload(graph).in_order(backend)
+
+    def _has_improved(
+        self, before: LevelledNetlist, after: LevelledNetlist, round_: _Round
+    ) -> bool:
+        if not self.effort.least_gain or round_.objective is Objective.EARLY:
+            return True
+        old, new = (x.neuron_count(round_.objective is Objective.NEURONS) for x in (before, after))
+        return old - new > self.effort.least_gain * round_.sweeps * len(before.fanins)
 
 
-def _levels(netlist: Netlist, objective: Objective, moves: int) -> Indices:
-    """For each wire, and then each output. A kept wire stays at the level of its driver."""
+def _levelled(netlist: Netlist, objective: Objective) -> LevelledNetlist:
+    """A kept wire stays at the level of its driver."""
     neurons, units = reconnected(perceptrons(netlist))
     if objective is Objective.NEURONS:
-        layers = choose_layers(neurons, min(_LAYERING_WORK_PER_MOVE * moves, _MOST_LAYERING_WORK))
+        layers = choose_layers(neurons, _LAYERING_WORK)
     else:
         layers = earliest_layers(neurons)
     levels = np.concatenate([[0, 0], layers[units[: netlist.wire_count - FIRST_INPUT]]])
@@ -107,77 +136,4 @@ def _levels(netlist: Netlist, objective: Objective, moves: int) -> Indices:
     if kept := len(kept_names(netlist)):
         drivers, wires = netlist.output_wires[-kept:], np.arange(netlist.first_gate)[-kept:]
         outputs[-kept:] = np.maximum(levels[drivers], levels[wires]) + 1
-    return np.concatenate([levels, outputs])
-
-
-def _visit_gates(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, sweep: _Sweep) -> None:
-    """Make a move at each gate in turn, from where the last sweep stopped."""
-    moves, misses = sweep.moves, 0
-    while moves and misses < graph.node_count:
-        sweep.pivot = sweep.pivot + 1 if sweep.pivot + 1 < graph.node_count else graph.first_gate
-        misses += 1
-        if is_gate(graph, 2 * sweep.pivot):
-            moves, misses = moves - 1, 0
-            _move(graph, window, mffc, terms, sweep)
-
-
-@kernel
-def _move(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, sweep: _Sweep) -> None:
-    for wire in (2 * sweep.pivot + 1, 2 * sweep.pivot):
-        _shift(graph, wire, sweep.temperature, sweep.level_cost)
-    if graph.free_count < 3:
-        return
-    leaves = _FEWEST_LEAVES + random_below(graph.generator, sweep.most_leaves - _FEWEST_LEAVES + 1)
-    open_window(graph, window, sweep.pivot, leaves)
-    if sweep.any_depth:
-        _make_room(graph, window)
-    budget = mffc_size(graph, window, mffc)
-    budget += int(acceptance_threshold(graph.generator, sweep.temperature))
-    new = resubstitute(graph, window, mffc, terms, budget, sweep.level_cost) >> 1
-    close_window(window)
-    if new != NONE and is_gate(graph, 2 * new):
-        # New gates are made just below their fanout. Let them find their places.
-        a, b = fanin0(graph, new), fanin1(graph, new)
-        for wire in (a & ~1, a | 1, b & ~1, b | 1, 2 * new):
-            _shift(graph, wire, 0.0, sweep.level_cost)
-
-
-@kernel
-def _shift(graph: NandGraph, wire: int, temperature: float, level_cost: int) -> None:
-    """Try another level for a gate, between its fanins and its fanout."""
-    if not is_gate(graph, wire):
-        return
-    level, now = _fanin_level(graph, wire) + 1, graph.level[wire]
-    if not level_cost:
-        level += random_below(graph.generator, fanout_levels(graph, wire, NONE)[0] - level)
-    if level == now:
-        return
-    if graph.relay_cost:
-        change = now - level
-        for pin in pins_of(wire):
-            last = graph.last_read[graph.fanin[pin]]
-            others = last if last > now else fanout_levels(graph, graph.fanin[pin], wire)[1]
-            change += max(others, level) - last
-        if change > 0 and change > acceptance_threshold(graph.generator, temperature):
-            return
-    set_level(graph, wire, level)
-
-
-@kernel
-def _fanin_level(graph: NandGraph, wire: int) -> int:
-    level = 0
-    for pin in pins_of(wire):
-        level = max(level, graph.level[graph.fanin[pin]])
-    return level
-
-
-@kernel
-def _make_room(graph: NandGraph, window: Window) -> None:
-    """Move the window's gates below the pivot, where they can go, so that it may read them."""
-    ceiling = graph.level[2 * window.pivot]
-    for slot in range(window.size):
-        for wire in range(2 * window.nodes[slot], 2 * window.nodes[slot] + 2):
-            if graph.level[wire] >= ceiling and is_gate(graph, wire):
-                floor = _fanin_level(graph, wire)
-                if floor + 4 < ceiling and not window.in_fanout[slot]:
-                    graph.level[wire] = (floor + ceiling) // 2
+    return LevelledNetlist.of(netlist, levels, outputs)

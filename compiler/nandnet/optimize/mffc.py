@@ -7,7 +7,8 @@ Costs are in neurons.
 
 from dataclasses import dataclass
 
-from nandnet.optimize.nand_graph import INFINITY, NONE, NandGraph, is_gate, owner, pins_of
+from nandnet.optimize.levelled import INFINITY, NONE
+from nandnet.optimize.nand_graph import NandGraph, is_gate, owner, pins_of
 from nandnet.optimize.window import MAX_SLOTS, Window
 from nandnet.support.jit import Ints, kernel, zeros
 

@@ -1,27 +1,18 @@
-"""A netlist that can be rewired in place, for the annealer's kernels.
+"""A levelled netlist that can be rewired in place, for the annealer's kernels.
 
-Gates come in pairs. Node n has the wire 2n, which is an input or a NAND, and the wire 2n + 1, its
-NOT, which exists only while it has fanout. So `wire >> 1` is a wire's node, and `wire ^ 1` its
-complement. Node 0 is the constant. The outputs follow the last node, as wires with no fanout.
-A wire reads its fanins through pins, and the pins that read one wire form a linked list.
-
-Every wire has a level, above the levels of its fanins. So a rewiring that respects levels makes
-no loop, and where the levels are a network's layers, the relays can be counted.
+Nodes and wires are numbered as in `levelled`, and the outputs follow the last node, as wires with
+no fanout. A wire reads its fanins through pins, and the pins that read one wire form a linked list.
 """
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Builder, Netlist
+from nandnet.ir import TRUE
+from nandnet.optimize.levelled import INFINITY, NONE, LevelledNetlist
 from nandnet.support.arrays import Indices
-from nandnet.support.jit import Ints, ints, kernel
+from nandnet.support.jit import Ints, ints, kernel, zeros
 from nandnet.support.lehmer import new_generator
-
-NONE = -1
-INFINITY = 1 << 30
-"""Above every level and every cost."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -42,35 +33,30 @@ class NandGraph:
     relay_cost: int
 
 
-def load(netlist: Netlist, levels: Indices, relay_cost: int, seed: int) -> NandGraph:
-    """The graph of a netlist with no double negations. `levels` is by wire, and then by output."""
-    a, b = netlist.operands.T
-    is_not = np.concatenate([np.zeros(netlist.first_gate, dtype=np.bool_), a == b])
-    wires = 2 * (np.cumsum(~is_not) - FIRST_INPUT)
-    wires[is_not] = wires[a[a == b]] + 1
-    wires[:FIRST_INPUT] = FALSE, TRUE
-    used = int(wires.max()) // 2 + 1
+def load(netlist: LevelledNetlist, context: Indices, relay_cost: int, seed: int) -> NandGraph:
+    """`context` gives the fanins of some inputs, or NONE. Windows see through those inputs."""
+    used = len(netlist.levels)
     node_count = used + used // 2 + 16
-    outputs = 2 * node_count + np.arange(len(netlist.output_wires))
-    count = 2 * node_count + len(outputs)
+    count = 2 * node_count + len(netlist.outputs)
+    level, last_read = np.zeros((2, count), dtype=np.int64)
+    level[: 2 * used], last_read[: 2 * used] = netlist.lifetimes()
+    level[2 * node_count :] = netlist.output_levels
+    nots = 3 + 2 * np.flatnonzero(last_read[3::2])
+    if not relay_cost:
+        level[nots] = level[nots - 1] + 1
+    fanins = np.full((count, 2), NONE)
+    fanins[: 2 * used : 2] = np.concatenate([context, netlist.fanins])
+    fanins[nots, 0], fanins[2 * node_count :, 0] = nots - 1, netlist.outputs
 
-    gates = wires[netlist.first_gate :]
-    fanin = np.full(2 * count, NONE)
-    fanin[2 * gates] = wires[a]
-    fanin[2 * gates[a != b] + 1] = wires[b[a != b]]
-    fanin[2 * outputs] = wires[netlist.output_wires]
-    level = np.zeros(count, dtype=np.int64)
-    level[np.concatenate([wires, outputs])] = levels
-
+    fanin = fanins.ravel()
     pins = np.flatnonzero(fanin != NONE)
     pins = pins[np.argsort(fanin[pins], kind="stable")]
     linked = fanin[pins[:-1]] == fanin[pins[1:]]
     next_pin, previous_pin = np.full((2, 2 * count), NONE)
     next_pin[pins[:-1][linked]] = pins[1:][linked]
     previous_pin[pins[1:][linked]] = pins[:-1][linked]
-    first_pin, last_read = np.full(count, NONE), np.zeros(count, dtype=np.int64)
+    first_pin = np.full(count, NONE)
     first_pin[fanin[pins[::-1]]] = pins[::-1]
-    np.maximum.at(last_read, fanin[pins], level[pins // 2])
     return NandGraph(
         fanin=ints(fanin),
         next_pin=ints(next_pin),
@@ -81,34 +67,21 @@ def load(netlist: Netlist, levels: Indices, relay_cost: int, seed: int) -> NandG
         last_read=ints(last_read),
         free_nodes=ints(np.roll(np.arange(node_count), -used)),
         free_count=node_count - used,
-        pending=ints(np.zeros(2 * count)),
+        pending=zeros(2 * count),
         generator=ints(new_generator(seed)),
-        first_gate=netlist.first_gate - 1,
+        first_gate=netlist.first_gate,
         node_count=node_count,
         relay_cost=relay_cost,
     )
 
 
-def unload(graph: NandGraph, like: Netlist) -> Netlist:
-    builder = Builder(like.name)
-    fanins = np.reshape(graph.fanin, (-1, 2))
-    nands, outputs = fanins[: 2 * graph.node_count : 2], fanins[2 * graph.node_count :, 0]
-    built = dict(enumerate([FALSE, *builder.sources_like(like)]))
-    wire = partial(builder.literal, built)
-    nodes = np.flatnonzero(nands[:, 0] != NONE)
-    nodes = nodes[np.argsort(np.asarray(graph.level)[2 * nodes], kind="stable")]
-    for node, (a, b) in zip(nodes.tolist(), nands[nodes].tolist(), strict=True):
-        built[node] = builder.nand(wire(a), wire(b))
-    builder.sinks_like(like, map(wire, outputs.tolist()))
-    return builder.finish()
-
-
-def count_neurons(graph: NandGraph) -> int:
-    wires = slice(FIRST_INPUT, 2 * graph.node_count)
-    gates = np.reshape(graph.fanin, (-1, 2))[wires, 0] != NONE
-    spans = np.subtract(graph.last_read, graph.level)[wires]
-    read = np.asarray(graph.fanout)[wires] > 0
-    return int(gates.sum() + graph.relay_cost * (spans[read] - 1).sum())
+def unload(graph: NandGraph) -> LevelledNetlist:
+    """The gates are in no order, and the free nodes are among them, unread."""
+    fanins, levels = np.reshape(graph.fanin, (-1, 2)), np.asarray(graph.level)
+    end = 2 * graph.node_count
+    return LevelledNetlist(
+        fanins[2 * graph.first_gate : end : 2], levels[:end:2], fanins[end:, 0], levels[end:]
+    )
 
 
 # Reading the graph
@@ -146,6 +119,12 @@ def other_fanin(graph: NandGraph, pin: int) -> int:
 def is_gate(graph: NandGraph, wire: int) -> bool:
     """Whether the wire is a NAND or a NOT that exists."""
     return graph.fanin[2 * wire] != NONE
+
+
+@kernel
+def can_move(graph: NandGraph, wire: int) -> bool:
+    """Whether the wire is a gate, and not one of the inputs."""
+    return is_gate(graph, wire) and (wire >> 1 >= graph.first_gate or wire & 1 == 1)
 
 
 @kernel

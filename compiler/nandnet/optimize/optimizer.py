@@ -45,8 +45,6 @@ _FIRST_TEMPERATURE = {
     Objective.NEURONS: 0.6,
     Objective.EARLY: 0.3,
 }
-_HOPELESS = 2
-"""A starting point so many times larger than another is not worth a trial."""
 
 
 @dataclass(frozen=True, order=True)
@@ -93,16 +91,18 @@ def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Ne
     """The cheapest netlist found, starting from `source` or the equal `others`. It has no names."""
     objective = _objective(options)
     starts = [_simplified(source)]
-    effort = effort_for(options.opt, starts[0].gate_count)
+    effort = effort_for(options.opt, starts[0].gate_count, objective is Objective.NEURONS)
     if objective is not Objective.GATES:
-        starts += [*map(_simplified, others), rebalance(starts[0], margin=2)]
+        starts += [*map(_simplified, others), *(rebalance(starts[0], m) for m in effort.margins)]
     with progress.task("optimising", effort.moves) as advance:
-        annealer = Annealer(effort.backend, effort.most_leaves, advance)
+        annealer = Annealer(effort, advance)
         cost = _CostFunction(objective, options.goal == "depth", annealer)
         candidates = sorted(map(cost.as_it_is, starts))
         best, moves_left = candidates[0], effort.moves
         if trial := effort.trial_moves:
-            hopeful = [each for each in candidates if each.neurons <= _HOPELESS * best.neurons]
+            hopeful = [
+                each for each in candidates if each.neurons <= effort.hopeless * best.neurons
+            ]
             best = min(best, *(cost.after_trial(each.netlist, trial) for each in hopeful))
             rounds = max(0, int(_SHARE_OF_TRIALS * effort.moves / trial) - len(hopeful))
             passes = islice(cycle(_passes(objective, options.opt)), rounds)

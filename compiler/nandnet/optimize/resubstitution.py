@@ -8,10 +8,9 @@ ANDs of two divisors. Then the cheapest pair that is disjoint on the on-set wins
 
 from dataclasses import dataclass
 
+from nandnet.optimize.levelled import INFINITY, NONE
 from nandnet.optimize.mffc import Mffc, cost_of, wire_of
 from nandnet.optimize.nand_graph import (
-    INFINITY,
-    NONE,
     NandGraph,
     add_nand,
     fanin0,

@@ -10,15 +10,8 @@ from functools import cache
 
 import numpy as np
 
-from nandnet.optimize.nand_graph import (
-    NONE,
-    NandGraph,
-    fanin0,
-    fanin1,
-    is_gate,
-    other_fanin,
-    owner,
-)
+from nandnet.optimize.levelled import NONE
+from nandnet.optimize.nand_graph import NandGraph, fanin0, fanin1, is_gate, other_fanin, owner
 from nandnet.support.jit import Ints, ints, kernel, zeros
 from nandnet.support.lehmer import random_below
 
@@ -140,7 +133,7 @@ def _grow_backward(graph: NandGraph, window: Window, most_leaves: int) -> None:
         for _ in range(leaves):
             at = at + 1 if at + 1 < leaves else 0
             node = window.nodes[at]
-            if node >= graph.first_gate:
+            if is_gate(graph, 2 * node):
                 added = int(window.slot[fanin0(graph, node) >> 1] == NONE)
                 added += int(window.slot[fanin1(graph, node) >> 1] == NONE)
                 if added < fewest:

@@ -12,9 +12,9 @@ from typing import Protocol
 import numpy as np
 
 from nandnet.ir import Netlist
-from nandnet.runtime.chunks import in_chunks
 from nandnet.runtime.interpreter import Interpreter
 from nandnet.support.arrays import Indices, Words
+from nandnet.support.chunks import in_chunks
 
 _SECONDS_TO_LOAD_LLVM, _SECONDS_TO_COMPILE_A_GATE = 0.08, 8e-6
 _SECONDS_TO_CALL_A_KERNEL = 20e-6

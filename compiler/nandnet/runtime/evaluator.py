@@ -1,7 +1,6 @@
 """Every way to run a network: the shapes that come in, and the choice of gates or matrices."""
 
 import math
-import os
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -15,9 +14,8 @@ from nandnet.runtime.gates import Gates, suits_gates
 from nandnet.runtime.int_rows import IntRows
 from nandnet.runtime.matrices import Matrices
 from nandnet.support.arrays import Words, frozen
+from nandnet.support.chunks import PROCESSORS
 from nandnet.support.errors import NandnetError
-
-_PROCESSORS = os.cpu_count() or 1
 
 
 class Evaluator:
@@ -108,5 +106,5 @@ class Evaluator:
 
 def _thread_count(threads: int | None) -> int:
     if threads is None:
-        return _PROCESSORS
+        return PROCESSORS
     return arguments.checked_count(threads, "threads", least=1)

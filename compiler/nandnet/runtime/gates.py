@@ -10,9 +10,9 @@ import numpy as np
 from nandnet.ir import Network, Values, bit_ranges
 from nandnet.mapping import recover_logic
 from nandnet.runtime.arguments import Columns, checked_rows
-from nandnet.runtime.chunks import in_chunks
 from nandnet.runtime.engine import Engine, Runner
 from nandnet.support.arrays import Bits, Words
+from nandnet.support.chunks import in_chunks
 from nandnet.support.packing import (
     WORD_BITS,
     Integers,

@@ -4,8 +4,8 @@ import numpy as np
 
 from nandnet.ir import Network, Values, forward
 from nandnet.runtime.arguments import checked_rows
-from nandnet.runtime.chunks import in_chunks
 from nandnet.support.arrays import Words
+from nandnet.support.chunks import in_chunks
 from nandnet.support.packing import WORD_BITS, pack_bits, unpack_bits
 
 _CHUNK_ACTIVATIONS = 1 << 21

@@ -5,7 +5,10 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from functools import cache
+
+PROCESSORS = os.cpu_count() or 1
 
 
 def in_chunks(
@@ -26,7 +29,8 @@ def in_chunks(
         finally:
             chunks.clear()  # After an error, the other threads stop too.
 
-    helpers = [_pool().submit(take_chunks) for _ in range(min(threads, len(chunks)) - 1)]
+    others = range(min(threads, len(chunks)) - 1)
+    helpers = [_pool().submit(copy_context().run, take_chunks) for _ in others]
     take_chunks()
     for helper in helpers:
         if not helper.cancel():
@@ -38,7 +42,7 @@ def _pool() -> ThreadPoolExecutor:
     """Threads are kept, since starting one takes as long as 100,000 vectors can."""
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=_pool.cache_clear)
-    return ThreadPoolExecutor(os.cpu_count(), "nandnet")
+    return ThreadPoolExecutor(PROCESSORS, "nandnet")
 
 
 def _next(chunks: deque[slice]) -> slice | None:

@@ -1,0 +1,110 @@
+"""The annealer's moves. Each visits one gate, the pivot.
+
+A move shifts the gate between layers, opens a window round it, and looks for another way to compute
+it. One that costs more is taken now and then, less often as the temperature falls. Moves of equal
+cost are always taken, and they do most of the exploring.
+"""
+
+from dataclasses import dataclass
+
+from nandnet.optimize.levelled import NONE
+from nandnet.optimize.mffc import Mffc, mffc_size
+from nandnet.optimize.nand_graph import (
+    NandGraph,
+    can_move,
+    fanin0,
+    fanin1,
+    fanout_levels,
+    is_gate,
+    pins_of,
+    set_level,
+)
+from nandnet.optimize.resubstitution import Terms, resubstitute
+from nandnet.optimize.window import Window, close_window, open_window
+from nandnet.support.jit import kernel
+from nandnet.support.lehmer import acceptance_threshold, random_below
+
+_FEWEST_LEAVES = 6
+
+
+@dataclass(slots=True, kw_only=True)
+class Sweep:
+    moves: int
+    temperature: float
+    most_leaves: int
+    level_cost: int  # what a gate's being one level later costs
+    any_depth: bool
+    pivot: int = 0  # the node that was visited last
+
+
+def visit_gates(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, sweep: Sweep) -> None:
+    """Make a move at each gate in turn, from where the last sweep stopped."""
+    moves, misses = sweep.moves, 0
+    while moves and misses < graph.node_count:
+        sweep.pivot = max(graph.first_gate, (sweep.pivot + 1) % graph.node_count)
+        misses += 1
+        if is_gate(graph, 2 * sweep.pivot):
+            moves, misses = moves - 1, 0
+            _move(graph, window, mffc, terms, sweep)
+
+
+@kernel
+def _move(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, sweep: Sweep) -> None:
+    for wire in (2 * sweep.pivot + 1, 2 * sweep.pivot):
+        _shift(graph, wire, sweep.temperature, sweep.level_cost)
+    if graph.free_count < 3:
+        return
+    leaves = _FEWEST_LEAVES + random_below(graph.generator, sweep.most_leaves - _FEWEST_LEAVES + 1)
+    open_window(graph, window, sweep.pivot, leaves)
+    if sweep.any_depth:
+        _make_room(graph, window)
+    budget = mffc_size(graph, window, mffc)
+    budget += int(acceptance_threshold(graph.generator, sweep.temperature))
+    new = resubstitute(graph, window, mffc, terms, budget, sweep.level_cost) >> 1
+    close_window(window)
+    if new != NONE and is_gate(graph, 2 * new):
+        # New gates are made just below their fanout. Let them find their places.
+        a, b = fanin0(graph, new), fanin1(graph, new)
+        for wire in (a & ~1, a | 1, b & ~1, b | 1, 2 * new):
+            _shift(graph, wire, 0.0, sweep.level_cost)
+
+
+@kernel
+def _shift(graph: NandGraph, wire: int, temperature: float, level_cost: int) -> None:
+    """Try another level for a gate, between its fanins and its fanout."""
+    if not can_move(graph, wire):
+        return
+    level, now = _fanin_level(graph, wire) + 1, graph.level[wire]
+    if not level_cost:
+        level += random_below(graph.generator, fanout_levels(graph, wire, NONE)[0] - level)
+    if level == now:
+        return
+    if graph.relay_cost:
+        change = now - level
+        for pin in pins_of(wire):
+            last = graph.last_read[graph.fanin[pin]]
+            others = last if last > now else fanout_levels(graph, graph.fanin[pin], wire)[1]
+            change += max(others, level) - last
+        if change > 0 and change > acceptance_threshold(graph.generator, temperature):
+            return
+    set_level(graph, wire, level)
+
+
+@kernel
+def _fanin_level(graph: NandGraph, wire: int) -> int:
+    level = 0
+    for pin in pins_of(wire):
+        level = max(level, graph.level[graph.fanin[pin]])
+    return level
+
+
+@kernel
+def _make_room(graph: NandGraph, window: Window) -> None:
+    """Move the window's gates below the pivot, where they can go, so that it may read them."""
+    ceiling = graph.level[2 * window.pivot]
+    for slot in range(window.size):
+        for wire in range(2 * window.nodes[slot], 2 * window.nodes[slot] + 2):
+            if graph.level[wire] >= ceiling and can_move(graph, wire):
+                floor = _fanin_level(graph, wire)
+                if floor + 4 < ceiling and not window.in_fanout[slot]:
+                    graph.level[wire] = (floor + ceiling) // 2

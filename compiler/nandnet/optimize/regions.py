@@ -1,0 +1,128 @@
+"""Splitting a netlist into regions that can be annealed side by side, and merging them again.
+
+A region is a run of gates in depth-first order. What it reads from elsewhere is an input, at a
+fixed level. What is read elsewhere is held by outputs, at the first and last levels of those reads,
+so that the region knows which of its gates and relays would stay anyway. A gate that another region
+reads may not move to a later level. The split depends on the netlist alone, never on the machine.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from nandnet.optimize.levelled import INFINITY, NONE, LevelledNetlist, wires_of
+from nandnet.support.arrays import Indices
+
+_FEWEST_TO_SPLIT = 8_000
+_GATES_IN_A_REGION = 10_000
+_OFTEN, _CONTEXT_DEPTH = 4, 2
+_GOLDEN_SECTION = 0.382
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    netlist: LevelledNetlist
+    context: Indices
+    """For each input, its fanins if those are inputs too, and else NONE."""
+    inputs: Indices
+    """The whole netlist's node for the constant and for each input."""
+    outputs: Indices
+    """The whole netlist's wire for each output."""
+
+
+def borders(gates: int, round_number: int) -> list[int]:
+    """Where one round's regions start, and the last ends. Each round shifts them."""
+    if gates < _FEWEST_TO_SPLIT:
+        return [0, gates]
+    count = 2 * -(-gates // (2 * _GATES_IN_A_REGION))
+    starts = (np.arange(count) + round_number * _GOLDEN_SECTION % 1) * gates / count
+    return sorted({0, *starts.astype(int).tolist(), gates})
+
+
+def split(whole: LevelledNetlist, bounds: Sequence[int]) -> Iterator[Region]:
+    """The region of each run of gates between two borders. The gates must be in order."""
+    first, (wires, levels) = whole.first_gate, whole.reads()
+    homes = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+    readers = np.concatenate([homes.repeat(2), np.full(len(whole.outputs), NONE)])
+    latest = _Highest(wires, levels, readers, 2 * len(whole.levels))
+    earliest = _Highest(wires, INFINITY - levels, readers, 2 * len(whole.levels))
+    surroundings = [_inputs(whole, start, stop) for start, stop in pairwise(bounds)]
+    is_input = np.zeros(len(whole.levels), dtype=np.bool_)
+    is_input[np.concatenate([inputs for inputs, _ in surroundings])] = True
+
+    for number, (inputs, known) in enumerate(surroundings):
+        gates = first + np.arange(bounds[number], bounds[number + 1])
+        nodes = np.concatenate([inputs, gates])
+        wires = wires_of(nodes)
+        held = wires[latest.outside(number, wires) > 0]
+        pinned = np.concatenate([known, gates[is_input[gates]]])
+        outputs = np.concatenate([held, held, 2 * pinned])
+        reads = INFINITY - earliest.outside(number, held), latest.outside(number, held)
+        part = LevelledNetlist(
+            fanins=np.searchsorted(wires, whole.fanins[gates - first]),
+            levels=whole.levels[nodes],
+            outputs=np.searchsorted(wires, outputs),
+            output_levels=np.concatenate([*reads, whole.levels[pinned] + 1]),
+        )
+        context = np.full((len(inputs), 2), NONE)
+        context[np.isin(inputs, known)] = np.searchsorted(wires, whole.fanins[known - first])
+        yield Region(part, context, inputs, outputs)
+
+
+def _inputs(whole: LevelledNetlist, start: int, stop: int) -> tuple[Indices, Indices]:
+    """A region's inputs, and those among them whose fanins it is to know.
+
+    Those are the ones that it reads often, such as a multiplexer's decoded selects.
+    """
+    first, read = whole.first_gate, whole.fanins[start:stop] >> 1
+    inputs, counts = np.unique(read[read < first + start], return_counts=True)
+    known = inputs[(counts >= _OFTEN) & (inputs >= first)]
+    for _ in range(_CONTEXT_DEPTH - 1):
+        fanins = whole.fanins[known - first] >> 1
+        known = np.union1d(known, fanins[fanins >= first])
+    return np.union1d(np.r_[0, inputs, known], whole.fanins[known - first] >> 1), known
+
+
+def merge(whole: LevelledNetlist, regions: Sequence[Region]) -> LevelledNetlist:
+    """The regions' gates follow the old ones, which are left unread. They are in no order."""
+    fanins, levels, count = [whole.fanins], [whole.levels], len(whole.levels)
+    successors = 2 * np.arange(count + sum(len(region.netlist.fanins) for region in regions))
+    for region in regions:
+        part = region.netlist
+        nodes = np.concatenate([region.inputs, count + np.arange(len(part.fanins))])
+        wires = wires_of(nodes)
+        own = region.outputs >> 1 > region.inputs[-1]
+        successors[region.outputs[own] >> 1] = wires[part.outputs[own]] ^ region.outputs[own] & 1
+        fanins.append(wires[part.fanins])
+        levels.append(part.levels[part.first_gate :])
+        count += len(part.fanins)
+
+    def succeeding(wires: Indices) -> Indices:
+        return np.asarray(successors[wires >> 1] ^ wires & 1)
+
+    # A gate may have become one of its region's inputs, which has a successor of its own.
+    while not np.array_equal(further := succeeding(successors), successors):
+        successors = further
+    return LevelledNetlist(
+        succeeding(np.concatenate(fanins)),
+        np.concatenate(levels),
+        succeeding(whole.outputs),
+        whole.output_levels,
+    )
+
+
+class _Highest:
+    """For each wire, the highest value among its reads from outside any one region, or 0."""
+
+    def __init__(self, wires: Indices, values: Indices, readers: Indices, count: int) -> None:
+        self._best, self._reader, self._runner_up = np.zeros((3, count), dtype=np.int64)
+        np.maximum.at(self._best, wires, values)
+        is_best = values == self._best[wires]
+        self._reader[wires[is_best]] = readers[is_best]
+        others = readers != self._reader[wires]
+        np.maximum.at(self._runner_up, wires[others], values[others])
+
+    def outside(self, region: int, wires: Indices) -> Indices:
+        return np.where(self._reader[wires] == region, self._runner_up[wires], self._best[wires])
