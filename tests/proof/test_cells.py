@@ -27,7 +27,7 @@ def verdict(text, net):
     ("text", "options"),
     [
         (PRODUCT, {}),
-        ("module m(a[9], b[7]) -> (y[7]) { y = (a + (b - 46)[6:0] - b)[6:0] }", {}),
+        ("module m(a[9], b[7]) -> (y[8]) { y = (a + ((b - 46)[6:0] - b))[7:0] }", {}),
         (PRODUCT, {"layout": "skip"}),
         ("module m(a[30]) -> (y[31]) {\n k = 0x55\n t = a\n y = (t + a + k)[30:0]\n}", {"opt": 0}),
         ("module m(a[30], b[30]) -> (y[32]) { y = a + b + (a == 123456789) + (b == 98765) }", {}),

@@ -11,6 +11,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from nandnet.ir import Builder, Bus, Cell, Design, Netlist, Network, Port, Wire
 from nandnet.logic.counting import Counting, counted
@@ -26,6 +27,12 @@ _MOST_INPUTS_AS_GATES = 6
 
 _Groups = dict[int, tuple[Term, ...]]
 """An inequality's terms, by the class of their wires."""
+
+
+class _OverClasses(NamedTuple):
+    classes: tuple[int, ...]
+    weights: tuple[int, ...]
+    threshold: int
 
 
 @no_cycle_collection()
@@ -92,7 +99,7 @@ class _CellMatcher:
     def __init__(self, builder: _SimulatingBuilder, free_inputs: Bus) -> None:
         self._builder, self._neurons = builder, NeuronBuilder(builder)
         self._free_inputs = iter(free_inputs)
-        self._cells: dict[tuple[int, ...], tuple[Wire, _Groups]] = {}
+        self._cells: dict[_OverClasses, tuple[Wire, _Groups]] = {}
         self.pairs: dict[tuple[Wire, Wire], None] = {}
         """The wires that must be equal, for the guesses to be right."""
 
@@ -102,7 +109,7 @@ class _CellMatcher:
         terms = [(2 * weight, wire) for weight, wire in zip(cell.weights, inputs, strict=True)]
         threshold = 2 - 2 * cell.constant
         key, groups = self._normalised(terms, threshold)
-        if key not in self._cells and len(groups.keys() - {0}) > _MOST_INPUTS_AS_GATES:
+        if key not in self._cells and len(key.classes) > _MOST_INPUTS_AS_GATES:
             self._cells[key] = next(self._free_inputs), groups
         return [self._matched(key, groups) or self._neurons.at_least(terms, threshold)]
 
@@ -112,7 +119,7 @@ class _CellMatcher:
         free_input = is_wide and self._matched(*self._normalised(terms, threshold))
         return free_input or self._neurons.at_least(terms, threshold)
 
-    def _normalised(self, terms: list[Term], threshold: int) -> tuple[tuple[int, ...], _Groups]:
+    def _normalised(self, terms: list[Term], threshold: int) -> tuple[_OverClasses, _Groups]:
         """The inequality over classes, and the terms of each class."""
         weights: dict[int, int] = defaultdict(int)
         groups: _Groups = defaultdict(tuple)
@@ -121,10 +128,10 @@ class _CellMatcher:
                 weight, threshold = -weight, threshold - weight
             weights[literal >> 1] += weight
             groups[literal >> 1] += ((weight, wire),)
-        classes = sorted([each for each, weight in weights.items() if each and weight])
-        return (threshold, *classes, *map(weights.__getitem__, classes)), groups
+        classes = tuple(sorted([each for each, weight in weights.items() if each and weight]))
+        return _OverClasses(classes, tuple(map(weights.__getitem__, classes)), threshold), groups
 
-    def _matched(self, key: tuple[int, ...], groups: _Groups) -> Wire | None:
+    def _matched(self, key: _OverClasses, groups: _Groups) -> Wire | None:
         """A cell's free input, on condition that each class adds up to the same in both."""
         if key not in self._cells:
             return None
