@@ -1,25 +1,17 @@
 """The part of a network that one output depends on, as a small network of its own."""
 
-from __future__ import annotations
-
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, pairwise
 
-import networkx as nx
 import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir import Network, Port, bit_ranges, summarise
-from nandnet.support.arrays import Indices
+from nandnet.support.arrays import Indices, Mask
 from nandnet.support.errors import NandnetError, did_you_mean
-from nandnet.support.garbage_collection import no_cycle_collection
-
-MAX_UNITS = 1_000_000
 
 
-@no_cycle_collection()
 def cone_of(network: Network, name: str) -> tuple[Network, Indices]:
     """The cone in skip layout, and the source of the whole network that each of its inputs is.
 
@@ -27,28 +19,33 @@ def cone_of(network: Network, name: str) -> tuple[Network, Indices]:
     sigmoid relay changes its value a little, so it has to stay.
     """
     output, roots = _find_output(network, name)
+    needed = _transitive_fanin(network, roots)
     origins = network.origins() if network.is_logic else np.arange(network.unit_count)
-    graph = _transitive_fanin(network, origins[roots].tolist(), origins)
-    units = np.array(sorted(graph))
-    numbers = {unit: number for number, unit in enumerate(units.tolist())}
+    units = np.flatnonzero(needed & (origins == np.arange(network.unit_count)))
     sources, neurons = np.split(units, [np.searchsorted(units, network.source_count)])
-    adjacency = nx.to_scipy_sparse_array(graph, list(numbers), dtype=np.dtype(np.float64))
+    numbers = np.full(network.unit_count, -1, dtype=np.int32)
+    numbers[units] = np.arange(len(units))
+    rows = network.weights[neurons - network.source_count]
+    arrays = rows.data, numbers[origins[rows.indices]], rows.indptr
+    weights = csr_array(arrays, shape=(len(neurons), len(units)), copy=True)
+    weights.sum_duplicates()
     sizes = np.diff(np.searchsorted(units, network.layer_starts))
 
     def renumbered(names: Mapping[str, int]) -> dict[str, int]:
-        return {wire: numbers[origins[u]] for wire, u in names.items() if origins[u] in numbers}
+        found = zip(names, numbers[origins[list(names.values())]].tolist(), strict=True)
+        return {wire: number for wire, number in found if number >= 0}
 
     cone = replace(
         network,
-        inputs=_ports_among(network, graph),
+        inputs=_ports_among(network, needed),
         outputs=(output,),
         registers=(),
         layout="skip",
-        weights=csr_array(adjacency.T)[len(sources) :],
+        weights=weights,
         biases=network.biases[neurons - network.source_count],
         layer_sizes=sizes[sizes > 0],
         layer_activations=tuple(compress(network.layer_activations, sizes)),
-        output_units=np.searchsorted(units, origins[roots]),
+        output_units=numbers[origins[roots]],
         names=renumbered(network.names),
         probes=renumbered(network.probes),
     )
@@ -69,32 +66,24 @@ def _find_output(network: Network, name: str) -> tuple[Port, Indices]:
     return port, network.output_units[start : start + port.width]
 
 
-def _transitive_fanin(network: Network, roots: list[int], origins: Indices) -> nx.DiGraph[int]:
-    """The graph grows from the roots, since that of the whole network may not fit in memory."""
-    graph: nx.DiGraph[int] = nx.DiGraph()
-    graph.add_nodes_from(roots)
-    pending, weights = list(graph), network.weights
-    while pending:
-        if len(graph) > MAX_UNITS:
-            raise NandnetError(f"a cone holds at most {MAX_UNITS:,} neurons, and this has more")
-        unit = pending.pop()
-        if (neuron := unit - network.source_count) < 0:
-            continue
-        row, merged = slice(*weights.indptr[neuron : neuron + 2]), Counter[int]()
-        sources = origins[weights.indices[row]].tolist()
-        for source, weight in zip(sources, weights.data[row].tolist(), strict=True):
-            merged[source] += weight
-        pending += [source for source in merged if source not in graph]
-        graph.add_weighted_edges_from((source, unit, weight) for source, weight in merged.items())
-    return graph
+def _transitive_fanin(network: Network, roots: Indices) -> Mask:
+    """A layer at a time, from the last."""
+    needed = np.zeros(network.unit_count, dtype=np.bool_)
+    needed[roots] = True
+    first, weights = network.source_count, network.weights
+    for start, stop in reversed([*pairwise(network.layer_starts.tolist())]):
+        offsets = weights.indptr[start - first : stop - first + 1]
+        read = weights.indices[offsets[0] : offsets[-1]]
+        needed[read[needed[start:stop].repeat(np.diff(offsets))]] = True
+    return needed
 
 
-def _ports_among(network: Network, graph: nx.DiGraph[int]) -> tuple[Port, ...]:
+def _ports_among(network: Network, needed: Mask) -> tuple[Port, ...]:
     """A bus stays a bus if all of it is needed."""
     ports: list[Port] = []
-    needed = (unit in graph for unit in range(network.source_count))
+    marks = iter(needed)
     for port in network.inputs + network.registers:
-        kept = [bit for bit in bits_of(port) if next(needed)]
+        kept = [bit for bit in bits_of(port) if next(marks)]
         ports += [port] if len(kept) == port.width else kept
     return tuple(ports)
 
