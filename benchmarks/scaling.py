@@ -27,7 +27,7 @@ _STAGES = {
     "reading": "Read",
     "optimising": "Optimise",
     "choosing layers": "Lay out",
-    "checking the weights": "Check",
+    "proving the weights": "Prove",
     "writing": "Save, draw",
 }
 _PRODUCT = "module product[N](a[N], b[N]) -> (p[2 * N]) { p = a * b }"

@@ -5,6 +5,7 @@ from dataclasses import replace
 import nandnet
 from nandnet.ir import Builder, Port, Register
 
+SECRET = 0x9E3779B97F4A7C15
 RIPPLE = """
 module ripple[N = 32](a[N], b[N]) -> (sum[N + 1]) {
     wire carry[N + 1]
@@ -20,6 +21,16 @@ module ripple[N = 32](a[N], b[N]) -> (sum[N + 1]) {
 
 def product(expression, width):
     return f"module m(a[{width}], b[{width}]) -> (y[{2 * width}]) {{ y = {expression} }}"
+
+
+def with_rare_fault(netlist):
+    """The first output is wrong just where the 64 input bits spell SECRET."""
+    builder = Builder(netlist.name)
+    bits = builder.sources_like(netlist)
+    first, *rest = builder.sinks_of(netlist, bits)
+    spelt = builder.all(builder.xor(bits[k], ~SECRET >> k & 1) for k in range(64))
+    builder.sinks_like(netlist, [builder.xor(first, spelt), *rest])
+    return nandnet.Netlist.of(builder.finish())
 
 
 def random_netlist(random, inputs, gates, state=0):

@@ -4,12 +4,13 @@ from pathlib import Path
 import pytest
 
 import nandnet
+from nandnet.mapping import perceptrons
 
 
 def test_compile_writes_a_network_and_a_diagram_here(cli, examples):
     done = cli("compile", examples / "full_adder.bool", "--layout", "skip")
     assert "9 = 9 gates + 0 relays" in done.out
-    assert "on all 8 input vectors" in done.out
+    assert "proved equal to its source" in done.out
     assert nandnet.load("full_adder.npz")(a=1, b=1, cin=1) == {"sum": 1, "carry": 1}
     assert "<svg" in Path("full_adder.svg").read_text()
 
@@ -53,7 +54,8 @@ def test_bad_usage_exits_with_2_and_touches_nothing(cli, arguments, message):
 
 
 def test_a_miscompiled_network_is_never_written(cli, monkeypatch):
-    monkeypatch.setattr("nandnet.api.pipeline.optimize", lambda *_: nandnet.parse("a | b"))
+    wrong = perceptrons(nandnet.parse("a | b"))
+    monkeypatch.setattr("nandnet.api.pipeline.perceptrons", lambda _: wrong)
     assert cli("compile", "-e", "a ^ b").status == 2
     assert list(Path().iterdir()) == []
 

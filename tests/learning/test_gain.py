@@ -157,7 +157,7 @@ def test_a_lost_guarantee_is_one_note_and_no_python_warning(cli, examples):
     )
     report = json.loads(done.out)
     assert report["gain"] == 2
-    assert "proved" not in report["check"]
+    assert report["check"].startswith("neurons may stray from their bits;")
 
 
 @pytest.mark.parametrize(

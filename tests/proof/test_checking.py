@@ -1,33 +1,96 @@
+"""Faults are planted in the compiler's stages, and its proof must catch them."""
+
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
+import nandnet
 from nandnet import NandnetError, parse
-from nandnet.proof import spot_check
-from proof_cases import RIPPLE
+from nandnet.api import pipeline
+from nandnet.mapping import perceptrons, threshold
+from nandnet.proof import miters
+from proof_cases import RIPPLE, SECRET, product, with_rare_fault
+
+PROVED = "proved equal to its source"
+ADDER = "module m(a[32], b[32]) -> (y[33]) { y = a + b }"
 
 
-def wide(expression, width):
-    return parse(f"module m(a[{width}]) -> (x, y) {{ x = a[0]; y = {expression} }}")
+def right_on_the_secret(net):
+    a, b = SECRET % 2**32, SECRET >> 32
+    return net(a=a, b=b) == {"y": a + b}
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("y = a ^ b ^ c", "on all 8 input vectors"),
-        (RIPPLE, "on 4,096 random vectors"),
-        ("module m(a) -> (y) { reg r = 0; next r = a; y = r }", "on all 4 input and state vectors"),
-    ],
+    "options",
+    [{"opt": 0}, {"opt": 1}, {"opt": 1, "keep": ["carry"]}, {"opt": 0, "neurons": "threshold"}],
 )
-def test_the_report_says_which_vectors_were_tried(text, words):
-    assert spot_check(parse(text), parse(text)) == words
+def test_a_circuit_too_wide_to_enumerate_is_proved(options):
+    assert nandnet.compile(RIPPLE, params={"N": 14}, **options).check == PROVED
 
 
-@pytest.mark.parametrize(("fault", "width"), [("a == 0xbeef", 16), ("all(a)", 64), ("a == 0", 64)])
-def test_a_rare_mismatch_names_its_output(fault, width):
-    with pytest.raises(NandnetError, match="at `y`, so nothing was written"):
-        spot_check(wide("0", width), wide(fault, width))
+def test_the_report_says_that_dont_cares_were_not_compared():
+    assert (
+        nandnet.compile("F(A, B) = Σm(1) + d(3)").check == PROVED + ", wherever an output matters"
+    )
 
 
-def test_the_next_state_is_checked():
-    text = "module m(a) -> (y) { reg r = 0; next r = a | r; y = r }"
+def test_a_step_that_is_wrong_on_one_input_in_2_to_the_64_is_not_taken(monkeypatch):
+    def optimize(source, others, options):
+        good = [*others][-1].pruned().after(source)
+        return with_rare_fault(good).after(good)
+
+    monkeypatch.setattr(pipeline, "optimize", optimize)
+    net = nandnet.compile(ADDER, opt=1)
+    assert net.check == PROVED
+    assert right_on_the_secret(net)
+    assert "could not be proved" in net.notes[-1]
+    assert len(net.layers) < 32, "the step before it, to a prefix adder, is still taken"
+
+
+@pytest.mark.parametrize("stage", ["resynthesised", "optimize"])
+def test_a_faulty_stage_that_records_no_steps_is_left_out_whole(stage, monkeypatch):
+    faults = {
+        "resynthesised": lambda _design, gates, _options: [with_rare_fault(gates)],
+        "optimize": lambda gates, _others, _options: with_rare_fault(gates),
+    }
+    monkeypatch.setattr(pipeline, "optimize", lambda gates, _others, _options: gates.pruned())
+    monkeypatch.setattr(pipeline, stage, faults[stage])
+    assert right_on_the_secret(nandnet.compile(ADDER, opt=1))
+
+
+def test_a_step_that_is_right_but_too_hard_to_prove_is_not_taken(monkeypatch):
+    monkeypatch.setattr(miters, "_STEPS", 0)
+    monkeypatch.setattr(pipeline, "optimize", lambda *_: parse(product("b * a", 16)).pruned())
+    net = nandnet.compile(product("a * b", 16), opt=1, layout="skip")
+    assert net.check == PROVED
+    assert "could not be proved" in net.notes[-1]
+
+
+@pytest.mark.parametrize("neurons", ["nand", "threshold"])
+def test_a_mapper_that_is_wrong_on_one_input_in_2_to_the_64_is_caught(neurons, monkeypatch):
+    def faulty(gates):
+        return perceptrons(with_rare_fault(gates))
+
+    monkeypatch.setattr(pipeline, "perceptrons", faulty)
+    monkeypatch.setattr(threshold, "cover", lambda _design, gates, *_: faulty(gates))
+    with pytest.raises(NandnetError, match=r"at `y\[0\]`, so nothing was written"):
+        nandnet.compile(ADDER, opt=0, neurons=neurons)
+
+
+@pytest.mark.parametrize("stage", ["join", "lay_out"])
+def test_a_wrong_bias_from_a_late_stage_is_caught(stage, monkeypatch):
+    def faulty(*arguments, right=getattr(pipeline, stage)):  # noqa: B008
+        made = right(*arguments)
+        return replace(made, biases=np.append(made.biases[:-1], 9.0))
+
+    monkeypatch.setattr(pipeline, stage, faulty)
     with pytest.raises(NandnetError, match="`next r`"):
-        spot_check(parse(text), parse(text.replace("|", "^")))
+        nandnet.compile("module m(a) -> (y) { reg r = 0; next r = a ^ r; y = r }")
+
+
+def test_a_mapping_that_is_not_proved_is_not_called_proved(monkeypatch):
+    monkeypatch.setattr(miters, "_STEPS", 0)
+    monkeypatch.setattr(pipeline, "perceptrons", lambda _: perceptrons(parse(product("b * a", 16))))
+    net = nandnet.compile(product("a * b", 16), opt=0, layout="skip")
+    assert net.check == "on 4,096 random vectors; no proof was found"

@@ -52,7 +52,7 @@ def test_verdicts_agree_with_truth_tables(method, monkeypatch):
         # With no random simulation, every guess must be refuted or proved.
         monkeypatch.setattr(candidates, "_MOST_RANDOM_WORDS", 0)
     if method == "cadical":
-        effort = sweeping.PairEffort(nodes=2, steps=0, conflicts=1_000)
+        effort = sweeping.PairEffort(steps=0, conflicts=1_000)
         monkeypatch.setattr(satisfy, "rising_efforts", lambda: repeat(effort))
     random, kinds = Random(1), set()
     for _ in range(60):

@@ -6,8 +6,16 @@ import pytest
 
 from gate_by_gate import wire_values
 from nandnet import parse
-from nandnet.proof import find_wires, naming
+from nandnet.logic import sweeping
+from nandnet.proof import naming
+from nandnet.proof.miters import miter_of
 from proof_cases import RIPPLE, disguised, mutated, random_netlist
+
+
+def find_wires(source, emitted):
+    miter, of_source, of_emitted = miter_of(source, emitted)
+    wanted = {name: of_source[wire] for name, wire in source.names.items()}
+    return naming.find_wires(miter, wanted, of_emitted)[0]
 
 
 def tables(netlist):
@@ -38,13 +46,12 @@ def test_a_wire_that_only_looks_the_same_is_not_named():
     assert "m.near" not in find_wires(source, emitted)
 
 
-@pytest.mark.parametrize("limit", [{"_MOST_GATES": 10}])
-def test_less_effort_gives_fewer_names_and_no_false_ones(limit, monkeypatch):
+def test_less_effort_gives_fewer_names_and_no_false_ones(monkeypatch):
     source, random = parse(RIPPLE), Random(6)
     emitted = disguised(source, random)
     assert find_wires(source, emitted).keys() == source.names.keys()
-    for name, value in limit.items():
-        monkeypatch.setattr(naming, name, value)
+    monkeypatch.setattr(naming, "_MOST_STEPS", 0)
+    monkeypatch.setattr(sweeping, "_STEPS_PER_CALL", 100)
     found = find_wires(source, emitted)
     assert 0 < len(found) < len(source.names)
     for _ in range(20):

@@ -1,12 +1,15 @@
 """`nandnet.verify`."""
 
 import os
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from nandnet import proof
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
 from nandnet.api.compiling import load_or_read, parse
+from nandnet.ir import Netlist, Network
+from nandnet.logic.budget import Budget
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike
 
@@ -28,7 +31,7 @@ def verify(
     `Unknown` after `timeout` seconds. Clocked circuits whose registers do not correspond are
     searched for `cycles` cycles from their initial state.
     """
-    netlists, notes = [], []
+    circuits, notes = [], []
     for which, circuit in (("first", _opened(a)), ("second", _opened(b))):
         if isinstance(circuit, PublicNetwork) and circuit.has_real_ports:
             raise NandnetError(
@@ -38,9 +41,33 @@ def verify(
         if isinstance(circuit, PublicNetwork) and circuit.is_smooth:
             notes.append(f"the {which} network is sigmoid: this verdict is about its step form")
             circuit = circuit.to_step()
-        netlists.append(circuit.to_netlist() if isinstance(circuit, PublicNetwork) else circuit)
-    verdict = proof.compare(*netlists, by_position=by_position, timeout=timeout, cycles=cycles)
+        circuits.append(circuit)
+    netlists = [each.to_netlist() if isinstance(each, PublicNetwork) else each for each in circuits]
+    verdict = proof.compare(
+        *netlists,
+        by_position=by_position,
+        timeout=timeout,
+        cycles=cycles,
+        stand_ins=_stand_ins(circuits, netlists),
+    )
     return replace(verdict, notes=(*notes, *verdict.notes))
+
+
+def _stand_ins(
+    circuits: Sequence[Network | Netlist], netlists: Sequence[Netlist]
+) -> Callable[[Budget], list[Netlist]] | None:
+    """Each circuit may be the source of the other."""
+    sources = [getattr(each, "design", None) for each in reversed(circuits)]
+    helped = {
+        side: (circuit, netlists[side], sources[side])
+        for side, circuit in enumerate(circuits)
+        if isinstance(circuit, Network) and proof.may_help(circuit, sources[side])
+    }
+
+    def find(budget: Budget) -> list[Netlist]:
+        return [proof.stand_in(*helped[k], budget) if k in helped else netlists[k] for k in (0, 1)]
+
+    return find if helped else None
 
 
 def _opened(circuit: Circuit) -> PublicNetwork | PublicNetlist:

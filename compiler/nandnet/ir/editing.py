@@ -51,6 +51,7 @@ def edited(network: Network, **changes: Any) -> Network:
         gain=None,
         approximates=None,
         check=None,
+        hints=(),
         gives_bits=False,
     )
 

@@ -27,6 +27,8 @@ class Netlist(Interface):
     care: "Netlist | None" = None
     """Where there are don't-cares, a netlist with the same ports whose sinks are 1 where these
     matter. The next state always does."""
+    steps: "tuple[Netlist, ...]" = ()
+    """The netlists that this one was made from, earliest first, for a proof to go through."""
 
     def __post_init__(self) -> None:
         frozen(self.operands)
@@ -58,6 +60,11 @@ class Netlist(Interface):
     @property
     def depth(self) -> int:
         return int(self.levels()[self.output_wires].max(initial=0))
+
+    def after(self, earlier: "Netlist") -> Self:
+        """This netlist as a step from an earlier one, which it is meant to equal."""
+        steps = {id(each.operands): each for each in (*earlier.steps, earlier, *self.steps)}
+        return replace(self, steps=tuple(steps.values()))
 
     def pruned(self) -> Self:
         """Only the gates that an output needs, and no names."""

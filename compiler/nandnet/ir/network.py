@@ -14,6 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir.activations import LINEAR, SIGMOID, STEP, Activation
+from nandnet.ir.netlist import Netlist
 from nandnet.ir.ports import Interface, Port
 from nandnet.support.arrays import Indices, Mask, Reals, follow, frozen
 from nandnet.support.errors import NandnetError
@@ -72,6 +73,8 @@ class Network(Interface):
     approximates: Approximated | None = None
     check: str | None = None
     """How these weights were checked against their source, if they were."""
+    hints: tuple[Netlist, ...] = ()
+    """The netlists that the proof went through, from the source on. None need be right."""
     gives_bits: bool = False
     """Whether ReLU and linear layers are known to turn bits into bits. Recovery proves it anew."""
 

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, TypeVar, get_args
 
 import numpy as np
@@ -14,8 +14,10 @@ from scipy.sparse import csr_array
 
 from nandnet.ir.activations import activation_named
 from nandnet.ir.builder import MAX_GATES
+from nandnet.ir.netlist import FIRST_INPUT, Netlist
 from nandnet.ir.network import MAX_NEURONS, Approximated, Network
 from nandnet.ir.ports import Port, PortKind, Register, total_width
+from nandnet.support.arrays import Indices
 from nandnet.support.errors import Location, NandnetError
 from nandnet.support.files import PathLike, reading, replacing
 
@@ -42,6 +44,7 @@ def save(network: Network, path: PathLike) -> None:
         "approximates": network.approximates and asdict(network.approximates),
         "notes": list(network.notes),
         "check": network.check,
+        "hints": len(network.hints),
         "gives_bits": network.gives_bits,
     }
     arrays = {
@@ -53,6 +56,8 @@ def save(network: Network, path: PathLike) -> None:
         "biases": network.biases.astype("<f8", copy=False),
         "output_units": network.output_units.astype("<i4"),
     }
+    for number, hint in enumerate(network.hints):
+        arrays[f"hint_{number}"] = np.append(hint.operands, hint.output_wires).astype("<i4")
     # np.savez_compressed has no choice of level, and the default one is five times slower.
     with (
         replacing(path) as scratch,
@@ -114,7 +119,7 @@ def _read(archive: zipfile.ZipFile) -> Network:
     registers = _registers(metadata["registers"])
     biases = array("biases", np.float64)
     matrix = array("weights", np.float64), array("sources", np.int32), array("offsets", np.int32)
-    return Network(
+    network = Network(
         name=_typed(metadata["name"], str),
         inputs=inputs,
         outputs=outputs,
@@ -135,6 +140,22 @@ def _read(archive: zipfile.ZipFile) -> Network:
         check=_optional(metadata, "check", lambda text: _typed(text, str)),
         gives_bits=metadata.get("gives_bits") is True,
     )
+    hints = (array(f"hint_{number}", np.int32) for number in range(metadata.get("hints", 0)))
+    found = tuple(_hint(network, wires) for wires in hints)
+    return replace(network, hints=found) if found else network
+
+
+def _hint(network: Network, wires: Indices) -> Netlist:
+    """From the two operands of each gate, and then the wire of each sink."""
+    operands, sinks = np.split(wires, [len(wires) - len(network.output_units)])
+    gates = FIRST_INPUT + network.source_count + np.arange(len(operands) // 2 + 1)
+    in_order = ((operands >= FIRST_INPUT) & (operands < gates[:-1].repeat(2))).all()
+    if not in_order or len(sinks) != len(network.output_units):
+        raise ValueError("a hint is not a netlist")
+    if not ((sinks >= 0) & (sinks < gates[-1])).all():
+        raise ValueError("a hint's output is out of range")
+    ports = {side: getattr(network, side) for side in ("inputs", "outputs", "registers")}
+    return Netlist(name=network.name, operands=operands.reshape(-1, 2), output_wires=sinks, **ports)
 
 
 def _from_version_1(old: dict[str, Any], layers: int) -> dict[str, Any]:

@@ -28,7 +28,7 @@ DEFAULT_TOLERANCE = 0.01
 GAINS = (1e-6, 1e15)
 """The least and the greatest gain that a user may set."""
 
-_OF_THE_STEP_FORM = "; its step form was checked "
+_OF_THE_STEP_FORM = "; its step form was "
 
 
 def to_sigmoid(network: Network, *, gain: float | None, tolerance: float | None) -> Network:
@@ -55,7 +55,7 @@ def to_sigmoid(network: Network, *, gain: float | None, tolerance: float | None)
         network.with_activation(SIGMOID),
         **_weights_and_biases(network, parameters(network) * gain),
         gain=gain,
-        check=verdict + (_OF_THE_STEP_FORM + network.check if network.check else ""),
+        check=verdict + _of_the_step_form(network.check),
     )
 
 
@@ -71,9 +71,16 @@ def to_step(network: Network) -> Network:
     if network.gain and np.array_equal(
         (whole := np.rint(values / network.gain)) * network.gain, values
     ):
-        values, check = whole, (network.check or "").partition(_OF_THE_STEP_FORM)[2] or None
+        words = (network.check or "").partition(_OF_THE_STEP_FORM)[2]
+        values, check = whole, words.removeprefix("checked ") or None
     hard = network.with_activation(STEP)
     return replace(hard, **_weights_and_biases(network, values), gain=None, check=check)
+
+
+def _of_the_step_form(check: str | None) -> str:
+    if not check:
+        return ""
+    return _OF_THE_STEP_FORM + (check if check.startswith("proved") else f"checked {check}")
 
 
 def parameters(network: Network) -> Reals:

@@ -25,8 +25,14 @@ class Budget:
         return cls(deadline=time.monotonic() + seconds)
 
     def share(self, fraction: float) -> "Budget":
-        """A part of the time that is left."""
-        return self.lasting(fraction * (self.deadline - time.monotonic()))
+        """A part of the time and of the steps that are left."""
+        return self.lasting(fraction * (self.deadline - time.monotonic())).at_most(
+            fraction * self.steps
+        )
+
+    def at_most(self, steps: float) -> "Budget":
+        """So many steps of its own, before the same deadline."""
+        return Budget(self.deadline, steps)
 
     def spend(self, steps: int) -> None:
         """Every loop that may be long calls this, which is what makes the limit hold."""

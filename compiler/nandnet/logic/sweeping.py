@@ -26,6 +26,8 @@ from nandnet.support.jit import ints, zeros
 
 _COMPILED_WORK_PER_STEP = 50
 """Clauses that the kernel's solver visits in a step. In plain Python it visits one."""
+_WORK_PER_NODE = 32
+"""What a window costs even if its question is easy."""
 _STEPS_PER_CALL = 100_000
 _QUESTIONS_PER_SOLVER = 200
 """CaDiCaL slows as it fills with the cones of old questions, so it is replaced."""
@@ -35,21 +37,20 @@ _QUESTIONS_PER_SOLVER = 200
 class PairEffort:
     """What one pair may cost before it is left undecided."""
 
-    nodes: int
-    """In the kernel's window."""
     steps: int
+    """For the kernel."""
     conflicts: int = 0
     """For CaDiCaL, if the kernel gives up."""
 
 
-_QUICK = PairEffort(nodes=3_000, steps=10_000)
+_QUICK = PairEffort(steps=10_000)
 
 
 def rising_efforts() -> Iterator[PairEffort]:
     yield _QUICK
-    yield PairEffort(nodes=20_000, steps=100_000)
+    yield PairEffort(steps=100_000)
     for power in count():
-        yield PairEffort(nodes=20_000, steps=30_000, conflicts=5_000 * 8**power)
+        yield PairEffort(steps=30_000, conflicts=5_000 * 8**power)
 
 
 def quick_sweep(aig: Aig, budget: Budget) -> list[Literal]:
@@ -67,7 +68,8 @@ class Sweep:
         self._candidates, self._conflicts, self._budget = candidates, effort.conflicts, budget
         self._backend = backend = candidates.backend
         self._work_per_step = _COMPILED_WORK_PER_STEP if backend.use_numba else 1
-        nodes, work = min(effort.nodes, len(aig) + 1), effort.steps * self._work_per_step
+        work = effort.steps * self._work_per_step
+        nodes = min(2 + work // _WORK_PER_NODE, len(aig) + 1)
         self._merging = backend.data(new_merging(aig, candidates.phases))
         self._window = backend.data(new_pair_window(aig, candidates.sample, nodes, work))
         self._cdcl = backend.data(new_cdcl(nodes + 2, learnt_literals=work // 4))

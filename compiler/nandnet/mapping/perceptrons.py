@@ -18,6 +18,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir import FIRST_INPUT, TRUE, Interface, Matrix, Netlist
+from nandnet.logic.counting import Counting
 from nandnet.support.arrays import Indices, Reals
 
 NAND_WEIGHT, NAND_BIAS = -2.0, 3.0
@@ -34,6 +35,11 @@ class Neurons:
     biases: Reals
     output_units: Indices
     names: Mapping[str, int] = field(default_factory=dict)
+    unfolded: "Neurons | None" = None
+    """For the proof, the same with a row for each sum that these have multiplied out. Such a row
+    has an odd weight, and its w·x + b is the sum's bit."""
+    counting: Counting | None = None
+    """For the proof, how the design's sums were taken whole, if they were."""
 
     @property
     def source_count(self) -> int:

@@ -13,7 +13,7 @@ import numpy as np
 
 from nandnet.ir import Builder, Netlist, Network, Wire
 from nandnet.logic.sums import Term
-from nandnet.mapping.perceptrons import NAND_BIAS, NAND_WEIGHT
+from nandnet.mapping.perceptrons import NAND_BIAS, NAND_WEIGHT, Neurons
 from nandnet.mapping.sums import NeuronBuilder
 from nandnet.support.arrays import Indices
 from nandnet.support.errors import NandnetError
@@ -31,7 +31,12 @@ class Logic:
     """The wire that equals each unit, or -1 where the netlist has no need of one."""
 
 
-def recover_logic(network: Network) -> Logic:
+def recover_logic(network: Network, unfolded: Neurons | None = None) -> Logic:
+    """With its mapper's `unfolded` neurons, the logic is right if its named wires are always 0."""
+    if unfolded:
+        from nandnet.mapping.threshold.unfolding import recover_unfolded
+
+        return recover_unfolded(network, unfolded)
     if network.has_real_ports or network.is_smooth:
         raise NandnetError(
             f"this {network.activation} network computes real numbers, not logic",

@@ -80,7 +80,8 @@ class _CostFunction:
         return self.annealed(netlist, moves)
 
     def _anneal(self, netlist: Netlist, objective: Objective, moves: int) -> tuple[Netlist, int]:
-        return self.annealer.run(netlist, objective, moves, _FIRST_TEMPERATURE[objective])
+        result, cost = self.annealer.run(netlist, objective, moves, _FIRST_TEMPERATURE[objective])
+        return result.after(netlist), cost
 
     def _candidate(self, netlist: Netlist, neurons: int) -> _Candidate:
         layers = int(earliest_layers(_neurons(netlist)).max()) if self.layers_first else 0
@@ -93,7 +94,8 @@ def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Ne
     starts = [_simplified(source)]
     effort = effort_for(options.opt, starts[0].gate_count, objective is Objective.NEURONS)
     if objective is not Objective.GATES:
-        starts += [*map(_simplified, others), *(rebalance(starts[0], m) for m in effort.margins)]
+        starts += map(_simplified, others)
+        starts += [rebalance(starts[0], margin).after(starts[0]) for margin in effort.margins]
     with progress.task("optimising", effort.moves) as advance:
         annealer = Annealer(effort, advance)
         cost = _CostFunction(objective, options.goal == "depth", annealer)
@@ -121,7 +123,8 @@ def _restructure(
     """The best that the passes lead to, and how many were tried."""
     tried = failed = 0
     while failed < effort.patience and (restructure := next(passes, None)):
-        candidate = cost.after_trial(restructure(best.netlist), effort.trial_moves)
+        restructured = restructure(best.netlist).after(best.netlist)
+        candidate = cost.after_trial(restructured, effort.trial_moves)
         tried, failed = tried + 1, failed + (best < candidate)
         best = min(candidate, best)
     return best, tried

@@ -1,12 +1,13 @@
 """Whether two netlists are equal: a proof, a counterexample, or neither in the time allowed.
 
 `equivalence` is the map. It pairs the ports (`pairing`), follows registers (`clocked`), and asks
-`satisfy`, which enumerates or sweeps an and-inverter graph.
+`satisfy`, which enumerates or sweeps an and-inverter graph. `checking` is the proof that ends a
+compile, and `hints` lets `verify` repeat it.
 """
 
-from nandnet.proof.checking import spot_check
+from nandnet.proof.checking import UnprovedStep, certify
 from nandnet.proof.equivalence import DEFAULT_CYCLES, DEFAULT_TIMEOUT, compare
-from nandnet.proof.naming import find_wires
+from nandnet.proof.hints import may_help, stand_in
 from nandnet.proof.verdicts import Behaviour, Counterexample, Proved, Unknown, Verdict
 
 __all__ = [
@@ -16,8 +17,10 @@ __all__ = [
     "Counterexample",
     "Proved",
     "Unknown",
+    "UnprovedStep",
     "Verdict",
+    "certify",
     "compare",
-    "find_wires",
-    "spot_check",
+    "may_help",
+    "stand_in",
 ]

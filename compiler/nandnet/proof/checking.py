@@ -1,38 +1,129 @@
-"""The check that every compile makes of its own weights. It is quick, and no proof unless small."""
+"""The proof that ends every compile: the emitted weights against the source.
+
+Most networks still share so many wires with their source that one sweep proves them. If that fails,
+the proof goes through the netlists that the optimiser made on its way, each against the one before.
+Those are never trusted. They only cut a hard proof into easy ones, or show which step is to blame.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from nandnet import runtime
-from nandnet.ir import Netlist, summarise
+from nandnet.ir import Design, Netlist, Network, Options, summarise
+from nandnet.logic.budget import UNLIMITED
 from nandnet.logic.dont_cares import masked
-from nandnet.logic.simulation import every_vector, random_vectors
-from nandnet.support.errors import NandnetError, counted
-from nandnet.support.packing import word_count
+from nandnet.logic.keeping import named_outputs
+from nandnet.logic.simulation import ONES, random_vectors
+from nandnet.mapping import Logic, Neurons, join, lay_out, perceptrons, recover_logic
+from nandnet.proof.hints import proved_by_counting, with_kept_adders
+from nandnet.proof.miters import Miter, Outcome, miter_of, proved_equal
+from nandnet.proof.naming import find_wires, named
+from nandnet.proof.satisfy import Impossible
+from nandnet.support.errors import NandnetError
 
 _RANDOM_WORDS = 64
-_MOST_ENUMERATED_BITS = 20
-_MOST_GATE_WORDS = 1 << 24
+_CUT_SHORT = "a step of the optimiser could not be proved, so it and those after it were left out"
 
 
-def spot_check(source: Netlist, emitted: Netlist) -> str:
-    """Run both on the same vectors, and say which. State bits count as inputs and outputs."""
-    source, emitted = masked(source, source.care), masked(emitted, source.care)
-    bits = source.source_count
-    all_words, wires = word_count(2**bits), source.wire_count + emitted.wire_count
-    affordable = bits <= _MOST_ENUMERATED_BITS and all_words * wires <= _MOST_GATE_WORDS
-    if affordable or all_words <= _RANDOM_WORDS:
-        [words] = every_vector(bits, all_words)
-        kind = "input and state vector" if source.registers else "input vector"
-        how = f"on all {counted(2**bits, kind)}" if bits else "on its one output vector"
-    else:
-        words = random_vectors(np.random.default_rng(0), bits, _RANDOM_WORDS)
-        how = f"on {64 * _RANDOM_WORDS:,} random vectors"
-    wrong = (runtime.run_netlist(source, words) != runtime.run_netlist(emitted, words)).any(axis=1)
-    if wrong.any():
+@dataclass(frozen=True)
+class UnprovedStep:
+    before: Netlist
+    """The last of the optimiser's netlists that is proved. The network must be made from it."""
+
+
+def certify(
+    network: Network, neurons: Neurons, design: Design, source: Netlist, options: Options
+) -> Network | UnprovedStep:
+    """The network that was laid out from `neurons`, with its names, `check` and `hints`.
+
+    If it is wrong and the optimiser is not to blame, that is an error.
+    """
+    check = "proved equal to its source" + (", wherever an output matters" if source.care else "")
+    network, source = replace(network, check=check), with_kept_adders(source, design, network)
+    if neurons.unfolded:
+        emitted = recover_logic(network, neurons.unfolded)
+        labelled, miter = _labelled(network, design, source, emitted)
+        if isinstance(miter.solve(UNLIMITED), Impossible):
+            return labelled
+    emitted = recover_logic(network)
+    network, miter = _labelled(network, design, source, emitted)
+    if neurons.counting and proved_by_counting(design, neurons.counting, network, UNLIMITED):
+        return network
+    if isinstance(outcome := miter.solve(UNLIMITED), Impossible):
+        return network
+    last, is_nand = neurons.interface, options.neurons == "nand" and not options.threshold
+    steps = (*last.steps, last) if is_nand and isinstance(last, Netlist) else ()
+    found = steps and _step_by_step(network, source, steps, emitted.netlist)
+    return found or replace(network, check=_spot_check(source, emitted.netlist, outcome))
+
+
+def _labelled(
+    network: Network, design: Design, source: Netlist, emitted: Logic
+) -> tuple[Network, Miter]:
+    """With its names, and what is left to prove. That includes that `emitted`'s names are 0."""
+    miter, of_source, of_emitted = miter_of(source, emitted.netlist)
+    conditions = [of_emitted[wire] for wire in emitted.netlist.names.values()]
+    known = {*network.names, *named_outputs(design)}
+    wanted = {name: of_source[wire] for name, wire in source.names.items() if name not in known}
+    wires, miter = find_wires(Miter(miter.aig, [*miter.goals, *conditions]), wanted, of_emitted)
+    return named(network, design, emitted, wires), miter
+
+
+def _step_by_step(
+    network: Network, source: Netlist, steps: Sequence[Netlist], emitted: Netlist
+) -> Network | UnprovedStep | None:
+    """The first step stands for the source. None if only the mapping of the last is not proved."""
+
+    @cache
+    def link(number: int) -> Netlist:
+        if 0 < number < len(steps):
+            return replace(_closed(steps[number]), care=source.care)
+        return emitted if number else source
+
+    *hints, reached = _path_by_halves(link, 0, len(steps))
+    if reached == len(steps):
+        return replace(network, hints=tuple(map(link, hints[1:])))
+    if reached == len(steps) - 1:
+        return None
+    before, notes = steps[reached].pruned(), (*steps[reached].notes, _CUT_SHORT)
+    return UnprovedStep(replace(before, steps=tuple(steps[:reached]), notes=notes))
+
+
+def _path_by_halves(link: Callable[[int], Netlist], start: int, stop: int) -> list[int]:
+    """Links from `start` towards `stop`, which it is not proved to equal at once.
+
+    Each is proved equal to the one before.
+    """
+    path = [start]
+    for end in ((start + stop) // 2, stop) if stop - start > 1 else ():
+        if proved_equal(link(path[-1]), link(end), UNLIMITED):
+            path.append(end)
+        else:
+            path += _path_by_halves(link, path[-1], end)[1:]
+        if path[-1] != end:
+            break
+    return path
+
+
+def _closed(step: Netlist) -> Netlist:
+    """With the source's ports: the optimiser works on a circuit that is cut at its kept wires."""
+    return recover_logic(lay_out(join(perceptrons(step), "skip", set()), "skip")).netlist
+
+
+def _spot_check(source: Netlist, emitted: Netlist, outcome: Outcome) -> str:
+    """Run both on random vectors, and on any counterexample. Returns what can then be said."""
+    words = random_vectors(np.random.default_rng(0), source.source_count, _RANDOM_WORDS)
+    if isinstance(outcome, np.ndarray):
+        words[:, 0] = outcome * ONES
+    a, b = (runtime.run_netlist(masked(each, source.care), words) for each in (source, emitted))
+    if (wrong := (a != b).any(axis=1)).any():
         names = [f"`{name}`" for name, bad in zip(source.sink_names, wrong, strict=True) if bad]
         raise NandnetError(
             f"the compiled network differs from its source at {summarise(names)},"
             " so nothing was written",
             hint="this is a fault in nandnet, not in the circuit: please report it, and try -O0",
         )
-    return how
+    return f"on {64 * _RANDOM_WORDS:,} random vectors; no proof was found"

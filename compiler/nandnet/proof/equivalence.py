@@ -1,5 +1,6 @@
 """From two netlists to a verdict."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ from nandnet.support.errors import NandnetError, counted
 
 DEFAULT_TIMEOUT = 300.0
 DEFAULT_CYCLES = 32
+_QUICK_STEPS = 4_000_000
 
 _Finding = Proved | Unknown | Bits
 """A difference is first a trace of the shared inputs, as (cycles, bits)."""
@@ -32,7 +34,9 @@ def compare(
     by_position: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
     cycles: int = DEFAULT_CYCLES,
+    stand_ins: Callable[[Budget], Sequence[Netlist]] | None = None,
 ) -> Verdict:
+    """If a quick search fails, `stand_ins` gives an easier pair, proved equal to `a` and to `b`."""
     if not timeout > 0:
         raise NandnetError(f"the timeout is {timeout}, and must be a number of seconds above 0")
     if cycles < 1:
@@ -40,9 +44,11 @@ def compare(
     budget = Budget.lasting(timeout)
     pairing = (pair_by_position if by_position else pair_by_name)(a, b)
     both = _where_both_care(a, b, pairing)
-    try:
-        found = _clocked(both, cycles, budget) if both.registers else _combinational(both, budget)
-    except Exhausted:
+    found = _search(both, cycles, budget.at_most(_QUICK_STEPS) if stand_ins else budget)
+    if stand_ins and not isinstance(found, Proved | np.ndarray):
+        first, second = stand_ins(budget)
+        found = _search(_where_both_care(first, second, pairing), cycles, budget)
+    if found is None:
         found = Unknown(reason=f"no proof and no difference was found in {timeout:g} s")
     verdict = _replay(a, b, pairing, both, found) if isinstance(found, np.ndarray) else found
     return replace(verdict, notes=(*pairing.notes, *_on_dont_cares(a, b)))
@@ -64,6 +70,12 @@ def _on_dont_cares(a: Netlist, b: Netlist) -> list[str]:
         "either circuit" if a.care and b.care else f"the {'first' if a.care else 'second'} circuit"
     )
     return [f"outputs were not compared where {whose} has a don't-care"] if a.care or b.care else []
+
+
+def _search(both: Netlist, cycles: int, budget: Budget) -> _Finding | None:
+    with suppress(Exhausted):
+        return _clocked(both, cycles, budget) if both.registers else _combinational(both, budget)
+    return None
 
 
 def _combinational(both: Netlist, budget: Budget) -> _Finding:

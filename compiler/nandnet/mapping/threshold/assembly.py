@@ -5,6 +5,7 @@ weight is doubled and the bias is odd, so that w·x + b is never nearer to 0 tha
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,7 +14,13 @@ from nandnet.ir import Interface
 from nandnet.logic.aig import Literal
 from nandnet.mapping import Neurons
 from nandnet.mapping.selection import Selection
-from nandnet.mapping.threshold.inequalities import Inequality, copy_of, gather, reduced
+from nandnet.mapping.threshold.inequalities import (
+    Inequality,
+    copy_of,
+    gather,
+    multiplied_out,
+    reduced,
+)
 
 
 def assemble(selection: Selection, interface: Interface, wanted: Sequence[Literal]) -> Neurons:
@@ -24,7 +31,9 @@ def assemble(selection: Selection, interface: Interface, wanted: Sequence[Litera
     neurons: list[Inequality] = []
     for slot, number, fanins in selection.in_order():
         match = table.matches[number]
-        value = _multiplied_out(match, [values[fanin] for fanin in fanins])
+        reads = zip(fanins, match.literals, strict=True)
+        operands = [values[fanin].negated_if(x & 1) for fanin, x in reads]
+        value = multiplied_out(match.weights, operands, match.threshold)
         is_relay = match.weights == value.weights == (1,) and selection.depth
         if table.prices[number] and not is_relay:
             neurons.append(reduced(value))
@@ -32,16 +41,35 @@ def assemble(selection: Selection, interface: Interface, wanted: Sequence[Litera
         values[slot] = value
     roots = zip(selection.root_slots, wanted, strict=True)
     found = [values[root].literals[0] ^ (x & 1) for root, x in roots]
-    return to_neurons(interface, neurons, found)
+    unfolded = _unfolded(selection, interface, wanted)
+    return replace(to_neurons(interface, neurons, found), unfolded=unfolded)
 
 
-def _multiplied_out(match: Inequality, operands: list[Inequality]) -> Inequality:
-    terms, threshold = [], match.threshold
-    for (weight, literal), operand in zip(match.terms(), operands, strict=True):
-        operand = operand.negated_if(literal & 1)
-        terms += operand.terms(weight)
-        threshold += weight * (operand.threshold - 1)
-    return gather(terms, threshold)
+def _unfolded(selection: Selection, interface: Interface, wanted: Sequence[Literal]) -> Neurons:
+    """The same choice with nothing multiplied out, so with a row for each sum too."""
+    table = selection.table
+    literals = {slot: 2 * slot + 2 for slot in range(table.source_count)}
+    rows: list[Inequality] = []
+    sums: set[int] = set()
+    for slot, number, fanins in selection.in_order():
+        match, is_neuron = table.matches[number], table.prices[number]
+        read = [literals[fanin] ^ (x & 1) for fanin, x in zip(fanins, match.literals, strict=True)]
+        if match.weights == (1,) and not (is_neuron and read[0] >> 1 in sums):
+            literals[slot] = read[0]
+            continue
+        rows.append(gather(zip(match.weights, read, strict=True), match.threshold))
+        literals[slot] = 2 * (table.source_count + len(rows))
+        if not is_neuron:
+            sums.add(literals[slot] >> 1)
+    # With a copy of each output at the end, `to_neurons` emits each row once, and in order.
+    roots = zip(selection.root_slots, wanted, strict=True)
+    rows += [copy_of(literals[root] ^ (x & 1)) for root, x in roots]
+    signals = table.source_count + 1 + np.arange(len(rows))
+    neurons = to_neurons(interface, rows, (2 * signals[len(rows) - len(wanted) :]).tolist())
+    is_sum = np.isin(signals, list(sums))
+    neurons.weights.data[is_sum.repeat(np.diff(neurons.weights.indptr))] /= 2
+    neurons.biases[is_sum] = (neurons.biases[is_sum] + 1) / 2
+    return neurons
 
 
 def to_neurons(

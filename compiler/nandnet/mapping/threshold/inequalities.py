@@ -94,6 +94,17 @@ def gather(terms: Iterable[tuple[int, Literal]], threshold: int) -> Inequality:
     return Inequality(tuple(literals), tuple(weights), threshold)
 
 
+def multiplied_out(
+    weights: Iterable[int], operands: Iterable[Inequality], threshold: int
+) -> Inequality:
+    """One inequality for a weighted sum of tight ones."""
+    terms = []
+    for weight, operand in zip(weights, operands, strict=True):
+        terms += operand.terms(weight)
+        threshold += weight * (operand.threshold - 1)
+    return gather(terms, threshold)
+
+
 def reduced(neuron: Inequality) -> Inequality:
     """The same function, with no weight larger than it takes to decide the matter alone."""
     literals, weights, threshold = neuron

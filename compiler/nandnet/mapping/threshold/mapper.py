@@ -38,13 +38,13 @@ def cover(
     if options.goal == "flat":
         return flatten(source, limits)
     with no_cycle_collection():
-        candidates, is_mostly_sums = [], False
-        if design.cells and (cut := cut_at_cells(counted(design, counting_for(options)))).cells:
+        candidates, is_mostly_sums, counting = [], False, counting_for(options)
+        if design.cells and (cut := cut_at_cells(counted(design, counting))).cells:
             cells = comparison_neurons(cut)
             # The gates cannot see that each layer of theirs holds up the whole network.
             hurried = replace(options, goal="depth") if layers_matter(options) else options
             around = _covers(cut.gates, [], limits, hurried, optimize)
-            joined = (join_cells(neurons, *cells) for neurons in around)
+            joined = (replace(join_cells(neurons, *cells), counting=counting) for neurons in around)
             candidates = [neurons for neurons in joined if _keeps_to(limits, neurons)]
             is_mostly_sums = source.gate_count > max(_FEW_GATES, 2 * cut.gates.gate_count)
         if not any(is_mostly_sums or _is_one_layer(neurons) for neurons in candidates):

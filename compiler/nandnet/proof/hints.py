@@ -1,0 +1,74 @@
+"""What a compile knew that makes a proof easier. All of it is checked, and none is trusted."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nandnet.ir import FALSE, NO_WIRE, TRUE, Builder, Design, Interface, Netlist, Network
+from nandnet.logic.budget import Budget
+from nandnet.logic.counting import Counting
+from nandnet.logic.keeping import cut, kept_names
+from nandnet.logic.sums import WeightedSum
+from nandnet.logic.synthesis import synthesise
+from nandnet.proof.cells import without_cells
+from nandnet.proof.miters import proved_equal
+from nandnet.support.arrays import follow
+
+
+def stand_in(network: Network, logic: Netlist, source: Design | None, budget: Budget) -> Netlist:
+    """A netlist that is proved equal to the network's `logic`, and is as near its source as any."""
+    if source and _ports(source) == _ports(network):
+        written = synthesise(source)
+        reference = with_kept_adders(written, source, network)
+        if reference is not written and proved_equal(reference, logic, budget):
+            return written
+        for unary in (True, False):
+            if proved_by_counting(source, Counting(unary=unary), network, budget):
+                return written
+    for hint in reversed(network.hints):
+        earlier = replace(logic, operands=hint.operands, output_wires=hint.output_wires)
+        if not proved_equal(earlier, logic, budget):
+            break
+        logic = earlier
+    return logic
+
+
+def may_help(network: Network, source: Design | None) -> bool:
+    return bool(network.hints or (source and source.cells))
+
+
+def with_kept_adders(source: Netlist, design: Design, network: Network) -> Netlist:
+    """The source, made in the way that the network's gates were.
+
+    A constant drops out of a sum unless its wire is kept, and that changes the whole adder tree.
+    So if there is such a wire, the design is cut at the kept wires, made into gates and closed.
+    """
+    if not design.cells or all(source.names.get(name, TRUE + 1) > TRUE for name in network.names):
+        return source
+    gates = synthesise(replace(cut(design, network.names.keys()), names=design.names))
+    builder, count = Builder(design.name), len(kept_names(gates))
+    sinks, drivers = np.split(gates.output_wires, [len(gates.output_wires) - count])
+    closed = np.arange(gates.wire_count)
+    closed[gates.first_gate - count : gates.first_gate] = drivers
+    closed = follow(closed)
+    wires = [FALSE, TRUE, *builder.sources_like(design), *[NO_WIRE] * count]
+    for a, b in closed[gates.operands].tolist():
+        wires.append(builder.nand(wires[a], wires[b]))
+    for name, wire in gates.names.items():
+        builder.name(name, wires[closed[wire]])
+    builder.sinks_like(design, (wires[wire] for wire in closed[sinks].tolist()))
+    return replace(builder.finish(), care=source.care)
+
+
+def proved_by_counting(
+    design: Design, counting: Counting, network: Network, budget: Budget
+) -> bool:
+    """Whether the network is proved to take the design's sums whole, and to equal it."""
+    has_sums = any(isinstance(each.cell, WeightedSum) for each in design.cells)
+    fan_in = int(np.diff(network.weights.indptr).max(initial=0))
+    is_possible = has_sums and network.has_only_steps and fan_in > 2
+    return is_possible and proved_equal(*without_cells(design, counting, network), budget)
+
+
+def _ports(circuit: Interface) -> object:
+    return circuit.inputs, circuit.outputs, circuit.registers

@@ -1,0 +1,49 @@
+"""Two netlists with the same ports, compared within a counted budget. Registers are cut points."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nandnet.ir import Netlist
+from nandnet.logic.aig import Aig, Literal
+from nandnet.logic.budget import Budget, Exhausted
+from nandnet.proof.satisfy import Impossible, satisfy
+from nandnet.support.arrays import Bits
+
+_STEPS, _STEPS_PER_GATE = 10_000_000, 30
+
+Outcome = Impossible | Bits | Exhausted
+"""The two cannot differ, they differ on this vector, or neither was found."""
+
+
+@dataclass(frozen=True)
+class Miter:
+    aig: Aig
+    goals: Sequence[Literal]
+    """One is true wherever a sink differs and matters."""
+
+    def solve(self, budget: Budget) -> Outcome:
+        """Whatever `budget` allows, the work is at most in proportion to the gates."""
+        steps = _STEPS + _STEPS_PER_GATE * len(self.aig)
+        try:
+            return satisfy(self.aig, self.goals, budget.at_most(steps))
+        except Exhausted as exhausted:
+            return exhausted
+
+
+def miter_of(a: Netlist, b: Netlist) -> tuple[Miter, list[Literal], list[Literal]]:
+    """The miter, and the literal of each wire of each netlist. The don't-cares are those of `a`."""
+    aig = Aig(a.source_count)
+    of_a, of_b = aig.include(a, aig.inputs), aig.include(b, aig.inputs)
+    goals = aig.miter(_sinks(a, of_a), _sinks(b, of_b))
+    if a.care:
+        matters = _sinks(a.care, aig.include(a.care, aig.inputs))
+        goals = [aig.and_(goal, matters[k // 2]) for k, goal in enumerate(goals)]
+    return Miter(aig, goals), of_a, of_b
+
+
+def proved_equal(a: Netlist, b: Netlist, budget: Budget) -> bool:
+    return isinstance(miter_of(a, b)[0].solve(budget), Impossible)
+
+
+def _sinks(netlist: Netlist, literals: list[Literal]) -> list[Literal]:
+    return [literals[wire] for wire in netlist.output_wires.tolist()]
