@@ -8,6 +8,7 @@
 from nandnet.api.circuits import PublicNetlist as Netlist
 from nandnet.api.circuits import PublicNetwork as Network
 from nandnet.api.compiling import compile, compile_file, load, parse, read
+from nandnet.api.models import from_layers, from_torch
 from nandnet.api.proving import verify
 from nandnet.api.smooth import Approximation, Training, approximate, train
 from nandnet.api.words import pack_bits, unpack_bits
@@ -31,6 +32,8 @@ __all__ = [
     "approximate",
     "compile",
     "compile_file",
+    "from_layers",
+    "from_torch",
     "load",
     "pack_bits",
     "parse",

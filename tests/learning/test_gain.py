@@ -11,7 +11,7 @@ import pytest
 import nandnet
 from given_weights import one_neuron
 from nandnet import GuaranteeWarning, Layer, NandnetError
-from nandnet.learning.margins import margins
+from nandnet.logic.margins import margins
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.bool"))
 SMALL_EXAMPLES = [path for path in EXAMPLES if path.stem not in ("aes", "sha256")]
@@ -109,7 +109,8 @@ def test_a_tolerance_that_would_flip_a_nand_allows_inputs_less():
 def test_the_margin_of_real_weights_is_that_of_the_nearest_sum(seed):
     *weights, bias = np.random.default_rng(seed).normal(size=6)
     sums = [np.dot(weights, bits) + bias for bits in itertools.product((0, 1), repeat=5)]
-    assert margins(one_neuron(weights, bias)) == pytest.approx([np.abs(sums).min()])
+    net = one_neuron(weights, bias)
+    assert margins(net.weights, net.biases) == pytest.approx([np.abs(sums).min()])
 
 
 def test_a_sum_of_exactly_zero_has_no_guarantee_at_any_gain():

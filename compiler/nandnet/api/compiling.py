@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
-from nandnet.ir import Design, Netlist, Options, storage
-from nandnet.support import progress
+from nandnet.api.reading import as_design, source_of
+from nandnet.ir import Design, Netlist, Network, Options, storage
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike
 
@@ -17,7 +17,7 @@ Params = Mapping[str, int | str]
 
 def parse(text: str, *, top: str | None = None, params: Params | None = None) -> PublicNetlist:
     """The netlist of `.bool` text, as written."""
-    return PublicNetlist.from_design(_parse(text, top, params))
+    return PublicNetlist.from_design(as_design(source_of(text, top=top, params=params)))
 
 
 def read(
@@ -28,15 +28,16 @@ def read(
     defines: Mapping[str, object] | None = None,
     include_dirs: PathLike | Sequence[PathLike] = (),
     output_columns: Sequence[str] | None = None,
+    levels: Sequence[float] | None = None,
+    argmax: bool = False,
 ) -> PublicNetlist:
     """The netlist of a circuit file, or of several Verilog files, as written."""
-    return PublicNetlist.from_design(
-        _read(path, top, params, defines, include_dirs, output_columns)
-    )
+    choices = top, params, defines, include_dirs, output_columns, levels, argmax
+    return PublicNetlist.from_design(as_design(_read(path, *choices)))
 
 
 def compile(
-    source: str | PublicNetlist | Design,
+    source: str | Netlist | Design | Network,
     *,
     top: str | None = None,
     params: Params | None = None,
@@ -47,19 +48,21 @@ def compile(
     The options are `opt` (0 to 3), `layout` ("layered" or "skip"), `neurons` ("nand",
     "threshold" or "relu"), `goal` ("size", "depth" or "flat"), `keep`, `max_fan_in`, `max_weight`,
     `sanitize`, `sigmoid`, `gain` and `tolerance`.
+
+    Neuron equations and other networks keep their weights, unless `neurons` asks for new ones.
     """
     if isinstance(source, str):
-        return _build(_parse(source, top, params), options)
-    if not isinstance(source, Netlist | Design):
+        return compile(source_of(source, top=top, params=params), **options)
+    if not isinstance(source, Netlist | Design | Network):
         raise NandnetError(
             f"compile takes text or a Netlist, not a {type(source).__name__}",
             hint="compile_file takes a path, and Netlist.from_graph a graph",
         )
     if top or params:
         raise NandnetError("`top` and `params` apply to text, not to a Netlist")
-    if isinstance(source, Netlist):
-        source = getattr(source, "design", None) or Design.of(source)
-    return _build(source, options)
+    if isinstance(source, Network) and "neurons" not in options:
+        return _as_it_is(source, options)
+    return _build(as_design(source), Options(**options))
 
 
 def compile_file(
@@ -70,25 +73,26 @@ def compile_file(
     defines: Mapping[str, object] | None = None,
     include_dirs: PathLike | Sequence[PathLike] = (),
     output_columns: Sequence[str] | None = None,
+    levels: Sequence[float] | None = None,
+    argmax: bool = False,
     **options: Any,
 ) -> PublicNetwork:
     """Compile what `read` reads, with the options of `compile`."""
-    return _build(_read(path, top, params, defines, include_dirs, output_columns), options)
+    choices = top, params, defines, include_dirs, output_columns, levels, argmax
+    return compile(_read(path, *choices), **options)
 
 
-def load(path: PathLike) -> PublicNetwork:
-    """Open a network that `save` or `nandnet compile` wrote."""
+def load(
+    path: PathLike, *, levels: Sequence[float] | None = None, argmax: bool = False
+) -> PublicNetwork:
+    """Open a saved network, an ONNX model, or one of nandnet's own exports.
+
+    For a model, `levels` are what the input bits 0 and 1 stand for, and `argmax` turns its scores
+    into the number of the highest.
+    """
+    if levels or argmax or Path(path).suffix.lower() in (".onnx", ".safetensors"):
+        return compile(source_of([Path(path)], levels=levels, argmax=argmax))
     return PublicNetwork.of(storage.load(path))
-
-
-def load_or_read(path: PathLike) -> PublicNetwork | PublicNetlist:
-    return load(path) if Path(path).suffix.lower() == ".npz" else read(path)
-
-
-def _parse(text: str, top: str | None, params: Params | None) -> Design:
-    from nandnet.frontend import language
-
-    return language.parse(text, top=top, params=params or {})
 
 
 def _read(
@@ -98,25 +102,36 @@ def _read(
     defines: Mapping[str, object] | None,
     include_dirs: PathLike | Sequence[PathLike],
     output_columns: Sequence[str] | None,
-) -> Design:
-    from nandnet import frontend
-
-    with progress.task("reading"):
-        return frontend.read(
-            _paths(path),
-            top=top,
-            params=params,
-            defines=defines,
-            include_dirs=_paths(include_dirs),
-            output_columns=output_columns,
-        )
+    levels: Sequence[float] | None,
+    argmax: bool,
+) -> Design | Network:
+    return source_of(
+        _paths(path),
+        top=top,
+        params=params,
+        defines=defines,
+        include_dirs=_paths(include_dirs),
+        output_columns=output_columns,
+        levels=levels,
+        argmax=argmax,
+    )
 
 
 def _paths(path: PathLike | Sequence[PathLike]) -> list[Path]:
     return [Path(path)] if isinstance(path, str | os.PathLike) else list(map(Path, path))
 
 
-def _build(design: Design, options: dict[str, Any]) -> PublicNetwork:
+def _build(design: Design, options: Options) -> PublicNetwork:
     from nandnet.api import pipeline
 
-    return PublicNetwork.of(pipeline.build(design, Options(**options)))
+    return PublicNetwork.of(pipeline.build(design, options))
+
+
+def _as_it_is(network: Network, options: Mapping[str, Any]) -> PublicNetwork:
+    if others := options.keys() - {"sigmoid", "gain", "tolerance"}:
+        raise NandnetError(
+            f"`{network.name}` has its weights already, so `{min(others)}` cannot apply to it",
+            hint="to compile its logic to other neurons, say which: `--neurons nand`",
+        )
+    kept, chosen = PublicNetwork.of(network), Options(**options)
+    return kept.to_sigmoid(gain=chosen.gain, tolerance=chosen.tolerance) if chosen.sigmoid else kept

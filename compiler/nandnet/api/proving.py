@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nandnet import proof
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
-from nandnet.api.compiling import load_or_read, parse
+from nandnet.api.reading import as_written, opened, source_of
 from nandnet.ir import Netlist, Network
 from nandnet.logic.budget import Budget
 from nandnet.support.errors import NandnetError
@@ -74,7 +74,7 @@ def _opened(circuit: Circuit) -> PublicNetwork | PublicNetlist:
     if isinstance(circuit, PublicNetwork | PublicNetlist):
         return circuit
     if isinstance(circuit, os.PathLike):
-        return load_or_read(circuit)
+        return as_written(opened(circuit))
     if not isinstance(circuit, str):
         raise NandnetError(
             f"verify takes a Network, a Netlist, a Path or text, not a {type(circuit).__name__}"
@@ -85,4 +85,4 @@ def _opened(circuit: Circuit) -> PublicNetwork | PublicNetlist:
             f"verify reads a string as .bool text, and {circuit} is a file",
             hint=f"give it as pathlib.Path({circuit!r})",
         )
-    return parse(circuit)
+    return as_written(source_of(circuit))

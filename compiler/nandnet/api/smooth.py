@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
-from nandnet.api.compiling import load_or_read, parse
+from nandnet.api.reading import as_written, opened, source_of
 from nandnet.support.arrays import Reals
 from nandnet.support.csv_reader import CSV_SUFFIXES
 from nandnet.support.errors import NandnetError
@@ -166,11 +166,11 @@ def _examples(
     if isinstance(data, tuple) and len(data) == 2:
         return examples.from_arrays(network, *data)
     if isinstance(data, str) and not Path(data).suffix[1:].isalnum():
-        data = parse(data)
+        data = as_written(source_of(data))
     if isinstance(data, str | os.PathLike):
         if Path(data).suffix.lower() in CSV_SUFFIXES:
             return examples.from_sheet(network, data)
-        data = load_or_read(data)
+        data = as_written(opened(data))
     if not isinstance(data, PublicNetlist | PublicNetwork):
         raise NandnetError(
             f"cannot train toward a {type(data).__name__}",

@@ -20,7 +20,7 @@ def command(
         list[str] | None,
         typer.Argument(
             metavar="SOURCE",
-            help="A .bool, .aig, .aag, .blif, .bench, .pla, .txt, .csv or .v file.",
+            help="A .bool, .aig, .aag, .blif, .bench, .pla, .txt, .csv, .v or .onnx file.",
             show_default=False,
         ),
     ] = None,
@@ -39,6 +39,7 @@ def command(
       nandnet compile -e "AB' + A'B" -o xor.npz
       nandnet compile adder.bool -p N=64 --neurons threshold --goal depth
       nandnet compile multiplier.aig --layout skip -O1
+      nandnet compile mnist.onnx --levels -1 1 --argmax
     """
     source = sources.only(files)
     if is_saved(source):

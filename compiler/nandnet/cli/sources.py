@@ -4,8 +4,9 @@ import inspect
 import os
 import re
 import shlex
+import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,9 +14,10 @@ from typing import Annotated, Any
 import typer
 
 import nandnet
+from nandnet.api.reading import as_written, source_of
 from nandnet.cli.terminal import note
-from nandnet.ir import Goal, Layout, NeuronKind, Options
-from nandnet.support.errors import NandnetError
+from nandnet.ir import Design, Goal, Interface, Layout, Network, NeuronKind, Options
+from nandnet.support.errors import GuaranteeWarning, NandnetError
 
 Files = Annotated[
     list[str] | None,
@@ -54,6 +56,13 @@ class SourceOptions:
     output_columns: Annotated[
         str | None,
         _option("--output-columns", metavar="X,Y", help="The outputs of a CSV truth table."),
+    ] = None
+    levels: Annotated[
+        tuple[float, float] | None,
+        _option("--levels", metavar="LOW HIGH", help="What an ONNX model's input bits stand for."),
+    ] = None
+    argmax: Annotated[
+        bool | None, _option("--argmax", help="Turn an ONNX model's scores into a class number.")
     ] = None
     opt: Annotated[
         int | None,
@@ -103,19 +112,22 @@ class SourceOptions:
 
     def runnable(self, files: Sequence[str] | None) -> nandnet.Network:
         """Like `network`, where only results matter: with no options, the quickest compile."""
+        given = self.uncompiled(files)
+        return nandnet.compile(given, **(QUICKEST if isinstance(given, Design) else {}))
+
+    def uncompiled(self, files: Sequence[str] | None) -> Design | Network:
+        """Like `network`, but with no compile option given, a source stays a design."""
         source = self.only(files)
-        if is_saved(source) or self._options:
-            return self.network(files)
-        return replace(self, **QUICKEST).compile(source)
+        return self.network(files) if is_saved(source) or self._options else self._given(source)
 
     def source_or_network(
-        self, files: Sequence[str] | None, accept: Callable[[nandnet.Netlist], None]
+        self, files: Sequence[str] | None, accept: Callable[[Any], None]
     ) -> nandnet.Network | nandnet.Netlist:
         """Like `read`. `accept` can refuse a source before any time goes on optimising it."""
         if is_saved(source := self.only(files)):
             return self.network(files)
-        accept(netlist := self._as_written(source))
-        return nandnet.compile(netlist, **self._options) if self._options else netlist
+        accept(written := as_written(self._given(source)))
+        return nandnet.compile(written, **self._options) if self._options else written
 
     def only(self, files: Sequence[str] | None) -> str | list[Path]:
         """The text or the files of the one circuit."""
@@ -132,22 +144,19 @@ class SourceOptions:
 
     def compile(self, source: str | list[Path]) -> nandnet.Network:
         """Compile text or files. A saved network is loaded as it is."""
-        if isinstance(source, str):
-            return nandnet.compile(source, **self._choices_for(source), **self._options)
         if is_saved(source):
             return nandnet.load(source[0])
-        return nandnet.compile_file(source, **self._choices, **self._options)
+        return nandnet.compile(self._given(source), **self._options)
 
     def read(self, source: str | list[Path]) -> nandnet.Network | nandnet.Netlist:
         """Like `compile`, but with no compile option given, a source stays a netlist."""
         if self._options or is_saved(source):
             return self.compile(source)
-        return self._as_written(source)
+        return as_written(self._given(source))
 
-    def _as_written(self, source: str | list[Path]) -> nandnet.Netlist:
-        if isinstance(source, str):
-            return nandnet.parse(source, **self._choices_for(source))
-        return nandnet.read(source, **self._choices)
+    def _given(self, source: str | list[Path]) -> Design | Network:
+        with warnings.catch_warnings(action="ignore", category=GuaranteeWarning):  # It is a note.
+            return source_of(source, **self._choices)
 
     @property
     def _options(self) -> dict[str, Any]:
@@ -164,18 +173,14 @@ class SourceOptions:
             "top": self.top,
             "params": {name: _number_or_text(text) for name, text in params.items()},
             "defines": {name: text if equals else 1 for name, equals, text in macros},
-            "include_dirs": self.include_dirs,
+            "include_dirs": [*map(Path, self.include_dirs or [])],
+            "levels": self.levels,
+            "argmax": self.argmax,
         }
         choices = {name: value for name, value in given.items() if value}
         if self.output_columns is not None:
             choices["output_columns"] = [name.strip() for name in self.output_columns.split(",")]
         return choices
-
-    def _choices_for(self, text: str) -> dict[str, Any]:
-        from nandnet.frontend.file_options import check_options
-
-        check_options(text, **self._choices)
-        return self._choices
 
 
 def _number_or_text(text: str) -> int | str:
@@ -237,6 +242,6 @@ def assignments(words: Sequence[str]) -> dict[str, str]:
     return values
 
 
-def show_notes(circuit: nandnet.Network | nandnet.Netlist) -> None:
+def show_notes(circuit: Interface) -> None:
     for text in circuit.notes:
         note(text)

@@ -119,7 +119,8 @@ def _flags(sources: SourceOptions) -> list[str]:
     flags = [
         word for flag, values in repeated.items() for each in values or [] for word in (flag, each)
     ]
-    for name in ["top", "output_columns", *(each.name for each in fields(Options))]:
+    flags += ["--levels", *(f"{level:g}" for level in sources.levels)] if sources.levels else []
+    for name in ["top", "output_columns", "argmax", *(each.name for each in fields(Options))]:
         flag = "-O" if name == "opt" else f"--{name.replace('_', '-')}"
         if (value := getattr(sources, name)) is not None:
             flags += [flag] if value is True else [flag, str(value)]

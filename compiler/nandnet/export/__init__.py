@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,23 +10,22 @@ from nandnet.ir import Network
 from nandnet.mapping import recover_logic
 from nandnet.support import progress
 from nandnet.support.errors import NandnetError
+from nandnet.support.extras import needing
 from nandnet.support.files import PathLike
 
 if TYPE_CHECKING:
     import torch
-
-_INSTALL_EXTRA = 'pip install onnx safetensors, or in a clone of nandnet: pip install ".[export]"'
 
 
 def export(network: Network, path: PathLike) -> None:
     suffix = checked_suffix(path)
     with progress.task("exporting"):
         if suffix == ".onnx":
-            with _needing("onnx", _INSTALL_EXTRA):
+            with needing("onnx"):
                 from nandnet.export.onnx_file import write_onnx
             write_onnx(network, path)
         elif suffix == ".safetensors":
-            with _needing("safetensors", _INSTALL_EXTRA):
+            with needing("safetensors"):
                 from nandnet.export.safetensors_file import write_safetensors
             write_safetensors(network, path)
         else:
@@ -36,7 +33,7 @@ def export(network: Network, path: PathLike) -> None:
 
 
 def to_torch(network: Network) -> torch.nn.Sequential:
-    with _needing("torch", "pip install torch"):
+    with needing("torch"):
         from nandnet.export.pytorch import to_module
     return to_module(network)
 
@@ -50,11 +47,3 @@ def checked_suffix(path: PathLike) -> str:
             hint=f"use {', '.join(known)}",
         )
     return suffix
-
-
-@contextmanager
-def _needing(library: str, command: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError:
-        raise NandnetError(f"this needs {library}, which is not installed", hint=command) from None

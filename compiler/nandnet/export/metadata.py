@@ -1,12 +1,12 @@
 """What a model file says about itself, so that its columns and neurons can be found by name."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from nandnet.ir import LINEAR, Network, unit_labels
+from nandnet.ir import LINEAR, Network, storage, unit_labels
 
 
 def describe(network: Network) -> dict[str, Any]:
@@ -23,6 +23,8 @@ def describe(network: Network) -> dict[str, Any]:
         "initial_state": network.initial_state,
         "output_units": network.output_units.tolist(),
         "labels": _labels(network),
+        # What was checked is left out, as other tools may change the weights and keep this.
+        "saved": storage.metadata_of(replace(network, check=None, hints=())),
     }
 
 

@@ -7,6 +7,7 @@ from nandnet.support.errors import NandnetError
 
 VERILOG_SUFFIXES = (".v", ".sv", ".vh", ".svh")
 YOSYS_SUFFIXES = (*VERILOG_SUFFIXES, ".json")
+MODEL_SUFFIXES = (".onnx", ".safetensors")
 
 _OPTIONS = {
     "top": (
@@ -17,6 +18,8 @@ _OPTIONS = {
     "defines": (VERILOG_SUFFIXES, "-D is for Verilog files"),
     "include_dirs": (VERILOG_SUFFIXES, "-I is for Verilog files"),
     "output_columns": (CSV_SUFFIXES, "--output-columns is for truth tables in CSV"),
+    "levels": ((".onnx",), "--levels is for ONNX models"),
+    "argmax": ((".onnx",), "--argmax is for ONNX models"),
 }
 FILE_OPTIONS = tuple(_OPTIONS)
 

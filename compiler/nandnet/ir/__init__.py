@@ -1,9 +1,10 @@
 """What the stages hand to each other: ports, design, NAND netlist and network, as plain data."""
 
-from nandnet.ir.activations import LINEAR, RELU, SIGMOID, STEP, Activation
+from nandnet.ir.activations import LINEAR, RELU, SIGMOID, STEP, Activation, activation_named
 from nandnet.ir.builder import MAX_GATES, Builder, Bus, Wire
 from nandnet.ir.design import NO_WIRE, Cell, CellInstance, Design
 from nandnet.ir.design_builder import DesignBuilder
+from nandnet.ir.editing import as_float64
 from nandnet.ir.forward import Values
 from nandnet.ir.labels import find_neuron, own_sink_units, unit_labels
 from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist, cone
@@ -33,6 +34,7 @@ from nandnet.ir.ports import (
     no_such_port,
     total_width,
 )
+from nandnet.ir.stacking import stacked, widened
 from nandnet.support.errors import summarise
 
 __all__ = [
@@ -68,6 +70,8 @@ __all__ = [
     "Register",
     "Values",
     "Wire",
+    "activation_named",
+    "as_float64",
     "bit_names",
     "bit_ranges",
     "column_names",
@@ -83,7 +87,9 @@ __all__ = [
     "port_bits",
     "port_columns",
     "source_ranges",
+    "stacked",
     "summarise",
     "total_width",
     "unit_labels",
+    "widened",
 ]

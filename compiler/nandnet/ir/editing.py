@@ -19,14 +19,14 @@ def with_layers(network: Network, layers: Sequence[Layer]) -> Network:
     blocks = [csr_array((0, network.unit_count))]
     first_columns, _ = source_ranges(network)
     for k, (new, old) in enumerate(zip(layers, network.layers, strict=True)):
-        block = csr_array(_as_float64(new.weights))
+        block = csr_array(as_float64(new.weights))
         if block.shape != old.weights.shape or np.shape(new.biases) != old.biases.shape:
             raise NandnetError(f"layer {k} must keep the shape {old.weights.shape}")
         arrays = (block.data, block.indices + first_columns[k], block.indptr)
         blocks.append(csr_array(arrays, shape=(block.shape[0], network.unit_count)))
     weights = csr_array(vstack(blocks))
     weights.sum_duplicates()
-    biases = np.concatenate([np.zeros(0), *(_as_float64(layer.biases) for layer in layers)])
+    biases = np.concatenate([np.zeros(0), *(as_float64(layer.biases) for layer in layers)])
     activations = tuple(
         activation_named(layer.activation) if layer.activation else old
         for layer, old in zip(layers, network.layer_activations, strict=True)
@@ -70,7 +70,7 @@ def _affected_units(old: Network, new: Network) -> Mask:
     return affected
 
 
-def _as_float64(values: Any) -> Any:
+def as_float64(values: Any) -> Any:
     """From a sparse or dense array of any type, or a PyTorch tensor."""
     if hasattr(values, "detach"):
         values = values.detach().cpu().double()

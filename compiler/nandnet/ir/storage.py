@@ -27,8 +27,8 @@ _MAX_UNPACKED_BYTES = 64 * MAX_NEURONS
 _Value = TypeVar("_Value")
 
 
-def save(network: Network, path: PathLike) -> None:
-    metadata = {
+def metadata_of(network: Network) -> dict[str, Any]:
+    return {
         "format": "nandnet",
         "version": FORMAT_VERSION,
         "name": network.name,
@@ -47,8 +47,10 @@ def save(network: Network, path: PathLike) -> None:
         "hints": len(network.hints),
         "gives_bits": network.gives_bits,
     }
-    arrays = {
-        "metadata": np.frombuffer(json.dumps(metadata).encode(), dtype=np.uint8),
+
+
+def arrays_of(network: Network) -> dict[str, NDArray[Any]]:
+    return {
         "layer_sizes": network.layer_sizes.astype("<i4"),
         "offsets": network.weights.indptr.astype("<i4", copy=False),
         "sources": network.weights.indices.astype("<i4", copy=False),
@@ -56,6 +58,11 @@ def save(network: Network, path: PathLike) -> None:
         "biases": network.biases.astype("<f8", copy=False),
         "output_units": network.output_units.astype("<i4"),
     }
+
+
+def save(network: Network, path: PathLike) -> None:
+    metadata = np.frombuffer(json.dumps(metadata_of(network)).encode(), dtype=np.uint8)
+    arrays = {"metadata": metadata, **arrays_of(network)}
     for number, hint in enumerate(network.hints):
         arrays[f"hint_{number}"] = np.append(hint.operands, hint.output_wires).astype("<i4")
     # np.savez_compressed has no choice of level, and the default one is five times slower.
@@ -103,7 +110,12 @@ def _read(archive: zipfile.ZipFile) -> Network:
             raise ValueError(f"`{name}` is not a vector, or is out of range")
         return values
 
-    metadata = json.loads(array("metadata", np.uint8).tobytes().decode(errors="replace"))
+    text = array("metadata", np.uint8).tobytes().decode(errors="replace")
+    return from_parts(json.loads(text), array)
+
+
+def from_parts(metadata: Any, array: Callable[[str, type[np.generic]], NDArray[Any]]) -> Network:
+    """The reverse of `metadata_of` and `arrays_of`."""
     if metadata["format"] != "nandnet" or _typed(metadata["version"], int) < 1:
         raise ValueError("its format is another")
     if metadata["version"] > FORMAT_VERSION:

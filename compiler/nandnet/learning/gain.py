@@ -20,7 +20,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir import SIGMOID, STEP, Network, editing, locate_neuron
-from nandnet.learning.margins import margins
+from nandnet.logic.margins import margins
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import GuaranteeWarning, NandnetError
 
@@ -38,7 +38,8 @@ def to_sigmoid(network: Network, *, gain: float | None, tolerance: float | None)
         raise NandnetError(f"the tolerance must be above 0 and below 0.5, and is {tolerance:g}")
     if gain is not None and not GAINS[0] <= gain <= GAINS[1]:
         raise NandnetError(f"the gain must be from {GAINS[0]:g} to {GAINS[1]:g}, and is {gain:g}")
-    network = to_step(network)
+    if not (network := to_step(network)).has_only_steps:
+        raise NandnetError("only a network of steps has a sigmoid form")
     bound = _Bound.of(network, tolerance)
     needed = bound.least_gain(bound.input_error)
     if gain is None and math.isinf(needed):
@@ -65,7 +66,7 @@ def to_step(network: Network) -> Network:
         raise NandnetError("this network computes a real function, so it has no bits to keep to")
     if network.has_only_steps:
         return network
-    if not {STEP, SIGMOID}.issuperset(network.distinct_activations):
+    if not network.is_smooth:
         raise NandnetError("only a network of sigmoids has a step form")
     values, check = parameters(network), None
     if network.gain and np.array_equal(
@@ -73,7 +74,8 @@ def to_step(network: Network) -> Network:
     ):
         words = (network.check or "").partition(_OF_THE_STEP_FORM)[2]
         values, check = whole, words.removeprefix("checked ") or None
-    hard = network.with_activation(STEP)
+    steps = tuple(STEP if each == SIGMOID else each for each in network.layer_activations)
+    hard = replace(network, layer_activations=steps)
     return replace(hard, **_weights_and_biases(network, values), gain=None, check=check)
 
 
@@ -114,7 +116,8 @@ class _Bound:
         kinds = np.repeat([0, 1, 2], [network.input_bits, network.state_bits, network.neuron_count])
         magnitudes = abs(network.weights)
         on_inputs, on_state, on_neurons = (magnitudes @ (kinds == kind) for kind in range(3))
-        return cls(tolerance, margins(network), on_inputs, on_state, on_neurons)
+        bounds = margins(network.weights, network.biases)
+        return cls(tolerance, bounds, on_inputs, on_state, on_neurons)
 
     @property
     def input_error(self) -> float:

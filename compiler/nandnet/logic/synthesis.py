@@ -36,9 +36,21 @@ def rebuild(
     design: Design, builder: Builder, outputs_of: Callable[[Cell, Bus], Sequence[Wire]]
 ) -> list[Wire]:
     """Copy a design, whose cells `outputs_of` builds. Returns the copy of each of its wires."""
+    wires = include(design, builder, builder.sources_like(design), outputs_of)
+    builder.sinks_like(design, (wires[wire] for wire in design.output_wires.tolist()))
+    return wires
+
+
+def include(
+    design: Design,
+    builder: Builder,
+    sources: Sequence[Wire],
+    outputs_of: Callable[[Cell, Bus], Sequence[Wire]],
+) -> list[Wire]:
+    """As `rebuild`, but fed from `sources`, and without the ports."""
     labels = {wire: name for name, wire in design.names.items()}
     cells = {instance.outputs[0]: instance for instance in design.cells}
-    driven = dict(zip(design.source_wires.tolist(), builder.sources_like(design), strict=True))
+    driven = dict(zip(design.source_wires.tolist(), sources, strict=True))
     driven |= {FALSE: FALSE, TRUE: TRUE}
     wires: list[Wire] = []
     for wire, (a, b) in enumerate(zip(*design.operands.T.tolist(), strict=True)):
@@ -52,5 +64,4 @@ def rebuild(
                 driven.update(zip(instance.outputs, outputs_of(instance.cell, inputs), strict=True))
             built = driven[wire]
         wires.append(builder.name(labels[wire], built) if wire in labels else built)
-    builder.sinks_like(design, (wires[wire] for wire in design.output_wires.tolist()))
     return wires

@@ -3,12 +3,14 @@
 from nandnet.mapping.joining import join, join_cells, reconnected, without_unread
 from nandnet.mapping.layering import choose_layers, earliest_layers, estimated_size, layered_size
 from nandnet.mapping.layout import lay_out, lay_out_relu
+from nandnet.mapping.network_cell import NetworkCell
 from nandnet.mapping.perceptrons import Neurons, perceptrons
 from nandnet.mapping.recovery import Logic, rebuild_neurons, recover_logic
 from nandnet.mapping.sums import NeuronBuilder
 
 __all__ = [
     "Logic",
+    "NetworkCell",
     "NeuronBuilder",
     "Neurons",
     "choose_layers",

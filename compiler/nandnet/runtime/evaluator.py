@@ -1,4 +1,4 @@
-"""Every way to run a network: the shapes that come in, and the choice of gates or matrices."""
+"""Every way to run a network: the shapes that come in, and the choice of what runs them."""
 
 import math
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from nandnet.ir import Network, Values, forward
 from nandnet.runtime import arguments
+from nandnet.runtime.counters import Counters, suits_counters
 from nandnet.runtime.gates import Gates, suits_gates
 from nandnet.runtime.int_rows import IntRows
 from nandnet.runtime.matrices import Matrices
@@ -101,6 +102,8 @@ class Evaluator:
 
     @cached_property
     def _backend(self) -> Gates | Matrices:
+        if suits_counters(self.network):
+            return Counters(self.network)
         return Gates(self.network) if suits_gates(self.network) else Matrices(self.network)
 
 

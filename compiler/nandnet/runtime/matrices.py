@@ -45,5 +45,9 @@ class Matrices:
     def _run(self, rows: Values, state: Values, outputs: Values) -> None:
         network = self._network
         for cycle, inputs in enumerate(rows):
-            sinks = forward.outputs(network, np.hstack([checked_rows(network, inputs), state]))
+            sources = checked_rows(network, inputs)
+            sinks = self._sinks(np.hstack([sources, state]) if state.size else sources)
             outputs[cycle], state[:] = np.hsplit(sinks, [network.output_bits])
+
+    def _sinks(self, sources: Values) -> Values:
+        return forward.outputs(self._network, sources)

@@ -94,7 +94,7 @@ def test_files_that_import_each_other_are_refused(tmp_path):
     ("line", "words"),
     [
         ('import "absent.bool"', "no such file"),
-        ('import "adder.v"', "only a .bool file"),
+        ('import "adder.v"', "adder.v"),
         ("import adder", 'write `import "other.bool"`'),
     ],
 )

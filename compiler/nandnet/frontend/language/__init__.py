@@ -5,6 +5,8 @@ Parsing
     tokens, textbook        what is settled before the parser: ends of statements, `AB'`
     parser, nodes           running Lark, with a hint for each slip; the node for each rule
     equations               plain equations become a module, so both halves have one meaning
+    imports                 the modules of other files
+    neurons                 neuron equations, which become a network at once
 Elaboration
     operands                what an expression can be: a number, a list, or bits with a range
     modules                 a module as steps on numbered bits; flattening them into a design
@@ -13,34 +15,35 @@ Elaboration
     bitwise, arithmetic,    what each operator and function means
     indexing, built_ins
 
-This file runs those stages, and follows imports.
+This file runs those stages.
 """
 
 import operator
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from nandnet.frontend.language import equations, parser, syntax
+from nandnet.frontend.language import equations, neurons, parser, syntax
 from nandnet.frontend.language.elaborate import elaborate
+from nandnet.frontend.language.imports import MAX_SOURCE_BYTES, Importer, Load, read_source
 from nandnet.frontend.language.modules import flatten
 from nandnet.frontend.language.operands import Sized
 from nandnet.frontend.language.syntax import Source
-from nandnet.ir import Design, summarise
-from nandnet.support import files
+from nandnet.ir import Design, Network, summarise
 from nandnet.support.errors import Location, NandnetError, did_you_mean
-from nandnet.support.trampoline import Task, run
+from nandnet.support.trampoline import run
 
-__all__ = ["parse", "read"]
+__all__ = ["Load", "parse", "read"]
 
-MAX_SOURCE_BYTES = 1 << 24
 _LONGEST_ECHO = 400
-_FILE_NAME = re.compile(r"[^\n=&|+^#]*\.(bool|aig|aag|blif|bench|pla|txt|csv|s?v|npz)", re.I)
+_FILE_NAME = re.compile(r"[^\n=&|+^#]*\.(bool|aig|aag|blif|bench|pla|txt|csv|s?v|npz|onnx)", re.I)
 
 
-def parse(text: str, *, top: str | None, params: Mapping[str, Any]) -> Design:
+def parse(
+    text: str, *, top: str | None, params: Mapping[str, Any], load: Load | None = None
+) -> Design | Network:
+    """Neuron equations give a network. `load` reads what is imported and has no gates in .bool."""
     if len(text) > MAX_SOURCE_BYTES:
         raise NandnetError(
             f"this text has {len(text):,} characters, and the limit is {MAX_SOURCE_BYTES:,}"
@@ -52,18 +55,20 @@ def parse(text: str, *, top: str | None, params: Mapping[str, Any]) -> Design:
             " or to a command without -e",
         )
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return _design(Source("<text>", text), None, top, params)
+    return _design(Source("<text>", text), None, top, params, load)
 
 
-def read(path: Path, *, top: str | None, params: Mapping[str, Any]) -> Design:
+def read(
+    path: Path, *, top: str | None, params: Mapping[str, Any], load: Load | None = None
+) -> Design | Network:
     """What `parse` gives for the text of a file."""
-    return _design(_read_source(path), path, top, params)
+    return _design(read_source(path), path, top, params, load)
 
 
 def _design(
-    source: Source, path: Path | None, top: str | None, params: Mapping[str, Any]
-) -> Design:
-    notes, loader = [], _Loader()
+    source: Source, path: Path | None, top: str | None, params: Mapping[str, Any], load: Load | None
+) -> Design | Network:
+    notes, loader = [], Importer(load)
     if parser.has_modules(source):
         run(loader.add(source, path))
         module = _top_module(loader.modules, source, top)
@@ -74,7 +79,10 @@ def _design(
                 f"plain equations have no {'modules' if top else 'parameters'} to choose",
                 Location(source.file),
             )
-        module = equations.to_module(source, path.stem if path else "circuit")
+        name = path.stem if path else "circuit"
+        if parser.has_neurons(source):
+            return neurons.to_network(source, name)
+        module = equations.to_module(source, name)
         prefix = ""
         if path is None and len(source.text) <= _LONGEST_ECHO:
             notes = equations.echo(module)
@@ -89,7 +97,11 @@ def _top_module(
     names = list(modules)
     listing = f"the modules are {summarise(names)}" if names else None
     if top is None:
-        own = [module for module in modules.values() if module.name.at.source is source]
+        own = [
+            module
+            for module in modules.values()
+            if module.name.at.source is source and not module.imported
+        ]
         if not own:
             hint = listing and f"choose an imported one with --top: {listing}"
             raise NandnetError("there is no module here", Location(source.file), hint)
@@ -119,66 +131,3 @@ def _checked(params: Mapping[str, Any], module: syntax.Module) -> dict[str, int]
         width = default.width if isinstance(default, syntax.Number) else None
         checked[name] = Sized(number, width) if width and 0 <= number < 2**width else number
     return checked
-
-
-def _read_source(path: Path) -> Source:
-    return Source(str(path), files.read_text(path, MAX_SOURCE_BYTES))
-
-
-@dataclass
-class _Loader:
-    """A file and all that it imports. Text that is in no file imports from the current folder."""
-
-    modules: dict[str, syntax.Module] = field(default_factory=dict)
-    """Imported modules come before those of the file that imports them."""
-    constants: list[syntax.Constant] = field(default_factory=list)
-    loaded: set[Path] = field(default_factory=set)
-    importing: dict[Path, str] = field(default_factory=dict)
-
-    def add(self, source: Source, path: Path | None) -> Task[None]:
-        items = parser.parse_modules(source)
-        if path:
-            self.importing[path.resolve()] = path.name
-        for item in items:
-            if isinstance(item, syntax.Import):
-                yield self._import(item, path.parent if path else Path())
-        for item in items:
-            if isinstance(item, syntax.Module):
-                self._add_module(item)
-            elif isinstance(item, syntax.Constant):
-                self.constants.append(item)
-        if path:
-            self.importing.popitem()
-
-    def _import(self, statement: syntax.Import, folder: Path) -> Task[None]:
-        path = folder / statement.path
-        if path.suffix.lower() != ".bool" or not statement.path.isprintable():
-            raise statement.at.error("only a .bool file can be imported", 'write "other.bool"')
-        try:
-            source = _read_source(path)
-        except NandnetError as error:
-            if error.location:
-                raise
-            raise statement.at.error(
-                error.message, "the path starts from the folder of the file that imports it"
-            ) from None
-        if (identity := path.resolve()) in self.importing:
-            circle = list(self.importing.values())[list(self.importing).index(identity) :]
-            raise statement.at.error(
-                f"these files import each other: {' → '.join([*circle, path.name])}"
-            )
-        if identity in self.loaded:
-            return
-        self.loaded.add(identity)
-        if parser.has_modules(source):
-            yield self.add(source, path)
-        else:
-            self._add_module(equations.to_module(source, path.stem))
-
-    def _add_module(self, module: syntax.Module) -> None:
-        name = module.name
-        if (first := self.modules.setdefault(name.text, module)) is not module:
-            raise name.at.error(
-                f"there are two modules called `{name.text}`",
-                f"the other is at {first.name.at.location}",
-            )

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from math import prod
 
-from nandnet.frontend.language import indexing, syntax
+from nandnet.frontend.language import imports, indexing, syntax
 from nandnet.frontend.language.built_ins import MAX_PASSES
 from nandnet.frontend.language.expressions import (
     call_module,
@@ -26,7 +27,7 @@ from nandnet.frontend.language.operands import (
 )
 from nandnet.frontend.language.scopes import Deferred, Elaborator, Scope, describe
 from nandnet.frontend.language.syntax import Assignment, Expression, Name, Span, spanning
-from nandnet.ir import summarise
+from nandnet.ir import Design, summarise
 from nandnet.support.errors import NandnetError, counted, nearest_name
 from nandnet.support.trampoline import Task, run
 
@@ -69,8 +70,22 @@ def _run_module(
     module.inputs += module.signals[: len(definition.inputs)]
     module.outputs += module.signals[len(definition.inputs) :]
     yield _run_block(definition.body, scope)
+    if definition.imported:
+        _connect_imported(definition.imported, scope, definition.name.at)
     for signal in module.signals[len(definition.inputs) :]:
         _check_driven(signal, module)
+
+
+def _connect_imported(design: Design, scope: Scope, at: Span) -> None:
+    """The module's signals are the design's inputs, outputs and registers, in that order."""
+    signals = scope.module.signals
+    scope.module.notes |= dict.fromkeys(f"{scope.module.name}: {note}" for note in design.notes)
+    sources = [slot for each in signals if each.role != "output" for slot in each.slots]
+    width, gates = len(design.output_wires), len(design.operands)
+    sinks = Site(scope.module, at).compute(partial(imports.copy, design), [sources], width, gates)
+    for signal in signals[len(design.inputs) :]:
+        _connect(scope, signal, 0, sinks[: len(signal.slots)], at)
+        sinks = sinks[len(signal.slots) :]
 
 
 def _run_block(block: Iterable[syntax.Statement], scope: Scope) -> Task[None]:

@@ -31,22 +31,16 @@ _MISSING_FUNCTIONS = {
 
 def to_module(source: Source, name: str) -> syntax.Module:
     lines = _join_dont_care_function(parser.parse_equations(source))
-    start = Span(source, 0, 0)
-    equations = [line for line in lines if isinstance(line, Equation)]
-    if not equations:
-        raise start.error("there is no equation or module here", "write one, such as `y = a & b`")
-    named = _name_bare_expression(equations)
-    assigned = _by_text(target for target, _ in named)
+    named = named_equations(lines, source)
+    assigned = by_text(target for target, _ in named)
     reader = _Rewriter({target.text: each.variables for target, each in named if each.variables})
     body = tuple(
         syntax.Assignment((target,), run(reader.rewrite(each.value, each.variables)))
         for target, each in named
     )
-    _check_bare_output(equations, reader.read)
-    inputs = _inputs(lines, assigned, reader.read)
-    outputs = _outputs(lines, assigned, reader.read)
+    inputs, outputs = ports(lines, assigned, reader.read)
     return syntax.Module(
-        Name(start, name),
+        Name(Span(source, 0, 0), name),
         (),
         tuple(syntax.Declaration("input", port) for port in inputs),
         tuple(syntax.Declaration("output", port) for port in outputs),
@@ -67,7 +61,7 @@ def echo(module: syntax.Module) -> list[str]:
     return notes
 
 
-def _by_text(names: Iterable[Name]) -> dict[str, Name]:
+def by_text(names: Iterable[Name]) -> dict[str, Name]:
     """The first of each name, in order."""
     first: dict[str, Name] = {}
     for name in names:
@@ -84,13 +78,20 @@ def _join_dont_care_function(lines: list[syntax.Ports | Equation]) -> list[synta
         case [
             Equation(Name(text="F" | "f"), ours, Call(callee=Name(text="Σm" | "ΠM")) as terms) as f,
             Equation(Name(text="d") as d, theirs, Call(callee=Name(text="Σm")) as listed),
-        ] if [*_by_text(ours)] == [*_by_text(theirs)]:
+        ] if [*by_text(ours)] == [*by_text(theirs)]:
             free = (syntax.Argument(d, row) for _, row in listed.arguments)
             return [f._replace(value=replace(terms, arguments=(*terms.arguments, *free)))]
     return lines
 
 
-def _name_bare_expression(equations: list[Equation]) -> list[tuple[Name, Equation]]:
+def named_equations(
+    lines: list[syntax.Ports | Equation], source: Source
+) -> list[tuple[Name, Equation]]:
+    """Each equation with the name that it assigns."""
+    equations = [line for line in lines if isinstance(line, Equation)]
+    if not equations:
+        hint = "write one, such as `y = a & b`"
+        raise Span(source, 0, 0).error("there is no equation or module here", hint)
     bare = [each.value for each in equations if not each.name]
     if len(bare) > 1:
         raise bare[1].at.error(
@@ -98,6 +99,14 @@ def _name_bare_expression(equations: list[Equation]) -> list[tuple[Name, Equatio
             f"write `y = {bare[1].at.quote}`, or end the line before with an operator",
         )
     return [(each.name or Name(each.value.at, BARE_OUTPUT), each) for each in equations]
+
+
+def ports(
+    lines: list[syntax.Ports | Equation], assigned: Mapping[str, Name], read: Mapping[str, Name]
+) -> tuple[list[Name], list[Name]]:
+    """The inputs and the outputs, as they are declared or else as they are used."""
+    _check_bare_output([line for line in lines if isinstance(line, Equation)], read)
+    return _inputs(lines, assigned, read), _outputs(lines, assigned, read)
 
 
 def _check_bare_output(equations: list[Equation], read: Mapping[str, Name]) -> None:
@@ -120,7 +129,7 @@ def _inputs(
         elif line.role == "input":
             declared += _distinct(line.names)
     free = [name for name in read.values() if name.text not in assigned]
-    inputs = _by_text(declared or free)
+    inputs = by_text(declared or free)
     for name in free:
         if name.text not in inputs:
             raise _undeclared(name, inputs, assigned)
@@ -146,7 +155,7 @@ def _outputs(
         if name.text not in assigned:
             hint = did_you_mean(name.text, assigned) or f"give it a value: `{name.text} = …`"
             raise name.at.error(f"the output `{name.text}` is never assigned", hint)
-    outputs = _by_text(declared or (name for name in assigned.values() if name.text not in read))
+    outputs = by_text(declared or (name for name in assigned.values() if name.text not in read))
     if any(isinstance(line, Equation) and not line.name for line in lines):
         outputs.setdefault(BARE_OUTPUT, assigned[BARE_OUTPUT])
     return list(outputs.values())

@@ -5,6 +5,7 @@ Nodes are made as the LALR parser reduces each rule, so nothing here recurses.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -29,8 +30,10 @@ _OPERATORS = {
     "EITHER": "or",
     "DENY": "not",
     "BANG": "not",
+    "MINUS": "-",
 }
 _ASSOCIATIVE = {"&", "|", "^", "+", "and", "or"}
+_MOST_DIGITS = 200
 _BITS_A_DIGIT = {"0b": 1, "0o": 3, "0x": 4}
 
 Expressions = tuple[Expression, ...]
@@ -90,7 +93,7 @@ def _assignments(targets: Expressions, values: Expressions, *, is_next: bool) ->
 class Nodes(lark.Transformer[Any, Any]):
     """A method for each rule of the grammar, whose arguments are the rule's children."""
 
-    equations = modules = parameters = ports = results = staticmethod(_as_they_are)
+    equations = neurons = modules = parameters = ports = results = staticmethod(_as_they_are)
     dimensions = declared = targets = arguments = staticmethod(_as_they_are)
     equivalence = implication = difference = staticmethod(_chain)
     disjunction = conjunction = staticmethod(_gate_chain)
@@ -113,6 +116,11 @@ class Nodes(lark.Transformer[Any, Any]):
             raise _not_a_number(at) from None
         digits = len(text.replace("_", "")) - len("0x")
         return syntax.Number(at, value, _BITS_A_DIGIT.get(text[:2].lower(), 0) * digits or None)
+
+    def real(self, token: Token) -> syntax.Real:
+        if len(token.text) > _MOST_DIGITS:
+            raise token.at.error("this number is too long")
+        return syntax.Real(token.at, Fraction(token.text))
 
     def bit(self, token: Token) -> syntax.Bit:
         if token.type == "NUMBER" and token.text not in ("0", "1"):
@@ -202,8 +210,8 @@ class Nodes(lark.Transformer[Any, Any]):
 
     # Modules
 
-    def import_(self, path: Token) -> syntax.Import:
-        return syntax.Import(path.at, path.at.text[1:-1])
+    def import_(self, path: Token, alias: Name | None) -> syntax.Import:
+        return syntax.Import(path.at, path.at.text[1:-1], alias)
 
     def module(self, name: Token, parameters: Any, inputs: Any, outputs: Any, body: Any) -> Any:
         inputs = tuple(syntax.Declaration("input", *port) for port in inputs)

@@ -22,6 +22,7 @@ _MODULE_ITEM = re.compile(
     r"""(?:^|;)[^\S\n]*(?:(?i:module)\s+\w|import\s*["']|import\s+\w|const\s+\w+\s*=)""",
     re.MULTILINE,
 )
+_ACTIVATION = re.compile(r"(?<![^\W\d])(step|relu|sigmoid)\b[ \t]*(\((?![\w ,]*\) *=))?", re.I)
 _EXPECTATIONS = {
     "LBRACE": "`{`",
     "_ARROW": "`->`",
@@ -51,6 +52,16 @@ def has_modules(source: Source) -> bool:
     return bool(_MODULE_ITEM.search(_COMMENT.sub("", source.text)))
 
 
+def has_neurons(source: Source) -> bool:
+    """Whether `step`, `relu` or `sigmoid` is called, and is nowhere the name of a signal."""
+    found = _ACTIVATION.findall(_COMMENT.sub("", source.text))
+    return bool({word for word, call in found if call} - {word for word, call in found if not call})
+
+
+def parse_neurons(source: Source) -> list[syntax.Ports | syntax.Equation]:
+    return _parse(source, _Dialect("neurons", tokens.for_neurons, _neuron_hint))
+
+
 def parse_equations(source: Source) -> list[syntax.Ports | syntax.Equation]:
     return _parse(source, _Dialect("equations", textbook.for_equations, _equation_hint))
 
@@ -68,7 +79,7 @@ def _parser(start: str) -> lark.Lark:
     )
     _, *parts = _SECTION.split(text)
     sections = dict(zip(parts[::2], parts[1::2], strict=True))
-    grammar = sections[start] + sections["both"]
+    grammar = sections[start] + sections["shared"]
     return lark.Lark(grammar, start=start, parser="lalr", lexer="basic", transformer=Nodes())
 
 
@@ -101,7 +112,7 @@ def _unexpected(token: Token, previous: Token, legal: set[str], dialect: _Dialec
             dialect.hint(token.at)
             or "a file is plain equations or modules, not both: move this into a module",
         )
-    if {"NAME", "NUMBER"} <= legal:
+    if "NAME" in legal and legal & {"NUMBER", "REAL"}:
         expected = "a value" if previous.type == END else f"a value after `{previous.at.quote}`"
     elif "WIRE" in legal:
         expected = "a statement"
@@ -144,6 +155,14 @@ _EQUATION_HINTS = [
     (r"(^|;)[^=;]*=(?=.*\S)", "the left side of `=` is one name, such as `F` or `F(A, B)`"),
 ]
 
+_NEURON_HINTS = [
+    (r"[&|^~!'’¬∧∨⊕]", "gates do not mix with neurons: NOT a is `1 - a`, AND is `step(a + b - 1)`"),
+    (r"[<>≤≥]=?", "`step(z)` is 1 where z > 0, so `a + b > 1` is `step(a + b - 1)`"),
+    (r"\d,\d", "the decimal point is a dot: `0.5`"),
+    (r"\([^()]*,", "an activation takes one sum: `step(a + b - 1)`"),
+    (r"\[", "every signal is one number: name the bits `x0`, `x1`, …"),
+]
+
 _MODULE_HINTS = [
     (r"\d*'[sS]?[bBhHdDoO]\w+", "write a number as `12`, `0xff` or `0b1010`"),
     (r"['’′¬]", "in a module, NOT is `~a`"),
@@ -178,6 +197,10 @@ _MODULE_HINTS = [
 
 def _equation_hint(at: Span) -> str | None:
     return _first_match(_EQUATION_HINTS, at)
+
+
+def _neuron_hint(at: Span) -> str | None:
+    return _first_match(_NEURON_HINTS, at)
 
 
 def _module_hint(at: Span) -> str | None:

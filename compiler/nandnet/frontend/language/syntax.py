@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Literal, NamedTuple
 
+from nandnet.ir import Design
 from nandnet.support.errors import Location, NandnetError
 
 Role = Literal["input", "output", "wire", "register"]
@@ -70,6 +72,14 @@ class Number:
     at: Span
     value: int
     width: int | None = None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Real:
+    """A number of the neuron equations, exactly as it was written."""
+
+    at: Span
+    value: Fraction
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -148,7 +158,7 @@ class Minterms:
 
 
 Expression = (
-    Name | Number | Bit | Minterms | Operation | Ternary | Index | Slice | ListLiteral | Call
+    Name | Number | Real | Bit | Minterms | Operation | Ternary | Index | Slice | ListLiteral | Call
 )
 
 
@@ -212,11 +222,14 @@ class Module:
     inputs: tuple[Declaration, ...]
     outputs: tuple[Declaration, ...]
     body: Block
+    imported: Design | None = None
+    """A circuit from another kind of file, which drives the outputs and the body's registers."""
 
 
 class Import(NamedTuple):
     at: Span
     path: str
+    alias: Name | None
 
 
 class Ports(NamedTuple):

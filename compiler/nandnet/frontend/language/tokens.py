@@ -5,16 +5,17 @@ That is where a statement ends, whether a keyword is only a name, and which name
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from nandnet.frontend.language.syntax import Span
 
 END = "_END"
-OPERAND_ENDS = frozenset({"NAME", "NUMBER", "TRUTH", "RPAR", "RSQB", "PRIME"})
+OPERAND_ENDS = frozenset({"NAME", "NUMBER", "REAL", "TRUTH", "RPAR", "RSQB", "PRIME"})
 
 _CLOSERS = {"LPAR": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
 _KEYWORDS = {"_INPUT", "_OUTPUT", "IMPORT", "MODULE", "CONST", "WIRE", "REG", "NEXT", "FOR"}
-_STATEMENT_ENDS = OPERAND_ENDS | _KEYWORDS | {"IN", "STRING", "RBRACE"}
+_STATEMENT_ENDS = OPERAND_ENDS | _KEYWORDS | {"IN", "AS", "STRING", "RBRACE"}
 _TIGHT_OPERATORS = {"COMPARE", "BAR", "CARET", "AMPERSAND", "SHIFT", "PLUS", "MINUS", "TIMES"}
 _GATES = {"AND", "NAND", "OR", "NOR", "XOR", "XNOR", "BOTH", "EITHER"}
 _NEVER_FIRST = _TIGHT_OPERATORS | _GATES | {"IMPLIES", "IFF", "QMARK", "COLON", "LBRACE", "_ARROW"}
@@ -37,7 +38,7 @@ def tidy(tokens: list[Token]) -> list[Token]:
     """The tokens with one END after each statement, and with keywords and gate calls marked."""
     tokens = list(_end_statements(tokens))
     for position, token in enumerate(tokens):
-        if token.type in _KEYWORDS or token.type == "IN":
+        if token.type in _KEYWORDS or token.type in ("IN", "AS"):
             if not _is_keyword(tokens, position):
                 tokens[position] = token.as_type("NAME")
         elif _is_gate_call(tokens, position) and tokens[position - 1].type not in OPERAND_ENDS:
@@ -87,6 +88,29 @@ def for_modules(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
+def for_neurons(tokens: list[Token]) -> list[Token]:
+    """The tokens with every product written as `*`."""
+    match_brackets(tokens)
+    names = {token.text for token in tokens if token.type == "NAME"}
+    may_name_e = any(re.fullmatch(r"[def]|e\d+", name, re.IGNORECASE) for name in names)
+    written = []
+    for before, token in pairwise([tokens[-1], *tokens]):
+        if token.type == "REAL" and may_name_e and "e" in token.text.lower():
+            factor, letter, rest = re.split("([eE])", token.text)
+            raise token.at.error(
+                f"`{token.text}` may be one number, or read the input `{letter}…`",
+                f"write `{float(token.text):.20f}".rstrip("0") + f"` or `{factor}*{letter}{rest}`",
+            )
+        if before.type == "NAME" and token.type == "LPAR":
+            raise before.at.error(
+                f"there is no activation `{before.text}`", "use `step`, `relu` or `sigmoid`"
+            )
+        if before.type in OPERAND_ENDS and token.type in ("NAME", "LPAR", "ACTIVATION"):
+            written.append(Token("TIMES", "*", token.at))
+        written.append(token._replace(text="*") if token.type == "TIMES" else token)
+    return written
+
+
 def _end_statements(tokens: list[Token]) -> Iterator[Token]:
     if not tokens:
         return
@@ -120,6 +144,8 @@ def _is_keyword(tokens: list[Token], position: int) -> bool:
     """`in`, `next` and `output` are good names for wires, so they are keywords only in place."""
     if tokens[position].type == "IN":
         return tokens[position - 2].type == "FOR"
+    if tokens[position].type == "AS":
+        return tokens[position - 1].type == "STRING"
     starts_statement = tokens[position - 1].type in (END, "LBRACE")
     following = tokens[position + 1]
     if tokens[position].type in ("_INPUT", "_OUTPUT") and following.type in _NEVER_FIRST:

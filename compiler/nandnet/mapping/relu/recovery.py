@@ -29,6 +29,9 @@ from nandnet.ir import (
 from nandnet.logic.aig import Aig
 from nandnet.logic.budget import UNLIMITED
 from nandnet.logic.sat import Answer, Solver
+from nandnet.logic.tables import RowTable
+from nandnet.logic.truth_tables import every_row
+from nandnet.mapping.relu.enumeration import NotABit, exact_outputs
 from nandnet.mapping.relu.piecewise import Algebra, Number, Ramp, Value
 from nandnet.support.arrays import Bits, Indices
 from nandnet.support.errors import NandnetError
@@ -36,6 +39,8 @@ from nandnet.support.garbage_collection import no_cycle_collection
 
 _CONFLICTS = 200_000
 """For one question."""
+_MOST_TABULATED = 16
+"""With up to this many inputs, trained weights give a truth table: as adders they are huge."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +57,8 @@ class _Reading:
 @no_cycle_collection()
 def recover_gates(network: Network) -> tuple[Netlist, Indices]:
     """The netlist, and the wire that equals each unit: -1 if it is no bit, or is not needed."""
+    if network.source_count <= _MOST_TABULATED and not forward.has_exact_sums(network):
+        return _tabulated(network)
     doubted: set[int] = set()
 
     def unless_doubted(unit: int) -> bool:
@@ -70,6 +77,22 @@ def recover_gates(network: Network) -> tuple[Netlist, Indices]:
     needed = cone(checked.first_gate, checked.operands, checked.output_wires)
     renumbered = np.where(needed, np.cumsum(needed) - 1, NO_WIRE)
     return checked.pruned(), np.append(renumbered, NO_WIRE)[reading.wires]
+
+
+def output_bits(network: Network, vectors: Bits) -> Bits:
+    try:
+        return exact_outputs(network, vectors)
+    except NotABit as error:
+        raise _not_a_bit(network, *error.args) from None
+
+
+def _tabulated(network: Network) -> tuple[Netlist, Indices]:
+    builder, rows = Builder(network.name), every_row(network.source_count).astype(np.uint8)
+    sources, table = builder.sources_like(network), RowTable(rows, output_bits(network, rows))
+    builder.sinks_like(network, table.to_gates(builder, tuple(sources), shallow=False))
+    netlist, wires = builder.finish(), np.full(network.unit_count, NO_WIRE)
+    wires[network.output_units] = netlist.output_wires
+    return netlist, wires
 
 
 def _read(network: Network, may_presume: Callable[[int], bool]) -> _Reading:

@@ -94,7 +94,7 @@ class Kernel:
         """New frames for each run, so that any number of threads may run at once."""
         fitting = _BLOCK_BYTES // (8 * self._lanes * self._slots)
         count = min(max(fitting, _FEWEST_FRAMES), _MOST_FRAMES, tiles)
-        frames = _aligned((count, self._slots, self._lanes))
+        frames = aligned((count, self._slots, self._lanes))
         frames[:, FALSE], frames[:, TRUE] = 0, 2**64 - 1
         return frames
 
@@ -103,7 +103,7 @@ def _described(words: Words) -> StridedArray:
     return StridedArray(words.ctypes.data, words.shape[1], *words.strides[:2])
 
 
-def _aligned(shape: tuple[int, ...]) -> Words:
+def aligned(shape: tuple[int, ...]) -> Words:
     size = 8 * prod(shape)
     memory = np.empty(size + _CACHE_LINE, dtype=np.uint8)
     start = -memory.ctypes.data % _CACHE_LINE

@@ -10,16 +10,15 @@ leaves the search as soon as the remaining weights cannot carry it across 0.
 
 import numpy as np
 
-from nandnet.ir import Matrix, Network
+from nandnet.ir import Matrix
 from nandnet.support.arrays import Indices, Reals
 
 MAX_PARTIAL_SUMS = 1 << 20
 """The search gives up when it holds this many more partial sums than it has neurons."""
 
 
-def margins(network: Network) -> Reals:
+def margins(weights: Matrix, biases: Reals) -> Reals:
     """For each neuron, a lower bound on |w·x + b|. It is 0 or less where none was proved."""
-    weights, biases = network.weights, network.biases
     bounds = _from_divisors(weights, biases)
     unsettled = np.flatnonzero(bounds == 0)
     bounds[unsettled] = _from_search(weights[unsettled], biases[unsettled])

@@ -1,0 +1,86 @@
+"""What text or a file says, before anything is compiled: a design, or a network's own weights."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from nandnet.api.circuits import PublicNetlist, PublicNetwork
+from nandnet.ir import Design, Netlist, Network, storage
+from nandnet.mapping import NetworkCell, recover_logic
+from nandnet.runtime.counters import suits_counters
+from nandnet.runtime.gates import suits_gates
+from nandnet.support import progress
+from nandnet.support.errors import NandnetError
+from nandnet.support.files import PathLike
+
+
+def source_of(
+    source: str | Sequence[Path],
+    *,
+    levels: Sequence[float] | None = None,
+    argmax: bool = False,
+    **choices: Any,
+) -> Design | Network:
+    """`source` is `.bool` text, or files. For `.bool`, `levels` and `argmax` go to its imports."""
+    from nandnet import frontend
+    from nandnet.frontend.file_options import check_options
+
+    for_models: dict[str, Any] = {"levels": levels and tuple(levels), "argmax": argmax}
+    unused = dict(for_models)
+
+    def load(path: Path) -> Design:
+        if path.suffix.lower() != ".onnx":
+            return as_design(opened(path))
+        unused.clear()
+        return as_design(source_of([path], **for_models))
+
+    with progress.task("reading"):
+        if isinstance(source, str):
+            check_options(source, **choices)
+            top, params = choices.get("top"), choices.get("params") or {}
+            found = frontend.language.parse(source, top=top, params=params, load=load)
+        elif [path.suffix.lower() for path in source] == [".bool"]:
+            found = frontend.read(source, load=load, **choices)
+        else:
+            return frontend.read(source, **for_models, **choices)
+    check_options(source if isinstance(source, str) else source[0], **unused)
+    return found
+
+
+def opened(path: PathLike) -> Design | Network:
+    return storage.load(path) if Path(path).suffix.lower() == ".npz" else source_of([Path(path)])
+
+
+def as_written(source: Design | Network) -> PublicNetlist | PublicNetwork:
+    if isinstance(source, Design):
+        return PublicNetlist.from_design(source)
+    return PublicNetwork.of(source)
+
+
+def as_design(source: Design | Netlist | Network) -> Design:
+    """A network becomes its logic. If that would take many gates, it stays whole, as one cell."""
+    if isinstance(source, Design):
+        return source
+    if isinstance(source, Netlist):
+        return getattr(source, "design", None) or Design.of(source)
+    check_has_logic(source)
+    if source.is_smooth:
+        notes = (*source.notes, f"`{source.name}` is sigmoid: this is about its step form")
+        source = replace(PublicNetwork.of(source).to_step(), notes=notes)
+    if suits_gates(source) and not suits_counters(source):
+        return Design.of(recover_logic(source).netlist)
+    return NetworkCell(source).as_design()
+
+
+def check_has_logic(network: Network) -> None:
+    if network.approximates or any(port.kind == "real" for port in network.inputs):
+        raise NandnetError(
+            f"`{network.name}` approximates a real function, and has no logic",
+            hint="`nandnet approximate` reports its measured error",
+        )
+    if network.has_real_ports:
+        raise NandnetError(
+            f"`{network.name}` gives real numbers, and so has no logic",
+            hint="if they are a model's scores, read it with --argmax, which gives the class",
+        )

@@ -1,0 +1,31 @@
+"""A network from an .onnx or .safetensors file. Neither format can hold code."""
+
+from pathlib import Path
+
+from nandnet.frontend.models import own_exports
+from nandnet.frontend.models.tracing import Levels
+from nandnet.ir import Network
+from nandnet.support import files
+from nandnet.support.errors import Location, NandnetError
+from nandnet.support.extras import needing
+
+
+def read_model(path: Path, *, levels: Levels | None, argmax: bool) -> Network:
+    data = files.read_bytes(path)
+    try:
+        if path.suffix.lower() == ".onnx":
+            return _read_onnx(data, path.stem, levels, argmax)
+        with needing("safetensors"):
+            return own_exports.from_safetensors(path)
+    except NandnetError as error:
+        raise NandnetError(error.message, Location(str(path)), error.hint) from None
+
+
+def _read_onnx(data: bytes, name: str, levels: Levels | None, argmax: bool) -> Network:
+    with needing("onnx"):
+        from nandnet.frontend.models import onnx_graph
+
+    model = onnx_graph.parse(data)
+    if levels is None and not argmax and (own := own_exports.from_onnx(model)):
+        return own
+    return onnx_graph.to_network(model, name=name, levels=levels, argmax=argmax)

@@ -1,0 +1,134 @@
+"""A tensor of a model, as an affine function of the input bits and the neurons made so far.
+
+Matrix products, sums and batch normalisation only change that function, which is how they are
+folded into the next neuron's weights. A signal also bounds how far the model's own float32
+arithmetic can stray from it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, eye_array, vstack
+
+from nandnet.ir import Matrix, widened
+from nandnet.support.arrays import Indices, Reals
+
+FLOAT32_EPSILON = float(np.finfo(np.float32).eps)
+_FLOAT32_WHOLE = 2**24
+"""float32 holds every whole number up to this."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Signal:
+    """Its entries are in row-major order. A batch axis has the length 1."""
+
+    shape: tuple[int, ...]
+    weights: Matrix
+    """Entries × units."""
+    offsets: Reals
+    reach: Reals
+    """No entry is further from 0 than this."""
+    error: Reals
+    """How far from each entry float32 may be."""
+    is_whole: bool
+    """Whether every entry is a whole number."""
+
+    @classmethod
+    def of_units(cls, first: int, shape: tuple[int, ...]) -> Self:
+        """Units that hold bits, from `first` on."""
+        count = int(np.prod(shape))
+        return cls(
+            shape=shape,
+            weights=csr_array(eye_array(count, first + count, k=first)),
+            offsets=np.zeros(count),
+            reach=np.ones(count),
+            error=np.zeros(count),
+            is_whole=True,
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """All their entries in one row."""
+        units = max(part.weights.shape[1] for part in parts)
+        return cls(
+            shape=(sum(part.size for part in parts),),
+            weights=csr_array(vstack([widened(part.weights, units) for part in parts])),
+            offsets=np.concatenate([part.offsets for part in parts]),
+            reach=np.concatenate([part.reach for part in parts]),
+            error=np.concatenate([part.error for part in parts]),
+            is_whole=all(part.is_whole for part in parts),
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets)
+
+    @property
+    def places(self) -> Indices:
+        return np.arange(self.size).reshape(self.shape)
+
+    def range_on_bits(self) -> tuple[Reals, Reals]:
+        """The lowest and the highest of each entry, if the units that it reads are bits."""
+        middle: Reals = self.offsets + self.weights.sum(axis=1) / 2
+        span: Reals = abs(self.weights).sum(axis=1)
+        return middle - span / 2, middle + span / 2
+
+    def picked(self, places: Indices) -> Self:
+        """The entries at `places`, in that array's shape."""
+        rows = places.ravel()
+        vectors = {name: getattr(self, name)[rows] for name in ("offsets", "reach", "error")}
+        return replace(self, shape=places.shape, weights=self.weights[rows], **vectors)
+
+    def times(self, matrix: Matrix, shape: tuple[int, ...]) -> Self:
+        """matrix @ entries."""
+        sizes, weights = abs(matrix), csr_array(matrix @ self.weights)
+        weights.eliminate_zeros()
+        reach = np.asarray(sizes @ self.reach)
+        is_whole = self.is_whole and _are_whole(matrix.data, reach)
+        roundings = 0 if is_whole else np.diff(matrix.indptr) + 1
+        return replace(
+            self,
+            shape=shape,
+            weights=weights,
+            offsets=np.asarray(matrix @ self.offsets),
+            reach=reach,
+            error=sizes @ self.error + roundings * FLOAT32_EPSILON * reach,
+            is_whole=is_whole,
+        )
+
+    def scaled(self, factors: ArrayLike) -> Self:
+        signal, values = self._broadcast(factors)
+        rows = np.arange(signal.size + 1)
+        diagonal: Matrix = csr_array((values, rows[:-1], rows), shape=(signal.size, signal.size))
+        return signal.times(diagonal, signal.shape)
+
+    def shifted(self, amounts: ArrayLike) -> Self:
+        signal, values = self._broadcast(amounts)
+        reach = signal.reach + np.abs(values)
+        is_whole = signal.is_whole and _are_whole(values, reach)
+        # A runtime may start a sum from its bias, and round it again whenever the sum doubles.
+        rounding = 0 if is_whole else 2 * FLOAT32_EPSILON * reach * (values != 0)
+        offsets, error = signal.offsets + values, signal.error + rounding
+        return replace(signal, offsets=offsets, reach=reach, error=error, is_whole=is_whole)
+
+    def plus(self, other: Self) -> Self:
+        pairs = np.broadcast_arrays(self.places, self.size + other.places)
+        return self.joined([self, other]).picked(np.stack(pairs)).summed()
+
+    def summed(self) -> Self:
+        """Over the first axis."""
+        columns = self.places.reshape(self.shape[0], -1).T
+        rows = np.arange(0, self.size + 1, self.shape[0])
+        matrix: Matrix = csr_array((np.ones(self.size), columns.ravel(), rows))
+        return self.times(matrix, self.shape[1:])
+
+    def _broadcast(self, constant: ArrayLike) -> tuple[Self, Reals]:
+        places, values = np.broadcast_arrays(self.places, np.asarray(constant, dtype=np.float64))
+        return self if places.shape == self.shape else self.picked(places), values.ravel()
+
+
+def _are_whole(values: Reals, reach: Reals) -> bool:
+    return bool((values == np.rint(values)).all() and (reach <= _FLOAT32_WHOLE).all())

@@ -1,0 +1,72 @@
+"""Other weights for a step, which fire on the same inputs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from nandnet.ir import SIGMOID, Layer, Matrix
+from nandnet.support.arrays import Mask, Reals
+
+WIDE_FAN_IN = 16
+"""Up to this, a neuron keeps its own weights, which a picture can show."""
+_LARGEST_MULTIPLE = 1 << 16
+_TOLERANCE = 1e-9
+_FINEST_GRAIN = 2.0**-80
+
+
+def common_factors(weights: Matrix) -> tuple[Reals, Matrix]:
+    """Each row as a factor times whole numbers, if its least weight will do as the factor."""
+    owners = np.repeat(np.arange(weights.shape[0]), np.diff(weights.indptr))
+    factors = np.full(weights.shape[0], np.inf)
+    np.minimum.at(factors, owners, np.abs(weights.data))
+    multiples = weights.data / factors[owners]
+    whole = np.rint(multiples)
+    has_one = np.isfinite(factors)
+    has_one[owners[(abs(multiples - whole) > _TOLERANCE) | (abs(whole) > _LARGEST_MULTIPLE)]] = (
+        False
+    )
+    data = np.where(has_one[owners], whole, weights.data)
+    rows: Matrix = csr_array((data, weights.indices, weights.indptr), shape=weights.shape)
+    return np.where(has_one, factors, 1.0), rows
+
+
+def in_whole_numbers(weights: Matrix, biases: Reals, or_equal: bool) -> tuple[Mask, Matrix, Reals]:
+    """Which wide steps on bits can have whole weights; all the weights then; their biases.
+
+    This undoes the scale that batch normalisation puts on weights of ±1. The bias goes halfway
+    between two sums, where no rounding can matter.
+    """
+    factors, scaled = common_factors(weights)
+    fan_in = np.diff(weights.indptr)
+    is_whole_already = _has_whole_weights(weights) & (biases == np.rint(biases))
+    rows = (fan_in > WIDE_FAN_IN) & _has_whole_weights(scaled) & ~is_whole_already
+    data = np.where(np.repeat(rows, fan_in), scaled.data, weights.data)
+    exact = biases / factors
+    exact = np.where(abs(exact - np.rint(exact)) < _TOLERANCE, np.rint(exact), exact)
+    halfway = np.floor(exact) + 0.5 if or_equal else np.ceil(exact) - 0.5
+    return rows, csr_array((data, weights.indices, weights.indptr), shape=weights.shape), halfway
+
+
+def raised(weights: Matrix, biases: Reals, earlier: Sequence[Layer]) -> Reals:
+    """Biases with which `> 0` means what `>= 0` did: up by half the grain of all the sums.
+
+    `earlier` are the layers before, unless only bits are read.
+    """
+    grain = 1.0
+    for layer in [*earlier, Layer(weights, biases)]:
+        grain = min(grain * _grain(layer.weights.data), _grain(layer.biases))
+        grain = max(grain * (layer.activation != SIGMOID.name), _FINEST_GRAIN)
+    return biases + np.maximum(grain / 2, np.spacing(abs(biases)))
+
+
+def _has_whole_weights(weights: Matrix) -> Mask:
+    fractions = csr_array((weights.data % 1, weights.indices, weights.indptr), shape=weights.shape)
+    return np.asarray(fractions.sum(axis=1) == 0)
+
+
+def _grain(values: Reals) -> float:
+    """The largest power of 2, up to 1, of which all are multiples."""
+    mantissas, exponents = np.frexp(values[values != 0])
+    whole = np.ldexp(mantissas, 53).astype(np.int64)
+    return float(np.ldexp(whole & -whole, exponents - 53).min(initial=1))
