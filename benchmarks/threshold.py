@@ -98,14 +98,14 @@ def _print_sums() -> None:
 
 
 def _print_large() -> None:
-    print_header("Circuit", "Gates", "Neurons", "Layers", "Seconds", "Peak MB", "Checked")
+    print_header("Circuit", "Gates", "Neurons", "Layers", "Seconds", "Peak MB")
     for name in LARGE:
         print_row(Path(name).stem, *in_fresh_process(_large_row, name))
 
 
 def _large_row(name: str) -> tuple[object, ...]:
     net, seconds = _compile(name, neurons="threshold")
-    return _source(name).gate_count, *_size(net), seconds, round(peak_megabytes()), net.check
+    return _source(name).gate_count, *_size(net), seconds, round(peak_megabytes())
 
 
 def _source(name: str) -> nandnet.Netlist:
