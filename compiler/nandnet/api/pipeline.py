@@ -1,6 +1,7 @@
 """The compiler's stages in a straight line. Start reading here."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 
 from nandnet.ir import Design, Netlist, Network, Options
@@ -12,6 +13,9 @@ from nandnet.mapping.relu.sanitizing import sanitized
 from nandnet.optimize import optimize, resynthesised
 from nandnet.proof import UnprovedStep, certify
 from nandnet.support import progress
+
+_FEW_GATES = 200
+"""So few are also optimised as written, so that a search with don't-cares cannot end up worse."""
 
 
 def build(design: Design, options: Options) -> Network:
@@ -42,21 +46,29 @@ def build(design: Design, options: Options) -> Network:
 def _mapped(design: Design, gates: Netlist, options: Options) -> Neurons:
     others = alternatives(design)
     if options.threshold:
-        from nandnet.mapping.threshold import cover, with_dont_cares_used
+        from nandnet.mapping.threshold import cover, with_rebuilt_forms
 
         neurons = cover(design, gates, others, options, optimize)
-        if not gates.care:
-            return neurons
-        smallest, *_ = resynthesised(design, gates, options)
-        return with_dont_cares_used(neurons, gates, smallest, options, optimize)
+        rebuild = partial(resynthesised, design, gates, Options(opt=options.opt, layout="skip"))
+        return with_rebuilt_forms(neurons, gates, rebuild, options, optimize)
     if options.neurons == "relu":
         from nandnet.mapping.relu import mapper
 
         return mapper.cover(design, gates, others, options, optimize)
     if not options.opt:
         return perceptrons(gates.pruned())
+    if gates.care and gates.gate_count <= _FEW_GATES:
+        from nandnet.mapping.threshold.search import cheapest
+
+        both = gates, replace(gates, care=None)
+        return cheapest([_optimised(design, each, options) for each in both], options)
+    return _optimised(design, gates, options)
+
+
+def _optimised(design: Design, gates: Netlist, options: Options) -> Neurons:
     smallest, *larger = resynthesised(design, gates, options)
-    return perceptrons(optimize(smallest, chain(larger, others), options).after(gates))
+    others = chain(larger, alternatives(design))
+    return perceptrons(optimize(smallest, others, options).after(gates))
 
 
 def _in_layers(neurons: Neurons, options: Options) -> Network:

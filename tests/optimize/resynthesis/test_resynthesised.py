@@ -66,11 +66,11 @@ def test_a_k_map_is_free_to_use_its_dont_cares():
     assert nandnet.compile(five_or_more, layout="skip").neuron_count == 3
 
 
-def test_tables_inside_a_wide_circuit_are_rebuilt():
+def test_copies_of_a_table_are_rebuilt_inside_a_wide_circuit_whatever_feeds_them():
     design = design_of(f"""
         const SBOX = {SBOX}
         module m(a[12], b[12]) -> (y[12]) {{
-            wire s[12] = (a + b)[11:0]
+            wire s[12] = (a + b)[11:0] ^ 0x5a3
             y = concat(SBOX[s[3:0]], SBOX[s[7:4]], SBOX[s[11:8]]) ^ a
         }}""")
     written, rebuilt = synthesise(design), smallest(design)

@@ -13,6 +13,6 @@ flat            one hidden layer
 completion      values for the don't-cares
 """
 
-from nandnet.mapping.threshold.mapper import cover, with_dont_cares_used
+from nandnet.mapping.threshold.mapper import cover, with_rebuilt_forms
 
-__all__ = ["cover", "with_dont_cares_used"]
+__all__ = ["cover", "with_rebuilt_forms"]

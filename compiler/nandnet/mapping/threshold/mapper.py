@@ -4,7 +4,7 @@ Several forms of the circuit are covered, and the cheapest result wins. One of t
 comparisons whole, and covers only the gates around them.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -23,6 +23,8 @@ from nandnet.support.garbage_collection import no_cycle_collection
 
 _FEW_GATES = 7_000
 """A design of more, most of which are in sums, is not covered gate by gate as well."""
+_MOST_GATES_REBUILT = 30_000
+"""For more, a second cover takes too long."""
 
 
 def cover(
@@ -52,12 +54,20 @@ def cover(
         return cheapest(candidates, options)
 
 
-def with_dont_cares_used(
-    written: Neurons, source: Netlist, for_nands: Netlist, options: Options, optimize: Optimizer
+def with_rebuilt_forms(
+    written: Neurons,
+    source: Netlist,
+    rebuild: Callable[[], Sequence[Netlist]],
+    options: Options,
+    optimize: Optimizer,
 ) -> Neurons:
-    """The cheapest cover with the don't-cares as written, as suits neurons, or as suits NANDs."""
-    candidates = [written]
-    for each in (completed(source), for_nands):
+    """The cheapest cover: as written, as rebuilt from the function, or with don't-cares to suit."""
+    forms, candidates = [], [written]
+    if source.care:
+        forms = [completed(source), rebuild()[0]]
+    elif options.goal != "flat" and source.gate_count <= _MOST_GATES_REBUILT:
+        forms = [each for each in rebuild()[:1] if each.gate_count < 0.8 * source.gate_count]
+    for each in forms:
         # Only some values for the don't-cares may keep a flat network within its limits.
         with suppress(NandnetError):
             if each is not source:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from nandnet.ir import NO_WIRE, CellInstance, Wire
 from nandnet.logic.aig import Literal
 from nandnet.logic.keeping import kept_names
-from nandnet.optimize.resynthesis.regions import CircuitAig, Region, Root
+from nandnet.optimize.resynthesis.regions import CircuitAig, NarrowRegion, Root
 
 MOST_LEAVES = 16
 _GROUPS_TRIED = 64
@@ -16,22 +16,22 @@ _LEAST_OWN_SHARE = 0.6
 _Support = frozenset[int]
 
 
-def table_regions(aig: CircuitAig, tables: Sequence[CellInstance]) -> list[Region]:
+def table_regions(aig: CircuitAig, tables: Sequence[CellInstance]) -> list[NarrowRegion]:
     """One for each table, wherever it is, or for all the tables that read the same wires."""
 
     def literals(wires: Iterable[Wire]) -> list[Literal]:
         return [aig.literals[wire] for wire in wires if wire != NO_WIRE]
 
-    roots: defaultdict[_Support, list[Root]] = defaultdict(list)
+    roots: defaultdict[tuple[Literal, ...], list[Root]] = defaultdict(list)
     for table in tables:
-        leaves = frozenset(literal >> 1 for literal in literals(table.inputs))
-        last = max(leaves, default=0)
-        roots[leaves] += [Root(each) for each in literals(table.outputs) if each >> 1 > last]
+        leaves = tuple(literals(table.inputs))
+        last = max(leaves, default=0) | 1
+        roots[leaves] += [Root(each) for each in literals(table.outputs) if each > last]
     regions = map(aig.region, roots.values(), roots)
     return [region for region in regions if len(region.leaves) <= MOST_LEAVES]
 
 
-def source_regions(aig: CircuitAig) -> list[Region]:
+def source_regions(aig: CircuitAig) -> list[NarrowRegion]:
     """The logic nearest the sources, grouped by what it reads. With few sources, that is all."""
     supports, roots = _supports(aig), defaultdict(list)
     for root in _narrow_roots(aig, supports):

@@ -7,7 +7,7 @@ there is much of it on few inputs.
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nandnet.ir import TRUE, CellInstance, Design, Netlist, Options
 from nandnet.logic.specification import Specification, TooLarge
@@ -15,7 +15,7 @@ from nandnet.logic.synthesis import synthesise_with_cells
 from nandnet.logic.tables import TableCell
 from nandnet.optimize.effort import MAX_GATES_WITHOUT_JIT
 from nandnet.optimize.resynthesis.narrow_regions import MOST_LEAVES, source_regions, table_regions
-from nandnet.optimize.resynthesis.regions import CircuitAig, Region
+from nandnet.optimize.resynthesis.regions import CircuitAig, NarrowRegion
 from nandnet.optimize.resynthesis.restarts import Allowance, best_of
 from nandnet.optimize.resynthesis.starts import starts
 from nandnet.optimize.resynthesis.wide_covers import factored
@@ -23,29 +23,41 @@ from nandnet.support import progress
 from nandnet.support.jit import Backend
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Effort:
-    most_regions: int
-    least_gates: int
+    most_gates: int = 8_000
+    """In all the different regions that are taken, each of which counts 200 more."""
+    least_gates: int = 2
     """AND gates in a region, unless it has don't-cares."""
-    most_leaves: int
-    steps: float
-    """For all regions together: see `Allowance`."""
+    most_leaves: int = MOST_LEAVES
+    most_leaves_if_well_written: int = MOST_LEAVES
+    """That is, if no start is smaller than the region as it stands."""
     steps_per_gate: float
-    moves_per_gate: int
-    most_starts: int
+    in_all: Allowance
 
 
+def _allowed(steps: float, moves_per_gate: int, most_starts: int, jit: bool = True) -> Allowance:
+    return Allowance(steps, moves_per_gate, most_starts, Backend(use_numba=jit))
+
+
+_IN_PYTHON = _allowed(3e6, 100, 2, jit=False)
 _FOR_TABLES = {
-    2: _Effort(32, 2, MOST_LEAVES, 16e9, 40e6, moves_per_gate=2_000, most_starts=4),
-    3: _Effort(64, 2, MOST_LEAVES, 60e9, 400e6, moves_per_gate=16_000, most_starts=8),
+    2: _Effort(steps_per_gate=40e6, in_all=_allowed(16e9, 2_000, 4)),
+    3: _Effort(steps_per_gate=200e6, in_all=_allowed(60e9, 10_000, 8), most_gates=16_000),
 }
 _FOR_GATES = {
-    2: _Effort(8, 120, MOST_LEAVES, 4e9, 4e6, moves_per_gate=1_000, most_starts=2),
-    3: _Effort(32, 40, MOST_LEAVES, 20e9, 40e6, moves_per_gate=8_000, most_starts=4),
+    2: _Effort(
+        steps_per_gate=4e6,
+        in_all=_allowed(4e9, 1_000, 2),
+        most_gates=2_500,
+        least_gates=120,
+        most_leaves_if_well_written=12,
+    ),
+    3: _Effort(steps_per_gate=40e6, in_all=_allowed(20e9, 8_000, 4), least_gates=40),
 }
-_FOR_FEW_GATES = _Effort(8, 2, 6, steps=0, steps_per_gate=0, moves_per_gate=0, most_starts=0)
-_IN_PYTHON = Allowance(2_000_000, 20, most_starts=1, backend=Backend(use_numba=False))
+_FOR_FEW_GATES = _Effort(
+    steps_per_gate=1e6, in_all=_IN_PYTHON, most_leaves=6, most_leaves_if_well_written=0
+)
 _TINY_INPUTS, _TINY_GATES = 4, 30
 """A function within either is not worth the wait for numba."""
 _MOST_GATES, _GATES_PER_ENTRY = 20_000, 20
@@ -54,9 +66,8 @@ _MOST_GATES, _GATES_PER_ENTRY = 20_000, 20
 
 def resynthesised(design: Design, source: Netlist, options: Options) -> list[Netlist]:
     """The design's netlist, and others that meet its care set, smallest first."""
-    entries = sum(
-        each.cell.values.size for each in design.cells if isinstance(each.cell, TableCell)
-    )
+    cells = (instance.cell for instance in design.cells)
+    entries = sum(cell.values.size for cell in cells if isinstance(cell, TableCell))
     if options.opt < 2 or source.gate_count > _MOST_GATES + _GATES_PER_ENTRY * entries:
         return [source]
     effort = (_FOR_TABLES if entries else _FOR_GATES)[options.opt]
@@ -70,7 +81,7 @@ def resynthesised(design: Design, source: Netlist, options: Options) -> list[Net
     return sorted(found, key=lambda netlist: netlist.gate_count)
 
 
-def _regions(design: Design, source: Netlist) -> tuple[CircuitAig, list[Region]]:
+def _regions(design: Design, source: Netlist) -> tuple[CircuitAig, list[NarrowRegion]]:
     """A wide circuit's regions are its narrow tables. If it has none, it is factored first."""
     aig = CircuitAig(source)
     if source.source_count > MOST_LEAVES:
@@ -78,8 +89,8 @@ def _regions(design: Design, source: Netlist) -> tuple[CircuitAig, list[Region]]
             tables = list(filter(_is_narrow_table, synthesise_with_cells(design)[1]))
             return aig, table_regions(aig, tables)
         with suppress(TooLarge):
-            if (smaller := factored(source)).gate_count < 0.9 * source.gate_count:
-                aig = CircuitAig(smaller)
+            if len((smaller := CircuitAig(factored(source))).own_gates) < 0.9 * len(aig.own_gates):
+                aig = smaller
     return aig, source_regions(aig)
 
 
@@ -87,26 +98,34 @@ def _is_narrow_table(instance: CellInstance) -> bool:
     return isinstance(instance.cell, TableCell) and 2 < len(instance.inputs) <= MOST_LEAVES
 
 
-def _is_worthwhile(region: Region, effort: _Effort) -> bool:
+def _is_worthwhile(region: NarrowRegion, effort: _Effort) -> bool:
     if any(root.care != TRUE for root in region.roots):
         return bool(region.gates)
     return len(region.gates) >= effort.least_gates and len(region.leaves) <= effort.most_leaves
 
 
 def _rebuilt(
-    aig: CircuitAig, regions: Sequence[Region], effort: _Effort, options: Options
-) -> Iterator[tuple[Region, Netlist]]:
+    aig: CircuitAig, regions: Sequence[NarrowRegion], effort: _Effort, options: Options
+) -> Iterator[tuple[NarrowRegion, Netlist]]:
     """The largest regions, each with a better netlist. Regions of one function share the work."""
-    copies: defaultdict[Specification, list[Region]] = defaultdict(list)
+    copies: defaultdict[Specification, list[NarrowRegion]] = defaultdict(list)
     for region in regions:
         copies[aig.specification(region)].append(region)
     sizes = Counter({each: sum(len(region.gates) for region in copies[each]) for each in copies})
-    chosen = dict(sizes.most_common(effort.most_regions))
+    chosen, gates_left = {}, effort.most_gates
+    for specification, size in sizes.most_common():
+        if gates_left > 0:
+            chosen[specification] = size
+            gates_left -= len(copies[specification][0].gates) + 200
     with progress.task("rebuilding from truth tables", total := sum(chosen.values())) as advance:
         for specification, size in chosen.items():
             written = aig.as_written(copies[specification][0])
             candidates = [written, *starts(specification, written.gate_count)]
-            allowance = _allowance(candidates, effort, size / total, options)
+            least = min(netlist.gate_count for netlist in candidates)
+            is_well_written = written.gate_count == least
+            if is_well_written and written.source_count > effort.most_leaves_if_well_written:
+                continue
+            allowance = _allowance(specification, least, effort, size / total, options)
             best = best_of(candidates, specification, allowance, options)
             assert specification.is_met_by(best)
             if best is not written:
@@ -115,11 +134,10 @@ def _rebuilt(
 
 
 def _allowance(
-    candidates: Sequence[Netlist], effort: _Effort, share: float, options: Options
+    specification: Specification, gates: int, effort: _Effort, share: float, options: Options
 ) -> Allowance:
-    gates = min(netlist.gate_count for netlist in candidates)
-    is_tiny = candidates[0].source_count <= _TINY_INPUTS or gates <= _TINY_GATES
-    if effort is _FOR_FEW_GATES or (is_tiny and options.opt < 3):
+    is_tiny = specification.input_count <= _TINY_INPUTS or gates <= _TINY_GATES
+    if is_tiny and options.opt < 3:
         return _IN_PYTHON
-    steps = int(min(effort.steps * share, effort.steps_per_gate * gates))
-    return Allowance(steps, effort.moves_per_gate, effort.most_starts, Backend(use_numba=True))
+    steps = min(effort.in_all.steps * share, effort.steps_per_gate * gates)
+    return replace(effort.in_all, steps=steps)

@@ -1,14 +1,13 @@
 """Parts of a circuit: what each computes, and the circuit with other gates in their place."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Netlist, Wire
 from nandnet.logic.aig import Aig, Literal
-from nandnet.logic.cuts import Leaves, cone_functions
-from nandnet.logic.specification import PartialFunction, Specification, netlist_of
+from nandnet.logic.specification import PartialFunction, Specification, netlist_of, output_tables
 
 
 class Root(NamedTuple):
@@ -20,8 +19,9 @@ class Root(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Region:
-    leaves: Leaves
+class NarrowRegion:
+    leaves: tuple[Literal, ...]
+    """In a table's own order and senses, so that its copies all have one specification."""
     roots: tuple[Root, ...]
     gates: Sequence[int]
     """Those of the care sets too."""
@@ -44,42 +44,40 @@ class CircuitAig(Aig):
     def fanins(self, gate: int) -> tuple[int, int]:
         return self.fanin0[gate] >> 1, self.fanin1[gate] >> 1
 
-    def region(self, roots: Iterable[Root], boundary: Container[int] = ()) -> Region:
+    def region(self, roots: Iterable[Root], boundary: Sequence[Literal] = ()) -> NarrowRegion:
         """The cones of the roots, down to the sources or to the boundary."""
-        roots = tuple(dict.fromkeys(roots))
+        roots, known = tuple(dict.fromkeys(roots)), {leaf >> 1: leaf for leaf in boundary}
         literals = [literal for root in roots for literal in root]
-        gates = self.cone(literals, boundary)
+        gates = self.cone(literals, known)
         nodes = {literal >> 1 for literal in literals}.union(*map(self.fanins, gates))
-        return Region(tuple(sorted(nodes - {0, *gates})), roots, gates)
+        leaves = [leaf for node, leaf in known.items() if node in nodes]
+        leaves += [2 * node for node in sorted(nodes - {0, *gates, *known})]
+        return NarrowRegion(tuple(leaves), roots, gates)
 
-    def specification(self, region: Region) -> Specification:
-        literals = [literal for root in region.roots for literal in root]
-        tables = [cut.table for cut in cone_functions(self, literals, region.gates)]
+    def specification(self, region: NarrowRegion) -> Specification:
+        tables = output_tables(
+            self._cones(region, [each for root in region.roots for each in root])
+        )
         pairs = zip(tables[::2], tables[1::2], strict=True)
         outputs = (PartialFunction(care & table, care & ~table) for table, care in pairs)
         return Specification(len(region.leaves), tuple(outputs))
 
-    def as_written(self, region: Region) -> Netlist:
-        def build(builder: Builder, inputs: Bus) -> Iterator[Wire]:
-            built = dict(zip(region.leaves, inputs, strict=True)) | {0: FALSE}
-            for gate in region.gates:
-                built[gate] = self._to_nands(builder, gate, built)
-            return (builder.literal(built, root.literal) for root in region.roots)
+    def as_written(self, region: NarrowRegion) -> Netlist:
+        return self._cones(region, [root.literal for root in region.roots])
 
-        return netlist_of(len(region.leaves), build)
-
-    def replaced(self, replacements: Iterable[tuple[Region, Netlist]]) -> Netlist:
+    def replaced(self, replacements: Iterable[tuple[NarrowRegion, Netlist]]) -> Netlist:
         """The whole netlist. Each region's new gates are built as soon as its last leaf is."""
         builder, after = Builder(self.netlist.name), defaultdict(list)
         for region, netlist in replacements:
-            after[max(region.leaves)].append((region, netlist))
+            after[max(region.leaves) >> 1].append((region, netlist))
         built = dict(enumerate([FALSE, *builder.sources_like(self.netlist)]))
         wires: dict[Root, Wire] = {}
         for node in range(self.own_gates.stop):
             if node not in built:
                 built[node] = self._to_nands(builder, node, built)
             for region, netlist in after.get(node, ()):
-                outputs = builder.sinks_of(netlist, [built[leaf] for leaf in region.leaves])
+                inputs = [builder.literal(built, leaf) for leaf in region.leaves]
+                outputs = builder.sinks_of(netlist, inputs)
                 for root, wire in zip(region.roots, outputs, strict=True):
                     wires[root] = wire
                     if root.care == TRUE and root.literal >> 1 > node:
@@ -87,6 +85,17 @@ class CircuitAig(Aig):
         sinks = (wires.get(sink, builder.literal(built, sink.literal)) for sink in self.sinks)
         builder.sinks_like(self.netlist, sinks)
         return builder.finish()
+
+    def _cones(self, region: NarrowRegion, literals: Sequence[Literal]) -> Netlist:
+        def build(builder: Builder, inputs: Bus) -> Iterator[Wire]:
+            built = {0: FALSE}
+            for leaf, wire in zip(region.leaves, inputs, strict=True):
+                built[leaf >> 1] = builder.not_(wire) if leaf & 1 else wire
+            for gate in region.gates:
+                built[gate] = self._to_nands(builder, gate, built)
+            return (builder.literal(built, literal) for literal in literals)
+
+        return netlist_of(len(region.leaves), build)
 
     def _to_nands(self, builder: Builder, gate: int, built: Mapping[int, Wire]) -> Wire:
         a, b = builder.literal(built, self.fanin0[gate]), builder.literal(built, self.fanin1[gate])

@@ -14,31 +14,30 @@ import numpy as np
 from nandnet.ir import Netlist, Options
 from nandnet.logic.specification import Specification
 from nandnet.mapping import estimated_size, perceptrons
-from nandnet.optimize.resynthesis.rewiring import Sweep, rewire
+from nandnet.optimize.resynthesis.rewiring import Stage, rewire
 from nandnet.support.jit import Backend
 from nandnet.support.packing import word_count
 
 _HOPELESS = 3
 """A start so many times larger than another is not tried."""
-_FEWEST_MOVES_PER_GATE = 16
 _MOVES_PER_GATE_FOR_A_TRIAL = 64
-_SWEEPS, _LAST_TEMPERATURE = 16, 0.15
+_STAGES, _LAST_TEMPERATURE = 16, 0.15
 _PULL = {"size": 2.0, "depth": 4.0}
 _SHARE_OF_PULLING = 0.35
 
 
 @dataclass(frozen=True)
 class Allowance:
-    """What one region may spend. A step is about one word of one gate's table, in one move."""
+    """What rewiring may spend. A step is about one word of one gate's table, in one move."""
 
-    steps: int
+    steps: float
     moves_per_gate: int
     most_starts: int
     backend: Backend
 
     def moves(self, netlist: Netlist) -> int:
         gates, words = netlist.gate_count, word_count(1 << netlist.source_count)
-        return min(self.moves_per_gate * gates, self.steps // ((gates + 60) * (words + 32)))
+        return min(self.moves_per_gate * gates, int(self.steps) // ((gates + 60) * (words + 32)))
 
 
 def best_of(
@@ -55,15 +54,15 @@ def best_of(
         return (netlist.depth, size) if options.goal == "depth" else (size, netlist.depth)
 
     def rewired(netlist: Netlist, share: float, seed: int) -> Netlist:
-        sweeps = _schedule(int(share * allowance.moves(netlist)), netlist.gate_count, options)
+        stages = _schedule(int(share * allowance.moves(netlist)), netlist.gate_count, options)
         return min(
-            rewire(netlist, specification, sweeps, seed, allowance.backend), netlist, key=cost
+            rewire(netlist, specification, stages, seed, allowance.backend), netlist, key=cost
         )
 
     least = min(netlist.gate_count for netlist in starts)
     field = sorted((each for each in starts if each.gate_count <= _HOPELESS * least), key=cost)
     moves_per_gate = allowance.moves(field[0]) // max(1, field[0].gate_count)
-    if moves_per_gate < _FEWEST_MOVES_PER_GATE:
+    if not moves_per_gate:
         return field[0]
     count = min(allowance.most_starts, 1 + moves_per_gate // _MOVES_PER_GATE_FOR_A_TRIAL)
     field, rounds = list(islice(cycle(field), count)), (count - 1).bit_length()
@@ -74,7 +73,7 @@ def best_of(
     return rewired(field[0], 0.5 if rounds else 1, seed=1)
 
 
-def _schedule(moves: int, gates: int, options: Options) -> Iterator[Sweep]:
+def _schedule(moves: int, gates: int, options: Options) -> Iterator[Stage]:
     """Where layers matter, gates are first pulled to early levels, which settles the depth."""
     hot = 0.1 * math.log2(2 + moves / max(1, gates))  # A longer run can recover from more.
     pull = _PULL[options.goal]
@@ -89,6 +88,6 @@ def _schedule(moves: int, gates: int, options: Options) -> Iterator[Sweep]:
 
 def _cooling(
     moves: float, hot: float, pull: float = 0.0, counts_relays: bool = False
-) -> list[Sweep]:
-    temperatures = np.linspace(hot, _LAST_TEMPERATURE, _SWEEPS).tolist()
-    return [Sweep(math.ceil(moves / _SWEEPS), each, pull, counts_relays) for each in temperatures]
+) -> list[Stage]:
+    temperatures = np.linspace(hot, _LAST_TEMPERATURE, _STAGES).tolist()
+    return [Stage(math.ceil(moves / _STAGES), each, pull, counts_relays) for each in temperatures]

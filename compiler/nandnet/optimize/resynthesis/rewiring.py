@@ -48,7 +48,7 @@ _OFF, _ON, _CARE = 0, 1, 2
 
 
 @dataclass(frozen=True)
-class Sweep:
+class Stage:
     moves: int
     temperature: float
     pull: float
@@ -69,7 +69,7 @@ class _Move:
 def rewire(
     netlist: Netlist,
     specification: Specification,
-    sweeps: Iterable[Sweep],
+    stages: Iterable[Stage],
     seed: int,
     backend: Backend,
 ) -> Netlist:
@@ -79,12 +79,12 @@ def rewire(
     graph, sets, move, chain, best = map(
         backend.data, (graph, sets, move, new_chain(), new_chain())
     )
-    for sweep in sweeps:
-        if sweep.counts_relays and not graph.counts_relays:
+    for stage in stages:
+        if stage.counts_relays and not graph.counts_relays:
             set_earliest_levels(graph)
-        graph.pull, graph.counts_relays = sweep.pull, int(sweep.counts_relays)
-        move.temperature = sweep.temperature
-        backend.run(_sweep, graph, sets, move, chain, best, sweep.moves)
+        graph.pull, graph.counts_relays = stage.pull, int(stage.counts_relays)
+        move.temperature = stage.temperature
+        backend.run(_sweep, graph, sets, move, chain, best, stage.moves)
     return unload(graph, netlist)
 
 
