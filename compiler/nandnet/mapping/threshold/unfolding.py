@@ -51,18 +51,20 @@ class _KnownNeurons:
 
     def at_least(self, terms: Iterable[Term], threshold: int) -> Wire:
         neuron = self._normalised(terms, threshold)
+        if (wire := self._known.get(neuron)) is not None:
+            return wire
+        weights = {x >> 1: -weight if x & 1 else weight for weight, x in neuron.terms()}
+        least = neuron.threshold + sum(min(weight, 0) for weight in weights.values())
+        return self._add(neuron, self._inequalities.at_least(weights, least))
+
+    def remember(self, terms: Iterable[Term], threshold: int, wire: Wire) -> Wire:
+        """Returns the wire that it has from now on, which is another if it had one already."""
+        return self._add(self._normalised(terms, threshold), wire)
+
+    def _add(self, neuron: Inequality, wire: Wire) -> Wire:
         if neuron not in self._known:
-            weights = {x >> 1: -weight if x & 1 else weight for weight, x in neuron.terms()}
-            least = neuron.threshold + sum(min(weight, 0) for weight in weights.values())
-            self._add(neuron, self._inequalities.at_least(weights, least))
+            self._known[neuron], self._known[~neuron] = wire, self._builder.not_(wire)
         return self._known[neuron]
-
-    def remember(self, terms: Iterable[Term], threshold: int, wire: Wire) -> None:
-        self._add(self._normalised(terms, threshold), wire)
-
-    def _add(self, neuron: Inequality, wire: Wire) -> None:
-        self._known.setdefault(neuron, wire)
-        self._known.setdefault(~neuron, self._builder.not_(wire))
 
     def _normalised(self, terms: Iterable[Term], threshold: int) -> Inequality:
         not_ = self._builder.not_
@@ -91,8 +93,9 @@ def _build_rows(rows: Neurons, builder: Builder, gates: _KnownNeurons, sources: 
             values.append(multiplied_out(weights, operands, threshold))
             continue
         neuron = multiplied_out([w // 2 for w in weights], operands, -(-threshold // 2))
-        for each in {reduced(neuron), ~reduced(~neuron)}:
+        # The mapper may have reduced the neuron's NOT, which can give other weights.
+        for each in dict.fromkeys([reduced(neuron), ~reduced(~neuron)]):
             terms = [(w, builder.literal(wires, x - 2)) for w, x in each.terms()]
-            gates.remember(terms, each.threshold, wires[-1])
+            wires[-1] = gates.remember(terms, each.threshold, wires[-1])
         values.append(copy_of(2 * len(wires)))
     return out_of_range
