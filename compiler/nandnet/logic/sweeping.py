@@ -48,9 +48,9 @@ _QUICK = PairEffort(steps=10_000)
 
 def rising_efforts() -> Iterator[PairEffort]:
     yield _QUICK
-    yield PairEffort(steps=100_000)
+    yield PairEffort(steps=20_000, conflicts=500)
     for power in count():
-        yield PairEffort(steps=30_000, conflicts=5_000 * 8**power)
+        yield PairEffort(steps=100_000, conflicts=4_000 * 8**power)
 
 
 def quick_sweep(aig: Aig, budget: Budget) -> list[Literal]:
