@@ -5,11 +5,15 @@ import os
 import resource
 import sys
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+
+from nandnet.support import progress
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -46,6 +50,21 @@ def cpu_seconds() -> float:
     """Of this process, and of the compilers that it has run."""
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
+
+
+@contextmanager
+def timed_tasks() -> Iterator[Counter[str]]:
+    """The CPU seconds of each task that nandnet shows progress for, and of "all"."""
+    seconds: Counter[str] = Counter()
+
+    @contextmanager
+    def timed(description, _total):
+        start = cpu_seconds()
+        yield lambda _steps: None
+        seconds[description] += cpu_seconds() - start
+
+    with progress.watched_by(timed), progress.task("all"):
+        yield seconds
 
 
 def peak_megabytes() -> float:

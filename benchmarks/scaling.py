@@ -6,8 +6,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
-from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.abc_mapping import QUICK, THOROUGH, map_to_nands
@@ -18,6 +16,7 @@ from benchmarks.measuring import (
     peak_megabytes,
     print_header,
     print_row,
+    timed_tasks,
 )
 
 import nandnet
@@ -71,15 +70,7 @@ def _product(width: int, folder: Path) -> Path:
 
 def _compile(path: Path, opt: int, layout: str, folder: Path) -> list[object]:
     """What `nandnet compile` does. The stages are the tasks that it shows progress for."""
-    seconds: Counter[str] = Counter()
-
-    @contextmanager
-    def timed(description, _total):
-        start = cpu_seconds()
-        yield lambda _steps: None
-        seconds[description] += cpu_seconds() - start
-
-    with progress.watched_by(timed), progress.task("all"):
+    with timed_tasks() as seconds:
         net = nandnet.compile_file(path, opt=opt, layout=layout)
         with progress.task("writing"):
             net.save(folder / "network.npz")

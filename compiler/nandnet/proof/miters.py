@@ -9,7 +9,7 @@ from nandnet.logic.budget import Budget, Exhausted
 from nandnet.proof.satisfy import Impossible, satisfy
 from nandnet.support.arrays import Bits
 
-_STEPS, _STEPS_PER_GATE = 10_000_000, 30
+_STEPS, _STEPS_PER_GATE = 25_000_000, 30
 
 Outcome = Impossible | Bits | Exhausted
 """The two cannot differ, they differ on this vector, or neither was found."""
