@@ -45,10 +45,10 @@ def test_a_name_that_survives_is_true(examples):
     net = nandnet.compile_file(examples / "adder.bool", params={"N": 12}, layout="skip", opt=1)
     a, b = np.random.default_rng(0).integers(2**12, size=(2, 500))
     values = net.activations((a | b << 12)[:, None] >> np.arange(24) & 1)
-    kept = [i for i in range(1, 12) if f"adder.carry[{i}]" in net.names]
+    kept = [i for i in range(1, 12) if f"adder.carry[{i}]" in net.probes]
     assert kept
     for i in kept:
-        layer, neuron = net.find(f"carry[{i}]")
+        layer, neuron = net.find(f"carry[{i}]", probe=True)
         assert np.array_equal(values[layer][:, neuron], (a % 2**i + b % 2**i) >> i)
 
 

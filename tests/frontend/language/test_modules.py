@@ -179,8 +179,8 @@ def test_names_are_paths_with_the_outermost_first():
     "body", ["t = a[0] & b[0]; y = t | c", "y = t | c; t = u & b[0]; u = a[0]"]
 )
 def test_a_named_wire_is_really_read(body):
-    netlist = nandnet.parse(module(body, "y"))
-    assert netlist.names["m.t"] in netlist.operands
+    net = nandnet.compile(module(body, "y"), opt=0, layout="skip")
+    assert net.names["m.t"] in net.weights.indices
 
 
 @pytest.mark.parametrize(
