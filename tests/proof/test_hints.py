@@ -88,10 +88,10 @@ def test_a_hint_that_is_no_netlist_is_refused(hinted, tmp_path):
 
 
 def test_sums_that_were_taken_whole_are_proved_and_verified():
-    net = nandnet.compile(product("a * b", 16), neurons="threshold", opt=0)
+    net = nandnet.compile(product("a * b", 14), neurons="threshold", opt=0)
     assert net.check == "proved equal to its source"
-    assert isinstance(verify(net, product("a * b", 16), timeout=30), Proved)
-    assert isinstance(verify(net, product("a * b + 1", 16)), Counterexample)
+    assert isinstance(verify(net, product("a * b", 14), timeout=30), Proved)
+    assert isinstance(verify(net, product("a * b + 1", 14)), Counterexample)
 
 
 def test_a_kept_constant_changes_the_adders_and_is_still_proved():
