@@ -5,7 +5,6 @@ specification outputs as truth tables with don't-cares
 two_level     sums of products: from text or a truth table, and to gates
 covers        minimising several together
 factoring     extracting the divisors that they share
-decomposition a function as the AND, OR or XOR of two with fewer inputs
 diagrams      decision diagrams, and sifting
 symmetry      inputs of which only the count matters
 aig           literals, and the and-inverter graph

@@ -3,7 +3,6 @@
 A table is an int whose bit r is the function's value in row r, where variable k is bit k of r.
 """
 
-from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 
 import numpy as np
@@ -35,14 +34,6 @@ def cofactors(table: Table, count: int, variable: int) -> tuple[Table, Table]:
     return low | low << (1 << variable), high | high >> (1 << variable)
 
 
-def exists(table: Table, count: int, quantified: Iterable[int]) -> Table:
-    """Where the function is true for some value of these variables."""
-    for variable in quantified:
-        low, high = cofactors(table, count, variable)
-        table = low | high
-    return table
-
-
 def split(table: Table, count: int) -> tuple[Table, Table]:
     """The cofactors of the last variable, as tables over the others."""
     return table & everywhere(count - 1), table >> (1 << count - 1)
@@ -52,15 +43,10 @@ def split(table: Table, count: int) -> tuple[Table, Table]:
 def without_unused(table: Table, count: int) -> tuple[Table, tuple[int, ...]]:
     """The table over only the variables that matter, and those variables."""
     used = tuple(k for k in range(count) if len(set(cofactors(table, count, k))) == 2)
-    return restricted(table, count, used), used
-
-
-def restricted(table: Table, count: int, kept: Sequence[int]) -> Table:
-    """The table over some of its variables, which are in order, with the others set to 0."""
-    if len(kept) == count:
-        return table
-    index = tuple(slice(None) if k in kept else 0 for k in reversed(range(count)))
-    return int_of_bits(rows_of(table, count).reshape((2,) * count)[index].ravel())
+    if len(used) < count:
+        index = tuple(slice(None) if k in used else 0 for k in reversed(range(count)))
+        table = int_of_bits(rows_of(table, count).reshape((2,) * count)[index].ravel())
+    return table, used
 
 
 @lru_cache(maxsize=1 << 17)

@@ -16,7 +16,7 @@ def fewest_gates(function, count):
 @given(tables())
 def test_every_start_has_the_rows_that_matter(table):
     found = starts(specification_of(table), 10_000)
-    assert len(found) >= 3
+    assert len(found) >= 2
     assert all(computes(netlist, table) for netlist in found)
 
 
@@ -27,13 +27,11 @@ def test_a_count_of_seven_bits_is_four_full_adders_even_with_some_negated():
     assert fewest_gates(count, 7) <= 4 * 9 + 2
 
 
-def test_a_formula_that_reads_each_input_once_is_found_in_any_order_of_the_inputs():
-    def formula(row):
-        a, e, c, g, b, h, d, f = (row >> place & 1 for place in range(8))
-        return [(a & b ^ c & d) & (e & f ^ g & h)]
+def test_an_xor_of_products_is_found_by_davio_expansions():
+    def inner_product(row):
+        return [(row & row >> 4 & 15).bit_count() % 2]
 
-    nands, xors, ands = 4, 2, 1  # NOT x ^ NOT y is x ^ y, so the inner ANDs need no NOT.
-    assert fewest_gates(formula, 8) <= nands + 4 * xors + 2 * ands + 4
+    assert fewest_gates(inner_product, 8) <= 4 * 2 + 3 * 4  # Four ANDs and three XORs.
 
 
 def test_sifting_puts_the_selects_of_a_multiplexer_first():
@@ -48,8 +46,8 @@ def test_outputs_share_a_divisor():
     assert fewest_gates(outputs, 5) == 3 + 3  # One OR, and a NAND for each output.
 
 
-def test_dont_cares_leave_only_the_inputs_that_are_needed():
-    assert fewest_gates(lambda row: [{0b0000: 0, 0b0111: 0, 0b1101: 1}.get(row, FREE)], 4) == 0
+def test_a_decimal_digit_is_eight_or_more_where_its_top_bit_is_set():
+    assert fewest_gates(lambda row: [row >= 8 if row < 10 else FREE], 4) == 0
 
 
 def test_every_method_gives_up_on_a_function_far_larger_than_the_gates_to_beat():

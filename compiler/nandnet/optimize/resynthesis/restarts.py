@@ -36,6 +36,7 @@ class Allowance:
     backend: Backend
 
     def moves(self, netlist: Netlist) -> int:
+        """A move passes over every gate, and has overheads worth 60 gates and 32 words."""
         gates, words = netlist.gate_count, word_count(1 << netlist.source_count)
         return min(self.moves_per_gate * gates, int(self.steps) // ((gates + 60) * (words + 32)))
 
@@ -46,18 +47,15 @@ def best_of(
     """The cheapest netlist that the starts lead to."""
 
     def cost(netlist: Netlist) -> tuple[int, int]:
-        size = (
-            estimated_size(perceptrons(netlist))
-            if options.layout == "layered"
-            else netlist.gate_count
-        )
+        size = netlist.gate_count
+        if options.layout == "layered":
+            size = estimated_size(perceptrons(netlist))
         return (netlist.depth, size) if options.goal == "depth" else (size, netlist.depth)
 
     def rewired(netlist: Netlist, share: float, seed: int) -> Netlist:
         stages = _schedule(int(share * allowance.moves(netlist)), netlist.gate_count, options)
-        return min(
-            rewire(netlist, specification, stages, seed, allowance.backend), netlist, key=cost
-        )
+        result = rewire(netlist, specification, stages, seed, allowance.backend)
+        return min(result, netlist, key=cost)
 
     least = min(netlist.gate_count for netlist in starts)
     field = sorted((each for each in starts if each.gate_count <= _HOPELESS * least), key=cost)

@@ -6,20 +6,13 @@ from functools import partial
 from itertools import islice
 
 from nandnet.ir import Builder, Bus, Netlist, Wire
-from nandnet.logic.decomposition import decompose
 from nandnet.logic.diagrams import Expansion, diagram, sifted
 from nandnet.logic.factoring import SignedCover, factor
-from nandnet.logic.specification import (
-    PartialFunction,
-    Specification,
-    TooLarge,
-    netlist_of,
-)
+from nandnet.logic.specification import PartialFunction, Specification, TooLarge, netlist_of
 from nandnet.logic.symmetry import Group, counts, over_counts, symmetric_groups
 from nandnet.logic.truth_tables import everywhere
 from nandnet.logic.two_level import irredundant
 
-_MOST_DECOMPOSITIONS = 1_500
 _MOST_CUBES = 1_500
 _SIFTING_STEPS_PER_GATE, _MOST_SIFTING_STEPS = 20_000, 40_000_000
 
@@ -27,7 +20,7 @@ _SIFTING_STEPS_PER_GATE, _MOST_SIFTING_STEPS = 20_000, 40_000_000
 def starts(specification: Specification, gates: int) -> list[Netlist]:
     """Netlists that meet the specification. A method gives up if it is far from beating `gates`."""
     found: list[Netlist] = []
-    for method in (_by_counting, _by_decomposition, _by_factoring, _by_diagrams):
+    for method in (_by_counting, _by_factoring, _by_diagrams):
         with suppress(TooLarge):
             found += method(specification, gates)
     return found
@@ -44,13 +37,6 @@ def _by_counting(specification: Specification, gates: int) -> Iterator[Netlist]:
 
 def _after_counts(groups: list[Group], rest: Netlist, builder: Builder, inputs: Bus) -> list[Wire]:
     return builder.sinks_of(rest, counts(builder, inputs, groups))
-
-
-def _by_decomposition(specification: Specification, gates: int) -> Iterator[Netlist]:
-    build = partial(
-        decompose, specification=specification, most=min(gates + 16, _MOST_DECOMPOSITIONS)
-    )
-    yield netlist_of(specification.input_count, build)
 
 
 def _by_factoring(specification: Specification, gates: int) -> Iterator[Netlist]:
@@ -76,10 +62,8 @@ def _cover(function: PartialFunction, count: int, most: int, negated: bool) -> S
 
 def _by_diagrams(specification: Specification, gates: int) -> Iterator[Netlist]:
     """One of multiplexers, and one that may have XORs too."""
-    count, steps = (
-        specification.input_count,
-        min(_SIFTING_STEPS_PER_GATE * gates, _MOST_SIFTING_STEPS),
-    )
+    count = specification.input_count
+    steps = min(_SIFTING_STEPS_PER_GATE * gates, _MOST_SIFTING_STEPS)
     tables = [function.on for function in specification.outputs]
     natural = tuple((variable, Expansion.SHANNON) for variable in reversed(range(count)))
     order = sifted(tables, natural, [Expansion.SHANNON], steps)
