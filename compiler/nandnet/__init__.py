@@ -10,7 +10,9 @@ from nandnet.api.circuits import PublicNetwork as Network
 from nandnet.api.compiling import compile, compile_file, load, parse, read
 from nandnet.api.models import from_layers, from_torch
 from nandnet.api.proving import verify
+from nandnet.api.simplifying import Simplified, simplify
 from nandnet.api.smooth import Approximation, Training, approximate, train
+from nandnet.api.tables import TruthTable
 from nandnet.api.words import pack_bits, unpack_bits
 from nandnet.ir import Layer, Port, Register
 from nandnet.proof import Counterexample, Proved, Unknown
@@ -27,7 +29,9 @@ __all__ = [
     "Port",
     "Proved",
     "Register",
+    "Simplified",
     "Training",
+    "TruthTable",
     "Unknown",
     "approximate",
     "compile",
@@ -38,6 +42,7 @@ __all__ = [
     "pack_bits",
     "parse",
     "read",
+    "simplify",
     "train",
     "unpack_bits",
     "verify",

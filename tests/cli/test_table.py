@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+import nandnet
+
 
 def test_the_table_of_xor(cli):
     assert cli("table", "-e", "AB' + A'B").out.splitlines() == [
@@ -30,7 +32,10 @@ def test_a_constant_has_one_row(cli):
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
-    [(["counter.bool"], "--cycles"), (["adder.bool", "-p", "N=64"], "2^128 rows")],
+    [
+        (["counter.bool", "-p", "N=11"], "1,024 reachable states"),
+        (["adder.bool", "-p", "N=64"], "2^128 rows"),
+    ],
 )
 def test_a_circuit_with_no_table_is_refused(cli, examples, arguments, message):
     done = cli("table", examples / arguments[0], *arguments[1:])
@@ -69,3 +74,68 @@ def test_too_many_rows_are_refused_before_the_optimiser_runs(cli, examples, monk
     done = cli("table", examples / "adder.bool", "-p", "N=64", "-O3")
     assert done.status == 2
     assert "2^128 rows" in done.err
+
+
+DETECTOR = """module detector(x) -> (y) {
+    reg s[2] = 0
+    next s = x ? 1 : s == 1 ? 2 : 0
+    y = s == 2 and x
+}"""
+
+
+def test_a_state_table_has_the_states_that_can_be_reached(cli):
+    assert cli("table", "-e", DETECTOR, "--binary").out.splitlines() == [
+        " s x | next s y",
+        "-----+---------",
+        "00 0 |     00 0",
+        "00 1 |     01 0",
+        "01 0 |     10 0",
+        "01 1 |     01 0",
+        "10 0 |     00 0",
+        "10 1 |     01 1",
+    ]
+
+
+def test_states_are_in_order_of_their_registers_values():
+    text = """module m() -> (y) {
+        reg signed n[2] = 1
+        reg odd = 1
+        next n = signed((n + 1)[1:0])
+        next odd = ~odd
+        y = n < 0
+    }"""
+    expected = [(-2, 0, -1, 1, 1), (-1, 1, 0, 0, 1), (0, 0, 1, 1, 0), (1, 1, -2, 0, 0)]
+    assert list(nandnet.compile(text, opt=0).table()) == expected
+
+
+def test_inner_wires_are_columns(cli, examples):
+    wires = "carry,full_adder[1].t"
+    done = cli("table", examples / "adder.bool", "-p", "N=2", "--wires", wires, "--csv")
+    assert done.out.splitlines()[0] == "a,b,carry,full_adder[1].t,sum"
+    assert "3,1,0b110,1,4" in done.out.splitlines()
+    assert "`carry`?" in cli("table", examples / "adder.bool", "--wires", "cary").err
+
+
+def test_markdown_and_latex_keep_names_as_text(cli, tmp_path):
+    (tmp_path / "f.pla").write_text(".i 1\n.o 1\n.ilb a_1\n.ob $y&<b>\n1 1\n0 -\n")
+    assert cli("table", "f.pla", "--markdown").out.splitlines() == [
+        r"| a\_1 | \$y\&\<b\> |",
+        "| --: | --: |",
+        "| 0 | x |",
+        "| 1 | 1 |",
+    ]
+    assert cli("table", "f.pla", "--latex").out.splitlines() == [
+        r"\begin{tabular}{c|c}",
+        r"a\_1 & \$y\&$<$b$>$ \\ \hline",
+        r"0 & x \\",
+        r"1 & 1 \\",
+        r"\end{tabular}",
+    ]
+    assert "<th>$y&amp;&lt;b&gt;</th>" in nandnet.read("f.pla").table()._repr_html_()
+
+
+def test_a_notebook_shows_the_start_of_a_long_table(examples):
+    table = nandnet.read(examples / "adder.bool", params={"N": 5}).table()
+    assert len(table) == 1024
+    assert table._repr_html_().count("<tr>") == 257
+    assert repr(table).endswith("768 more rows")

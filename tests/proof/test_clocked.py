@@ -7,9 +7,11 @@ import nandnet
 from gate_by_gate import sink_values
 from nandnet import Counterexample, Proved, Unknown, verify
 from nandnet.proof import clocked
+from nandnet.runtime import states
 from proof_cases import disguised, mutated, random_netlist
 
 INDUCTION = Proved(method="induction over corresponding registers")
+VISITED = Proved(method="visiting every reachable state")
 
 
 def counter(name="count", start=0, value=None, width=24):
@@ -76,12 +78,53 @@ def test_another_initial_value_differs_at_once():
 
 
 def test_a_difference_in_an_unreachable_state_is_never_reported():
-    verdict = verify(modulo_three("n == 2"), modulo_three("n[1]"), cycles=12)
-    assert isinstance(verdict, Unknown)
-    assert "agree for 12 cycles" in verdict.reason
+    assert verify(modulo_three("n == 2"), modulo_three("n[1]")) == VISITED
 
 
-def test_the_search_goes_as_far_as_it_is_told():
+def test_a_binary_and_a_one_hot_machine_are_proved_equal():
+    one_hot = """module m(go) -> (y) {
+        reg hot[3] = 1
+        next hot = go ? rotl(hot, 1) : hot
+        y = hot[2]
+    }"""
+    assert verify(modulo_three("n == 2"), one_hot) == VISITED
+    assert verify(modulo_three("n == 1"), one_hot).cycle == 1
+
+
+def gray_counter(step="enable", inputs="enable", width=10):
+    return f"""module m({inputs}) -> (value[{width}]) {{
+        reg gray[{width}] = 0
+        for i in range({width}) {{ value[i] = parity(gray[{width - 1}:i]) }}
+        more = (value + 1)[{width - 1}:0]
+        next gray = {step} ? more ^ (more >> 1) : gray
+    }}"""
+
+
+def test_a_difference_deeper_than_the_bounded_search_is_found():
+    wrong = gray_counter("enable and value != 200", width=8)
+    assert verify(counter(width=8), gray_counter(width=8)) == VISITED
+    assert verify(counter(width=8), wrong).cycle == 201
+
+
+def test_wide_inputs_are_left_to_the_solver():
+    def keyed(step):
+        return gray_counter(step, "key[32]", width=6)
+
+    binary = counter(width=6).replace("(enable)", "(key[32])").replace("enable", "key == 0xc0ffee")
+    assert verify(binary, keyed("key == 0xc0ffee")) == VISITED
+    found = verify(binary, keyed("key == 0xc0ffee or value == 50 and key == 77777"))
+    assert [inputs["key"] for inputs in found.a.trace[49:51]] == [0xC0FFEE, 77777]
+
+
+def test_a_long_chain_of_states_is_finished_at_once(monkeypatch):
+    monkeypatch.setattr(states, "_MANY_ROUNDS", 5)
+    wrong = gray_counter("enable and value != 50", width=6)
+    assert verify(counter(width=6), gray_counter(width=6)) == VISITED
+    assert verify(counter(width=6), wrong).a.trace[:51] == ({"enable": 1},) * 51
+
+
+def test_the_search_goes_as_far_as_it_is_told(monkeypatch):
+    monkeypatch.setattr(states, "_MANY_ROUNDS", 5)
     late = counter(value="count == 40 ? 0 : count")
     assert isinstance(verify(counter(), late, cycles=40), Unknown)
     found = verify(counter(), late, cycles=41)
@@ -102,6 +145,7 @@ def test_a_clocked_circuit_compares_with_one_without_registers():
 
 def test_unrolling_stops_at_its_limit_and_says_so(monkeypatch):
     monkeypatch.setattr(clocked, "MAX_UNROLLED_GATES", 500)
+    monkeypatch.setattr(states, "MAX_STATE_BITS", 3)
     verdict = verify(modulo_three("n == 2"), modulo_three("n[1]"), cycles=100)
     assert verdict.reason.endswith("as far as these circuits unroll")
 
@@ -115,7 +159,7 @@ def test_verdicts_agree_with_a_walk_of_the_states():
         verdict = verify(a, b, cycles=12)
         kinds.add(type(verdict))
         assert isinstance(verdict, Counterexample) == outputs_ever_differ(a, b)
-    assert kinds == {Proved, Counterexample, Unknown}
+    assert kinds == {Proved, Counterexample}
 
 
 @pytest.mark.parametrize("name", ["s298", "s1196"])

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
 
+from nandnet.api.tables import TruthTable
+from nandnet.api.tabulating import check_has_a_table, tabulate
 from nandnet.ir import (
     Design,
     Layer,
@@ -60,6 +62,20 @@ class _Circuit:
         assert isinstance(self, Netlist | Network)
         return draw(self, path, view=view, values=values, cone=cone)
 
+    def table(self, *, wires: Sequence[str] = (), binary: bool = False) -> TruthTable:
+        """The truth table or, with registers, the table of the states that can be reached.
+
+        `wires` names inner wires to show too, and `binary` writes buses as their bits.
+        """
+        from nandnet.api.compiling import compile
+
+        assert isinstance(self, PublicNetlist | PublicNetwork)
+        check_has_a_table(self)
+        wires = [wires] if isinstance(wires, str) else wires
+        if isinstance(self, PublicNetwork):
+            return tabulate(self, None, wires, binary)
+        return tabulate(compile(self, opt=0, layout="skip"), self.care, wires, binary)
+
     def _repr_svg_(self) -> str:
         from nandnet.draw import to_svg
 
@@ -77,7 +93,7 @@ class PublicNetlist(_Circuit, Netlist):
     def from_design(cls, design: Design) -> Self:
         gates = with_care(synthesise(design), design)
         netlist = cls.of(replace(gates, care=gates.care and cls.of(gates.care)))
-        netlist.design = design
+        netlist.design, netlist.written = design, design.written
         return netlist
 
     @property

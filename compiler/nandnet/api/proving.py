@@ -1,19 +1,14 @@
 """`nandnet.verify`."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from nandnet import proof
-from nandnet.api.circuits import PublicNetlist, PublicNetwork
-from nandnet.api.reading import as_written, opened, source_of
+from nandnet.api.circuits import PublicNetwork
+from nandnet.api.reading import Circuit, as_circuit
 from nandnet.ir import Netlist, Network
 from nandnet.logic.budget import Budget
 from nandnet.support.errors import NandnetError
-from nandnet.support.files import PathLike
-
-Circuit = PublicNetwork | PublicNetlist | PathLike
 
 
 def verify(
@@ -32,7 +27,7 @@ def verify(
     searched for `cycles` cycles from their initial state.
     """
     circuits, notes = [], []
-    for which, circuit in (("first", _opened(a)), ("second", _opened(b))):
+    for which, circuit in (("first", as_circuit(a)), ("second", as_circuit(b))):
         if isinstance(circuit, PublicNetwork) and circuit.has_real_ports:
             raise NandnetError(
                 f"the {which} network approximates a real function, and has no logic to verify",
@@ -68,21 +63,3 @@ def _stand_ins(
         return [proof.stand_in(*helped[k], budget) if k in helped else netlists[k] for k in (0, 1)]
 
     return find if helped else None
-
-
-def _opened(circuit: Circuit) -> PublicNetwork | PublicNetlist:
-    if isinstance(circuit, PublicNetwork | PublicNetlist):
-        return circuit
-    if isinstance(circuit, os.PathLike):
-        return as_written(opened(circuit))
-    if not isinstance(circuit, str):
-        raise NandnetError(
-            f"verify takes a Network, a Netlist, a Path or text, not a {type(circuit).__name__}"
-        )
-    # Unlike Path.is_file, this does not raise on text that is too long to be a name.
-    if Path(circuit).suffix and os.path.isfile(circuit):  # noqa: PTH113
-        raise NandnetError(
-            f"verify reads a string as .bool text, and {circuit} is a file",
-            hint=f"give it as pathlib.Path({circuit!r})",
-        )
-    return as_written(source_of(circuit))

@@ -1,5 +1,6 @@
 """What text or a file says, before anything is compiled: a design, or a network's own weights."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,8 @@ from nandnet.runtime.gates import suits_gates
 from nandnet.support import progress
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike
+
+Circuit = PublicNetwork | PublicNetlist | PathLike
 
 
 def source_of(
@@ -56,6 +59,24 @@ def as_written(source: Design | Network) -> PublicNetlist | PublicNetwork:
     if isinstance(source, Design):
         return PublicNetlist.from_design(source)
     return PublicNetwork.of(source)
+
+
+def as_circuit(circuit: Circuit) -> PublicNetwork | PublicNetlist:
+    if isinstance(circuit, PublicNetwork | PublicNetlist):
+        return circuit
+    if isinstance(circuit, os.PathLike):
+        return as_written(opened(circuit))
+    if not isinstance(circuit, str):
+        raise NandnetError(
+            f"a circuit is a Network, a Netlist, a Path or text, not a {type(circuit).__name__}"
+        )
+    # Unlike Path.is_file, this does not raise on text that is too long to be a name.
+    if Path(circuit).suffix and os.path.isfile(circuit):  # noqa: PTH113
+        raise NandnetError(
+            f"a string is read as .bool text, and {circuit} is a file",
+            hint=f"give it as pathlib.Path({circuit!r})",
+        )
+    return as_written(source_of(circuit))
 
 
 def as_design(source: Design | Netlist | Network) -> Design:

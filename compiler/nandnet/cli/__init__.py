@@ -18,7 +18,18 @@ from nandnet.cli.terminal import note, progress_bars, set_up_streams
 from nandnet.support import progress
 from nandnet.support.errors import GuaranteeWarning
 
-COMMANDS = ("compile", "run", "table", "info", "draw", "verify", "export", "approximate", "train")
+COMMANDS = (
+    "compile",
+    "run",
+    "table",
+    "simplify",
+    "info",
+    "draw",
+    "verify",
+    "export",
+    "approximate",
+    "train",
+)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -9,7 +9,7 @@ from nandnet.cli.assignments import parse_values
 from nandnet.cli.destinations import check_destination
 from nandnet.cli.sources import Files, SourceOptions, show_notes, split_arguments, takes_sources
 from nandnet.cli.terminal import note
-from nandnet.draw import VIEWS, checked_suffix
+from nandnet.draw import VIEWS, LogicView, checked_suffix
 
 
 @takes_sources
@@ -22,9 +22,7 @@ def command(
     arguments: Files = None,
     view: Annotated[
         str | None,
-        typer.Option(
-            metavar="|".join(VIEWS), help="Neurons (the default), NAND gates or matrices."
-        ),
+        typer.Option(metavar="|".join(VIEWS), help="What to show. The default is the network."),
     ] = None,
     settings: Annotated[
         list[str] | None,
@@ -41,13 +39,15 @@ def command(
     Examples:
       nandnet draw full_adder.npz -o firing.png --set a=1 b=0 cin=1
       nandnet draw -e "AB' + A'B" --view netlist -o xor.pdf
+      nandnet draw -e "xy + x'z + yz" --view kmap -o map.png
       nandnet draw adder.bool -p N=64 --cone "sum[2]" -o cone.svg
       nandnet draw cpu.bool -o cpu.html
     """
     checked_suffix(output, view)
     files, further_settings = split_arguments(arguments)
     check_destination(output)
-    net = sources.network(files)
+    needs_neurons = not isinstance(VIEWS.get(view or ""), LogicView)
+    net = sources.network(files) if needs_neurons else sources.source_or_network(files)
     show_notes(net)
     words = [*(settings or []), *further_settings]
     values = parse_values(net, words, complete=False) if words else None

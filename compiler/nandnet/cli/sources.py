@@ -121,7 +121,7 @@ class SourceOptions:
         return self.network(files) if is_saved(source) or self._options else self._given(source)
 
     def source_or_network(
-        self, files: Sequence[str] | None, accept: Callable[[Any], None]
+        self, files: Sequence[str] | None, accept: Callable[[Any], object] = id
     ) -> nandnet.Network | nandnet.Netlist:
         """Like `read`. `accept` can refuse a source before any time goes on optimising it."""
         if is_saved(source := self.only(files)):

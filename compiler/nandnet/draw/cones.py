@@ -7,7 +7,7 @@ from itertools import compress, pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.ir import Network, Port, bit_ranges, summarise
+from nandnet.ir import Interface, Network, Port, bit_ranges, summarise
 from nandnet.support.arrays import Indices, Mask
 from nandnet.support.errors import NandnetError, did_you_mean
 
@@ -18,7 +18,8 @@ def cone_of(network: Network, name: str) -> tuple[Network, Indices]:
     It ends at the registers. In logic it skips the relays, which would be most of its picture; a
     sigmoid relay changes its value a little, so it has to stay.
     """
-    output, roots = _find_output(network, name)
+    output, sinks = find_output(network, name)
+    roots = network.output_units[sinks]
     needed = _transitive_fanin(network, roots)
     origins = network.origins() if network.is_logic else np.arange(network.unit_count)
     units = np.flatnonzero(needed & (origins == np.arange(network.unit_count)))
@@ -52,9 +53,9 @@ def cone_of(network: Network, name: str) -> tuple[Network, Indices]:
     return cone, sources
 
 
-def _find_output(network: Network, name: str) -> tuple[Port, Indices]:
-    """An output or one bit of it. A register stands for its next value."""
-    ports = [*network.outputs, *(replace(r, name=f"next {r.name}") for r in network.registers)]
+def find_output(circuit: Interface, name: str) -> tuple[Port, slice]:
+    """An output or one bit of it, and its sinks. A register stands for its next value."""
+    ports = [*circuit.outputs, *(replace(r, name=f"next {r.name}") for r in circuit.registers)]
     choices: dict[str, tuple[Port, int]] = {}
     for port, bits in zip(ports, bit_ranges(ports).values(), strict=True):
         choices |= {p.name: (p, bit) for p, bit in zip(bits_of(port), bits, strict=True)}
@@ -63,7 +64,7 @@ def _find_output(network: Network, name: str) -> tuple[Port, Indices]:
         hint = did_you_mean(name, choices) or f"the outputs are {summarise(ports)}"
         raise NandnetError(f"there is no output `{name}`", hint=hint)
     port, start = found
-    return port, network.output_units[start : start + port.width]
+    return port, slice(start, start + port.width)
 
 
 def _transitive_fanin(network: Network, roots: Indices) -> Mask:

@@ -6,7 +6,7 @@ dummy vertex, which all its later readers share, so that it is drawn as one wire
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -44,6 +44,8 @@ class Diagram:
     network: Network
     graph: nx.DiGraph[Vertex]
     columns: list[list[Vertex]]
+    orders: Sequence[Sequence[Vertex]] = ()
+    """Vertices of one column that should stand in this order, as the pins that they meet do."""
 
     def links_from(self, column: int) -> list[Link]:
         return list(self.graph.out_edges(self.columns[column]))

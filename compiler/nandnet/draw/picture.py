@@ -76,6 +76,8 @@ class Picture:
         self, x: float, y: float, text: str, size: float, colour: str = INK, align: int = 0
     ) -> None:
         """One line that starts at x, is centred on it or ends there, as `align` is -1, 0 or 1."""
+        if not text:  # Graphviz may crash on an empty line.
+            return
         # Text wider than its node would not be aligned, and Graphviz may measure a wide font.
         width = text_width(text, size) * (1.35 if align else 1)
         label = plain(text) + {-1: r"\l", 0: "", 1: r"\r"}[align]
@@ -95,6 +97,11 @@ class Picture:
             attributes["arrowhead"] = "normal"
         self._graph.edge(tail, head, pos=" ".join(points), **_as_text(attributes))
 
+    def curve(self, spline: Sequence[Point], **attributes: Any) -> None:
+        """A line that joins no nodes, as a loop on a mark that cannot be seen."""
+        self.node(around(*spline[0], 1, 1), mark := next(self._marks), shape="none", style="")
+        self.edge(mark, mark, spline, arrow=False, **attributes)
+
     def render(self, kind: str) -> bytes:
         """As dot, svg, png or pdf."""
         if kind == "dot":
@@ -102,7 +109,7 @@ class Picture:
         graph = pygraphviz.AGraph(string=self._graph.source)
         if kind == "png":
             graph.graph_attr["dpi"] = INCH * _png_scale(self.bounds)
-        with _without_stderr():
+        with without_stderr():
             data: bytes = graph.draw(format=kind, prog="nop2")
         if kind == "pdf":
             # The same picture must give the same bytes. Blanks keep the file's offsets right.
@@ -156,7 +163,7 @@ def towards(start: Point, end: Point, distance: float) -> Point:
 
 
 @contextmanager
-def _without_stderr() -> Iterator[None]:
+def without_stderr() -> Iterator[None]:
     """The wheel's own fontconfig complains, from C, about the newer settings of most systems."""
     stderr = os.dup(2)
     try:

@@ -35,6 +35,8 @@ def place(diagram: Diagram, sizes: Heights) -> dict[Vertex, float]:
                 rank.node(names[vertex], width=f"{sizes[vertex] / INCH:.4f}")
             if number not in free:
                 rank.edges(pairwise(names[vertex] for vertex in column))
+    for order in diagram.orders:
+        graph.edges(pairwise(names[vertex] for vertex in order if vertex.column in free))
     for tail, head in diagram.graph.edges:
         # A value that is only carried along should run straight.
         graph.edge(names[tail], names[head], weight="4" if head.kind == "neuron" else "10")

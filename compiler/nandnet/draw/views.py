@@ -10,11 +10,14 @@ import numpy as np
 from nandnet.draw.cones import cone_of
 from nandnet.draw.diagram import MAX_LINKS, MAX_VERTICES, fits
 from nandnet.draw.frame import Firing
+from nandnet.draw.karnaugh import karnaugh_picture
 from nandnet.draw.neurons import network_picture
 from nandnet.draw.page import page
 from nandnet.draw.picture import Picture
 from nandnet.draw.schematic import netlist_picture
 from nandnet.draw.signature import signed
+from nandnet.draw.source import source_picture
+from nandnet.draw.state_diagram import state_picture
 from nandnet.draw.summary import summary_picture
 from nandnet.draw.weights import can_be_written_out, weights_picture
 from nandnet.ir import Netlist, Network, Port
@@ -36,10 +39,23 @@ class View:
     is_on_page: bool = False
 
 
-VIEWS = {
+@dataclass(frozen=True)
+class LogicView:
+    """A view of what a circuit computes, or of how it was written, which needs no neurons."""
+
+    picture: Callable[..., Picture]
+    """It takes the circuit, and refuses one that is too large."""
+    takes_cone: bool = False
+    is_on_page = False
+
+
+VIEWS: dict[str, View | LogicView] = {
     "network": View(network_picture, fits, is_on_page=True),
     "netlist": View(netlist_picture, fits, of_gates=True),
     "weights": View(weights_picture, can_be_written_out, is_on_page=True),
+    "source": LogicView(source_picture),
+    "kmap": LogicView(karnaugh_picture, takes_cone=True),
+    "states": LogicView(state_picture),
 }
 SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")
 
@@ -58,16 +74,15 @@ def draw(
     suffix = checked_suffix(path, view)
     chosen = VIEWS[view or ("network" if suffix == ".html" else _default_view(subject))]
     with progress.task("drawing"):
-        network = _as_network(subject, chosen)
-        if suffix == ".html":
-            values = {**{port.name: _zero(port) for port in network.inputs}, **(values or {})}
-        sources = None if values is None else source_values(network, values)
-        if cone is not None:
-            network, kept = cone_of(network, cone)
-            sources = None if sources is None else sources[kept]
-        if chosen.of_gates and isinstance(subject, Network):
-            network = _as_gates(network)
-        data, notes = _contents(network, chosen, sources, suffix)
+        if isinstance(chosen, View):
+            data, notes = _of_neurons(subject, chosen, values, cone, suffix)
+        elif values is not None or (cone is not None and not chosen.takes_cone):
+            raise NandnetError(
+                f"the {view} view takes no {'--cone' if values is None else '--set'}"
+            )
+        else:
+            picture = chosen.picture(subject) if cone is None else chosen.picture(subject, cone)
+            data, notes = picture.render(suffix[1:]), picture.notes
     with replacing(path) as scratch:
         scratch.write_bytes(signed(data) if suffix == ".svg" else data)
     return notes
@@ -75,7 +90,8 @@ def draw(
 
 def to_svg(subject: Netlist | Network) -> str:
     view = VIEWS[_default_view(subject)]
-    data, _ = _contents(_as_network(subject, view), view, None, ".svg")
+    assert isinstance(view, View)
+    data, _ = _of_neurons(subject, view, None, None, ".svg")
     return signed(data).decode()
 
 
@@ -91,6 +107,25 @@ def checked_suffix(path: PathLike, view: str | None) -> str:
         hint = "write an .svg, .png or .pdf"
         raise NandnetError(f"a {suffix} file cannot show the {view} view", hint=hint)
     return suffix
+
+
+def _of_neurons(
+    subject: Netlist | Network,
+    view: View,
+    values: Mapping[str, float] | None,
+    cone: str | None,
+    suffix: str,
+) -> tuple[bytes, list[str]]:
+    network = _as_network(subject, view)
+    if suffix == ".html":
+        values = {**{port.name: _zero(port) for port in network.inputs}, **(values or {})}
+    sources = None if values is None else source_values(network, values)
+    if cone is not None:
+        network, kept = cone_of(network, cone)
+        sources = None if sources is None else sources[kept]
+    if view.of_gates and isinstance(subject, Network):
+        network = _as_gates(network)
+    return _contents(network, view, sources, suffix)
 
 
 def _zero(port: Port) -> Any:

@@ -35,6 +35,7 @@ from nandnet.ir.ports import (
     total_width,
 )
 from nandnet.ir.stacking import stacked, widened
+from nandnet.ir.written import Symbol, Written
 from nandnet.support.errors import summarise
 
 __all__ = [
@@ -68,8 +69,10 @@ __all__ = [
     "Port",
     "PortKind",
     "Register",
+    "Symbol",
     "Values",
     "Wire",
+    "Written",
     "activation_named",
     "as_float64",
     "bit_names",

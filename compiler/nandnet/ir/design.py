@@ -7,7 +7,7 @@ read that name and which only read an equal wire.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from nandnet.ir.builder import Builder, Bus, Wire
 from nandnet.ir.netlist import FIRST_INPUT, Netlist
 from nandnet.ir.ports import Interface
+from nandnet.ir.written import Written
 from nandnet.support.arrays import Indices, follow
 
 NO_WIRE = -1
@@ -66,6 +67,7 @@ class Design(Interface):
     cells: tuple[CellInstance, ...] = ()
     netlist: Netlist | None = None
     """The netlist that the design was made from, if any, which needs no synthesis."""
+    written: Written = field(default_factory=Written)
 
     @classmethod
     def of(cls, netlist: Netlist) -> Self:

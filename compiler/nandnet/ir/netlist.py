@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from nandnet.ir.ports import Interface
+from nandnet.ir.written import Written
 from nandnet.support.arrays import Indices, Mask, frozen
 
 FALSE, TRUE, FIRST_INPUT = 0, 1, 2
@@ -29,6 +30,9 @@ class Netlist(Interface):
     matter. The next state always does."""
     steps: "tuple[Netlist, ...]" = ()
     """The netlists that this one was made from, earliest first, for a proof to go through."""
+
+    written = Written()
+    """It is no field, so an edited copy has none."""
 
     def __post_init__(self) -> None:
         frozen(self.operands)

@@ -3,6 +3,7 @@
 truth_tables  small functions as ints
 specification outputs as truth tables with don't-cares
 two_level     sums of products: from text or a truth table, and to gates
+simplification the minimal forms of a textbook
 covers        minimising several together
 factoring     extracting the divisors that they share
 diagrams      decision diagrams, and sifting

@@ -17,6 +17,11 @@ def cube_of(text: str) -> Cube:
     return frozenset([2 * k + (mark == "0") for k, mark in enumerate(text) if mark != "-"])
 
 
+def masks_of(cube: Cube) -> tuple[int, int]:
+    """The bits that a cube's rows agree on, and those of them that are 1."""
+    return sum(1 << (x >> 1) for x in cube), sum(1 << (x >> 1) for x in cube if not x & 1)
+
+
 def irredundant(
     needed: Table, allowed: Table, leaves: Leaves, prefix: Cube = frozenset()
 ) -> Generator[Cube, None, Table]:

@@ -5,7 +5,7 @@ from nandnet.mapping.layering import choose_layers, earliest_layers, estimated_s
 from nandnet.mapping.layout import lay_out, lay_out_relu
 from nandnet.mapping.network_cell import NetworkCell
 from nandnet.mapping.perceptrons import Neurons, perceptrons
-from nandnet.mapping.recovery import Logic, rebuild_neurons, recover_logic
+from nandnet.mapping.recovery import Logic, as_netlist, rebuild_neurons, recover_logic
 from nandnet.mapping.sums import NeuronBuilder
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "NetworkCell",
     "NeuronBuilder",
     "Neurons",
+    "as_netlist",
     "choose_layers",
     "earliest_layers",
     "estimated_size",

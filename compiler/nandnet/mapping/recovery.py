@@ -31,6 +31,10 @@ class Logic:
     """The wire that equals each unit, or -1 where the netlist has no need of one."""
 
 
+def as_netlist(circuit: Netlist | Network) -> Netlist:
+    return circuit if isinstance(circuit, Netlist) else recover_logic(circuit).netlist
+
+
 def recover_logic(network: Network, unfolded: Neurons | None = None) -> Logic:
     """With its mapper's `unfolded` neurons, the logic is right if its named wires are always 0."""
     if unfolded:

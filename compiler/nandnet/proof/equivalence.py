@@ -12,6 +12,7 @@ from nandnet.logic.budget import Budget, Exhausted
 from nandnet.logic.dont_cares import care_set, masked
 from nandnet.proof import clocked
 from nandnet.proof.pairing import Pairing, pair_by_name, pair_by_position, side_by_side
+from nandnet.proof.reachability import reachable_trace
 from nandnet.proof.satisfy import Impossible, satisfy
 from nandnet.proof.verdicts import Behaviour, Counterexample, Proved, Unknown, Verdict
 from nandnet.runtime import IntRows
@@ -96,6 +97,9 @@ def _clocked(both: Netlist, cycles: int, budget: Budget) -> _Finding:
             return Proved(method="induction over corresponding registers")
     except Exhausted:
         obstacle = "the time ran out on matching the registers"
+    with suppress(Exhausted):
+        trace = reachable_trace(both, budget.share(0.5))
+        return Proved(method="visiting every reachable state") if trace is None else trace
     return _search_cycles(both, cycles, obstacle, budget)
 
 

@@ -4,14 +4,26 @@ from nandnet.runtime.arguments import checked_bits, source_values
 from nandnet.runtime.engine import Engine, run_netlist
 from nandnet.runtime.evaluator import Evaluator
 from nandnet.runtime.int_rows import IntRows
+from nandnet.runtime.states import (
+    MAX_TRANSITIONS,
+    StateSpace,
+    every_input,
+    explore,
+    small_state_space,
+)
 from nandnet.runtime.stepper import Stepper
 
 __all__ = [
+    "MAX_TRANSITIONS",
     "Engine",
     "Evaluator",
     "IntRows",
+    "StateSpace",
     "Stepper",
     "checked_bits",
+    "every_input",
+    "explore",
     "run_netlist",
+    "small_state_space",
     "source_values",
 ]

@@ -14,6 +14,7 @@ Elaboration
     elaborate, expressions  the walk over the tree, which makes the steps
     bitwise, arithmetic,    what each operator and function means
     indexing, built_ins
+    symbols                 the steps as a schematic, for the source view
 
 This file runs those stages.
 """
@@ -21,6 +22,7 @@ This file runs those stages.
 import operator
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +31,9 @@ from nandnet.frontend.language.elaborate import elaborate
 from nandnet.frontend.language.imports import MAX_SOURCE_BYTES, Importer, Load, read_source
 from nandnet.frontend.language.modules import flatten
 from nandnet.frontend.language.operands import Sized
+from nandnet.frontend.language.symbols import symbols_of
 from nandnet.frontend.language.syntax import Source
-from nandnet.ir import Design, Network, summarise
+from nandnet.ir import Design, Network, Written, summarise
 from nandnet.support.errors import Location, NandnetError, did_you_mean
 from nandnet.support.trampoline import run
 
@@ -88,7 +91,8 @@ def _design(
             notes = equations.echo(module)
     elaborated = elaborate(loader.modules, loader.constants, module, _checked(params, module))
     elaborated.notes |= dict.fromkeys(notes)
-    return flatten(elaborated, prefix)
+    design = flatten(elaborated, prefix)
+    return replace(design, written=Written(symbols_of(elaborated), module.declares_inputs))
 
 
 def _top_module(

@@ -84,7 +84,7 @@ def gate(site: Site, operator: str, buses: Sequence[Slots]) -> Slots:
     """One gate for each place of equally wide buses."""
     width = len(buses[0])
     gates = width * max(1, len(buses) - 1) * (XOR_GATES if operator in ("^", "xnor") else 1)
-    return site.compute(partial(_gates, operator), buses, width, gates)
+    return site.compute(partial(_gates, operator), buses, width, gates, operator)
 
 
 def equally_wide(operator: str, operands: Sequence[Operand]) -> list[Bits]:
@@ -150,7 +150,7 @@ def choose(site: Site, select: int, if_true: Bits, if_false: Bits) -> Bits:
     a, b = aligned([if_true, if_false])
     live = max(len(significant(a.slots)), len(significant(b.slots)))
     buses = (select,), a.slots[:live], b.slots[:live]
-    slots = site.compute(multiplexers, buses, live, MUX_GATES * live)
+    slots = site.compute(multiplexers, buses, live, MUX_GATES * live, "mux")
     known = Bounds.around([*a.bounds, *b.bounds])
     return Bits(extend(slots, len(a.slots)), signed=a.signed, known=known)
 

@@ -45,6 +45,9 @@ def to_module(source: Source, name: str) -> syntax.Module:
         tuple(syntax.Declaration("input", port) for port in inputs),
         tuple(syntax.Declaration("output", port) for port in outputs),
         body,
+        declares_inputs=any(
+            each.variables if isinstance(each, Equation) else each.role == "input" for each in lines
+        ),
     )
 
 

@@ -78,11 +78,15 @@ class Primitive(NamedTuple):
     circuit: Circuit
     operands: Sequence[Slots]
     result: range
+    at: Span
+    operator: str
+    """For a schematic, if it has a symbol of its own."""
 
 
 class SumOfWords(NamedTuple):
     terms: Terms
     result: range
+    at: Span
     is_comparison: bool = False
     """Whether the result says that the sum is above 0, instead of being its low bits."""
 
@@ -135,21 +139,30 @@ class Site(NamedTuple):
     module: ElaboratedModule
     at: Span
 
-    def compute(self, circuit: Circuit, operands: Sequence[Slots], width: int, gates: int) -> range:
+    def compute(
+        self,
+        circuit: Circuit,
+        operands: Sequence[Slots],
+        width: int,
+        gates: int,
+        operator: str = "",
+    ) -> range:
         """The `width` bits of a circuit that takes about `gates` gates."""
         check_width(width, self.at)
         self.spend(gates=gates, slots=sum(map(len, operands)))
-        self.module.steps.append(Primitive(circuit, operands, result := self.allocate(width)))
+        result = self.allocate(width)
+        self.module.steps.append(Primitive(circuit, operands, result, self.at, operator))
         return result
 
     def add(self, terms: Terms, width: int) -> range:
         """The low bits of a sum. Each bit's weight is a number, so the limit on those applies."""
         check_number(width, self.at)
-        self.module.steps.append(SumOfWords(terms, result := self.allocate(width)))
+        self.module.steps.append(SumOfWords(terms, result := self.allocate(width), self.at))
         return result
 
     def is_positive(self, terms: Terms) -> range:
-        self.module.steps.append(SumOfWords(terms, result := self.allocate(1), is_comparison=True))
+        result = self.allocate(1)
+        self.module.steps.append(SumOfWords(terms, result, self.at, is_comparison=True))
         return result
 
     def call(self, callee: ElaboratedModule, arguments: Sequence[Slots]) -> list[Bits]:
@@ -207,7 +220,7 @@ class _Flattener:
         self.names_by_depth: defaultdict[int, list[str]] = defaultdict(list)
         self.call_labels = cache(_call_labels)
         self.needed_sums = cache(_needed_sums)
-        self.registers = cache(_registers)
+        self.registers = cache(registers_of)
 
     def instance(
         self, module: ElaboratedModule, inputs: Sequence[Bus], path: str, depth: int
@@ -284,7 +297,7 @@ def _port(signal: NamedBus) -> Port:
     return Port(signal.label, len(signal.slots)) if signal.value.element else signal.words[0]
 
 
-def _registers(module: ElaboratedModule) -> list[NamedBus]:
+def registers_of(module: ElaboratedModule) -> list[NamedBus]:
     registers = (signal for signal in module.signals if signal.role == "register")
     return sorted(registers, key=lambda signal: signal.at.start)
 

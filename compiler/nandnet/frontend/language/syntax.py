@@ -224,6 +224,7 @@ class Module:
     body: Block
     imported: Design | None = None
     """A circuit from another kind of file, which drives the outputs and the body's registers."""
+    declares_inputs: bool = True
 
 
 class Import(NamedTuple):

@@ -13,6 +13,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from nandnet.logic.specification import PartialFunction
 from nandnet.logic.truth_tables import (
     Table,
     cofactors,
@@ -53,6 +54,37 @@ def as_neuron(table: Table, count: int) -> Inequality | None:
     return gather(zip(found[:-1], literals, strict=True), found[-1]) if found else None
 
 
+def least_weights(function: PartialFunction, count: int) -> tuple[list[int], int] | None:
+    """One neuron's weights and bias, where there may be don't-cares. It fires above 0."""
+    on, off = function
+    if not (on and off):
+        return [0] * count, int(not off)
+    if on | off == everywhere(count):
+        neuron = as_neuron(on, count)
+    else:
+        neuron = _with_dont_cares(function, count)
+    if neuron is None:
+        return None
+    weights, bias = [0] * count, 1 - neuron.threshold
+    for weight, literal in neuron.terms():
+        weights[(literal >> 1) - 1] = -weight if literal & 1 else weight
+        bias += weight * (literal & 1)
+    return weights, bias
+
+
+def _with_dont_cares(function: PartialFunction, count: int) -> Inequality | None:
+    """Neither the signs nor the order of the weights is known, so both literals get a weight."""
+    halves = (function.cofactors(count, variable) for variable in range(count))
+    if any(low.on & high.off and high.on & low.off for low, high in halves):
+        return None
+    literals = every_row(count).repeat(2, axis=1) ^ [0, 1] * count
+    true_rows, false_rows = (literals[rows_of(rows, count)] for rows in function)
+    found = _separate(true_rows, false_rows, ascending=False)
+    return (
+        gather(zip(found[:-1], range(2, 2 * count + 2), strict=True), found[-1]) if found else None
+    )
+
+
 @cache
 def _by_chow_parameters(count: int) -> dict[tuple[int, ...], tuple[int, ...]]:
     """The weights, ascending, and then the threshold of every positive threshold function."""
@@ -87,8 +119,10 @@ def _solve(table: Table, count: int, literals: tuple[int, ...]) -> tuple[int, ..
     return _separate(bits[least_true], bits[greatest_false])
 
 
-def _separate(true_rows: Indices, false_rows: Indices) -> tuple[int, ...] | None:
-    """The least ascending weights, and the threshold, that tell the rows apart."""
+def _separate(
+    true_rows: Indices, false_rows: Indices, *, ascending: bool = True
+) -> tuple[int, ...] | None:
+    """The least weights, and the threshold, that tell the rows apart."""
     count = true_rows.shape[1]
     if (fewest := int(true_rows.sum(axis=1).min())) > false_rows.sum(axis=1).max():
         return (*[1] * count, fewest)
@@ -97,10 +131,11 @@ def _separate(true_rows: Indices, false_rows: Indices) -> tuple[int, ...] | None
     constraints = [
         LinearConstraint(np.insert(true_rows, count, -1, axis=1), lb=0),
         LinearConstraint(np.insert(false_rows, count, -1, axis=1), ub=-1),
-        LinearConstraint(np.diff(np.eye(count, count + 1), axis=0), lb=0),
     ]
-    ones = np.ones(count + 1, dtype=np.int64)
-    found = milp(ones, constraints=constraints, integrality=ones, options={"node_limit": 200}).x
+    if ascending:
+        constraints.append(LinearConstraint(np.diff(np.eye(count, count + 1), axis=0), lb=0))
+    costs = np.array([1] * count + [ascending])
+    found = milp(costs, constraints=constraints, integrality=[1], options={"node_limit": 200}).x
     if found is None:
         return None
     *weights, threshold = np.rint(found).astype(np.int64).tolist()

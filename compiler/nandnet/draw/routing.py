@@ -1,0 +1,119 @@
+"""A schematic's layout: columns of symbols with pins, and square wires in the channels between.
+
+A link may have a `start` and a `pin`: its heights on its tail and its head, from their middles.
+Without a `pin`, a symbol's links take its pins in their own order, from the top.
+"""
+
+from collections.abc import Mapping
+from itertools import pairwise, permutations
+
+from nandnet.draw import frame
+from nandnet.draw.channels import CLEARANCE, ChannelNet, assign_tracks, overlapped_pins
+from nandnet.draw.diagram import Diagram, Link, Vertex
+from nandnet.draw.frame import Firing, Places
+from nandnet.draw.picture import Box, Picture, Point, around
+from nandnet.draw.placement import Heights
+from nandnet.draw.straightening import Straightener
+from nandnet.draw.style import INK
+
+GATE, PIN = 18, 10
+"""Half of a gate's height, and half of the distance between its two pins."""
+_TRACK, _STUB, _SPACE = 10, 14, 18
+
+Driver = tuple[Vertex, float]
+"""A vertex, and the height at which a net leaves it."""
+
+
+def route_wires(
+    picture: Picture, diagram: Diagram, extents: Mapping[Vertex, Box], firing: Firing
+) -> tuple[Places, list[tuple[Link, list[Point]]]]:
+    """The place of each vertex, and each wire's corners between the middles of two columns.
+
+    `extents` has the room that each symbol takes around its middle. The junctions are drawn here.
+    """
+    boxes = dict.fromkeys(diagram.graph, Box(0, 0, 0, 0)) | dict(extents)
+    for side in (0, -1):
+        box = around(0, 0, frame.port_width(diagram, side, firing), frame.PORT_HEIGHT - 4)
+        boxes |= dict.fromkeys(diagram.columns[side], box)
+    straightener = _straightened(diagram, {v: 2 * box.bottom + _SPACE for v, box in boxes.items()})
+    ys, xs, track_xs = straightener.ys, [0.0], {}
+    for column, (tails, heads) in enumerate(pairwise(diagram.columns)):
+        first = xs[-1] + max((boxes[v].right for v in tails), default=0) + _STUB
+        nets, tracks = _route(diagram, column, straightener)
+        for driver, net in nets.items():
+            track_xs[driver] = first + _TRACK * tracks[driver]
+            for y in net.junctions():
+                add_junction(picture, (track_xs[driver], y), driver[0], firing)
+        last = first + _TRACK * max(tracks.values(), default=0)
+        xs.append(last + _STUB - min(boxes[v].left for v in heads))
+    wires = []
+    for links in diagram.edges():
+        corners = []
+        for link in links:
+            driver = _driver(diagram, link, ys)
+            corners += [(track_xs[driver], y) for y in (driver[1], _pin(diagram, link, ys))]
+        tail, head = links[0][0], links[-1][1]
+        ends = (xs[tail.column], corners[0][1]), (xs[head.column], corners[-1][1])
+        wires.append(((tail, head), [ends[0], *corners, ends[1]]))
+    return {vertex: (xs[vertex.column], y) for vertex, y in ys.items()}, wires
+
+
+def pin_offsets(count: int) -> list[float]:
+    pitch = 2 * PIN if count < 3 else 1.3 * PIN
+    return [pitch * (k - (count - 1) / 2) for k in range(count)]
+
+
+def add_junction(picture: Picture, point: Point, driver: Vertex, firing: Firing) -> None:
+    look = firing.wire(driver.unit, INK)
+    picture.node(around(*point, 3.6, 3.6), shape="circle", fillcolor=look["color"], **look)
+
+
+def _straightened(diagram: Diagram, sizes: Heights) -> Straightener:
+    """Graphviz lines up the middles of vertices, but a gate's pins are off its middle."""
+    straightener = Straightener(diagram, sizes)
+    ys = straightener.ys
+    pins = [
+        (link, _pin(diagram, link, ys) - ys[link[1]] - diagram.graph.edges[link].get("start", 0))
+        for link in diagram.graph.edges
+    ]
+    straightener.level([(link, offset) for link, offset in pins if not offset], most=4 * PIN)
+    straightener.level([(link, offset) for link, offset in pins if offset], most=1.5 * PIN)
+    if diagram.orders:  # A box's pins are further from its middle.
+        straightener.level(pins, most=5 * PIN)
+    return straightener
+
+
+def _route(
+    diagram: Diagram, column: int, straightener: Straightener
+) -> tuple[dict[Driver, ChannelNet], dict[Driver, int]]:
+    """The nets that leave a column, and the track of each.
+
+    A pin whose wire would run along another moves down. It passes each wire once, so this ends.
+    """
+    ys = straightener.ys
+    while True:
+        pins: dict[Driver, dict[float, Vertex]] = {}
+        for link in diagram.links_from(column):
+            pins.setdefault(_driver(diagram, link, ys), {})[_pin(diagram, link, ys)] = link[1]
+        nets = {driver: ChannelNet(driver[1], list(heads)) for driver, heads in pins.items()}
+        tracks = dict(zip(nets, assign_tracks(list(nets.values())), strict=True))
+        overlaps = [
+            (pins[left][pin], nets[right].source + CLEARANCE - pin)
+            for left, right in permutations(nets, 2)
+            if tracks[left] <= tracks[right]
+            for pin in overlapped_pins(nets[left], nets[right])
+        ]
+        if not overlaps:
+            return nets, tracks
+        straightener.slide(*overlaps[0])
+
+
+def _driver(diagram: Diagram, link: Link, ys: Heights) -> Driver:
+    return link[0], ys[link[0]] + diagram.graph.edges[link].get("start", 0)
+
+
+def _pin(diagram: Diagram, link: Link, ys: Heights) -> float:
+    tail, head = link
+    feeds = sorted(diagram.feeds(head), key=ys.__getitem__)
+    offset: float | None = diagram.graph.edges[link].get("pin")
+    return ys[head] + (pin_offsets(len(feeds))[feeds.index(tail)] if offset is None else offset)

@@ -1,0 +1,134 @@
+"""The states view: the states that a clocked circuit can reach, and the inputs that lead there.
+
+Outputs that depend on the state alone are written in it, as in a Moore machine, and otherwise on
+the arrows, as in a Mealy machine. `dot` lays the graph out from left to right, and again with its
+cycles folded back, and the picture that fills a slide better is kept.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import networkx as nx
+import numpy as np
+import pygraphviz
+
+from nandnet.draw.frame import add_legend
+from nandnet.draw.picture import INCH, Picture, Point, around, without_stderr
+from nandnet.draw.style import FIRING, FONT, INK, TINT, shortened, text_width
+from nandnet.ir import Interface, Netlist, Network, Port, bit_ranges
+from nandnet.logic.simplification import minimal_cover
+from nandnet.logic.specification import PartialFunction
+from nandnet.logic.two_level import masks_of
+from nandnet.runtime import StateSpace, small_state_space
+from nandnet.support.arrays import Mask
+from nandnet.support.errors import NandnetError
+from nandnet.support.packing import int_of_bits
+
+MAX_STATES, MAX_INPUT_BITS, MAX_LABELS = 32, 6, 160
+_SIZE, _SLIDE = 14, 16 / 9
+
+
+def state_picture(circuit: Netlist | Network) -> Picture:
+    if not circuit.registers:
+        raise NandnetError(f"`{circuit.name}` has no registers, so it has no states to draw")
+    space = small_state_space(circuit, "diagram", MAX_STATES, MAX_INPUT_BITS)
+    is_moore = bool((space.outputs == space.outputs[:, :1]).all())
+    graph = _state_graph(circuit, space, is_moore)
+    if sum(len(graph.edges[edge]["lines"]) for edge in graph.edges) > MAX_LABELS:
+        raise NandnetError(
+            f"`{circuit.name}` is too large for a state diagram: the limit is {MAX_LABELS} labels"
+            " on its arrows",
+            hint="use `nandnet table`",
+        )
+    distances = (
+        nx.single_source_shortest_path_length(each, space.states[0])
+        for each in (graph, graph.to_undirected())
+    )
+    picture = min((_laid_out(circuit.name, graph, each) for each in distances), key=_slide_width)
+    state, inputs, outputs = (
+        " ".join(shortened(port.name, 32) for port in ports)
+        for ports in (circuit.registers, circuit.inputs, circuit.outputs)
+    )
+    legend = [f"state: {state}" + f" / {outputs}" * is_moore]
+    legend += [f"arrow: {inputs}" + f" / {outputs}" * (not is_moore)] * bool(inputs)
+    add_legend(picture, [(text, 0, {}) for text in legend])
+    return picture
+
+
+def _state_graph(circuit: Interface, space: StateSpace, is_moore: bool) -> nx.DiGraph[int]:
+    """Each node and edge has the `lines` of its label."""
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    for state, following, outputs in zip(
+        space.states.tolist(), space.following, space.outputs, strict=True
+    ):
+        results = [f"/ {_bits(circuit.outputs, output)}" for output in outputs.tolist()]
+        graph.add_node(state, lines=[_bits(circuit.registers, state), *results[:is_moore]])
+        arrows: dict[int, list[str]] = {}
+        for head, result in dict.fromkeys(zip(following.tolist(), results, strict=True)):
+            taken = (following == head) & (np.array(results) == result)
+            lines = [text if is_moore else f"{text} {result}" for text in _patterns(circuit, taken)]
+            arrows[head] = sorted(arrows.get(head, []) + lines)
+        graph.add_edges_from((state, head, {"lines": lines}) for head, lines in arrows.items())
+    return graph
+
+
+def _patterns(circuit: Interface, taken: Mask) -> Iterator[str]:
+    """The fewest that cover some input vectors."""
+    rows = PartialFunction(int_of_bits(taken), int_of_bits(~taken))
+    for cube in minimal_cover(rows, circuit.input_bits):
+        fixed, ones = masks_of(cube)
+        yield _bits(circuit.inputs, ones, fixed)
+
+
+def _bits(ports: Sequence[Port], number: int, fixed: int = -1) -> str:
+    """Each port in binary, with `x` for a bit that may be either. Lone bits run together."""
+    words = [
+        "".join("01"[number >> bit & 1] if fixed >> bit & 1 else "x" for bit in reversed(bits))
+        for bits in bit_ranges(ports).values()
+    ]
+    return (" " if any(len(word) > 1 for word in words) else "").join(words)
+
+
+def _laid_out(title: str, graph: nx.DiGraph[int], distances: Mapping[int, int]) -> Picture:
+    """States stand in order of their distances."""
+    labels: dict[int, list[str]] = nx.get_node_attributes(graph, "lines")
+    size = max(54, *(16 + text_width(line, _SIZE) for lines in labels.values() for line in lines))
+    layout = pygraphviz.AGraph(directed=True, strict=False, rankdir="LR", nodesep=0.4, ranksep=0.4)
+    layout.node_attr.update(shape="circle", fixedsize="true", width=size / INCH, label="")
+    layout.edge_attr.update(fontname=FONT, fontsize=_SIZE, dir="none")
+    layout.add_node("start", shape="point", width=0.05)
+    layout.add_edge("start", next(iter(graph)), key="", weight=10)
+    for tail, head in graph.edges:
+        label = r"\n".join(f" {line} " for line in graph.edges[tail, head]["lines"])
+        ends = sorted([tail, head], key=distances.__getitem__)
+        layout.add_edge(*ends, key="" if ends[0] == tail else "reversed", label=label)
+    with without_stderr():
+        layout.layout(prog="dot")
+    picture, titles = Picture(title), {str(k): f"state {lines[0]}" for k, lines in labels.items()}
+    start = around(*_point(layout.get_node("start").attr["pos"]), 7, 7)
+    picture.node(start, "start", shape="circle", fillcolor=INK)
+    for state, (name, *result) in labels.items():
+        box = around(*_point(layout.get_node(state).attr["pos"]), size, size)
+        look = {"label": f"<{'<br/>'.join([f'<b>{name}</b>', *result])}>", "fillcolor": TINT}
+        picture.node(box, titles[str(state)], shape="circle", fontsize=_SIZE, **look)
+    for edge in layout.edges():
+        way = -1 if edge.name == "reversed" else 1
+        leaves, enters = (titles.get(end, "start") for end in tuple(edge)[::way])
+        spline = [*map(_point, edge.attr["pos"].split())][::way]
+        picture.edge(leaves, enters, spline, arrow=True, color=INK)
+        if label := edge.attr["label"]:
+            x, y = _point(edge.attr["lp"])
+            box = around(x, y - 2, 24, 16 * len(label.split(r"\n")))
+            picture.node(box, label=label, fontsize=_SIZE, fontcolor=FIRING, shape="none", style="")
+    return picture
+
+
+def _point(text: str) -> Point:
+    x, y = map(float, text.split(","))
+    return x, -y
+
+
+def _slide_width(picture: Picture) -> float:
+    left, top, right, bottom = picture.bounds
+    return max(right - left, _SLIDE * (bottom - top))
