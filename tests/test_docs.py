@@ -8,7 +8,7 @@
     ```text           is not run
     ```sh             set-up commands, which must be targets of the Makefile or pip installs
 
-`...` in expected output stands for any text. A page that imports torch needs PyTorch.
+`...` in expected output stands for any text. A page that imports torch or maraboupy needs it.
 """
 
 import doctest
@@ -65,8 +65,8 @@ def check_set_up(text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_on_a_page_do_what_it_says(page, tmp_path, monkeypatch):
     text = page.read_text(encoding="utf-8")
-    if "import torch" in text:
-        pytest.importorskip("torch")
+    for library in {"torch", "maraboupy"}.intersection(re.findall(r"(?:import|from) (\w+)", text)):
+        pytest.importorskip(library)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     script = types.ModuleType("page")

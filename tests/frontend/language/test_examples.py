@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import nandnet
-from gate_by_gate import every_input, trace
+from gate_by_gate import evaluate, every_input, trace
 from nandnet.ir import forward
 
 SEGMENTS = (
@@ -87,6 +87,17 @@ def test_sha256_matches_hashlib(examples):
         block = (message + b"\x80").ljust(56, b"\0") + (8 * len(message)).to_bytes(8)
         digest = net(block=int.from_bytes(block))["digest"]
         assert digest.to_bytes(32) == hashlib.sha256(message).digest()
+
+
+def test_aes_gives_the_cipher_texts_of_fips_197(examples):
+    """Appendix C.1 with the key that is built in, and appendix B with the key as an input."""
+    fixed, keyed = (nandnet.read(examples / "aes.bool", top=top) for top in ("aes", "encrypt"))
+    assert evaluate(fixed, plain=0x00112233445566778899AABBCCDDEEFF) == {
+        "cipher": 0x69C4E0D86A7B0430D8CDB78070B4C55A
+    }
+    assert evaluate(
+        keyed, plain=0x3243F6A8885A308D313198A2E0370734, key=0x2B7E151628AED2A6ABF7158809CF4F3C
+    ) == {"cipher": 0x3925841D02DC09FBDC118597196A0B32}
 
 
 def test_the_counter_counts_enabled_cycles(examples):

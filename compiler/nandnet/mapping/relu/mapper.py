@@ -26,6 +26,7 @@ from nandnet.mapping.relu import lookup
 from nandnet.mapping.relu.folding import closed, folded
 from nandnet.mapping.relu.matches import add_selection, repriced
 from nandnet.mapping.relu.ramps import Fold, Ramps, as_neurons, unit_of
+from nandnet.mapping.threshold.completion import completed
 from nandnet.mapping.threshold.flat import flat_functions, without_products
 from nandnet.mapping.threshold.inequalities import Limits
 from nandnet.mapping.threshold.search import Optimizer, cheapest, layers_matter, selections
@@ -51,15 +52,10 @@ def cover(
     largest: int = FLOAT32_WHOLE_NUMBERS,
 ) -> Neurons:
     """The cheapest neurons found. On bits, no partial sum of theirs passes ±`largest`."""
-    mapper, source = _Mapper(options, optimize, largest), source.pruned()
-    if options.goal == "flat":
-        return mapper.flat(source)
-    candidates, is_mostly_cells = [], False
-    if design.cells and (cut := cut_at_cells(counted(design, mapper.counting, _is_whole))).cells:
-        candidates = list(mapper.around_cells(cut))
-        is_mostly_cells = source.gate_count > max(_FEW_GATES, 2 * cut.gates.gate_count)
-    if not is_mostly_cells:
-        candidates[:0] = [mapper.finish(source, *each) for each in mapper.covers(source, others)]
+    mapper = _Mapper(options, optimize, largest)
+    candidates = mapper.candidates(design, source, others)
+    if source.care and (simpler := completed(source)) is not source:
+        candidates += mapper.candidates(Design.of(simpler), simpler, [])
     return cheapest(candidates, options)
 
 
@@ -87,12 +83,27 @@ class _Mapper:
     def relays(self) -> bool:
         return self.options.layout == "layered"
 
+    def candidates(
+        self, design: Design, source: Netlist, others: Iterable[Netlist]
+    ) -> list[Neurons]:
+        if self.options.goal == "flat":
+            return [self.flat(source)]
+        found = []
+        if (
+            design.cells
+            and (cut := cut_at_cells(counted(design, self.counting, stays=_is_whole))).cells
+        ):
+            found = list(self.around_cells(cut))
+            if source.gate_count > max(_FEW_GATES, 2 * cut.gates.gate_count):
+                return found
+        return [*(self.finish(source, *each) for each in self.covers(source, others)), *found]
+
     def covers(
         self, gates: Netlist, others: Iterable[Netlist] = ()
     ) -> Iterator[tuple[Ramps, list[Literal]]]:
         """For each form of the gates, its neurons and the literals of its sinks."""
         prices = partial(repriced, relays=self.relays)
-        found = selections(gates, others, self.limits, self.options, self.optimize, prices)
+        found = selections(gates.pruned(), others, self.limits, self.options, self.optimize, prices)
         for selection, roots in found:
             ramps = Ramps(gates.source_count)
             yield ramps, add_selection(ramps, selection, roots, relays=self.relays)

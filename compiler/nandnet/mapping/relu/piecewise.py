@@ -68,6 +68,14 @@ class Ramp(NamedTuple):
         return not self.at(self.peak - (1 if self.slope > 0 else -1))
 
 
+class Presumption(NamedTuple):
+    failure: Wire
+    """True where the count goes further than presumed."""
+    first_reader: int
+    only_lowers: bool
+    """Whether the true value is then less. A reader whose ReLU is 0 already does not mind."""
+
+
 Value = dict[Wire | Ramp, Number]
 _Ramps = tuple[tuple[Ramp, Number], ...]
 
@@ -81,11 +89,22 @@ class Algebra:
         self._counts: dict[frozenset[tuple[Wire, int]], Count] = {}
         self._steps: dict[tuple[Count, int], Wire] = {}
         self._resolved: dict[_Ramps, Wires] = {}
-        self.presumed_false: dict[Wire, set[int]] = defaultdict(set)
-        """Each with the first readers of the counts that rest on it."""
+        self._presumptions: dict[_Ramps, list[Presumption]] = defaultdict(list)
 
-    def linear(self, wires: Wires, reader: int) -> Ramp:
-        """The same sum as slope · count + offset."""
+    def sum_of(self, value: Value, reader: int) -> tuple[Ramp, list[Presumption]]:
+        """The value as slope · count + offset, and what that rests on."""
+        ramps: dict[Count, list[tuple[Ramp, Number]]] = defaultdict(list)
+        plain: Wires = {}
+        for term, weight in value.items():
+            if not isinstance(term, Ramp):
+                plain[term] = weight
+            elif weight:
+                ramps[term.of].append((term, weight))
+        groups = [tuple(group) for group in ramps.values()]
+        sum_ = self._counted(self._with_ramps(plain, groups), reader)
+        return sum_, [each for group in groups for each in self._presumptions.get(group, ())]
+
+    def _counted(self, wires: Wires, reader: int) -> Ramp:
         weights = {wire: weight for wire, weight in sorted(wires.items()) if wire > TRUE and weight}
         scale = math.lcm(*[weight.denominator for weight in weights.values()])
         whole = {wire: int(weight * scale) for wire, weight in weights.items()}
@@ -119,16 +138,7 @@ class Algebra:
             return self._at_least(count, least)
         return self._neurons.at_least([(-w, x) for x, w in count.weights.items()], least)
 
-    def wires(self, value: Value) -> Wires:
-        """The value with no ramps in it."""
-        found: Wires = defaultdict(int)
-        ramps: dict[Count, list[tuple[Ramp, Number]]] = defaultdict(list)
-        for term, weight in value.items():
-            if not isinstance(term, Ramp):
-                found[term] += weight
-            elif weight:
-                ramps[term.of].append((term, weight))
-        groups = [tuple(group) for group in ramps.values()]
+    def _with_ramps(self, found: Wires, groups: list[_Ramps]) -> Wires:
         for group in groups:
             if group not in self._resolved:
                 self._resolved[group] = self._piecewise(group)
@@ -138,7 +148,7 @@ class Algebra:
             _add(found, self._levels({wire: found.pop(wire) for wire in run}))
         for group in groups:
             self._fold_parity(found, group)
-        return {wire: weight for wire, weight in found.items() if weight and wire != FALSE}
+        return found
 
     def known_wire(self, value: Value) -> Wire:
         """The wire that equals the value, if one has been made, or else NO_WIRE."""
@@ -181,7 +191,7 @@ class Algebra:
         count, at = ramps[0][0].of, partial(_value_at, ramps)
         if all(ramp.is_product for ramp, _ in ramps):
             return _added(({self._product(each): each.at(each.peak)}, w) for each, w in ramps)
-        low, high = self._range(count, at)
+        low, high = self._range(ramps)
         points = sorted({low, high, *(each for each in count.corners if low < each < high)})
         sloping = [range(a + 1, b + 1) for a, b in pairwise(points) if at(a) != at(b)]
         if sum(each.stop - each.start for each in sloping) > _STEPS_FOR_A_RAMP * len(ramps):
@@ -189,19 +199,27 @@ class Algebra:
         rises = {point: at(point) - at(point - 1) for each in sloping for point in each}
         return _added([({TRUE: at(low)}, 1), (self._staircase(count, rises, high - low), 1)])
 
-    def _range(self, count: Count, at: Callable[[int], Number]) -> tuple[int, int]:
+    def _range(self, ramps: _Ramps) -> tuple[int, int]:
         """The count's range, presumed narrower at an end where the function still slopes."""
+        count, at = ramps[0][0].of, partial(_value_at, ramps)
         low, high = count.lowest, count.highest
         if not self._may_presume(count.first_reader):
             return low, high
         if (bottom := min(count.corners) - 1) > low and at(bottom) != at(low):
-            self._presume(self._builder.not_(self._at_least(count, low := bottom)), count)
+            above = self._builder.or_(*(self._at_least(count, bottom + k) for k in (0, 1)))
+            failure = self._builder.not_(above)
+            self._presumptions[ramps].append(
+                Presumption(failure, count.first_reader, at(low) < at(bottom))
+            )
+            low = bottom
         if (top := max(count.corners) + 1) < high and at(top) != at(high):
-            self._presume(self._at_least(count, (high := top) + 1), count)
+            # One comparison implies the other. With both, SAT need not find that out.
+            failure = self._builder.and_(*(self._at_least(count, top + k) for k in (0, 1)))
+            self._presumptions[ramps].append(
+                Presumption(failure, count.first_reader, at(high) < at(top))
+            )
+            high = top
         return low, high
-
-    def _presume(self, never: Wire, count: Count) -> None:
-        self.presumed_false[never].add(count.first_reader)
 
     def _staircase(self, count: Count, rises: dict[int, Number], span: int) -> Wires:
         """Σ rise · [count ≥ point]. One that goes up and down between two values is one wire."""

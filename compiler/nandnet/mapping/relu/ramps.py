@@ -58,16 +58,23 @@ class Ramps:
         """Whether Σ weight · literal reaches the threshold."""
         inequality = gather(terms, threshold)
         literals, weights, threshold = inequality
-        if not 0 < threshold <= sum(weights):
-            return TRUE if threshold <= 0 else FALSE
-        if threshold == sum(weights):
+        if threshold == sum(weights) > 0:
             return self._ramp(inequality)
-        if threshold == 1:
-            return self._ramp(~inequality) ^ 1
+        if not 1 < threshold < sum(weights):
+            return self.roughly(inequality)
         negate = literals[0] & 1  # A count and its opposite then share their ramps.
         lower = inequality.negated_if(negate)
         upper = lower._replace(threshold=lower.threshold + 1)
         return self.linear([(1, self._ramp(lower)), (-1, self._ramp(upper))], 0, fold) ^ negate
+
+    def roughly(self, inequality: Inequality) -> Literal:
+        """One ramp for a comparison. The literal is 1 if it holds, and 0 *or less* if not.
+
+        That is as good as a bit to an AND, and its NOT is to an OR.
+        """
+        if not 0 < inequality.threshold <= sum(inequality.weights):
+            return TRUE if inequality.threshold <= 0 else FALSE
+        return self._ramp(~inequality) ^ 1
 
     def all(self, literals: Sequence[Literal]) -> Literal:
         return self.compare([(1, each) for each in literals], len(literals), Fold.ALWAYS)

@@ -6,9 +6,10 @@ every output is exactly 0 or 1. Where a presumption fails, the network is read a
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from nandnet.ir import (
     NO_WIRE,
     RELU,
     TRUE,
+    Activation,
     Builder,
     Netlist,
     Network,
@@ -32,8 +34,8 @@ from nandnet.logic.sat import Answer, Solver
 from nandnet.logic.tables import RowTable
 from nandnet.logic.truth_tables import every_row
 from nandnet.mapping.relu.enumeration import NotABit, exact_outputs
-from nandnet.mapping.relu.piecewise import Algebra, Number, Ramp, Value
-from nandnet.support.arrays import Bits, Indices
+from nandnet.mapping.relu.piecewise import Algebra, Number, Presumption, Ramp, Value
+from nandnet.support.arrays import Bits, Indices, Reals
 from nandnet.support.errors import NandnetError
 from nandnet.support.garbage_collection import no_cycle_collection
 
@@ -65,7 +67,7 @@ def recover_gates(network: Network) -> tuple[Netlist, Indices]:
         return unit not in doubted
 
     for may_presume in (unless_doubted, unless_doubted, lambda _: False):
-        reading = _read(network, may_presume)
+        reading = _Reader(network, may_presume).read()
         failed = dict(_not_always_false(reading.netlist, list(reading.presumed_false)))
         if not failed:
             break
@@ -95,58 +97,76 @@ def _tabulated(network: Network) -> tuple[Netlist, Indices]:
     return netlist, wires
 
 
-def _read(network: Network, may_presume: Callable[[int], bool]) -> _Reading:
-    builder = Builder(network.name)
-    algebra = Algebra(builder, may_presume)
-    values = _values(network, algebra, builder.sources_like(network))
-    sinks, not_bits = [], []
-    for unit in network.output_units.tolist():
-        sum_ = algebra.linear(algebra.wires(values[unit]), unit)
+class _Reader:
+    def __init__(self, network: Network, may_presume: Callable[[int], bool]) -> None:
+        self._network, self._builder = network, Builder(network.name)
+        self._algebra = Algebra(self._builder, may_presume)
+        self._values: list[Value] = [{wire: 1} for wire in self._builder.sources_like(network)]
+        self._sums: dict[bytes, tuple[Ramp, list[Presumption]]] = {}
+        """By row, so that neurons that differ only in their biases share the work."""
+        self._presumed_false: dict[Wire, set[int]] = defaultdict(set)
+
+    def read(self) -> _Reading:
+        network, builder = self._network, self._builder
+        self._read_neurons()
+        sinks, not_bits = zip(*map(self._sink, network.output_units.tolist()), strict=True)
+        builder.sinks_like(network, sinks)
+        for wire in [*self._presumed_false, *not_bits]:
+            builder.name(f"check {wire}", wire)
+        netlist, renumbered = builder.finish_with_wires()
+        wires = np.array([self._algebra.known_wire(value) for value in self._values])
+        wires[network.output_units] = sinks
+        return _Reading(
+            netlist,
+            np.append(renumbered, NO_WIRE)[wires],
+            {int(renumbered[wire]): units for wire, units in self._presumed_false.items()},
+            renumbered[list(not_bits)].tolist(),
+        )
+
+    def _read_neurons(self) -> None:
+        network, values = self._network, self._values
+        weights, origins = network.weights, network.origins()
+        neurons = zip(
+            origins[network.source_count :].tolist(),
+            starmap(slice, pairwise(weights.indptr.tolist())),
+            map(_exact, network.biases.tolist()),
+            np.repeat(np.array(network.layer_activations, object), network.layer_sizes),
+            strict=True,
+        )
+        for origin, row, bias, activation in neurons:
+            if origin < len(values):
+                values.append(values[origin])
+            else:
+                read = origins[weights.indices[row]]
+                values.append(self._neuron(read, weights.data[row], bias, activation))
+
+    def _neuron(self, read: Indices, weights: Reals, bias: Number, activation: Activation) -> Value:
+        algebra = self._algebra
+        if activation == LINEAR or (row := read.tobytes() + weights.tobytes()) not in self._sums:
+            total = _weighted([self._values[each] for each in read.tolist()], weights.tolist())
+            if activation == LINEAR or (activation == RELU and _only_adds_ramps(total, bias)):
+                return total | {TRUE: total.get(TRUE, 0) + bias}
+            self._sums[row] = algebra.sum_of(total, reader=len(self._values))
+        sum_, presumptions = self._sums[row]
+        sum_ = sum_._replace(offset=sum_.offset + bias)
+        for failure, first_reader, only_lowers in presumptions:
+            if only_lowers and failure != FALSE:
+                failure = self._builder.and_(failure, algebra.reaches(sum_, 0, strictly=True))
+            self._presumed_false[failure].add(first_reader)
+        if activation == RELU:
+            return algebra.relu(sum_)
+        return {algebra.reaches(sum_, 0, strictly=True): 1}
+
+    def _sink(self, unit: int) -> tuple[Wire, Wire]:
+        """Whether the unit is 1, and whether it is anything but 0 or 1."""
+        algebra, builder = self._algebra, self._builder
+        sum_, presumptions = algebra.sum_of(self._values[unit], reader=unit)
+        for each in presumptions:
+            self._presumed_false[each.failure].add(each.first_reader)
         from_0, from_1 = (algebra.reaches(sum_, level) for level in (0, 1))
         past_0, past_1 = (algebra.reaches(sum_, level, strictly=True) for level in (0, 1))
         between = FALSE if past_0 == from_1 else builder.and_(past_0, builder.not_(from_1))
-        not_bits.append(builder.any([builder.not_(from_0), between, past_1]))
-        sinks.append(from_1)
-    builder.sinks_like(network, sinks)
-    for wire in [*algebra.presumed_false, *not_bits]:
-        builder.name(f"check {wire}", wire)
-    netlist, renumbered = builder.finish_with_wires()
-    wires = np.array([algebra.known_wire(value) for value in values])
-    wires[network.output_units] = sinks
-    return _Reading(
-        netlist,
-        np.append(renumbered, NO_WIRE)[wires],
-        {int(renumbered[wire]): units for wire, units in algebra.presumed_false.items()},
-        renumbered[not_bits].tolist(),
-    )
-
-
-def _values(network: Network, algebra: Algebra, sources: Sequence[Wire]) -> list[Value]:
-    """Each unit's value. Neurons that differ only in their biases share the work on their sum."""
-    values: list[Value] = [{wire: 1} for wire in sources]
-    weights, origins = network.weights, network.origins()
-    offsets, columns, biases = weights.indptr.tolist(), origins[weights.indices], network.biases
-    activations = np.repeat(np.array(network.layer_activations, object), network.layer_sizes)
-    sums: dict[bytes, Ramp] = {}
-    for neuron, origin in enumerate(origins[network.source_count :].tolist()):
-        unit, row = len(values), slice(offsets[neuron], offsets[neuron + 1])
-        if origin != unit:
-            values.append(values[origin])
-            continue
-        read, factors, bias = columns[row], weights.data[row], _exact(float(biases[neuron]))
-        activation = activations[neuron]
-        if activation is LINEAR or (key := read.tobytes() + factors.tobytes()) not in sums:
-            total = _weighted([values[each] for each in read.tolist()], factors.tolist())
-            if activation is LINEAR or (activation is RELU and _only_adds_ramps(total, bias)):
-                values.append(total | {TRUE: total.get(TRUE, 0) + bias})
-                continue
-            sums[key] = algebra.linear(algebra.wires(total), unit)
-        sum_ = sums[key]._replace(offset=sums[key].offset + bias)
-        if activation is RELU:
-            values.append(algebra.relu(sum_))
-        else:
-            values.append({algebra.reaches(sum_, 0, strictly=True): 1})
-    return values
+        return from_1, builder.any([builder.not_(from_0), between, past_1])
 
 
 def _weighted(values: list[Value], weights: list[float]) -> Value:
