@@ -37,7 +37,7 @@ class Neurons:
     names: Mapping[str, int] = field(default_factory=dict)
     unfolded: "Neurons | None" = None
     """For the proof, the same with a row for each sum that these have multiplied out. Such a row
-    has an odd weight, and its w·x + b is the sum's bit."""
+    has an odd weight, and its w·x + b is the sum's bit. Among ReLUs, it has 1/2 more bias."""
     counting: Counting | None = None
     """For the proof, how the design's sums were taken whole, if they were."""
 

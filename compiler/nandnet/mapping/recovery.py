@@ -37,6 +37,10 @@ def as_netlist(circuit: Netlist | Network) -> Netlist:
 
 def recover_logic(network: Network, unfolded: Neurons | None = None) -> Logic:
     """With its mapper's `unfolded` neurons, the logic is right if its named wires are always 0."""
+    if unfolded and network.gives_bits:
+        from nandnet.mapping.relu.expansion import recover_expanded
+
+        return Logic(*recover_expanded(network, unfolded))
     if unfolded:
         from nandnet.mapping.threshold.unfolding import recover_unfolded
 

@@ -158,9 +158,13 @@ class _Mapper:
         folds = [Fold.NEVER] * (len(sinks) - cuts) + [Fold.IF_LATE] * cuts
         ends = [ramps.linear([(1, x)], 0, fold) for x, fold in zip(sinks, folds, strict=True)]
         neurons, rows = as_neurons(interface, ramps.rows, [*map(unit_of, ends)]), ramps.rows
+        fold = partial(folded, relays=self.relays, largest=self.largest)
         if cuts:
-            neurons, rows = closed(neurons, rows)
-        return folded(neurons, rows, relays=self.relays, largest=self.largest)
+            return fold(*closed(neurons, rows))
+        marks = np.array([row.fold is not Fold.NEVER for row in rows]) / 2
+        marks[neurons.output_units - neurons.source_count] = 0.5
+        unfolded = replace(neurons, biases=neurons.biases + marks)
+        return replace(fold(neurons, rows), unfolded=unfolded)
 
 
 def _cubes(tables: Iterable[Mask]) -> int:

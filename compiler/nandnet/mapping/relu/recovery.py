@@ -75,10 +75,13 @@ def recover_gates(network: Network) -> tuple[Netlist, Indices]:
         doubted.update(*map(reading.presumed_false.__getitem__, failed))
     for wire, vector in _not_always_false(reading.netlist, reading.not_bits):
         raise _not_a_bit(network, reading.not_bits.index(wire), vector)
-    checked = reading.netlist
-    needed = cone(checked.first_gate, checked.operands, checked.output_wires)
+    return without_unused_gates(reading.netlist, reading.wires)
+
+
+def without_unused_gates(netlist: Netlist, wires: Indices) -> tuple[Netlist, Indices]:
+    needed = cone(netlist.first_gate, netlist.operands, netlist.output_wires)
     renumbered = np.where(needed, np.cumsum(needed) - 1, NO_WIRE)
-    return checked.pruned(), np.append(renumbered, NO_WIRE)[reading.wires]
+    return netlist.pruned(), np.append(renumbered, NO_WIRE)[wires]
 
 
 def output_bits(network: Network, vectors: Bits) -> Bits:
