@@ -12,16 +12,18 @@ from nandnet.api.models import from_layers, from_torch
 from nandnet.api.proving import verify
 from nandnet.api.simplifying import Simplified, simplify
 from nandnet.api.smooth import Approximation, Training, approximate, train
+from nandnet.api.solving import solve
 from nandnet.api.tables import TruthTable
 from nandnet.api.words import pack_bits, unpack_bits
 from nandnet.ir import Layer, Port, Register
-from nandnet.proof import Counterexample, Proved, Unknown
+from nandnet.proof import Counterexample, Impossible, Proved, Solution, Unknown
 from nandnet.support.errors import GuaranteeWarning, NandnetError
 
 __all__ = [
     "Approximation",
     "Counterexample",
     "GuaranteeWarning",
+    "Impossible",
     "Layer",
     "NandnetError",
     "Netlist",
@@ -30,6 +32,7 @@ __all__ = [
     "Proved",
     "Register",
     "Simplified",
+    "Solution",
     "Training",
     "TruthTable",
     "Unknown",
@@ -43,6 +46,7 @@ __all__ = [
     "parse",
     "read",
     "simplify",
+    "solve",
     "train",
     "unpack_bits",
     "verify",

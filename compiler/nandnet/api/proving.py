@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from nandnet import proof
 from nandnet.api.circuits import PublicNetwork
-from nandnet.api.reading import Circuit, as_circuit
+from nandnet.api.reading import Circuit, as_circuit, check_has_logic
 from nandnet.ir import Netlist, Network
 from nandnet.logic.budget import Budget
-from nandnet.support.errors import NandnetError
 
 
 def verify(
@@ -28,11 +27,8 @@ def verify(
     """
     circuits, notes = [], []
     for which, circuit in (("first", as_circuit(a)), ("second", as_circuit(b))):
-        if isinstance(circuit, PublicNetwork) and circuit.has_real_ports:
-            raise NandnetError(
-                f"the {which} network approximates a real function, and has no logic to verify",
-                hint="`nandnet approximate` reports its measured error",
-            )
+        if isinstance(circuit, PublicNetwork):
+            check_has_logic(circuit)
         if isinstance(circuit, PublicNetwork) and circuit.is_smooth:
             notes.append(f"the {which} network is sigmoid: this verdict is about its step form")
             circuit = circuit.to_step()

@@ -15,7 +15,7 @@ from nandnet.support import progress
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike
 
-Circuit = PublicNetwork | PublicNetlist | PathLike
+Circuit = Design | Netlist | Network | PathLike
 
 
 def source_of(
@@ -55,17 +55,12 @@ def opened(path: PathLike) -> Design | Network:
     return storage.load(path) if Path(path).suffix.lower() == ".npz" else source_of([Path(path)])
 
 
-def as_written(source: Design | Network) -> PublicNetlist | PublicNetwork:
-    if isinstance(source, Design):
-        return PublicNetlist.from_design(source)
-    return PublicNetwork.of(source)
-
-
-def as_circuit(circuit: Circuit) -> PublicNetwork | PublicNetlist:
-    if isinstance(circuit, PublicNetwork | PublicNetlist):
+def given(circuit: Circuit) -> Design | Netlist | Network:
+    """The argument of a function that takes a circuit in any form. A string is `.bool` text."""
+    if isinstance(circuit, Design | Netlist | Network):
         return circuit
     if isinstance(circuit, os.PathLike):
-        return as_written(opened(circuit))
+        return opened(circuit)
     if not isinstance(circuit, str):
         raise NandnetError(
             f"a circuit is a Network, a Netlist, a Path or text, not a {type(circuit).__name__}"
@@ -76,7 +71,19 @@ def as_circuit(circuit: Circuit) -> PublicNetwork | PublicNetlist:
             f"a string is read as .bool text, and {circuit} is a file",
             hint=f"give it as pathlib.Path({circuit!r})",
         )
-    return as_written(source_of(circuit))
+    return source_of(circuit)
+
+
+def as_written(source: Design | Netlist | Network) -> PublicNetlist | PublicNetwork:
+    if isinstance(source, PublicNetlist | PublicNetwork):
+        return source
+    if isinstance(source, Design):
+        return PublicNetlist.from_design(source)
+    return PublicNetwork.of(source) if isinstance(source, Network) else PublicNetlist.of(source)
+
+
+def as_circuit(circuit: Circuit) -> PublicNetwork | PublicNetlist:
+    return as_written(given(circuit))
 
 
 def as_design(source: Design | Netlist | Network) -> Design:

@@ -26,6 +26,7 @@ COMMANDS = (
     "info",
     "draw",
     "verify",
+    "solve",
     "export",
     "approximate",
     "train",

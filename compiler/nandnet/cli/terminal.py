@@ -44,6 +44,10 @@ def print_rows(rows: Iterable[tuple[str, str | None]]) -> None:
             print(f"{label:<10} {printable(text)}")
 
 
+def short_number(value: int) -> str:
+    return str(value) if abs(value) < 2**32 else hex(value)
+
+
 def note(text: str) -> None:
     _tell(f"note: {printable(text)}")
 

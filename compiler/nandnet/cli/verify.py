@@ -14,14 +14,13 @@ import typer
 import nandnet
 from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
 from nandnet.cli.sources import AsJson, SourceOptions, is_saved, split_arguments, takes_sources
-from nandnet.cli.terminal import note
+from nandnet.cli.terminal import note, short_number
 from nandnet.frontend.file_options import FILE_OPTIONS, VERILOG_SUFFIXES, takes_option
 from nandnet.ir import Options
 from nandnet.support.errors import NandnetError, printable
 from nandnet.support.numerals import any_number_of_digits
 
 _VERDICTS = {Proved: ("proved", 0), Counterexample: ("different", 1), Unknown: ("undecided", 3)}
-_DECIMAL_BELOW = 2**32
 
 
 @dataclass(frozen=True)
@@ -138,7 +137,7 @@ def _as_text(verdict: proof.Verdict, a: _Side, b: _Side) -> str:
     lines = [f"different: {subject} disagree" + (f" in cycle {verdict.cycle}" if clocked else "")]
     for side, behaviour in ((a, verdict.a), (b, verdict.b)):
         lines.append(f"  {_run_line(side, behaviour)}")
-        lines += [f"    {name}={_number(value)}" for name, value in behaviour.outputs.items()]
+        lines += [f"    {name}={short_number(value)}" for name, value in behaviour.outputs.items()]
     return "\n".join(map(printable, "\n".join(lines).split("\n")))
 
 
@@ -155,16 +154,12 @@ def _as_json(verdict: proof.Verdict, a: _Side, b: _Side) -> dict[str, Any]:
 def _run_line(side: _Side, behaviour: proof.Behaviour) -> str:
     """A shell command that shows the behaviour. Inputs that change are piped in as CSV."""
     run, trace = ["nandnet", "run", *side.arguments], behaviour.trace
-    words = [f"{name}={_number(value)}" for name, value in trace[0].items()]
+    words = [f"{name}={short_number(value)}" for name, value in trace[0].items()]
     like_files_or_options = split_arguments(words)[0] or any(word[0] == "-" for word in words)
     if not like_files_or_options and all(inputs == trace[0] for inputs in trace):
         cycles = ["--cycles", str(len(trace))] if side.circuit.registers else []
         return shlex.join(run + words + cycles)
     sheet = io.StringIO()
-    csv.writer(sheet).writerows([trace[0], *(map(_number, row.values()) for row in trace)])
+    csv.writer(sheet).writerows([trace[0], *(map(short_number, row.values()) for row in trace)])
     rows = shlex.join(["printf", r"%s\n", *sheet.getvalue().splitlines()])
     return f"{rows} | {shlex.join([*run, '--input', '-'])}"
-
-
-def _number(value: int) -> str:
-    return str(value) if abs(value) < _DECIMAL_BELOW else hex(value)

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nandnet.export import netlist_files
+from nandnet.export.verilog_sums import suits_sums, verilog_of_sums
 from nandnet.ir import Network
 from nandnet.mapping import recover_logic
 from nandnet.support import progress
 from nandnet.support.errors import NandnetError
 from nandnet.support.extras import needing
-from nandnet.support.files import PathLike
+from nandnet.support.files import PathLike, replacing
 
 if TYPE_CHECKING:
     import torch
@@ -28,6 +29,9 @@ def export(network: Network, path: PathLike) -> None:
             with needing("safetensors"):
                 from nandnet.export.safetensors_file import write_safetensors
             write_safetensors(network, path)
+        elif suffix == ".v" and suits_sums(network):
+            with replacing(path) as scratch:
+                scratch.write_bytes(verilog_of_sums(network))
         else:
             netlist_files.write(recover_logic(network).netlist, Path(path))
 

@@ -120,25 +120,29 @@ def verilog(netlist: Netlist) -> bytes:
     inputs, outputs, registers, clock = _verilog_ports(netlist)
     taken = [clock, *(port.name for port in inputs + outputs + registers)]
     inner = [identifier(name) for name in _gate_names(netlist, spellable, taken)]
-    names = ["1'b0", "1'b1", *_verilog_bits(inputs + registers), *inner]
+    names = ["1'b0", "1'b1", *verilog_bits(inputs + registers), *inner]
     sinks = [names[wire] for wire in netlist.output_wires.tolist()]
 
     directions = ["input"] * len(inputs) + ["output"] * len(outputs)
     ports = list(zip(directions, inputs + outputs, strict=True))
     if registers:
         ports.insert(0, ("input", Port(clock)))
-    body = [f"{direction} {_declared(port)};" for direction, port in ports]
+    body = [f"{direction} {declared(port)};" for direction, port in ports]
     for port, register in zip(registers, netlist.registers, strict=True):
-        body.append(f"reg {_declared(port)} = {port.width}'h{port.pattern_of(register.initial):x};")
+        body.append(f"reg {declared(port)} = {port.width}'h{port.pattern_of(register.initial):x};")
     body += [f"wire {name};" for name in inner]
     for y, a, b in _gates(netlist, names):
         body.append(f"not ({y}, {a});" if a == b else f"nand ({y}, {a}, {b});")
-    pairs = list(zip(_verilog_bits(outputs + registers), sinks, strict=True))
+    pairs = list(zip(verilog_bits(outputs + registers), sinks, strict=True))
     body += [f"assign {y} = {wire};" for y, wire in pairs[: netlist.output_bits] if y != wire]
     body += [f"always @(posedge {clock}) {q} <= {d};" for q, d in pairs[netlist.output_bits :]]
+    return module_text(netlist.name, [port for _, port in ports], body)
+
+
+def module_text(name: str, ports: list[Port], body: list[str]) -> bytes:
     # ABC reads only the older style of header, which lists the ports and declares them below.
-    header = ",\n".join(f"  {identifier(port.name)}" for _, port in ports)
-    opening = f"module {identifier(spellable(netlist.name))} (\n{header}\n);"
+    header = ",\n".join(f"  {identifier(port.name)}" for port in ports)
+    opening = f"module {identifier(spellable(name))} (\n{header}\n);"
     return _text([opening, *(f"  {line}" for line in body), "endmodule"])
 
 
@@ -164,13 +168,13 @@ def _verilog_ports(netlist: Netlist) -> tuple[list[Port], list[Port], list[Port]
     return inputs, [*outputs.values()], [registers[reg.name] for reg in netlist.registers], clock
 
 
-def _declared(port: Port) -> str:
+def declared(port: Port) -> str:
     last = port.first + port.step * (port.width - 1)
     bounds = f"[{last}:{port.first}] " if port.width > 1 else ""
     return "signed " * port.signed + bounds + identifier(port.name)
 
 
-def _verilog_bits(ports: list[Port]) -> list[str]:
+def verilog_bits(ports: list[Port]) -> list[str]:
     return bit_names(replace(port, name=identifier(port.name)) for port in ports)
 
 

@@ -36,6 +36,11 @@ def with_care(netlist: Netlist, design: Design) -> Netlist:
     return replace(netlist, care=builder.finish())
 
 
+def care_of(design: Design) -> Netlist | None:
+    """The design's care set. Its gates are made only if it has don't-cares."""
+    return with_care(synthesise(design), design).care if _flip_dont_cares(design) else None
+
+
 def care_set(netlist: Netlist) -> Netlist:
     """The netlist's `care` or, if it has no don't-cares, a netlist whose sinks are all 1."""
     ones = np.full_like(netlist.output_wires, TRUE)

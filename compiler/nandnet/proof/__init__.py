@@ -2,12 +2,14 @@
 
 `equivalence` is the map. It pairs the ports (`pairing`), follows registers (`clocked`), and asks
 `satisfy`, which enumerates or sweeps an and-inverter graph. `checking` is the proof that ends a
-compile, and `hints` lets `verify` repeat it.
+compile, and `hints` lets `verify` repeat it. `solving` asks the same prover for inputs.
 """
 
 from nandnet.proof.checking import UnprovedStep, certify
 from nandnet.proof.equivalence import DEFAULT_CYCLES, DEFAULT_TIMEOUT, compare
 from nandnet.proof.hints import may_help, stand_in
+from nandnet.proof.satisfy import Impossible
+from nandnet.proof.solving import Solution, solve
 from nandnet.proof.verdicts import Behaviour, Counterexample, Proved, Unknown, Verdict
 
 __all__ = [
@@ -15,12 +17,15 @@ __all__ = [
     "DEFAULT_TIMEOUT",
     "Behaviour",
     "Counterexample",
+    "Impossible",
     "Proved",
+    "Solution",
     "Unknown",
     "UnprovedStep",
     "Verdict",
     "certify",
     "compare",
     "may_help",
+    "solve",
     "stand_in",
 ]

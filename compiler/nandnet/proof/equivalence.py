@@ -38,10 +38,7 @@ def compare(
     stand_ins: Callable[[Budget], Sequence[Netlist]] | None = None,
 ) -> Verdict:
     """If a quick search fails, `stand_ins` gives an easier pair, proved equal to `a` and to `b`."""
-    if not timeout > 0:
-        raise NandnetError(f"the timeout is {timeout}, and must be a number of seconds above 0")
-    if cycles < 1:
-        raise NandnetError(f"the number of cycles is {cycles}, and must be at least 1")
+    check_limits(timeout, cycles)
     budget = Budget.lasting(timeout)
     pairing = (pair_by_position if by_position else pair_by_name)(a, b)
     both = _where_both_care(a, b, pairing)
@@ -53,6 +50,13 @@ def compare(
         found = Unknown(reason=f"no proof and no difference was found in {timeout:g} s")
     verdict = _replay(a, b, pairing, both, found) if isinstance(found, np.ndarray) else found
     return replace(verdict, notes=(*pairing.notes, *_on_dont_cares(a, b)))
+
+
+def check_limits(timeout: float, cycles: int) -> None:
+    if not timeout > 0:
+        raise NandnetError(f"the timeout is {timeout}, and must be a number of seconds above 0")
+    if cycles < 1:
+        raise NandnetError(f"the number of cycles is {cycles}, and must be at least 1")
 
 
 def _where_both_care(a: Netlist, b: Netlist, pairing: Pairing) -> Netlist:
@@ -120,7 +124,7 @@ def _search_cycles(both: Netlist, cycles: int, obstacle: str, budget: Budget) ->
                 raise
             limit = ", which is as far as the time allowed"
     agree = f"the outputs agree for {counted(searched, 'cycle')} from the initial state"
-    return Unknown(reason=f"{obstacle}; {agree}{limit}")
+    return Unknown(reason=f"{obstacle}; {agree}{limit}", cycles=searched)
 
 
 def _replay(a: Netlist, b: Netlist, pairing: Pairing, both: Netlist, trace: Bits) -> Counterexample:

@@ -28,7 +28,12 @@ _GATE_WORDS_PER_BLOCK = 1 << 30
 
 @dataclass(frozen=True)
 class Impossible:
+    """No input gives what was asked for."""
+
     method: str
+
+    def __bool__(self) -> bool:
+        return False
 
 
 def satisfy(aig: Aig, goals: Sequence[Literal], budget: Budget) -> Bits | Impossible:

@@ -52,6 +52,8 @@ class Unknown:
     """The search ended with neither a proof nor a difference."""
 
     reason: str
+    cycles: int = 0
+    """How far from the initial state a clocked circuit was searched."""
     notes: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:

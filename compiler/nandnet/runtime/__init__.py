@@ -1,6 +1,7 @@
 """Running a network from its weights, for one vector or for billions."""
 
 from nandnet.runtime.arguments import checked_bits, source_values
+from nandnet.runtime.counters import suits_counters
 from nandnet.runtime.engine import Engine, run_netlist
 from nandnet.runtime.evaluator import Evaluator
 from nandnet.runtime.int_rows import IntRows
@@ -26,4 +27,5 @@ __all__ = [
     "run_netlist",
     "small_state_space",
     "source_values",
+    "suits_counters",
 ]

@@ -214,9 +214,9 @@ def _where(_: Tracer, condition: Signal, if_true: Tensor, if_false: Tensor) -> S
 
 def _cast(tracer: Tracer, x: Signal, to: int, **_options: Any) -> Signal:
     low, high = x.range_on_bits()
-    is_bit = x.is_whole and low.min() >= 0 and high.max() <= 1 and tracer.reads_bits(x)
+    is_bit = x.is_whole.all() and low.min() >= 0 and high.max() <= 1 and tracer.reads_bits(x)
     name = TensorProto.DataType.Name(to)
-    if name in ("FLOAT", "DOUBLE") or (name in ("INT32", "INT64") and x.is_whole) or is_bit:
+    if name in ("FLOAT", "DOUBLE") or (name in ("INT32", "INT64") and x.is_whole.all()) or is_bit:
         return x
     raise _Unsupported(f"where it rounds values to {name}")
 

@@ -13,12 +13,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, eye_array, vstack
 
+from nandnet.frontend.models.thresholds import has_whole_weights
 from nandnet.ir import Matrix, widened
-from nandnet.support.arrays import Indices, Reals
+from nandnet.support.arrays import Indices, Mask, Reals
 
 FLOAT32_EPSILON = float(np.finfo(np.float32).eps)
 _FLOAT32_WHOLE = 2**24
 """float32 holds every whole number up to this."""
+_VECTORS = ("offsets", "reach", "error", "is_whole")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -33,8 +35,8 @@ class Signal:
     """No entry is further from 0 than this."""
     error: Reals
     """How far from each entry float32 may be."""
-    is_whole: bool
-    """Whether every entry is a whole number."""
+    is_whole: Mask
+    """Which entries are always whole numbers that float32 holds."""
 
     @classmethod
     def of_units(cls, first: int, shape: tuple[int, ...]) -> Self:
@@ -46,7 +48,7 @@ class Signal:
             offsets=np.zeros(count),
             reach=np.ones(count),
             error=np.zeros(count),
-            is_whole=True,
+            is_whole=np.ones(count, dtype=np.bool_),
         )
 
     @classmethod
@@ -56,10 +58,7 @@ class Signal:
         return cls(
             shape=(sum(part.size for part in parts),),
             weights=csr_array(vstack([widened(part.weights, units) for part in parts])),
-            offsets=np.concatenate([part.offsets for part in parts]),
-            reach=np.concatenate([part.reach for part in parts]),
-            error=np.concatenate([part.error for part in parts]),
-            is_whole=all(part.is_whole for part in parts),
+            **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _VECTORS},
         )
 
     @property
@@ -79,16 +78,18 @@ class Signal:
     def picked(self, places: Indices) -> Self:
         """The entries at `places`, in that array's shape."""
         rows = places.ravel()
-        vectors = {name: getattr(self, name)[rows] for name in ("offsets", "reach", "error")}
+        vectors = {name: getattr(self, name)[rows] for name in _VECTORS}
         return replace(self, shape=places.shape, weights=self.weights[rows], **vectors)
 
     def times(self, matrix: Matrix, shape: tuple[int, ...]) -> Self:
         """matrix @ entries."""
         sizes, weights = abs(matrix), csr_array(matrix @ self.weights)
         weights.eliminate_zeros()
+        weights.sort_indices()  # Else SciPy sorts them later, under matrices that share them.
         reach = np.asarray(sizes @ self.reach)
-        is_whole = self.is_whole and _are_whole(matrix.data, reach)
-        roundings = 0 if is_whole else np.diff(matrix.indptr) + 1
+        reads_whole = sizes @ np.where(self.is_whole, 0.0, 1.0) == 0
+        is_whole = reads_whole & has_whole_weights(matrix) & (reach <= _FLOAT32_WHOLE)
+        roundings = np.where(is_whole, 0, np.diff(matrix.indptr) + 1)
         return replace(
             self,
             shape=shape,
@@ -108,9 +109,9 @@ class Signal:
     def shifted(self, amounts: ArrayLike) -> Self:
         signal, values = self._broadcast(amounts)
         reach = signal.reach + np.abs(values)
-        is_whole = signal.is_whole and _are_whole(values, reach)
+        is_whole = signal.is_whole & (values % 1 == 0) & (reach <= _FLOAT32_WHOLE)
         # A runtime may start a sum from its bias, and round it again whenever the sum doubles.
-        rounding = 0 if is_whole else 2 * FLOAT32_EPSILON * reach * (values != 0)
+        rounding = np.where(is_whole | (values == 0), 0, 2 * FLOAT32_EPSILON * reach)
         offsets, error = signal.offsets + values, signal.error + rounding
         return replace(signal, offsets=offsets, reach=reach, error=error, is_whole=is_whole)
 
@@ -128,7 +129,3 @@ class Signal:
     def _broadcast(self, constant: ArrayLike) -> tuple[Self, Reals]:
         places, values = np.broadcast_arrays(self.places, np.asarray(constant, dtype=np.float64))
         return self if places.shape == self.shape else self.picked(places), values.ravel()
-
-
-def _are_whole(values: Reals, reach: Reals) -> bool:
-    return bool((values == np.rint(values)).all() and (reach <= _FLOAT32_WHOLE).all())

@@ -39,8 +39,8 @@ def in_whole_numbers(weights: Matrix, biases: Reals, or_equal: bool) -> tuple[Ma
     """
     factors, scaled = common_factors(weights)
     fan_in = np.diff(weights.indptr)
-    is_whole_already = _has_whole_weights(weights) & (biases == np.rint(biases))
-    rows = (fan_in > WIDE_FAN_IN) & _has_whole_weights(scaled) & ~is_whole_already
+    is_whole_already = has_whole_weights(weights) & (biases == np.rint(biases))
+    rows = (fan_in > WIDE_FAN_IN) & has_whole_weights(scaled) & ~is_whole_already
     data = np.where(np.repeat(rows, fan_in), scaled.data, weights.data)
     exact = biases / factors
     exact = np.where(abs(exact - np.rint(exact)) < _TOLERANCE, np.rint(exact), exact)
@@ -60,7 +60,7 @@ def raised(weights: Matrix, biases: Reals, earlier: Sequence[Layer]) -> Reals:
     return biases + np.maximum(grain / 2, np.spacing(abs(biases)))
 
 
-def _has_whole_weights(weights: Matrix) -> Mask:
+def has_whole_weights(weights: Matrix) -> Mask:
     fractions = csr_array((weights.data % 1, weights.indices, weights.indptr), shape=weights.shape)
     return np.asarray(fractions.sum(axis=1) == 0)
 

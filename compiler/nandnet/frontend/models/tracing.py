@@ -79,7 +79,8 @@ class Tracer:
             return self.step(sums)
         values = self.layer(sums, activation)
         if activation is SIGMOID:
-            return replace(values, error=sums.error / 4 + 2 * FLOAT32_EPSILON, is_whole=False)
+            error = sums.error / 4 + 2 * FLOAT32_EPSILON
+            return replace(values, error=error, is_whole=~values.is_whole)
         return replace(values, reach=sums.reach, error=sums.error, is_whole=sums.is_whole)
 
     def step(self, sums: Signal, *, or_equal: bool = False, matters: Mask | None = None) -> Signal:

@@ -1,0 +1,96 @@
+"""`nandnet solve`."""
+
+import csv
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+import nandnet
+from nandnet import Impossible, Solution, Unknown, proof
+from nandnet.api.reading import as_design
+from nandnet.cli.sources import (
+    AsJson,
+    SourceOptions,
+    assignments,
+    show_notes,
+    split_arguments,
+    takes_sources,
+)
+from nandnet.cli.status import Status
+from nandnet.cli.terminal import note, short_number
+from nandnet.ir import find_port
+from nandnet.support.csv_reader import heading
+from nandnet.support.errors import printable
+from nandnet.support.numerals import any_number_of_digits, parse_integer
+
+_VERDICTS = {
+    Solution: ("solved", Status.DONE),
+    Impossible: ("impossible", Status.DIFFERENT),
+    Unknown: ("undecided", Status.UNDECIDED),
+}
+
+
+@takes_sources
+def command(
+    sources: SourceOptions,
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="NET NAME=VALUE",
+            help="A network or circuit, the outputs wanted, and any inputs that are fixed.",
+            show_default=False,
+        ),
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="When to give up. `inf` is never.")
+    ] = proof.DEFAULT_TIMEOUT,
+    cycles: Annotated[
+        int, typer.Option(metavar="N", help="The longest trace to search for.")
+    ] = proof.DEFAULT_CYCLES,
+    as_json: AsJson = False,
+) -> None:
+    """Find inputs that give these outputs, or prove that there are none.
+
+    The exit status is 0 if there are some, 1 if there are none and 3 if that is undecided. For a
+    clocked circuit, it prints the inputs of each cycle as CSV, ready for `nandnet run --input`.
+
+    \b
+    Examples:
+      nandnet solve multiplier.bool y=60491 a=241
+      nandnet solve -e "(a | b) & !(a & c)" out=1
+      nandnet solve lock.bool open=1 --cycles 100 > trace.csv
+    """
+    files, words = split_arguments(arguments)
+    design = as_design(sources.uncompiled(files))
+    values = {}
+    for name, text in assignments(words).items():
+        port = find_port(design.outputs + design.inputs, name, "port")
+        values[name] = parse_integer(text, name, port.width, port.signed)
+    show_notes(design)
+    answer = nandnet.solve(design, values, timeout=timeout, cycles=cycles)
+    verdict, status = _VERDICTS[type(answer)]
+    with any_number_of_digits():
+        if as_json:
+            print(json.dumps({"verdict": verdict, **vars(answer)}, indent=2))
+        elif isinstance(answer, Impossible):
+            print(f"impossible: no inputs give these outputs, proved by {answer.method}")
+        elif isinstance(answer, Unknown):
+            print(f"undecided: {answer.reason}")
+        else:
+            _print_solution(answer, is_clocked=bool(design.registers))
+    raise typer.Exit(status)
+
+
+def _print_solution(solution: Solution, *, is_clocked: bool) -> None:
+    if is_clocked:
+        note(f"the outputs are as wanted in cycle {len(solution.trace) - 1}, counting from 0")
+    if is_clocked and solution.inputs:
+        rows = (map(short_number, inputs.values()) for inputs in solution.trace)
+        csv.writer(sys.stdout, lineterminator="\n").writerows(
+            [map(heading, solution.inputs), *rows]
+        )
+    else:
+        for name, value in solution.inputs.items():
+            print(printable(f"{name}={short_number(value)}"))
