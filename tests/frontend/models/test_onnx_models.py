@@ -26,10 +26,10 @@ CONSTANTS = {
 DENSE = "f = Flatten(x); p = MatMul(f, w); z = Add(p, b); "
 
 
-def model(text, path, **constants):
+def model(text, path, batch="N", **constants):
     """`text` is nodes in ONNX's own syntax, from `x`, of shape (batch, 4, 5), to `y`."""
     graph = onnx.parser.parse_graph(
-        f"g (float[N, 4, 5] x) => (float[N, M] y) {{ {text.replace(';', chr(10))} }}"
+        f"g (float[{batch}, 4, 5] x) => (float[N, M] y) {{ {text.replace(';', chr(10))} }}"
     )
     for name, values in (CONSTANTS | constants).items():
         values = values.astype(np.float32) if values.dtype.kind == "f" else values
@@ -80,6 +80,13 @@ def test_outputs_of_two_values_become_bits(last, levels, tmp_path):
     bits, net = np.random.default_rng(1).integers(0, 2, (400, 20)), nandnet.load(path)
     assert (2.0 * net.evaluate(bits) - 1 == reference(path, bits.reshape(-1, 4, 5))).all()
     assert "the output bits 0 and 1 stand for -1 and 1" in net.notes
+
+
+def test_a_fixed_batch_may_be_written_into_constants(tmp_path):
+    text = "f = Reshape(x, flat); z = MatMul(f, w); c = Less(z, zero); y = Where(c, ones, zero)"
+    path = model(text, tmp_path, batch=3, flat=np.array([3, 20]), ones=np.ones((3, 6)))
+    bits = np.random.default_rng(1).integers(0, 2, (3, 20))
+    assert (nandnet.load(path).evaluate(bits) == reference(path, bits.reshape(3, 4, 5))).all()
 
 
 def test_compile_says_what_it_assumed_and_other_commands_take_the_file(cli, tmp_path):

@@ -104,12 +104,20 @@ class Interpreter:
         elif kind == "MatMul" and self._is_own and isinstance(operands[1], Signal):
             result = operands[1].times(csr_array(operands[0] * 1.0), (len(operands[0]), 1))
         elif kind in _OPERATORS:
+            if kind not in ("BatchNormalization", "Gemm", "MatMul"):
+                operands = [self._for_one_input(each) for each in operands]
             result = _OPERATORS[kind](self._tracer, *operands, **options)
         else:
             raise _Unsupported
         if self._batch is not None and not self._is_own and result.shape[:1] != (1,):
             raise _Unsupported("across the batch, which must stay the first axis")
         return result
+
+    def _for_one_input(self, operand: Tensor | None) -> Tensor | None:
+        """With a fixed batch, `ones_like(x)` is exported as a row for each input."""
+        if isinstance(operand, np.ndarray) and operand.ndim > 1 and len(operand) == self._batch:
+            return operand[:1] if (operand == operand[:1]).all() else operand
+        return operand
 
     def _moved(self, node: NodeProto, operands: list[Any]) -> Signal:
         """The node is run on the places of the entries, to see where each goes."""
