@@ -1,5 +1,9 @@
-"""The compiler's stages in a straight line. Start reading here."""
+"""The compiler's stages in a straight line. Start reading here.
 
+Design ─synthesise▶ Netlist ─optimise, map▶ Neurons ─lay out▶ Network ─certify▶ proved Network
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -9,6 +13,7 @@ from nandnet.logic.dont_cares import with_care
 from nandnet.logic.keeping import cut, wires_to_keep
 from nandnet.logic.synthesis import alternatives, synthesise
 from nandnet.mapping import Neurons, join, lay_out, lay_out_relu, perceptrons
+from nandnet.mapping.cost import cheapest
 from nandnet.mapping.relu.sanitizing import sanitized
 from nandnet.optimize import optimize, resynthesised
 from nandnet.proof import UnprovedStep, certify
@@ -21,54 +26,65 @@ _FEW_GATES = 200
 def build(design: Design, options: Options) -> Network:
     """A front end has read the design: see `nandnet.frontend`."""
     with progress.task("making gates"):
-        kept = wires_to_keep(design, options)
-        opened = cut(design, kept)
         source = with_care(synthesise(design), design)
+        kept = wires_to_keep(design, options)
+        opened = cut(design, kept)  # A kept wire is an output and an input until `join`.
         gates = source if opened is design else with_care(synthesise(opened), opened)
         if options.keep or not options.opt:  # These ask for the source's own values.
             gates = replace(gates, care=None)
-    neurons = _mapped(opened, gates, options)
-    while True:
+
+    neurons = _mapper(options)(opened, gates, options)
+
+    def proved(neurons: Neurons) -> Network | UnprovedStep:
         with progress.task("choosing layers"):
             network = _in_layers(join(neurons, options.layout, kept), options)
         with progress.task("proving the weights"):
-            result = certify(network, neurons, design, source, options)
-        if not isinstance(result, UnprovedStep):
-            break
-        neurons = perceptrons(result.before)
+            return certify(network, neurons, design, source, options)
+
+    network = proved(neurons)
+    while isinstance(network, UnprovedStep):  # Such a step of the optimiser is not taken.
+        network = proved(perceptrons(network.before))
+
     if options.sigmoid:
         from nandnet.learning import to_sigmoid
 
-        return to_sigmoid(result, gain=options.gain, tolerance=options.tolerance)
-    return result
+        return to_sigmoid(network, gain=options.gain, tolerance=options.tolerance)
+    return network
 
 
-def _mapped(design: Design, gates: Netlist, options: Options) -> Neurons:
-    others = alternatives(design)
+def _mapper(options: Options) -> Callable[[Design, Netlist, Options], Neurons]:
     if options.threshold:
-        from nandnet.mapping.threshold import cover, with_rebuilt_forms
+        return _threshold_neurons
+    return _relu_neurons if options.neurons == "relu" else _nand_neurons
 
-        neurons = cover(design, gates, others, options, optimize)
-        rebuild = partial(resynthesised, design, gates, Options(opt=options.opt, layout="skip"))
-        return with_rebuilt_forms(neurons, gates, rebuild, options, optimize)
-    if options.neurons == "relu":
-        from nandnet.mapping.relu import mapper
 
-        return mapper.cover(design, gates, others, options, optimize)
+def _nand_neurons(design: Design, gates: Netlist, options: Options) -> Neurons:
+    """One (-2, -2, 3) perceptron for each gate that the optimiser leaves."""
     if not options.opt:
         return perceptrons(gates.pruned())
+    forms = [gates]
     if gates.care and gates.gate_count <= _FEW_GATES:
-        from nandnet.mapping.threshold.search import cheapest
-
-        both = gates, replace(gates, care=None)
-        return cheapest([_optimised(design, each, options) for each in both], options)
-    return _optimised(design, gates, options)
+        forms.append(replace(gates, care=None))
+    return cheapest([perceptrons(_optimised(design, form, options)) for form in forms], options)
 
 
-def _optimised(design: Design, gates: Netlist, options: Options) -> Neurons:
+def _optimised(design: Design, gates: Netlist, options: Options) -> Netlist:
     smallest, *larger = resynthesised(design, gates, options)
-    others = chain(larger, alternatives(design))
-    return perceptrons(optimize(smallest, others, options).after(gates))
+    return optimize(smallest, chain(larger, alternatives(design)), options).after(gates)
+
+
+def _threshold_neurons(design: Design, gates: Netlist, options: Options) -> Neurons:
+    from nandnet.mapping.threshold import cover, with_rebuilt_forms
+
+    neurons = cover(design, gates, alternatives(design), options, optimize)
+    rebuild = partial(resynthesised, design, gates, Options(opt=options.opt, layout="skip"))
+    return with_rebuilt_forms(neurons, gates, rebuild, options, optimize)
+
+
+def _relu_neurons(design: Design, gates: Netlist, options: Options) -> Neurons:
+    from nandnet.mapping.relu.mapper import cover
+
+    return cover(design, gates, alternatives(design), options, optimize)
 
 
 def _in_layers(neurons: Neurons, options: Options) -> Network:

@@ -22,6 +22,7 @@ from nandnet.logic.sums import Comparison
 from nandnet.logic.tables import TableCell
 from nandnet.logic.truth_tables import rows_of
 from nandnet.mapping import Neurons
+from nandnet.mapping.cost import cheapest
 from nandnet.mapping.relu import lookup
 from nandnet.mapping.relu.folding import closed, folded
 from nandnet.mapping.relu.matches import add_selection, repriced
@@ -29,7 +30,7 @@ from nandnet.mapping.relu.ramps import Fold, Ramps, as_neurons, unit_of
 from nandnet.mapping.threshold.completion import completed
 from nandnet.mapping.threshold.flat import flat_functions, without_products
 from nandnet.mapping.threshold.inequalities import Limits
-from nandnet.mapping.threshold.search import Optimizer, cheapest, layers_matter, selections
+from nandnet.mapping.threshold.search import Optimizer, layers_matter, selections
 from nandnet.support.arrays import Mask
 from nandnet.support.garbage_collection import no_cycle_collection
 

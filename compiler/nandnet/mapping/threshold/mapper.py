@@ -12,12 +12,13 @@ from nandnet.ir import Design, Netlist, Options
 from nandnet.logic.cell_cuts import cut_at_cells
 from nandnet.logic.counting import MAX_MAGNITUDE, Counting, counted
 from nandnet.mapping import Neurons, earliest_layers, join_cells
+from nandnet.mapping.cost import cheapest
 from nandnet.mapping.threshold.assembly import assemble
 from nandnet.mapping.threshold.comparisons import comparison_neurons
 from nandnet.mapping.threshold.completion import completed
 from nandnet.mapping.threshold.flat import flatten
 from nandnet.mapping.threshold.inequalities import Limits
-from nandnet.mapping.threshold.search import Optimizer, cheapest, layers_matter, selections
+from nandnet.mapping.threshold.search import Optimizer, layers_matter, selections
 from nandnet.support.errors import NandnetError
 from nandnet.support.garbage_collection import no_cycle_collection
 

@@ -5,14 +5,13 @@ here. So several forms of the circuit are covered, alone and together. The ReLU 
 search, with prices of its own.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from nandnet.ir import Netlist, Options
 from nandnet.logic.aig import Literal
 from nandnet.logic.choices import ChoiceGraph, as_written, merged
 from nandnet.logic.restructure import refactored, rewritten
-from nandnet.mapping import Neurons, choose_layers, earliest_layers, layered_size
 from nandnet.mapping.match_table import MatchTable
 from nandnet.mapping.selection import Selection, select
 from nandnet.mapping.threshold.flat import shortcuts
@@ -69,12 +68,6 @@ def selections(
             del matcher  # It takes far more memory than the table.
             selection = _selection(table, effort.sweeps, options)
         yield selection, roots
-
-
-def cheapest(candidates: Sequence[Neurons], options: Options) -> Neurons:
-    if len(candidates) == 1:
-        return candidates[0]
-    return min(candidates, key=lambda neurons: _cost(neurons, options))
 
 
 def layers_matter(options: Options) -> bool:
@@ -142,10 +135,3 @@ def _at_best_depth(table: MatchTable, depth: int, sweeps: int) -> Selection:
             break
         best = min(best, select(table, depth, sweeps), key=lambda each: each.area)
     return best
-
-
-def _cost(neurons: Neurons, options: Options) -> tuple[int, int]:
-    size, depth = len(neurons.biases), int(earliest_layers(neurons).max())
-    if options.layout == "layered":
-        size = layered_size(neurons, choose_layers(neurons))
-    return (depth, size) if options.goal == "depth" else (size, depth)
