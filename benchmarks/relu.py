@@ -69,7 +69,7 @@ def _print_suite() -> None:
     for name in SUITE:
         steps, _ = _compile(path := circuits_folder() / name, neurons="threshold")
         net, seconds = _compile(path, neurons="relu")
-        if not nandnet.verify(net, path):
+        if not net.check.startswith("proved"):
             raise SystemExit(f"{name}: the network is not proved equal to its source")
         ratios.append(_hidden(net) / steps.neuron_count)
         sizes = steps.neuron_count, len(steps.layers), _hidden(net), len(net.layers)

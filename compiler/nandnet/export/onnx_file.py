@@ -117,7 +117,9 @@ def _forward_pass(network: Network) -> _Graph:
         read, columns, _ = _join_tiers(bounds, network.output_units)
         units = graph.joined("units", [tiers[tier] for tier in read], unit_axis)
         result = graph.picked("output_units", units, columns, unit_axis)
-    if small:
+    if small and result.endswith(".sums"):  # Some verifiers take only MatMul, Add and Relu.
+        graph.nodes[-1].output[0] = "outputs"
+    elif small:
         graph.node("outputs", "Identity", result)
     else:
         graph.node("outputs", "Transpose", result, perm=[1, 0])

@@ -1,12 +1,16 @@
 """ReLU networks, run by the plain forward pass and held against their sources."""
 
+from dataclasses import replace
+
 import numpy as np
+import onnx
 import pytest
+from scipy.sparse import diags_array
 
 import nandnet
 from nandnet import NandnetError
 from nandnet.ir import Design, Options, forward
-from nandnet.mapping import lay_out_relu
+from nandnet.mapping import lay_out_relu, recover_logic
 from nandnet.mapping.relu.mapper import cover
 from nandnet.support.packing import bits_of_integers
 from random_netlists import all_inputs, by_gates, random_netlist
@@ -112,6 +116,33 @@ def test_it_runs_as_logic_until_it_is_edited(tmp_path):
     first, last = net.layers
     halved = net.with_layers([first, nandnet.Layer(last.weights / 2, last.biases / 2)])
     assert halved(a=1, b=1, c=0) == {"s": 0, "k": 0.5}
+
+
+def test_a_comparison_that_only_an_and_reads_is_one_neuron():
+    text = "module m(a[3], b[3]) -> (y) { y = majority(a) & majority(b) }"
+    net = relu(text, layout="skip")
+    assert net.layer_sizes.tolist() == [2, 1, 1]
+    assert_computes(net, lambda x: int(min((x & 7).bit_count(), (x >> 3).bit_count()) >= 2))
+
+
+def test_the_mappers_sums_cannot_hide_a_changed_weight():
+    source = nandnet.parse("y = (a ^ b) & (c ^ d)")
+    options = Options(neurons="relu", opt=1)
+    neurons = cover(Design.of(source), source, [], options, lambda gates, *_: gates)
+    net, rows = lay_out_relu(neurons, "layered"), all_inputs(4)
+    signs = diags_array(np.r_[-1.0, np.ones(net.unit_count - 1)])
+    column = net.weights[:, [0]].toarray().ravel()
+    reads_not_a = replace(
+        net, weights=(net.weights @ signs).sorted_indices(), biases=net.biases + column
+    )
+    for each, inputs in ((net, rows), (reads_not_a, rows ^ [1, 0, 0, 0])):
+        logic = recover_logic(each, neurons.unfolded).netlist
+        assert np.array_equal(by_gates(logic, rows), by_gates(source, inputs))
+
+
+def test_onnx_holds_only_matmul_add_and_relu(tmp_path):
+    relu(FULL_ADDER, sanitize=True).export(path := tmp_path / "net.onnx")
+    assert {node.op_type for node in onnx.load(path).graph.node} == {"MatMul", "Add", "Relu"}
 
 
 def test_a_counter_counts():
