@@ -2,7 +2,8 @@
 
 Parsing
     grammar.lark, syntax    the grammar, and the tree that it gives
-    tokens, textbook        what is settled before the parser: ends of statements, `AB'`
+    typeset, tokens,        what is settled before the parser: LaTeX, ends of statements,
+    textbook, products      claims and overbars, and whether `AB` is one name
     parser, nodes           running Lark, with a hint for each slip; the node for each rule
     equations               plain equations become a module, so both halves have one meaning
     imports                 the modules of other files

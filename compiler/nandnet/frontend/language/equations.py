@@ -3,7 +3,7 @@
 The work here is to find the ports, and to write out what only equations have: `F(A, B)` and `Σm`.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from nandnet.frontend.language import parser, syntax, textbook
@@ -21,6 +21,7 @@ from nandnet.support.errors import NandnetError, counted, did_you_mean
 from nandnet.support.trampoline import Task, run
 
 BARE_OUTPUT = "out"
+CLAIM_OUTPUTS = ("LHS", "RHS", "holds")
 
 _CALLABLE = (*GATE_CALLS, *textbook.FUNCTIONS)
 _MISSING_FUNCTIONS = {
@@ -30,7 +31,7 @@ _MISSING_FUNCTIONS = {
 
 
 def to_module(source: Source, name: str) -> syntax.Module:
-    lines = _join_dont_care_function(parser.parse_equations(source))
+    lines = _join_dont_care_function([*_without_claims(parser.parse_equations(source))])
     named = named_equations(lines, source)
     assigned = by_text(target for target, _ in named)
     reader = _Rewriter({target.text: each.variables for target, each in named if each.variables})
@@ -39,6 +40,11 @@ def to_module(source: Source, name: str) -> syntax.Module:
         for target, each in named
     )
     inputs, outputs = ports(lines, assigned, reader.read)
+    if len(named) == 1 and (target := named[0][0]).text in reader.read:
+        raise target.at.error(
+            f"`{target.text}` depends on itself, which may be a loop or a claim",
+            f"for a claim, write `({target.text}) = …`; to hold a value, use a module's `reg`",
+        )
     return syntax.Module(
         Name(Span(source, 0, 0), name),
         (),
@@ -70,6 +76,23 @@ def by_text(names: Iterable[Name]) -> dict[str, Name]:
     for name in names:
         first.setdefault(name.text, name)
     return first
+
+
+def _without_claims(
+    lines: Sequence[syntax.Ports | Equation | syntax.Claim],
+) -> Iterator[syntax.Ports | Equation]:
+    """A claim is three outputs: each side, and whether they are equal."""
+    if others := [line for line in lines if isinstance(line, syntax.Claim)][1:]:
+        hint = "join them, as in `(a <-> b) and (c <-> d)`"
+        raise syntax.spanning(others[0]).error("a text has only one claim", hint)
+    for line in lines:
+        if not isinstance(line, syntax.Claim):
+            yield line
+            continue
+        names = tuple(Name(syntax.spanning(line), text) for text in CLAIM_OUTPUTS)
+        yield syntax.Ports("output", names)
+        values = *line, Operation(names[0].at, "<->", names[:2])
+        yield from (Equation(name, (), x) for name, x in zip(names, values, strict=True))
 
 
 def _join_dont_care_function(lines: list[syntax.Ports | Equation]) -> list[syntax.Ports | Equation]:
@@ -141,8 +164,6 @@ def _inputs(
 
 def _undeclared(name: Name, inputs: Mapping[str, Name], assigned: Iterable[str]) -> NandnetError:
     hint = did_you_mean(name.text, [*inputs, *assigned])
-    if all(letter in inputs for letter in name.text):
-        hint = f"for the product, write `{' & '.join(name.text)}`"
     return name.at.error(
         f"`{name.text}` is neither a declared input nor assigned",
         hint or "add it to the inputs or, if it is a product, add its factors",

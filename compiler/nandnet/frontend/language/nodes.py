@@ -205,6 +205,9 @@ class Nodes(lark.Transformer[Any, Any]):
                 raise variable.at.error("only the names of inputs go here, as in `F(A, B) = …`")
         return syntax.Equation(heading.callee, variables, value)
 
+    def claim(self, left: Expression, right: Expression) -> syntax.Claim:
+        return syntax.Claim(left, right)
+
     def bare(self, value: Expression) -> syntax.Equation:
         return syntax.Equation(None, (), value)
 

@@ -14,6 +14,7 @@ from nandnet.frontend.language import syntax, textbook, tokens
 from nandnet.frontend.language.nodes import Nodes
 from nandnet.frontend.language.syntax import Source, Span
 from nandnet.frontend.language.tokens import END, Token
+from nandnet.frontend.language.typeset import as_plain
 from nandnet.support.errors import NandnetError
 
 _SECTION = re.compile(r"^// == (\w+) ==$", re.MULTILINE)
@@ -46,6 +47,7 @@ class _Dialect:
     start: str
     prepare: Callable[[list[Token]], list[Token]]
     hint: Callable[[Span], str | None]
+    rewrite: Callable[[str], str] = str
 
 
 def has_modules(source: Source) -> bool:
@@ -62,8 +64,8 @@ def parse_neurons(source: Source) -> list[syntax.Ports | syntax.Equation]:
     return _parse(source, _Dialect("neurons", tokens.for_neurons, _neuron_hint))
 
 
-def parse_equations(source: Source) -> list[syntax.Ports | syntax.Equation]:
-    return _parse(source, _Dialect("equations", textbook.for_equations, _equation_hint))
+def parse_equations(source: Source) -> list[syntax.Ports | syntax.Equation | syntax.Claim]:
+    return _parse(source, _Dialect("equations", textbook.for_equations, _equation_hint, as_plain))
 
 
 def parse_modules(source: Source) -> list[syntax.Import | syntax.Constant | syntax.Module]:
@@ -84,7 +86,7 @@ def _parser(start: str) -> lark.Lark:
 
 
 def _parse(source: Source, dialect: _Dialect) -> list[Any]:
-    parser: Any = _parser(dialect.start).parse_interactive(source.text)
+    parser: Any = _parser(dialect.start).parse_interactive(dialect.rewrite(source.text))
     stream = dialect.prepare(tokens.tidy(list(_lex(source, parser.lexer_thread, dialect))))
     for position, token in enumerate(stream):
         try:
@@ -100,9 +102,9 @@ def _lex(source: Source, lexer: Any, dialect: _Dialect) -> Iterator[Token]:
         for word in lexer.lex(None):
             text = unicodedata.normalize("NFC", word.value)
             yield Token(word.type, text, Span(source, word.start_pos, word.end_pos))
-    except lark.UnexpectedCharacters as error:
+    except lark.UnexpectedCharacters:
         at = Span(source, lexer.state.line_ctr.char_pos, lexer.state.line_ctr.char_pos + 1)
-        raise at.error(f"`{error.char}` has no meaning here", dialect.hint(at)) from None
+        raise at.error(f"`{at.text}` has no meaning here", dialect.hint(at)) from None
 
 
 def _unexpected(token: Token, previous: Token, legal: set[str], dialect: _Dialect) -> NandnetError:
@@ -121,7 +123,7 @@ def _unexpected(token: Token, previous: Token, legal: set[str], dialect: _Dialec
     else:
         options = [text for kind, text in _EXPECTATIONS.items() if kind in legal]
         expected = " or ".join(options[:2])
-    if token.type == "EQUAL" and previous.text in ("=", "!") and previous.at.end == token.at.start:
+    if token.text == "=" and previous.text in ("=", "!") and previous.at.end == token.at.start:
         at = previous.at.to(token.at)
         return at.error(f"`{at.text}` has no meaning here", dialect.hint(at))
     found = "the statement ends" if token.type == END else f"found `{token.at.quote}`"
@@ -141,15 +143,15 @@ _EQUATION_HINTS = [
     (r"<=|:=|<-|←", "name a result with `=`"),
     (r"~[&|]", "write `a nand b` or `a nor b`"),
     (r"/\\|\\/", "write AND as `&` and OR as `|`"),
-    (r"\\[a-z]+|\$.*\$", "LaTeX is not read: write NOT as `A'`, AND as `A B` and OR as `A + B`"),
-    (r"[`″\"¯‾]", "write NOT as `A'` or `~A`"),
-    (r"[-−–/]", f"write NOT as `A'` or `~A`; {_BUSES}"),
+    (r"\\[a-zA-Z]+", "of LaTeX, only the operators are read, such as `\\overline` and `\\cdot`"),
+    (r"[`″\"¯‾\u0304\u0305]", "write NOT as `A'` or `~A`"),
+    (r"/", f"write NOT as `A'` or `~A`; {_BUSES}"),
     (r"[<>%]", _BUSES),
     (r"[{}]", "group with `( )` or `[ ]`"),
     (r"\bif\b.*", "write `a -> b` for “if a then b”, and `c ? a : b` to choose"),
     (r"^\s*(?i:output)\s+\w+\s*=", "put `output y` on a line of its own"),
     (r"(^|;)\s*(?i:input|output)\b[^;]*", "list the names with commas: `input a, b`"),
-    (r"^\s*=|(?<==)[^=,;]*=", "an equation has one `=`; `nandnet verify` compares two expressions"),
+    (r"^\s*=|(?<==)[^=,;]*=", "an equation or a claim has one `=`"),
     (r"=.*,[^=]*=|^[\w ]+,[\w, ]+=", "put each equation on its own line, or `;` between them"),
     (r"['’′]\s*=|[~!¬]\w+\s*=", "the left side is a plain name: write `F = (…)'`"),
     (r"(^|;)[^=;]*=(?=.*\S)", "the left side of `=` is one name, such as `F` or `F(A, B)`"),

@@ -246,3 +246,10 @@ class Equation(NamedTuple):
     name: Name | None
     variables: tuple[Name, ...]
     value: Expression
+
+
+class Claim(NamedTuple):
+    """`x + xy = x`, which may or may not hold."""
+
+    left: Expression
+    right: Expression

@@ -1,6 +1,6 @@
-"""Side-by-side AND, and whether `AB` is one name or a product.
+"""What textbooks print: side-by-side AND, overbars, claims and lists of terms.
 
-Both are settled on the tokens, so that the parser sees `A & B'` where the text has `AB'`.
+All are settled on the tokens, so that the parser sees `A & B'` where the text has `AB'`.
 """
 
 import re
@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import pairwise
 
-from nandnet.frontend.language.syntax import Span
+from nandnet.frontend.language.products import may_be_product, split_products
+from nandnet.logic.simplification import LETTER
 from nandnet.frontend.language.tokens import END, OPERAND_ENDS, Token, match_brackets
 from nandnet.support.errors import NandnetError, did_you_mean
 
@@ -18,13 +19,11 @@ FUNCTIONS = ("majority", "parity", "any", "all")
 
 _OPERAND_STARTS = {"NAME", "NUMBER", "TRUTH", "LPAR", "LSQB", "NOT", "CALLEE"}
 _OPERAND_STARTS |= {"MINTERMS", "MAXTERMS"}
-_LETTER = re.compile(r"[^\W\d_₀-₉](?:_?[\d₀-₉]+)?")
-"""A variable as textbooks write it: one letter, and perhaps a subscript."""
-_CAPITALISED = re.compile(r"[A-Z][a-z]+\d*")
-_BARS = re.compile("[\u0304\u0305]")
+_BARS = re.compile("[\u0304\u0305]+")
+_BARRED_LETTER = re.compile(r"[^\W\d_₀-₉][\u0304\u0305_\d₀-₉]*")
 _DONT_CARES = {"d", "D", "dc", "DC", "x", "X", "φ", "ϕ", "Φ"}
+_SAME = "_SAME"
 _JOINS_TERMS = {"OR", "AND", "COMMA"}
-_LONGEST_PRODUCT = 100
 _OPERATOR_LOOKALIKES = {"v": "∨", "V": "∨", "exor": "xor", "exnor": "xnor", "plus": "+"}
 _MODULE_WORDS = {"wire", "reg", "next", "for", "assign", "def", "let"}
 
@@ -33,17 +32,21 @@ def for_equations(tokens: list[Token]) -> list[Token]:
     """The tokens with calls marked, products split, and every AND written out."""
     _mark_brackets(tokens)
     tokens = _attach_dont_cares(tokens)
-    declared, has_inputs, has_header = _declarations(tokens)
+    _mark_claims(tokens)
+    declared, has_inputs = _declarations(tokens)
     _refuse_lookalikes(tokens, declared)
+    _refuse_subtraction(tokens)
+    tokens = [piece for token in tokens for piece in _without_bars(token, declared)]
     in_textbook_style = (
-        has_header
-        or any(token.text == "+" or token.type == "PRIME" for token in tokens)
+        has_inputs
+        or any(token.text == "+" or token.type in ("PRIME", _SAME) for token in tokens)
+        or any(t.type != "NAME" and t.text not in ("", t.at.text) for t in tokens)  # LaTeX, a bar
         or any(_side_by_side(*pair) for pair in pairwise(tokens))
     )
     if not in_textbook_style:
         return tokens
-    products = _products(tokens, declared, has_inputs)
-    pieces = [piece for token in tokens for piece in _split(token, products)]
+    pieces = split_products(tokens, declared, has_inputs)
+    _unmark_unrelated_sides(pieces)
     written = pieces[:1]
     for left, right in pairwise(pieces):
         if _side_by_side(left, right):
@@ -118,24 +121,54 @@ def _outside_brackets(tokens: list[Token], closers: dict[int, int], opener: int)
         position = closers.get(position, position) + 1
 
 
-def _declarations(tokens: list[Token]) -> tuple[set[str], bool, bool]:
-    """The declared or assigned names; whether inputs are declared; whether by `F(A, B) =`."""
+def _equalities(tokens: list[Token]) -> Iterator[tuple[int, list[Token], list[Token]]]:
+    """The position of each statement's first `=`, and the tokens on either side of it."""
+    ends = [position for position, token in enumerate(tokens) if token.type == END]
+    for before, end in pairwise([-1, *ends]):
+        if sign := next((k for k in range(before + 2, end) if tokens[k].text == "="), None):
+            yield sign, tokens[before + 1 : sign], tokens[sign + 1 : end]
+
+
+def _mark_claims(tokens: list[Token]) -> None:
+    """What has a name or a heading on its left is an equation, but for `ĀB̄ = …` and `xy = yx`."""
+    for sign, (first, *rest), right in _equalities(tokens):
+        if first.type == "NAME" and not rest:
+            letters, other = _letters_under_bars(first.text), right[0].text if right else ""
+            is_law = len(tokens) == 4 and other.isalpha() and {*first.text} == {*other}
+            is_claim = is_law or len(letters) > 1
+        else:
+            is_heading = first.type == "CALLEE" and [t.type for t in rest].count("RPAR") == 1
+            is_claim = not (is_heading and rest[-1].type == "RPAR")
+        if is_claim and first.type not in ("_INPUT", "_OUTPUT"):
+            tokens[sign] = tokens[sign].as_type(_SAME)
+
+
+def _unmark_unrelated_sides(tokens: list[Token]) -> None:
+    """`F' = A + B` is no claim but a slip, for which the parser has a hint."""
+    for sign, *sides in _equalities(tokens):
+        left, right = ({token.text for token in side if token.type == "NAME"} for side in sides)
+        if left and right and left.isdisjoint(right):
+            tokens[sign] = tokens[sign].as_type("EQUAL")
+
+
+def _declarations(tokens: list[Token]) -> tuple[set[str], bool]:
+    """The declared or assigned names, and whether the inputs are declared."""
     declared: set[str] = set()
-    has_inputs = has_header = False
-    start = 0
+    has_inputs, start = False, 0
     for position, token in enumerate(tokens):
         first = tokens[start].type
         if token.type == "EQUAL" or (token.type == END and first in ("_INPUT", "_OUTPUT")):
             declared.update(t.text for t in tokens[start:position] if t.type in ("NAME", "CALLEE"))
             has_inputs |= first in ("_INPUT", "CALLEE")
-            has_header |= first == "CALLEE"
         if token.type in (END, "EQUAL"):
             start = position + 1
-    return declared, has_inputs, has_header
+    return declared, has_inputs
 
 
 def _refuse_lookalikes(tokens: list[Token], declared: Set[str]) -> None:
     """Words that would pass for inputs, ANDed with their neighbours, but mean something else."""
+    others = "".join(t.text for t in tokens if t.type == "NAME" and t.text not in ("T", "F"))
+    is_law_of_propositions = others.islower() and any(t.type in ("IFF", _SAME) for t in tokens)
     for position, token in enumerate(tokens):
         if token.type != "NAME":
             continue
@@ -154,118 +187,51 @@ def _refuse_lookalikes(tokens: list[Token], declared: Set[str]) -> None:
                 f"`{name}` may be the operator `{operator}`, or an input",
                 f"write `{operator}`, or put `&` on both sides of the input",
             )
-        plain, bars = _BARS.subn("", unicodedata.normalize("NFD", name))
-        if bars and (len(plain) == 1 or _may_be_product(plain)):
+        if name in ("T", "F") and is_law_of_propositions:
             raise token.at.error(
-                f"the bar in `{name}` may mean NOT, or be part of a name",
-                f"write NOT as `A'` or `(A B)'`, or declare the name: `input {name}`",
+                f"`{name}` may be a constant, or an input",
+                f"write `{'true' if name == 'T' else 'false'}`, or declare the inputs",
             )
 
 
-def _products(tokens: list[Token], declared: Set[str], has_inputs: bool) -> dict[str, list[str]]:
-    """The factors of each name that is a product."""
-    names = {token.text: token for token in reversed(tokens) if token.type == "NAME"}
-    factors = {name for name in (*names, *declared) if _LETTER.fullmatch(name)}
-    if has_inputs:
-        factors = set(declared)
-    guesses = {} if has_inputs else _guess_products([*names], declared)
-    products = {}
-    for token in sorted(names.values(), key=lambda token: token.at.start):
-        name = token.text
-        if name in declared or name in factors or len(name) > _LONGEST_PRODUCT:
-            continue
-        readings = _readings(name, factors)
-        if len(readings) > 1:
-            first, second = ("·".join(reading) for reading in readings)
+def _refuse_subtraction(tokens: list[Token]) -> None:
+    """`-` is NOT only where nothing could be subtracted, on this line or the one before."""
+    for before, token in pairwise(tokens):
+        is_continued = before.type == END and ";" not in before.at.to(token.at).text
+        if token.text in ("-", "−", "–") and (before.type in OPERAND_ENDS or is_continued):
             raise token.at.error(
-                f"`{name}` may be `{first}` or `{second}`", "put spaces between the factors"
+                f"this `{token.text}` may be AND NOT, or a subtraction",
+                "write `A & ~B`; arithmetic needs a module",
             )
-        if readings:
-            products[name] = readings[0]
-        elif name in guesses:
-            raise _name_or_product(token, tokens, declared, guesses)
-        elif _may_be_product(name) and (missing := _one_missing(name, factors)):
-            raise token.at.error(
-                f"neither `{name}` nor its factor `{missing}` is declared",
-                did_you_mean(name, declared) or f"add `{missing}` to the inputs",
-            )
-    return products
 
 
-def _readings(name: str, factors: Set[str]) -> list[list[str]]:
-    """Up to two ways to spell a name as a row of factors."""
-    ways: dict[int, list[list[str]]] = {0: [[]]}
-    for start in range(len(name)):
-        for end in range(start + 1, len(name) + 1) if start in ways else ():
-            if (factor := name[start:end]) in factors:
-                ways[end] = [*ways.get(end, []), *([*way, factor] for way in ways[start])][:2]
-    return ways.get(len(name), [])
+def _letters_under_bars(name: str) -> list[str]:
+    """Each letter with its bars, if the name has a bar and is no word such as `māja`."""
+    marked = unicodedata.normalize("NFD", name)
+    plain, bars = _BARS.subn("", marked)
+    is_row = LETTER.fullmatch(plain) or may_be_product(plain) or sorted(plain) == [*plain]
+    letters = _BARRED_LETTER.findall(marked) if bars and is_row else []
+    return letters if "".join(letters) == marked else []
 
 
-def _may_be_product(name: str) -> bool:
-    letters = _LETTER.findall(name)
-    if len(letters) < 2 or "".join(letters) != name or name.lower() == name.upper():
-        return False
-    is_short = len(name) <= 3 and name.isalpha()
-    all_subscripted = all(len(letter) > 1 for letter in letters)
-    return name.isupper() or is_short or all_subscripted or name in string.ascii_lowercase
-
-
-def _one_missing(name: str, factors: Set[str]) -> str | None:
-    missing = [letter for letter in _LETTER.findall(name) if letter not in factors]
-    return missing[0] if len(missing) == 1 else None
-
-
-def _guess_products(names: Sequence[str], declared: Set[str]) -> dict[str, list[str]]:
-    """The factors of each name that is worth asking about.
-
-    Such a name is a row of letters, or else joins letters of the text to a word that is
-    capitalised, stands alone or ends other names too: `ACin`, or `acin` beside `bcin`.
-    """
-    names = [name for name in names if name not in declared and len(name) <= _LONGEST_PRODUCT]
-    guesses = {name: _LETTER.findall(name) for name in names if _may_be_product(name)}
-    letters = {*filter(_LETTER.fullmatch, [*names, *declared])}
-    letters.update(*(row for name, row in guesses.items() if not name.istitle()))
-    endings = Counter(name[1:] for name in names if name[0] in letters and name[1:].isalpha())
-    words = {word for name in names for word in _CAPITALISED.findall(name)}
-    words.update(names, declared, (ending for ending, uses in endings.items() if uses > 1))
-    words = letters | {word for word in words if len(word) > 2 and not word.isupper()}
-    factors = letters | {word for word in words if len(_readings(word, words)) == 1}
-    for name in [name for name in names if name not in guesses]:
-        rows = [row for row in _readings(name, factors) if len(row) > 1]
-        if rows and not letters.isdisjoint(rows[0]):
-            guesses[name] = rows[0]
-    return guesses
-
-
-def _name_or_product(
-    token: Token, tokens: Sequence[Token], declared: Set[str], guesses: Mapping[str, list[str]]
-) -> NandnetError:
-    """The hint spells out every product that following it would make."""
-    names = dict.fromkeys(t.text for t in tokens if t.type == "NAME" and t.text not in declared)
-    split = [
-        name for name in names if name in guesses and (name == token.text or not name.istitle())
-    ]
-    inputs = {factor for name in names for factor in (guesses[name] if name in split else [name])}
-    products = [f"`{'·'.join(guesses[name])}`" for name in split]
-    factors = {token.text, *filter(_LETTER.fullmatch, names)}
-    whole = [name for name in names if name in factors or not _readings(name, factors)]
-    return token.at.error(
-        f"`{token.text}` may be one name, or the product `{'·'.join(guesses[token.text])}`",
-        f"for {_listing(products)}, start with `input {_listing(sorted(inputs - declared))};`\n"
-        f"for one name, start with `input {_listing(whole)};`",
-    )
-
-
-def _listing(names: list[str], most: int = 16) -> str:
-    return ", ".join(names[:most] + ["…"] * (len(names) > most))
-
-
-def _split(token: Token, products: dict[str, list[str]]) -> Iterator[Token]:
-    if token.type != "NAME" or token.text not in products:
+def _without_bars(token: Token, declared: Set[str]) -> Iterator[Token]:
+    """`ĀB` is `A' B`. Macrons stand apart, but overlines run together."""
+    name = token.text
+    letters = _letters_under_bars(name) if token.type == "NAME" and name not in declared else None
+    if letters == [] and _BARS.search(name):
+        raise token.at.error(
+            f"the bar in `{name}` may mean NOT, or be part of a name",
+            f"write NOT as `A'` or `(A B)'`, or declare the name: `input {name}`",
+        )
+    if any("\u0305" in a and "\u0305" in b for a, b in pairwise(letters or [])):
+        raise token.at.error(
+            f"`{name}` may have one long bar, or a bar on each letter",
+            "write `(A B)'` for one bar, and `A'B'` or spaces between the letters for several",
+        )
+    if not letters:
         yield token
-        return
-    source, start, _ = token.at
-    for factor in products[token.text]:
-        yield Token("NAME", factor, Span(source, start, start + len(factor)))
-        start += len(factor)
+    for letter in letters or []:
+        yield token._replace(text=_BARS.sub("", letter))
+        # A subscript's own bar is part of the letter's, and a second bar on the letter cancels.
+        for _ in range(max(map(len, _BARS.findall(letter)), default=0)):
+            yield Token("PRIME", "'", token.at)
