@@ -61,8 +61,8 @@ def test_a_value_with_no_name_is_told_to_have_one(cli, examples):
 
 
 def test_the_hint_for_one_name_leaves_clear_products_alone(cli):
-    done = cli("table", "-e", "S = A ^ B ^ Cin; Cout = AB + Cin(A ^ B)")
-    assert "for one name, start with `input A, B, Cin;`" in done.err
+    done = cli("table", "-e", "S = A ^ B ^ CIN; Cout = AB + CIN & (A ^ B)")
+    assert "for one name, start with `input A, B, CIN;`" in done.err
 
 
 def test_equations_that_are_no_outputs_are_pointed_out(cli):

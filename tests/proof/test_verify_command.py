@@ -55,7 +55,7 @@ def test_running_out_of_time_exits_with_3(cli):
     assert (done.status, json.loads(done.out)["verdict"]) == (3, "undecided")
 
 
-@pytest.mark.parametrize("arguments", [[], ["-e", "a"], ["-e", "a"] * 3, ["x.npz", "-e", "a"]])
+@pytest.mark.parametrize("arguments", [[], ["-e", "y = a"], ["-e", "a"] * 3, ["x.npz", "-e", "a"]])
 def test_bad_usage_exits_with_2(cli, arguments):
     done = cli("verify", *arguments)
     assert (done.status, done.out) == (2, "")

@@ -6,13 +6,14 @@ from dataclasses import replace
 from nandnet import proof
 from nandnet.api.circuits import PublicNetwork
 from nandnet.api.reading import Circuit, as_circuit, check_has_logic
+from nandnet.api.sides import read_sides, truth_of
 from nandnet.ir import Netlist, Network
 from nandnet.logic.budget import Budget
 
 
 def verify(
     a: Circuit,
-    b: Circuit,
+    b: Circuit | None = None,
     *,
     by_position: bool = False,
     timeout: float = proof.DEFAULT_TIMEOUT,
@@ -23,10 +24,14 @@ def verify(
     Each is a Network, a Netlist, a `pathlib.Path`, or `.bool` text. Ports are paired by name,
     unless `by_position`. The answer is `Proved`, which alone is true, a `Counterexample`, or
     `Unknown` after `timeout` seconds. Clocked circuits whose registers do not correspond are
-    searched for `cycles` cycles from their initial state.
+    searched for `cycles` cycles from their initial state. Alone, `a` is a claim such as
+    `x + xy = x`, or an expression that is claimed to be always true.
     """
+    if b is None:
+        b = truth_of(a := as_circuit(a))
+    sides = read_sides([a, b], lambda _, source: as_circuit(source))
     circuits, notes = [], []
-    for which, circuit in (("first", as_circuit(a)), ("second", as_circuit(b))):
+    for which, (_, circuit) in zip(("first", "second"), sides, strict=True):
         if isinstance(circuit, PublicNetwork):
             check_has_logic(circuit)
         if isinstance(circuit, PublicNetwork) and circuit.is_smooth:

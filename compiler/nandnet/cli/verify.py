@@ -13,6 +13,7 @@ import typer
 
 import nandnet
 from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
+from nandnet.api.sides import read_sides
 from nandnet.cli.sources import AsJson, SourceOptions, is_saved, split_arguments, takes_sources
 from nandnet.cli.terminal import note, short_number
 from nandnet.frontend.file_options import FILE_OPTIONS, VERILOG_SUFFIXES, takes_option
@@ -50,7 +51,7 @@ def command(
     ] = proof.DEFAULT_CYCLES,
     as_json: AsJson = False,
 ) -> None:
-    """Prove two circuits equal, or show inputs on which they differ.
+    """Prove two circuits equal or one claim true, or show inputs on which that fails.
 
     The exit status is 0 if they are equal, 1 if they differ and 3 if that is undecided.
 
@@ -58,36 +59,40 @@ def command(
     Examples:
       nandnet verify adder.npz adder.bool
       nandnet verify -e "!(a & b)" -e "!a | !b"
+      nandnet verify -e "x + xy = x"
       nandnet verify c432.bench c432.aig --by-position --timeout 60
     """
-    a, b = _two_sides(sources, files or [])
-    verdict = nandnet.verify(
-        a.circuit, b.circuit, by_position=by_position, timeout=timeout, cycles=cycles
-    )
-    for text in dict.fromkeys(a.circuit.notes + b.circuit.notes + verdict.notes):
+    sides = _sides(sources, files or [])
+    circuits = [side.circuit for side in sides]
+    verdict = nandnet.verify(*circuits, by_position=by_position, timeout=timeout, cycles=cycles)
+    for text in dict.fromkeys(text for each in (*circuits, verdict) for text in each.notes):
         note(text)
     with any_number_of_digits():
-        print(json.dumps(_as_json(verdict, a, b), indent=2) if as_json else _as_text(verdict, a, b))
+        print(
+            json.dumps(_as_json(verdict, sides), indent=2) if as_json else _as_text(verdict, sides)
+        )
     raise typer.Exit(_VERDICTS[type(verdict)][1])
 
 
-def _two_sides(sources: SourceOptions, files: list[str]) -> list[_Side]:
+def _sides(sources: SourceOptions, files: list[str]) -> list[_Side]:
     """Files come before expressions."""
     given: list[tuple[str | list[Path], list[str]]]
     given = [
         ([*map(Path, group)], [f"./{file}" if file.startswith("-") else file for file in group])
         for group in _grouped(files, wanted=2 - len(sources.expressions or []))
     ]
-    given += [(text, ["-e", text]) for text in sources.expressions or []]
-    if len(given) != 2:
+    given += [(text, []) for text in sources.expressions or []]
+    if len(given) not in (1, 2):
         raise NandnetError(
-            f"verify compares two circuits, and was given {len(given)}",
+            f"verify compares two circuits or settles one claim, and was given {len(given)}",
             hint='each is a file or an expression in quotes: nandnet verify xor.npz -e "a ^ b"',
         )
+    options = [_own_options(sources, given[k][0], given[~k][0]) for k in range(len(given))]
+    read = read_sides([source for source, _ in given], lambda k, source: options[k].read(source))
     sides = []
-    for (source, arguments), (other, _) in zip(given, reversed(given), strict=True):
-        own = _own_options(sources, source, other)
-        sides.append(_Side(own.read(source), arguments + ([] if is_saved(source) else _flags(own))))
+    for (source, circuit), (_, words), own in zip(read, given, options, strict=True):
+        words = ["-e", source] if isinstance(source, str) else words
+        sides.append(_Side(circuit, words + ([] if is_saved(source) else _flags(own))))
     return sides
 
 
@@ -126,26 +131,29 @@ def _flags(sources: SourceOptions) -> list[str]:
     return flags
 
 
-def _as_text(verdict: proof.Verdict, a: _Side, b: _Side) -> str:
-    smooth = any(isinstance(s.circuit, Network) and s.circuit.is_smooth for s in (a, b))
+def _as_text(verdict: proof.Verdict, sides: list[_Side]) -> str:
+    smooth = any(isinstance(s.circuit, Network) and s.circuit.is_smooth for s in sides)
     subject = "the step forms" if smooth else "the circuits"
+    equal, unequal = f"{subject} are equal", f"{subject} disagree"
+    if len(sides) == 1:
+        equal, unequal = "the claim holds", "the claim fails"
     if isinstance(verdict, Proved):
-        return f"proved: {subject} are equal, by {verdict.method}"
+        return f"proved: {equal}, by {verdict.method}"
     if isinstance(verdict, Unknown):
         return f"undecided: {verdict.reason}"
-    clocked = a.circuit.registers or b.circuit.registers
-    lines = [f"different: {subject} disagree" + (f" in cycle {verdict.cycle}" if clocked else "")]
-    for side, behaviour in ((a, verdict.a), (b, verdict.b)):
+    clocked = any(side.circuit.registers for side in sides)
+    lines = [f"different: {unequal}" + (f" in cycle {verdict.cycle}" if clocked else "")]
+    for side, behaviour in zip(sides, (verdict.a, verdict.b), strict=False):
         lines.append(f"  {_run_line(side, behaviour)}")
         lines += [f"    {name}={short_number(value)}" for name, value in behaviour.outputs.items()]
     return "\n".join(map(printable, "\n".join(lines).split("\n")))
 
 
-def _as_json(verdict: proof.Verdict, a: _Side, b: _Side) -> dict[str, Any]:
+def _as_json(verdict: proof.Verdict, sides: list[_Side]) -> dict[str, Any]:
     report: dict[str, Any] = {"verdict": _VERDICTS[type(verdict)][0]}
     if isinstance(verdict, Counterexample):
         report["cycle"] = verdict.cycle
-        for key, side, behaviour in (("a", a, verdict.a), ("b", b, verdict.b)):
+        for key, side, behaviour in zip("ab", sides, (verdict.a, verdict.b), strict=False):
             report[key] = {"command": _run_line(side, behaviour), **vars(behaviour)}
         return report | {"notes": verdict.notes}
     return report | vars(verdict)

@@ -72,6 +72,10 @@ def test_gates_choices_constants_and_lists_of_terms(text, function):
         ("A[B + C(D + E)]'", "out = A & ~(B | (C & (D | E)))"),
         ("rain + sprinkler", "out = rain | sprinkler"),
         ("x1 + x2'", "out = x1 | ~x2"),
+        ("input a, b; y = ab", "y = a & b"),
+        ("C = AB + DE", "C = (A & B) | (D & E)"),
+        ("māja + A + Cin", "out = māja | A | Cin"),
+        ("input Ā; Ā'", "out = ~Ā"),
         ("EN & CLK", "out = EN & CLK"),
         ("android or notes", "out = android | notes"),
         ("output = input & next", "output = input & next"),
@@ -110,17 +114,17 @@ def test_a_run_of_one_operator_is_a_balanced_tree():
 
 
 def test_a_name_or_a_product_is_never_guessed():
-    assert str(error_of("y = AB + CD")) == (
+    assert str(error_of("y = AB + EN")) == (
         "`AB` may be one name, or the product `A·B`\n"
         " --> <text>:1:5\n"
         "  |\n"
-        "1 | y = AB + CD\n"
+        "1 | y = AB + EN\n"
         "  |     ^^\n"
-        "help: for `A·B`, `C·D`, start with `input A, B, C, D;`\n"
-        "      for one name, start with `input AB, CD;`"
+        "help: for `A·B`, `E·N`, start with `input A, B, E, N;`\n"
+        "      for one name, start with `input AB, EN;`"
     )
-    product = nandnet.parse("input A, B, C, D; y = AB + CD")
-    assert evaluate(product, A=1, B=0, C=0, D=1) == {"y": 0}
+    product = nandnet.parse("input A, B, E, N; y = AB + EN")
+    assert evaluate(product, A=1, B=0, E=0, N=1) == {"y": 0}
 
 
 @pytest.mark.parametrize(
@@ -159,8 +163,10 @@ def test_a_loop_lists_each_hop_with_its_line():
     ("text", "marked", "words"),
     [
         ("a + b + cin", "cin", "`input a, b, cin;`"),
-        ("x1x2 + x3", "x1x2", "the product `x1·x2`"),
-        ("x_1x_2 + x_3", "x_1x_2", "the product `x_1·x_2`"),
+        ("A + EN", "EN", "the product `E·N`"),
+        ("q + rst'", "rst", "the product `r·s·t`"),
+        ("ACin + BCin", "ACin", "`input A, B, Cin;`"),
+        ("a1x2 + x3", "a1x2", "the product `a1·x2`"),
         ("F(A, B) = AB + ACin", "ACin", "add its factors"),
         ("F(A, B) = AB + AE", "AE", "its factor `E`"),
         ("input A, B, AB, BA; y = ABA + B", "ABA", "`A·BA`"),
@@ -168,12 +174,18 @@ def test_a_loop_lists_each_hop_with_its_line():
         ("x & a nor b | c", "x & a nor b | c", "needs brackets"),
         ("A B nand C", "A B nand C", "needs brackets"),
         ("p v q", "v", "the operator `∨`"),
-        ("ĀB + C", "ĀB", "may mean NOT"),
+        ("C\u0304in + A", "C\u0304in", "may mean NOT"),
+        ("A\u0305B\u0305 + C", "A\u0305B\u0305", "`(A B)'` for one bar"),
+        ("p ∨ ¬p ≡ T", "T", "write `true`"),
+        ("x = x + xy", "x", "`(x) = …`"),
+        ("a + b = a; a b = b", "a b = b", "only one claim"),
+        ("carry total = a & b", "=", "one name"),
         ("a[0] & a[1]", "a[0]", "no buses"),
         ("a == b", "==", "`a <-> b`"),
         ("a != b", "!=", "`a ^ b`"),
-        ("-A + B", "-", "write NOT as"),
-        (r"\overline{A}B", "\\", "LaTeX"),
+        ("A - B", "-", "or a subtraction"),
+        ("y = A\n  - B", "-", "or a subtraction"),
+        (r"\overline{A} \cup B", "\\", "LaTeX"),
         ("if a then b", "if", "`a -> b`"),
         ("y = a &", "", "expected a value after `&`"),
         ("y = (a & b\nz = c", "(", "never closed"),
@@ -186,7 +198,6 @@ def test_a_loop_lists_each_hop_with_its_line():
         ("y = a & 2", "2", "the constants are 0 and 1"),
         ("y = a & 1.0", ".", "has no meaning"),
         ("input alpha; y = alpah", "alpah", "did you mean `alpha`?"),
-        ("input a, b; y = ab", "ab", "write `a & b`"),
         ("input a, a; y = a", "a", "listed twice"),
         ("input a, b; a = b; y = a", "a", "is an input"),
         ("output carry; cary = a", "carry", "did you mean `cary`?"),

@@ -4,16 +4,13 @@ All are settled on the tokens, so that the parser sees `A & B'` where the text h
 """
 
 import re
-import string
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Set
 from itertools import pairwise
 
 from nandnet.frontend.language.products import may_be_product, split_products
-from nandnet.logic.simplification import LETTER
 from nandnet.frontend.language.tokens import END, OPERAND_ENDS, Token, match_brackets
-from nandnet.support.errors import NandnetError, did_you_mean
+from nandnet.logic.simplification import LETTER
 
 FUNCTIONS = ("majority", "parity", "any", "all")
 
@@ -209,7 +206,7 @@ def _letters_under_bars(name: str) -> list[str]:
     """Each letter with its bars, if the name has a bar and is no word such as `māja`."""
     marked = unicodedata.normalize("NFD", name)
     plain, bars = _BARS.subn("", marked)
-    is_row = LETTER.fullmatch(plain) or may_be_product(plain) or sorted(plain) == [*plain]
+    is_row = LETTER.fullmatch(plain) or may_be_product(plain) or (plain.islower() and sorted(plain) == [*plain])
     letters = _BARRED_LETTER.findall(marked) if bars and is_row else []
     return letters if "".join(letters) == marked else []
 

@@ -1,0 +1,121 @@
+"""Exercises in the notations of several textbooks, through `table`, `simplify` and `verify`.
+
+Each has its meaning in Python, over its variables in alphabetical order, and a worked answer.
+"""
+
+import json
+import shlex
+from inspect import signature
+from itertools import product
+
+import pytest
+
+import nandnet
+
+EXERCISES = [
+    # Primes
+    ("A + BC", lambda A, B, C: A or (B and C), "(A + B)(A + C)"),
+    ("xy + x'z + yz", lambda x, y, z: y if x else z, "xy + x'z"),
+    ("ABC + A'B + ABC'", lambda A, B, C: B, "B"),
+    ("ABC + ABC'", lambda A, B, C: A and B, "AB"),
+    ("F = x'yz + x'yz' + xy'z' + xy'z", lambda x, y, z: x != y, "x ⊕ y"),
+    ("(x + y)'(x' + y')", lambda x, y: not (x or y), "x'y'"),
+    ("(BC' + A'D)(AB' + CD')", lambda A, B, C, D: False, "0"),
+    ("PQ + RS", lambda P, Q, R, S: (P and Q) or (R and S), "(P+R)(P+S)(Q+R)(Q+S)"),
+    ("Z = [A + B′C + D + EF][A + B′C + (D + EF)′]", lambda A, B, C, D, E, F: A or C > B, "A + B′C"),
+    ("F = X · Y’ + X’ · Z", lambda X, Y, Z: not Y if X else Z, "XY’ + X’Z"),
+    ("Cout = AB + Cin(A ⊕ B)", lambda A, B, Cin: A + B + Cin > 1, "AB + ACin + BCin"),
+    ("f = x1x2 + x1x3'", lambda x1, x2, x3: x1 and x2 >= x3, "x1(x2 + x3')"),
+    # Lists of terms
+    ("F(w, x, y, z) = Σ(0, 2, 5, 7, 8, 10, 13, 15)", lambda w, x, y, z: x == z, "xz + x'z'"),
+    ("F(A,B,C) = ∏M(0,2,4)", lambda A, B, C: C or (A and B), "(A + C)(B + C)"),
+    (r"f(a,b,c) = \sum m(3, 5, 6, 7)", lambda a, b, c: a + b + c > 1, "ab + ac + bc"),
+    # Overbars
+    ("Y = ĀB + AB̄", lambda A, B: A != B, "A ⊕ B"),
+    ("ĀB̄C̄ + AB̄C̄ + AB̄C", lambda A, B, C: not B and A >= C, "B̄C̄ + AB̄"),
+    ("X = A̅B + AB̅ + AB", lambda A, B: A or B, "A + B"),
+    ("A̅+̅B̅ + C", lambda A, B, C: not (A or B) or C, "ĀB̄ + C"),
+    ("x̄₁x₂ + x₁x₂", lambda x1, x2: x2, "x₂"),
+    # LaTeX
+    (r"$\overline{A}\,\overline{B} + AB$", lambda A, B: A == B, r"\overline{A \oplus B}"),
+    (r"\overline{AB}", lambda A, B: not (A and B), r"\bar A + \bar B"),
+    (
+        r"X = \overline{\overline{A + B\overline{C}} + D}",
+        lambda A, B, C, D: (A or B > C) and not D,
+        "(A + BC')D'",
+    ),
+    (r"f = \bar{x}_1 x_2 + x_{1}\bar{x}_{2}", lambda x1, x2: x1 != x2, r"x_1 \oplus x_2"),
+    (r"\left(A \cdot B\right)^{\prime} \cdot A", lambda A, B: A > B, "AB'"),
+    (r"C_{out} = AB + AC_{in} + BC_{in}", lambda A, B, C: A + B + C > 1, "majority(A, B, C_in)"),
+    (r"\lnot (p \lor (\neg p \land q))", lambda p, q: not (p or q), r"\neg p \wedge \neg q"),
+    # Propositions
+    ("(p → q) ∧ (q → r)", lambda p, q, r: p <= q <= r, "(¬p ∨ q) ∧ (¬q ∨ r)"),
+    ("-(P & -Q)", lambda P, Q: P <= Q, "P -> Q"),
+    ("∼(p ∧ q) ∧ (p ∨ q)", lambda p, q: p != q, "−(p ⇔ q)"),
+    ("(A AND NOT B) OR (A AND B)", lambda A, B: A, "A"),
+    ("A.B + A.(B + C) + B.(B + C)", lambda A, B, C: B or (A and C), "B + A.C"),
+]
+
+
+@pytest.mark.parametrize(("text", "meaning", "answer"), EXERCISES, ids=range(len(EXERCISES)))
+def test_an_exercise_is_tabulated_simplified_and_marked(text, meaning, answer):
+    rows = [*product((0, 1), repeat=len(signature(meaning).parameters))]
+    table = nandnet.parse(text).table()
+    order = sorted(range(len(table.inputs)), key=table.inputs.__getitem__)
+    found = {tuple(row[k] for k in order): row[-1] for row in table}
+    assert found == {row: int(meaning(*row)) for row in rows}
+    (simple,) = nandnet.simplify(text).values()
+    assert simple.minterms == [number for number, row in enumerate(rows) if meaning(*row)]
+    for form in (answer, simple.sum_of_products, simple.product_of_sums):
+        assert nandnet.verify(text, form)
+    assert isinstance(nandnet.verify(text, f"({answer})'"), nandnet.Counterexample)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "x + xy = x",
+        "(p => q) = (~q => ~p)",
+        "xx' = 0",
+        "xy = yx",
+        "A(B + C) = AB + AC",
+        "ĀB̄ = (A + B)'",
+        r"\overline{A + B} = \bar{A} \cdot \bar{B}",
+        "p → q ≡ ¬p ∨ q",
+    ],
+)
+def test_a_law_is_proved_alone(cli, claim):
+    assert cli("verify", "-e", claim).out.startswith("proved: the claim holds")
+
+
+def test_a_false_claim_shows_where_it_fails(cli):
+    claim = "(p => q) = (q => p)"
+    assert cli("table", "-e", claim, "--csv").out.split() == [
+        "p,q,LHS,RHS,holds",
+        "0,0,1,1,1",
+        "0,1,1,0,0",
+        "1,0,0,1,0",
+        "1,1,1,1,1",
+    ]
+    done = cli("verify", "-e", claim, "--json")
+    found = json.loads(done.out)["a"]
+    p, q = found["trace"][0].values()
+    assert (done.status, found["outputs"]) == (1, {"LHS": p <= q, "RHS": q <= p, "holds": 0})
+
+
+def test_a_circuit_alone_is_no_claim(cli, examples):
+    assert cli("verify", examples / "full_adder.bool").status == 2
+
+
+def test_one_side_declares_the_names_of_the_other(cli, tmp_path):
+    (tmp_path / "key.bool").write_text("input A, B, Cin\nCout = majority(A, B, Cin)")
+    (tmp_path / "right.bool").write_text("Cout = AB + ACin + BCin")
+    assert cli("verify", "right.bool", "key.bool").status == 0
+    wrong = cli("verify", "key.bool", "-e", "ACin + BCin")
+    assert wrong.status == 1
+    assert cli(*shlex.split(wrong.out.splitlines()[3])[1:]).out.split() == ["out=0"]
+
+
+def test_a_declared_name_is_not_split_and_a_guessed_one_joins_nothing():
+    assert nandnet.verify("AB + C", "input AB, C; AB | C")
+    assert nandnet.verify("AB + AB'", "AB").inputs == {"A": 1, "B": 0}
