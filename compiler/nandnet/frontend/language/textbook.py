@@ -206,7 +206,11 @@ def _letters_under_bars(name: str) -> list[str]:
     """Each letter with its bars, if the name has a bar and is no word such as `māja`."""
     marked = unicodedata.normalize("NFD", name)
     plain, bars = _BARS.subn("", marked)
-    is_row = LETTER.fullmatch(plain) or may_be_product(plain) or (plain.islower() and sorted(plain) == [*plain])
+    is_row = (
+        LETTER.fullmatch(plain)
+        or may_be_product(plain)
+        or (plain.islower() and sorted(plain) == [*plain])
+    )
     letters = _BARRED_LETTER.findall(marked) if bars and is_row else []
     return letters if "".join(letters) == marked else []
 

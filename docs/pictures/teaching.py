@@ -1,0 +1,18 @@
+"""The pictures of teaching.md."""
+
+import re
+from pathlib import Path
+
+import nandnet
+
+IMAGES = Path("docs/images")
+PAGE = Path("docs/teaching.md").read_text(encoding="utf-8")
+
+nandnet.parse("F(A,B,C,D) = Σ(0,2,3,5,7,8,10,11,13,15)").draw(IMAGES / "kmap.svg", view="kmap")
+nandnet.parse("F = AB + A'C + (B ⊕ C)'").draw(IMAGES / "source_gates.svg", view="source")
+
+adder = nandnet.read("examples/adder.bool", params={"N": 3})
+adder.draw(IMAGES / "source_modules.svg", view="source")
+
+(detector,) = re.findall(r"```bool detector.bool\n(.*?)```", PAGE, re.DOTALL)
+nandnet.parse(detector).draw(IMAGES / "states.svg", view="states")
