@@ -16,6 +16,8 @@ def main() -> None:
     _training()
     print()
     _approximation()
+    print()
+    _surfaces()
 
 
 def _softening(paths: list[Path]) -> None:
@@ -66,6 +68,25 @@ def _approximation() -> None:
                 assert result.error <= error
             name = "Nielsen's" if formula == NIELSEN else f"`{formula}`"
             print_row(name, f"{low} to {high}", error, *cells)
+
+
+def _surfaces() -> None:
+    """The error is measured here, on points and by formulas of this file's own."""
+    columns = ("Neurons", "Error", "Time")
+    print_header("Formula", "Kind", *columns, *(f"{each}, fitted" for each in columns), texts=2)
+    for formula, (low, high), function in (
+        ("sin(3x) cos(2y)", (0, 1), lambda x, y: np.sin(3 * x) * np.cos(2 * y)),
+        ("exp(-x^2 - y^2)", (-2, 2), lambda x, y: np.exp(-(x**2) - y**2)),
+    ):
+        x, y = np.random.default_rng(12345).uniform(low, high, (2, 200_000))
+        for neurons in ("sigmoid", "relu"):
+            cells = []
+            for fit in (False, True):
+                began, square = cpu_seconds(), [(low, high)] * 2
+                result = nandnet.approximate(formula, square, error=0.02, fit=fit, neurons=neurons)
+                seconds, error = cpu_seconds() - began, np.abs(result(x, y) - function(x, y)).max()
+                cells += [result.hidden, f"{error:.4f}", f"{seconds:.1f}"]
+            print_row(f"`{formula}`, {low} to {high}", neurons, *cells)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,13 @@ def largest_error(result, function):
     return np.abs(values(result.network, x) - function(x)).max()
 
 
+def exported(result, points, folder):
+    result.network.export(folder / "f.onnx")
+    session = onnxruntime.InferenceSession(folder / "f.onnx")
+    kind = np.float32 if session.get_inputs()[0].type == "tensor(float)" else np.float64
+    return session.run(None, {"inputs": points.astype(kind)})[0][:, 0]
+
+
 def samples(folder, text):
     (folder / "samples.csv").write_text(text, encoding="utf-8")
     return folder / "samples.csv"
@@ -71,6 +78,51 @@ def test_a_steep_end_a_corner_and_fast_growth_meet_the_error(formula, span, func
 )
 def test_an_awkward_but_continuous_function_is_followed(formula, span, function):
     assert largest_error(nandnet.approximate(formula, span, error=0.01), function) <= 0.01
+
+
+@pytest.mark.parametrize(("neurons", "fit"), [("relu", False), ("relu", True), ("step", False)])
+def test_other_neurons_meet_the_error_in_an_export_too(neurons, fit, tmp_path):
+    result = nandnet.approximate("sqrt(x)", (0, 4), error=0.02, neurons=neurons, fit=fit)
+    x = np.linspace(0, 2, 5001)[:, None] ** 2
+    assert result.network.activation == neurons
+    assert np.abs(exported(result, x, tmp_path) - np.sqrt(x[:, 0])).max() <= 0.02
+
+
+def test_relus_join_points_of_the_function_by_straight_lines():
+    """Four equal chords of x² are at most (1/8)² from it."""
+    result = nandnet.approximate("x^2", (0, 1), hidden=4, neurons="relu")
+    assert result.error == pytest.approx(1 / 64, rel=0.05)
+    assert result(np.array([0, 1])) == pytest.approx([0, 1])
+
+
+@pytest.mark.parametrize(
+    ("neurons", "options", "layers"),
+    [
+        ("sigmoid", {"error": 0.02, "fit": True}, 2),
+        ("relu", {"hidden": 24, "fit": True}, 2),
+        ("sigmoid", {"hidden": 300}, 3),
+        ("relu", {"hidden": 200}, 3),
+    ],
+)
+def test_a_surface_is_followed_in_an_export_too(neurons, options, layers, tmp_path):
+    result = nandnet.approximate("sin(3x) cos(2y)", [(0, 1), (0, 1)], neurons=neurons, **options)
+    points = np.random.default_rng(7).random((5000, 2))
+    wanted = np.sin(3 * points[:, 0]) * np.cos(2 * points[:, 1])
+    assert np.abs(exported(result, points, tmp_path) - wanted).max() <= 0.02
+    assert len(result.network.layers) == layers
+    assert result.hidden <= options.get("hidden", 40)
+
+
+def test_step_towers_are_flat_and_as_high_as_the_function_in_their_middles():
+    result = nandnet.approximate(lambda x, y: x * y, [(0, 2), (10, 30)], hidden=12, neurons="step")
+    assert result(np.array([0.6, 1.4, 1.6]), np.array([16, 24, 26])) == pytest.approx([20, 20, 60])
+
+
+def test_samples_of_a_surface_are_joined_by_triangles(cli):
+    rows = "".join(f"{x + 2 * y},{x},{y}\n" for x in range(3) for y in range(3))
+    file = samples(Path(), f"z,x,y\n{rows}")
+    assert cli("approximate", file, "--error", 0.01, "--neurons", "relu").status == 0
+    assert nandnet.load("samples.npz")(x=0.5, y=1.25)["z"] == pytest.approx(3, abs=0.01)
 
 
 def test_edges_gather_where_the_function_moves():
@@ -191,6 +243,13 @@ def test_the_plot_shows_the_parts_and_has_the_same_bytes_each_time(fit, parts, c
         ("x --range 0 1 --error 0.1 --hidden 3", "give either the error"),
         ("x --range 0 1 --error 0", "above 0"),
         ("x --range 0 1 --hidden 101 --fit", "--fit 1 to 100"),
+        ("xy --range 0 1 --error 0.1", "needs a range for each"),
+        ("xy --range 0 1 --range 1 0 --error 0.1", "the range of y is from 1 to 0"),
+        ("xy --range 0 1 --range 0 1 --range 0 1 --error 0.1", "one for x and one for y"),
+        ("xy --range 0 1 --range 0 1 --hidden 4", "towers take at least 5"),
+        ("x+floor(y) --range 0 1 --range 0.5 1.5 --error 0.1", "x = 0, jumps by 1 at y = 1"),
+        ("1/(x+y) --range 0 1 --range 0 1 --error 0.1", "is infinite at x = 0, y = 0"),
+        ("x --range 0 1 --hidden 3 --neurons step --fit", "no slope"),
         ("missing.dat --error 0.1", "cannot read missing.dat"),
         ("samples.csv --range 0 5 --error 0.1", "only cover x from 0 to 1"),
     ],

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
 from nandnet.api.reading import as_written, opened, source_of
+from nandnet.ir import Interface, Network
 from nandnet.support.arrays import Reals
 from nandnet.support.csv_reader import CSV_SUFFIXES
 from nandnet.support.errors import NandnetError
@@ -19,7 +22,7 @@ from nandnet.support.files import PathLike
 
 if TYPE_CHECKING:
     from nandnet.learning.examples import Examples
-    from nandnet.learning.target import Function, Target
+    from nandnet.learning.target import Function, Ranges, Target
 
 DEFAULT_STEPS = 2_000
 DEFAULT_EXAMPLES = 4_096
@@ -29,51 +32,58 @@ Data = PathLike | PublicNetlist | PublicNetwork | tuple[ArrayLike, ArrayLike]
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Approximation:
-    """A network with the input `x`, one hidden sigmoid layer and the linear output `y`."""
+    """A network from the input `x` to the linear output `y`, or from `x` and `y` to `z`."""
 
     network: PublicNetwork
     error: float
     """The largest error that was measured. It is not a proved bound."""
     worst_x: float
+    worst_y: float | None
     fitted: bool
     _target: Target = field(repr=False)
 
     @property
     def hidden(self) -> int:
-        return int(self.network.layer_sizes[0])
+        return self.network.neuron_count - 1
 
     @property
-    def range(self) -> tuple[float, float]:
-        return self._target.low, self._target.high
+    def range(self) -> Any:
+        """A pair, or one for each of two variables."""
+        return self._target.ranges if len(self._target.ranges) > 1 else self._target.ranges[0]
 
-    def __call__(self, x: ArrayLike) -> Any:
-        """The network's value at a number, or its values at an array of them."""
-        return self.network(x=x)["y"]
+    def __call__(self, x: ArrayLike, y: ArrayLike | None = None) -> Any:
+        """The network's value at a point, or its values at arrays of them."""
+        (values,) = self.network({"x": x} if y is None else {"x": x, "y": y}).values()
+        return values
 
     def save(self, path: PathLike) -> None:
         self.network.save(path)
 
     def plot(self, path: PathLike) -> None:
-        """Draw the target, the bumps, their sum and the error, as SVG, PNG or PDF."""
+        """Draw the target, the network and the error, as SVG, PNG or PDF."""
         from nandnet.learning.plots import plot_approximation
+        from nandnet.support.figures import save
 
-        plot_approximation(self.network, self._target, self.fitted, path)
+        save(plot_approximation(self.network, self._target, self.fitted), path)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Training:
-    """A trained sigmoid network. An accuracy is the share of examples with every output right."""
+    """A trained network. An accuracy is the share of examples with every output right."""
 
     network: PublicNetwork
     examples: str
     """What it was trained on, in words."""
+    rule: str
     accuracy: float
     step_accuracy: float
     """That of `network.to_step()`."""
     accuracy_before: float
     step_accuracy_before: float
     losses: Reals = field(repr=False)
-    """The loss after each step."""
+    """The loss at each step or, for the perceptron rule, the mistakes in each pass."""
+    cycles: bool
+    """Whether the perceptron rule came back to earlier weights, and so will never be right."""
 
     def save(self, path: PathLike) -> None:
         self.network.save(path)
@@ -81,99 +91,146 @@ class Training:
     def plot(self, path: PathLike) -> None:
         """Draw the losses, as SVG, PNG or PDF."""
         from nandnet.learning.plots import plot_losses
+        from nandnet.support.figures import save
 
-        plot_losses(self.losses, path)
+        save(plot_losses(self.losses, self.rule == "perceptron"), path)
 
 
 def approximate(
     function: Function,
-    range: tuple[float, float] | None = None,
+    range: tuple[float, float] | Sequence[tuple[float, float]] | None = None,
     *,
     error: float | None = None,
     hidden: int | None = None,
     fit: bool = False,
+    neurons: str = "sigmoid",
 ) -> Approximation:
-    """A network that follows a continuous function: a formula in x, a CSV file or a callable.
+    """A network that follows a continuous function: a formula, a CSV file or a callable.
 
-    Give the `error` to stay within, or the number of `hidden` neurons. `fit` refines the bump
-    construction by least squares. The `range` of a file is by default that of its samples.
+    `range` is a pair for x, or one for x and one for y; a file's is by default that of its samples.
+    Give the `error` to stay within, or the number of `hidden` neurons, which are "sigmoid", "relu"
+    or "step". `fit` uses least squares, in place of the construction by bumps or towers.
     """
     from nandnet.learning import approximation
     from nandnet.learning.target import make_target
 
-    if range is not None and (np.shape(range) != (2,) or isinstance(range[0], str)):
-        raise NandnetError("the range must be a pair of numbers, like (0, 1)")
-    approximation.check_request(error, hidden, fit)
-    span = None if range is None else (float(range[0]), float(range[1]))
-    target = make_target(function, span, error)
-    result = approximation.approximate(target, error, hidden, bool(fit))
+    approximation.check_request(neurons, error, hidden, fit)
+    target = make_target(function, () if range is None else _ranges(range), error)
+    activation = approximation.NEURONS[neurons]
+    network, worst = approximation.approximate(target, activation, error, hidden, bool(fit))
+    assert network.approximates
     return Approximation(
-        network=PublicNetwork.of(result.network),
-        error=result.error,
-        worst_x=result.worst_x,
-        fitted=result.fitted,
+        network=PublicNetwork.of(network),
+        error=network.approximates.error,
+        worst_x=float(worst[0]),
+        worst_y=float(worst[1]) if len(worst) > 1 else None,
+        fitted=network.approximates.fitted,
         _target=target,
     )
 
 
+def _ranges(given: Any) -> Ranges:
+    with suppress(TypeError, ValueError):
+        if (ends := np.array(given, dtype=np.float64, ndmin=2)).shape in ((1, 2), (2, 2)):
+            return tuple(map(tuple, ends.tolist()))
+    raise NandnetError(
+        "the range must be a pair of numbers, like (0, 1), or one for x and one for y"
+    )
+
+
 def train(
-    network: PublicNetwork,
+    network: PublicNetwork | Sequence[int],
     data: Data,
     *,
+    rule: str | None = None,
+    rate: float | None = None,
     steps: int = DEFAULT_STEPS,
     seed: int = 0,
     disturb: float = 0,
     random: bool = False,
     examples: int = DEFAULT_EXAMPLES,
 ) -> Training:
-    """Train a sigmoid network until it and its step form are right, or for at most `steps`.
+    """Train a network, or a fresh one with layers of sizes like [2, 3, 1], for at most `steps`.
 
-    `data` is a CSV file, a pair of (rows, bits) arrays, or a circuit: a file, `.bool` text, a
+    `data` is a CSV file, a pair of (rows, columns) arrays, or a circuit: a file, `.bool` text, a
     Netlist or a Network. A circuit with more input vectors than `examples` is sampled. Training
     starts from the network's weights, each changed by about the share `disturb`, or from `random`
-    ones.
+    ones. `rule` is "restarts", "descent" (the default if a `rate` is given) or "perceptron".
     """
-    from nandnet.learning import training
+    from nandnet.learning import restarts, training
 
-    if not isinstance(network, PublicNetwork):
-        raise NandnetError(f"train takes a Network, not a {type(network).__name__}")
-    training.check_trainable(network)
+    rule = rule or ("restarts" if rate is None else "descent")
+    training.check_request(rule, steps, rate)
     if seed < 0 or examples < 1:
         raise NandnetError("the seed must be at least 0, and the number of examples at least 1")
     if random and disturb:
         raise NandnetError("start from random weights or from disturbed ones, not both")
     for_weights, for_examples, for_descent = np.random.default_rng(seed).spawn(3)
-    start = training.randomised(network, for_weights) if random else network
+    data = _opened(data)
+    start: Network
+    if isinstance(network, PublicNetwork):
+        start = network
+    else:
+        start = training.fresh(_ports(network, data), network, rule, for_weights)
+    training.check_trainable(start, rule)
+    given = _examples(start, data, examples, for_examples)
+    start = restarts.randomised(start, for_weights) if random else start
+    start = start if start is network else training.for_raw_inputs(start, given)
     start = training.disturbed(start, disturb, for_weights) if disturb else start
-    lesson = _examples(network, data, examples, for_examples)
-    result = training.train(start, lesson, steps, for_descent)
+    result = training.train(
+        start, given, rule=rule, steps=steps, rate=rate or 1, random=for_descent
+    )
     return Training(
         network=PublicNetwork.of(result.network),
-        examples=lesson.origin,
+        examples=given.origin,
+        rule=rule,
         accuracy=result.after.sigmoid,
         step_accuracy=result.after.step,
         accuracy_before=result.before.sigmoid,
         step_accuracy_before=result.before.step,
         losses=result.losses,
+        cycles=result.cycles,
     )
 
 
-def _examples(
-    network: PublicNetwork, data: Data, most: int, random: np.random.Generator
-) -> Examples:
+def _opened(data: Data) -> Data:
+    """A circuit, a pair of arrays, or the name of a CSV file."""
+    if isinstance(data, str) and not Path(data).suffix[1:].isalnum():
+        return as_written(source_of(data))
+    if isinstance(data, str | os.PathLike):
+        return data if Path(data).suffix.lower() in CSV_SUFFIXES else as_written(opened(data))
+    if isinstance(data, Interface) or (isinstance(data, tuple) and len(data) == 2):
+        return data
+    raise NandnetError(
+        f"cannot train toward a {type(data).__name__}",
+        hint="give a CSV file, a circuit, or a tuple of two arrays",
+    )
+
+
+def _ports(sizes: Sequence[int], data: Data) -> Interface:
+    """Those of a fresh network."""
     from nandnet.learning import examples
 
-    if isinstance(data, tuple) and len(data) == 2:
-        return examples.from_arrays(network, *data)
-    if isinstance(data, str) and not Path(data).suffix[1:].isalnum():
-        data = as_written(source_of(data))
-    if isinstance(data, str | os.PathLike):
-        if Path(data).suffix.lower() in CSV_SUFFIXES:
-            return examples.from_sheet(network, data)
-        data = as_written(opened(data))
-    if not isinstance(data, PublicNetlist | PublicNetwork):
-        raise NandnetError(
-            f"cannot train toward a {type(data).__name__}",
-            hint="give a CSV file, a circuit, or a tuple of two arrays",
+    if not isinstance(sizes, Sequence) or not all(isinstance(size, int) for size in sizes):
+        raise NandnetError(f"train takes a Network or layers' sizes, not a {type(sizes).__name__}")
+    if len(sizes) < 2 or min(sizes) < 1:
+        raise NandnetError("give the number of inputs and then each layer's neurons, like 2,3,1")
+    if isinstance(data, Interface):
+        return Interface(
+            name=data.name, inputs=data.inputs, outputs=data.outputs, registers=data.registers
         )
-    return examples.from_circuit(network, data, most, random)
+    if isinstance(data, tuple):
+        sources = np.array(data[0], dtype=np.float64, ndmin=2)
+        names = [f"x{k}" for k in range(sources.shape[-1])] + [f"y{k}" for k in range(sizes[-1])]
+        return examples.ports_for("data", names, sources)
+    return examples.ports_of_sheet(data, sizes[0], sizes[-1])
+
+
+def _examples(network: Network, data: Data, most: int, random: np.random.Generator) -> Examples:
+    from nandnet.learning import examples
+
+    if isinstance(data, tuple):
+        return examples.from_arrays(network, *data)
+    if isinstance(data, Interface):
+        return examples.from_circuit(network, data, most, random)
+    return examples.from_sheet(network, data)

@@ -2,14 +2,15 @@
 
 import json
 import math
+import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 import nandnet
-from nandnet.api.smooth import DEFAULT_EXAMPLES, DEFAULT_STEPS
+from nandnet.api.smooth import DEFAULT_EXAMPLES, DEFAULT_STEPS, Data
 from nandnet.cli.destinations import (
     PLOT,
     check_destination,
@@ -20,15 +21,26 @@ from nandnet.cli.destinations import (
 from nandnet.cli.sources import AsJson, Files, SourceOptions, is_saved, show_notes, takes_sources
 from nandnet.cli.terminal import note, print_rows
 from nandnet.support.csv_reader import CSV_SUFFIXES
+from nandnet.support.errors import NandnetError
 
 
 @takes_sources
 def command(
     sources: SourceOptions,
-    data: Annotated[
-        Path, typer.Option(metavar="FILE", help="A CSV of examples, or a circuit to learn.")
-    ],
     files: Files = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A CSV of examples, or a circuit to learn.")
+    ] = None,
+    layers: Annotated[
+        str | None, typer.Option(metavar="2,3,1", help="Start a fresh network of these sizes.")
+    ] = None,
+    rule: Annotated[
+        Literal["restarts", "descent", "perceptron"] | None,
+        typer.Option(help="L-BFGS with restarts (the default), or a rule of the textbook."),
+    ] = None,
+    rate: Annotated[
+        float | None, typer.Option(metavar="R", help="The learning rate; alone, it means descent.")
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="NET.npz", help="By default, NAME.trained.npz."),
@@ -48,30 +60,27 @@ def command(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train a sigmoid network toward examples or another circuit.
+    """Train a network toward examples or another circuit.
 
     \b
     Examples:
+      nandnet train --layers 2,1 --rule perceptron -e "a & b"
+      nandnet train --layers 2,3,1 --data points.csv --rate 2 --plot loss.svg
       nandnet train xor.bool --sigmoid --data xnor.csv --plot loss.svg
-      nandnet train xor.npz --sigmoid --data xor.bool --random --seed 1
       nandnet train adder.npz --data adder.npz --disturb 0.2 --harden -o mended.npz
     """
-    source = sources.only(files)
+    net: nandnet.Network | list[int]
+    if layers is None:
+        source, net = sources.only(files), _given_network(sources, files)
+    else:  # The one circuit or file that is named is then what to learn.
+        source, net = sources.only([*(files or []), *([str(data)] if data else [])]), _sizes(layers)
     output = network_destination(output, f"{stem_of(source)}.trained")
     check_destination(plot, PLOT)
-    if is_saved(source) and sources.sigmoid:
-        saved = replace(sources, sigmoid=None, gain=None, tolerance=None).network(files)
-        net = saved.to_sigmoid(gain=sources.gain, tolerance=sources.tolerance)
-    else:
-        net = sources.network(files)
-    show_notes(net)
-    # A parameter like N=4 sizes the circuit to learn as well, if it is the same source.
-    same = (
-        not isinstance(source, str) and source == [data] and data.suffix.lower() not in CSV_SUFFIXES
-    )
     result = nandnet.train(
         net,
-        sources.read(source) if same else data,
+        _data(sources, source, source if layers else [data] if data else None),
+        rule=rule,
+        rate=rate,
         steps=steps,
         seed=seed,
         disturb=disturb,
@@ -81,15 +90,42 @@ def command(
     trained = result.network.to_step() if harden else result.network
     written = write_results(trained, output, result.plot, plot)
     _report(result, written, as_json=as_json)
-    if steps and min(result.accuracy, result.step_accuracy) < 1:
+    if result.cycles:
+        note("the weights repeat, so the rule cycles: no straight line separates these examples")
+    elif steps and (result.step_accuracy if harden else result.accuracy) < 1:
         note("some examples are still wrong; if this wiring can fit them, try --seed or --steps")
+
+
+def _given_network(sources: SourceOptions, files: Files) -> nandnet.Network:
+    if is_saved(sources.only(files)) and sources.sigmoid:
+        saved = replace(sources, sigmoid=None, gain=None, tolerance=None).network(files)
+        net = saved.to_sigmoid(gain=sources.gain, tolerance=sources.tolerance)
+    else:
+        net = sources.network(files)
+    show_notes(net)
+    return net
+
+
+def _sizes(layers: str) -> list[int]:
+    if not re.fullmatch(r"\d{1,9}(, ?\d{1,9})*", layers):
+        raise NandnetError(f"the layers cannot be `{layers}`", hint="give their sizes, like 2,3,1")
+    return [int(size) for size in layers.split(",")]
+
+
+def _data(sources: SourceOptions, source: str | list[Path], data: str | list[Path] | None) -> Data:
+    """A parameter like N=4 sizes the circuit to learn as well, if it is the same source."""
+    if not data:
+        raise NandnetError("there is nothing to learn", hint="name a CSV or a circuit with --data")
+    if isinstance(data, list) and (data != source or data[0].suffix.lower() in CSV_SUFFIXES):
+        return data[0]
+    return sources.read(data)
 
 
 def _report(result: nandnet.Training, written: dict[str, str], *, as_json: bool) -> None:
     losses = result.losses.tolist()
     if as_json:
         names = ("examples", "accuracy", "step_accuracy", "accuracy_before", "step_accuracy_before")
-        facts = {name: getattr(result, name) for name in names}
+        facts = {name: getattr(result, name) for name in (*names, "rule", "cycles")}
         print(json.dumps(facts | {"steps": len(losses), "losses": losses} | written, indent=2))
         return
     rows = {
@@ -99,6 +135,12 @@ def _report(result: nandnet.Training, written: dict[str, str], *, as_json: bool)
         "sigmoid": _change(result.accuracy_before, result.accuracy),
         "step form": _change(result.step_accuracy_before, result.step_accuracy),
     }
+    if result.rule == "perceptron":
+        mistakes = (
+            f"{losses[0]:g} in the first pass, and {losses[-1]:g} in the last" if losses else ""
+        )
+        rows = {"examples": result.examples, "passes": rows["steps"], "mistakes": mistakes}
+        rows["accuracy"] = _change(result.accuracy_before, result.accuracy)
     print_rows((rows | written).items())
 
 

@@ -50,6 +50,7 @@ def edited(network: Network, **changes: Any) -> Network:
         notes=(),
         gain=None,
         approximates=None,
+        expression=None,
         check=None,
         hints=(),
         gives_bits=False,

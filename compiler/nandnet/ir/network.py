@@ -51,6 +51,8 @@ class Approximated:
     """The largest that was measured."""
     promised_error: float
     """What an export must keep to: the error that was asked for, or else the measured one + 1%."""
+    fitted: bool = False
+    """Whether it was made by least squares, and so has no bumps."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -71,6 +73,10 @@ class Network(Interface):
     probes: Mapping[str, int] = field(default_factory=dict)
     """For other wires, a unit that has the same value but need not have the same role."""
     approximates: Approximated | None = None
+    samples: tuple[tuple[float, ...], ...] = ()
+    """For pictures: some of the points that it was made to follow, as inputs and then an output."""
+    expression: str | None = None
+    """The text that it was compiled from, if that was short and no file."""
     check: str | None = None
     """How these weights were checked against their source, if they were."""
     hints: tuple[Netlist, ...] = ()

@@ -61,7 +61,11 @@ def arrays_of(network: Network) -> dict[str, NDArray[Any]]:
 
 
 def save(network: Network, path: PathLike) -> None:
-    metadata = np.frombuffer(json.dumps(metadata_of(network)).encode(), dtype=np.uint8)
+    # Exports share `metadata_of`, and a model that is handed on should not carry its user's data.
+    for_pictures = {"samples": network.samples, "expression": network.expression}
+    metadata = np.frombuffer(
+        json.dumps(metadata_of(network) | for_pictures).encode(), dtype=np.uint8
+    )
     arrays = {"metadata": metadata, **arrays_of(network)}
     for number, hint in enumerate(network.hints):
         arrays[f"hint_{number}"] = np.append(hint.operands, hint.output_wires).astype("<i4")
@@ -149,6 +153,8 @@ def from_parts(metadata: Any, array: Callable[[str, type[np.generic]], NDArray[A
         names=_units(metadata["names"]),
         probes=_units(metadata["probes"]),
         approximates=_optional(metadata, "approximates", _approximated),
+        samples=tuple(tuple(map(float, row)) for row in metadata.get("samples") or ()),
+        expression=_optional(metadata, "expression", lambda text: _typed(text, str)),
         check=_optional(metadata, "check", lambda text: _typed(text, str)),
         gives_bits=metadata.get("gives_bits") is True,
     )
@@ -202,6 +208,7 @@ def _approximated(entry: dict[str, Any]) -> Approximated:
         ranges=tuple((float(low), float(high)) for low, high in entry["ranges"]),
         error=float(entry["error"]),
         promised_error=float(entry["promised_error"]),
+        fitted=entry.get("fitted") is True,
     )
 
 

@@ -1,22 +1,17 @@
 """From a function to a network: check it, find the fewest neurons, and measure the error afresh."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from nandnet.ir import Approximated, Network, forward
-from nandnet.learning.bumps import (
-    Candidate,
-    SampledTarget,
-    SigmoidSum,
-    construct,
-    knots_at,
-    subdivide,
-)
+from nandnet.ir import RELU, SIGMOID, STEP, Activation, Approximated, Layer, Network, forward
+from nandnet.learning import fitting
+from nandnet.learning.attempts import Attempt, Problem, dense_at_edges, grid
+from nandnet.learning.bumps import bumps
 from nandnet.learning.continuity import survey
-from nandnet.learning.fitting import refine
-from nandnet.learning.target import Target
+from nandnet.learning.target import Target, place_in_words
+from nandnet.learning.towers import FEWEST_NEURONS, towers
 from nandnet.support import progress
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError, counted
@@ -24,53 +19,57 @@ from nandnet.support.errors import NandnetError, counted
 MAX_HIDDEN = 2_000
 MAX_FITTED = 100
 FRESH_POINTS = 100_000
+NEURONS = {each.name: each for each in (SIGMOID, RELU, STEP)}
 
-_GRID_POINTS = 2_001
+_GRID_SIDES = {1: 2_001, 2: 101}
+"""By the number of variables."""
+_POINTS_TO_ADD = 2_000
 _HEADROOM = 0.97
 """The share of the allowed error that an attempt may use: unseen points are a little worse."""
 _RETRIES = 3
 _CELLS_AT_ONCE = 1 << 20
 
-Method = Callable[[SampledTarget, int, float], Candidate]
+Method = Callable[[Problem, int, float], Attempt]
 
 
-@dataclass(frozen=True, eq=False)
-class Measured:
-    network: Network
-    error: float
-    worst_x: float
-    fitted: bool
-
-
-def approximate(target: Target, error: float | None, hidden: int | None, fit: bool) -> Measured:
-    """The request must have passed `check_request`."""
+def approximate(
+    target: Target, activation: Activation, error: float | None, hidden: int | None, fit: bool
+) -> tuple[Network, Reals]:
+    """The network, and the point where it is worst. The request must pass `check_request`."""
     with progress.task("looking for jumps and poles"):
         places = survey(target, np.inf if error is None else error)
-    places = np.union1d(places, np.linspace(target.low, target.high, _GRID_POINTS))
+    even = grid(*(np.linspace(*ends, _GRID_SIDES[len(places)]) for ends in target.ranges))
     for seed in range(1 + _RETRIES):
-        sampled = SampledTarget(target, places, target(places))
+        places = np.unique(np.hstack([places, even]), axis=1)
+        problem = Problem(target, activation, places, target(*places))
         with progress.task("placing neurons"):
-            attempt, fitted = _best_attempt(sampled, error, hidden, fit)
-        network = attempt.steps.to_network(target)
-        x = np.union1d(attempt.x, _fresh_points(target, attempt.steps, seed))
+            attempt, fitted = _best_attempt(problem, error, hidden, fit)
+        network = attempt.neurons.to_network(target)
+        points = np.hstack([attempt.points, _fresh_points(target, network.layers[0], seed)])
         with progress.task("measuring the error"):
-            errors = np.abs(evaluate(network, x) - target(x))
-        if error is None or errors.max() <= error:
-            return _measured(network, x, errors, fitted, error)
+            errors = np.abs(evaluate(network, points) - target(*points))
+        measured = Attempt(attempt.neurons, points, errors)
+        if error is None or measured.error <= error:
+            return _with_claims(
+                network, target, measured.error, error, fitted
+            ), measured.worst_point
         # Something slipped between the sampled points. Sample it too, and measure on other points.
-        places = np.union1d(places, subdivide(x[errors > error], _GRID_POINTS))
-        places = np.union1d(places, x[np.argsort(errors)[-_GRID_POINTS:]])
+        places = np.hstack([places, points[:, np.argsort(errors)[-_POINTS_TO_ADD:]]])
     assert error
-    raise _out_of_reach(error, Candidate(attempt.steps, x, errors))
+    raise _out_of_reach(error, measured)
 
 
-def evaluate(network: Network, x: Reals) -> Reals:
+def evaluate(network: Network, points: Reals) -> Reals:
     """The network's own outputs, by the plain forward pass."""
-    chunks = np.array_split(x, 1 + len(x) * network.neuron_count // _CELLS_AT_ONCE)
-    return np.concatenate([forward.outputs(network, chunk[:, None])[:, 0] for chunk in chunks])
+    chunks = np.array_split(points.T, 1 + points.size * network.neuron_count // _CELLS_AT_ONCE)
+    return np.concatenate([forward.outputs(network, chunk)[:, 0] for chunk in chunks])
 
 
-def check_request(error: float | None, hidden: int | None, fit: bool) -> None:
+def check_request(neurons: str, error: float | None, hidden: int | None, fit: bool) -> None:
+    if neurons not in NEURONS:
+        raise NandnetError(f"cannot use `{neurons}` neurons", hint=f"use {', '.join(NEURONS)}")
+    if fit and neurons == STEP.name:
+        raise NandnetError("a step has no slope, so it cannot be fitted", hint="leave out --fit")
     if (error is None) == (hidden is None):
         raise NandnetError(
             "give either the error to stay within or the number of hidden neurons",
@@ -86,16 +85,20 @@ def check_request(error: float | None, hidden: int | None, fit: bool) -> None:
 
 
 def _best_attempt(
-    sampled: SampledTarget, error: float | None, hidden: int | None, fit: bool
-) -> tuple[Candidate, bool]:
+    problem: Problem, error: float | None, hidden: int | None, fit: bool
+) -> tuple[Attempt, bool]:
     """The attempt, and whether it was fitted."""
+    construct = bumps if len(problem.points) == 1 else towers
     if error is None:
         assert hidden
-        return (refine if fit else construct)(sampled, int(hidden), 0), fit
+        best = (fitting.fitted if fit else construct)(problem, int(hidden), 0)
+        if len(best.neurons) > hidden:
+            raise NandnetError(f"towers take at least {FEWEST_NEURONS} neurons", hint="try --fit")
+        return best, fit
     enough = _HEADROOM * error
-    best = built = _fewest(construct, sampled, enough, MAX_HIDDEN)
-    if fit and len(built.steps) > 1:
-        refined = _fewest(refine, sampled, enough, min(len(built.steps) - 1, MAX_FITTED))
+    best = built = _fewest(construct, problem, enough, MAX_HIDDEN)
+    if fit and len(built.neurons) > 1:
+        refined = _fewest(fitting.fitted, problem, enough, min(len(built.neurons) - 1, MAX_FITTED))
         if refined.error <= max(enough, built.error):
             best = refined
     if best.error > enough:
@@ -103,53 +106,62 @@ def _best_attempt(
     return best, best is not built
 
 
-def _fewest(method: Method, sampled: SampledTarget, enough: float, most: int) -> Candidate:
+def _fewest(method: Method, problem: Problem, enough: float, most: int) -> Attempt:
     """Double the neurons until they are enough, and then bisect to within a few per cent."""
-    too_few, best = 0, method(sampled, 1, enough)
-    while best.error > enough and len(best.steps) < most:
-        too_few = len(best.steps)
-        best = method(sampled, min(2 * too_few, most), enough)
-    while best.error <= enough and len(best.steps) - too_few > 1 + too_few // 32:
-        attempt = method(sampled, (too_few + len(best.steps)) // 2, enough)
-        if attempt.error <= enough:
-            best = attempt
+    too_few, count, best = 0, 1, method(problem, 1, enough)
+    while best.error > enough and count < most:
+        too_few, count = count, min(2 * count, most)
+        best = method(problem, count, enough)
+    while best.error <= enough and count - too_few > 1 + too_few // 32:
+        middle = (too_few + count) // 2
+        if (attempt := method(problem, middle, enough)).error <= enough:
+            best, count = attempt, middle
         else:
-            too_few = len(attempt.steps)
+            too_few = middle
     return best
 
 
-def _fresh_points(target: Target, steps: SigmoidSum, seed: int) -> Reals:
-    """A shaken grid. Half of it is even, and half is dense where the edges are."""
-    half = FRESH_POINTS // 2
-    shares = (np.arange(half) + np.random.default_rng(seed).random((2, half))) / half
-    knots = knots_at(steps.edges, target)
-    even = np.interp(shares[0], [0, 1], target.ends)
-    return np.append(even, np.interp(shares[1], np.linspace(0, 1, len(knots)), knots))
+def _fresh_points(target: Target, first: Layer, seed: int) -> Reals:
+    """Random points. With one variable, half of them gather where the edges are."""
+    random, half = np.random.default_rng(seed), FRESH_POINTS // 2
+    if len(target.ranges) > 1:
+        return np.array([random.uniform(*ends, FRESH_POINTS) for ends in target.ranges])
+    pair = np.linspace(target.low, target.high, half + 1), *dense_at_edges(first, target, half + 1)
+    return np.hstack([random.uniform(x[:-1], x[1:]) for x in pair])[None]
 
 
-def _measured(
-    network: Network, x: Reals, errors: Reals, fitted: bool, asked: float | None
-) -> Measured:
-    worst_x, error = float(x[errors.argmax()]), float(errors.max())
+def _with_claims(
+    network: Network, target: Target, error: float, asked: float | None, fitted: bool
+) -> Network:
+    spans = " and ".join(f"from {low:.10g} to {high:.10g}" for low, high in target.ranges)
     check = (
-        f"its largest error from {x[0]:.10g} to {x[-1]:.10g} is {error:.3g},"
+        f"its largest error {spans} is {error:.3g},"
         f" measured on {FRESH_POINTS:,} unseen points, not proved"
     )
+    # A page draws the target along x, and moves each variable through the even values.
+    axes = [
+        np.linspace(*ends, count) for ends, count in zip(target.ranges, (201, 21), strict=False)
+    ]
+    if len(axes) == 1:
+        axes[0] = np.union1d(axes[0], dense_at_edges(network.layers[0], target, 600))
+    points = grid(*axes)
     approximates = Approximated(
-        target=network.name,
-        ranges=((float(x[0]), float(x[-1])),),
+        target=target.name,
+        ranges=target.ranges,
         error=error,
         promised_error=asked or 1.01 * error,
+        fitted=fitted,
     )
-    return Measured(
-        replace(network, check=check, approximates=approximates), error, worst_x, fitted
+    samples = np.vstack([points, target(*points)]).T
+    return replace(
+        network, check=check, approximates=approximates, samples=tuple(map(tuple, samples.tolist()))
     )
 
 
-def _out_of_reach(error: float, best: Candidate) -> NandnetError:
+def _out_of_reach(error: float, best: Attempt) -> NandnetError:
     return NandnetError(
         f"an error of {error:g} was not reached within the limit of {MAX_HIDDEN:,} hidden neurons:"
-        f" with {counted(len(best.steps), 'neuron')}, it is {best.error:.3g}"
-        f" at x = {best.x[best.errors.argmax()]:.6g}",
+        f" with {counted(len(best.neurons), 'neuron')}, it is {best.error:.3g}"
+        f" {place_in_words(best.worst_point, 6)}",
         hint="allow a larger error, or narrow the range",
     )

@@ -7,10 +7,13 @@ however steep it is. A jump looks the same from both distances, and a pole grows
 
 import numpy as np
 
+from nandnet.learning.formula import VARIABLES
 from nandnet.learning.target import Target
 from nandnet.support.arrays import Mask, Reals
 from nandnet.support.errors import NandnetError
 
+_LINES = 3
+"""A function of two variables is looked at along so many lines each way."""
 _ROUGH_PLACES = 100
 _WINDOW = np.linspace(-1, 1, 25)
 _RING = np.array([-1, -0.7, -0.4, -0.2, 0.2, 0.4, 0.7, 1])
@@ -24,14 +27,33 @@ def survey(target: Target, negligible: float) -> Reals:
 
     A jump is taken for rounding if it is below both `negligible` and a millionth of the function.
     """
-    if len(target.corners):
-        return target.corners
+    if len(target.ranges) == 1 and not target.corners.size:
+        return _survey_line(target, negligible, "x")[None]
+    if not target.corners.size:
+        for along, name in enumerate(VARIABLES):
+            for fixed in np.linspace(*target.ranges[1 - along], _LINES).tolist():
+                _survey_line(_on_line(target, along, fixed), negligible, name)
+    return target.corners
+
+
+def _on_line(target: Target, along: int, fixed: float) -> Target:
+    """A function of one variable, with the other held still."""
+
+    def values(free: Reals) -> Reals:
+        held = np.full_like(free, fixed)
+        return target(held, free) if along else target(free, held)
+
+    name = f"{target.name}, where {VARIABLES[1 - along]} = {fixed:.10g},"
+    return Target(name, values, (target.ranges[along],), np.zeros((1, 0)))
+
+
+def _survey_line(target: Target, negligible: float, variable: str) -> Reals:
     ends, grid = target.ends, _round_numbers(target)
     values = target(np.concatenate([ends, grid]))[2:]
     step = float(np.spacing(np.abs(ends).max()))
     rough = np.concatenate([ends, grid[_roughest(values)]])
     places = np.union1d(rough, _magnify(target, rough, 3 * (grid[1] - grid[0]), step))
-    _refuse_breaks(target, places, step, min(negligible, 1e-6 * np.abs(values).max()))
+    _refuse_breaks(target, places, step, min(negligible, 1e-6 * np.abs(values).max()), variable)
     return places
 
 
@@ -61,7 +83,9 @@ def _magnify(target: Target, centres: Reals, radius: float, step: float) -> Real
     return centres
 
 
-def _refuse_breaks(target: Target, places: Reals, step: float, rounding: float) -> None:
+def _refuse_breaks(
+    target: Target, places: Reals, step: float, rounding: float, variable: str
+) -> None:
     near, far = (
         target((places[:, None] + step * distance * _RING).clip(target.low, target.high))
         for distance in (_NEAR, _FAR)
@@ -75,17 +99,20 @@ def _refuse_breaks(target: Target, places: Reals, step: float, rounding: float) 
     isolated = persists(np.abs(near.T - centre).min(axis=0), np.abs(far.T - centre).max(axis=0))
     if (broken := torn | isolated).any():
         at = broken.argmax()
-        raise _named_break(target, float(places[at]), step, np.ptp([*near[at], centre[at]]))
+        height = np.ptp([*near[at], centre[at]])
+        raise _named_break(target, float(places[at]), step, height, variable)
 
 
-def _named_break(target: Target, place: float, step: float, height: float) -> NandnetError:
+def _named_break(
+    target: Target, place: float, step: float, height: float, variable: str
+) -> NandnetError:
     """A pole is still growing when seen from near, and a jump is not."""
     near, far = (
         target(ring[(target.low < ring) & (ring < target.high)])
         for ring in (place + step * _NEAR * _RING, place + step * _FAR * _RING)
     )
     digits = -int(np.log10(step * _NEAR)) - 1
-    where = f"at x = {round(place, digits) + 0:.10g}"
+    where = f"at {variable} = {round(place, digits) + 0:.10g}"
     if np.abs(near).max() - np.abs(far).max() > max(np.ptp(far), 1e-6 * np.abs(far).max()):
         return target.discontinuity(f"has a pole {where}")
     return target.discontinuity(f"jumps by {height:.3g} {where}")

@@ -6,13 +6,16 @@ outputs.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from nandnet.ir import (
+    Interface,
     Netlist,
     Network,
     Port,
+    PortKind,
     column_names,
     forward,
     port_bits,
@@ -24,7 +27,7 @@ from nandnet.logic.tables import DONT_CARE
 from nandnet.logic.truth_tables import every_row
 from nandnet.mapping import lay_out, perceptrons
 from nandnet.support.arrays import Bits, Indices, Mask, Reals
-from nandnet.support.csv_reader import CsvBlock, open_sheet
+from nandnet.support.csv_reader import CsvBlock, open_sheet, read_reals
 from nandnet.support.errors import NandnetError, counted
 from nandnet.support.files import PathLike
 from nandnet.support.numerals import DONT_CARE_MARKS
@@ -35,6 +38,14 @@ MAX_WORK = 10_000_000
 _CELLS_AT_ONCE = 1 << 22
 
 
+@dataclass(frozen=True, order=True)
+class Accuracy:
+    """The share of examples with every output right, as a step network and as a sigmoid one."""
+
+    step: float
+    sigmoid: float
+
+
 @dataclass(frozen=True, eq=False)
 class Examples:
     sources: Reals
@@ -43,6 +54,34 @@ class Examples:
     """(examples, output and state bits): 0, 1 or DONT_CARE."""
     origin: str
     """Completes "trained on …"."""
+
+    def accuracy(self, network: Network) -> Accuracy:
+        """The step form of a network of bits reads soft bits as the nearest hard ones."""
+        rounded = self.sources if network.has_real_ports else self.sources > 0.5
+        hard = forward.outputs(to_step(network), rounded)
+        soft = forward.outputs(network, self.sources) > 0.5
+        right = ((bits == self.targets) | (self.targets == DONT_CARE) for bits in (hard, soft))
+        return Accuracy(*(float(bits.all(axis=1).mean()) for bits in right))
+
+
+def ports_of_sheet(path: PathLike, inputs: int, outputs: int) -> Interface:
+    """The first columns are the inputs, and the last the outputs."""
+    with open_sheet(path) as sheet:
+        names = [name for name in sheet.names if name]
+        if len(names) != inputs + outputs:
+            raise NandnetError(
+                f"the layers ask for {counted(inputs, 'input')} and then"
+                f" {counted(outputs, 'output')}, and the columns are {summarise(names)}",
+                sheet.at(sheet.header),
+            )
+    return ports_for(Path(path).stem, names, read_reals(path, names[:inputs])[1])
+
+
+def ports_for(name: str, names: Sequence[str], sources: Reals) -> Interface:
+    """The inputs are bits if the examples have nothing else, and otherwise real numbers."""
+    kind: PortKind = "unsigned" if np.isin(sources, (0, 1)).all() else "real"
+    inputs = tuple(Port(each, kind=kind) for each in names[: sources.shape[-1]])
+    return Interface(name=name, inputs=inputs, outputs=tuple(map(Port, names[len(inputs) :])))
 
 
 def from_sheet(network: Network, path: PathLike) -> Examples:
@@ -69,8 +108,10 @@ def from_arrays(network: Network, sources: object, targets: object) -> Examples:
             f"the examples have the shapes {x.shape} and {y.shape},"
             f" and must have (rows, {widths[0]}) and (rows, {widths[1]})"
         )
-    if not (_near_bits(x).all() and np.isin(y, (0, 1)).all()):
-        raise NandnetError("inputs must be from -0.5 to 1.5, and outputs must be 0 or 1")
+    if not (np.isfinite(x) if network.has_real_ports else _near_bits(x)).all():
+        raise NandnetError("inputs must be numbers, and those for bits from -0.5 to 1.5")
+    if not np.isin(y, (0, 1)).all():
+        raise NandnetError("outputs must be 0 or 1")
     _check_work(network, len(x))
     return Examples(x, y.astype(np.uint8), counted(len(x), "example"))
 
@@ -84,7 +125,7 @@ def from_circuit(
     outs = _pair(network.sink_names, teacher.sink_names, "outputs")
     _check_work(network, min(2**bits, most))
     if 2**bits <= most:
-        sources = every_row(bits)
+        sources = every_row(bits)[:, ::-1]  # In a truth table's order.
         origin = f"all {counted(2**bits, 'input')} of {teacher.name}"
     else:
         sources = random.integers(0, 2, (most, bits))
@@ -137,7 +178,7 @@ def _soft_bits(block: CsvBlock, port: Port) -> Reals | Bits:
         return port_bits(block, port)
     column = block.sheet.column(port.name)
     values = block.reals(column)
-    if (far := ~_near_bits(values)).any():
+    if port.kind != "real" and (far := ~_near_bits(values)).any():
         row = int(far.argmax())
         raise NandnetError(
             f"`{port.name}` is {values[row]:g}, which is not near a bit",

@@ -1,11 +1,11 @@
-"""A formula in x, parsed by formula.lark and evaluated on arrays.
+"""A formula in x and perhaps y, parsed by formula.lark and evaluated on arrays.
 
 As in the circuit language, text with two reasonable readings is an error that shows both.
 """
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, reduce
 from importlib.resources import files
@@ -20,6 +20,7 @@ from nandnet.support.arrays import Reals
 from nandnet.support.errors import Location, NandnetError, did_you_mean
 
 MAX_CHARACTERS = 2_000
+VARIABLES = ("x", "y")
 
 _CONSTANTS = {"pi": np.pi, "π": np.pi, "e": np.e}
 _OF_ONE: dict[str, Callable[..., Any]] = {
@@ -40,6 +41,7 @@ _OF_ONE: dict[str, Callable[..., Any]] = {
 }
 _OF_SEVERAL = {"min": np.minimum, "max": np.maximum}
 _FUNCTIONS = [*_OF_ONE, *_OF_SEVERAL]
+_THE_VARIABLES = "the variable is x, and a second one is y"
 _ENDS_AN_OPERAND = ("NUMBER", "VALUE", "SUPERSCRIPT", "RPAR", "_CLOSING_BAR")
 
 
@@ -47,10 +49,13 @@ _ENDS_AN_OPERAND = ("NUMBER", "VALUE", "SUPERSCRIPT", "RPAR", "_CLOSING_BAR")
 class Formula:
     tree: Tree[Token]
 
-    def __call__(self, x: Reals) -> Reals:
+    def __call__(self, *point: Reals) -> Reals:
         with np.errstate(all="ignore"):
-            values: Reals = _Evaluation(x).transform(self.tree) + np.zeros_like(x)
+            values: Reals = _Evaluation(point).transform(self.tree) + np.zeros_like(point[0])
         return values
+
+    def reads(self, variable: str) -> bool:
+        return any(self.tree.scan_values(lambda token: str(token).lower() == variable))
 
 
 def parse_formula(text: str) -> Formula:
@@ -68,10 +73,10 @@ def parse_formula(text: str) -> Formula:
 
 
 def parse_constant(text: str) -> float:
-    """A formula with no x in it, like `-2pi`."""
+    """A formula with no variable in it, like `-2pi`."""
     formula = parse_formula(text)
-    if any(formula.tree.scan_values(lambda token: token in ("x", "X"))):
-        raise NandnetError(f"`{text.strip()}` must be a number, and cannot depend on x")
+    if any(map(formula.reads, VARIABLES)):
+        raise NandnetError(f"`{text.strip()}` must be a number, and cannot depend on x or y")
     return float(formula(np.zeros(1))[0])
 
 
@@ -86,9 +91,9 @@ class _Evaluation(Transformer_NonRecursive[Token, Any]):
     bracketed = staticmethod(np.positive)
     magnitude = staticmethod(np.abs)
 
-    def __init__(self, x: Reals) -> None:
+    def __init__(self, point: Sequence[Reals]) -> None:
         super().__init__()
-        self.values = {"x": x, **_CONSTANTS}
+        self.values = dict(zip(VARIABLES, point, strict=False)) | _CONSTANTS
 
     def number(self, digits: Token) -> float:
         return float(digits)
@@ -139,9 +144,9 @@ def _check_names(text: str) -> None:
             continue
         start, end = token.start_pos or 0, token.end_pos or 0
         if token.lower() not in _FUNCTIONS:
-            start = len(text[:start].rstrip("xpie"))
+            start = len(text[:start].rstrip("xypie"))
             name, called = text[start:end], text[end:].lstrip().startswith("(")
-            known = f"the functions are {', '.join(_FUNCTIONS)}" if called else "the variable is x"
+            known = f"the functions are {', '.join(_FUNCTIONS)}" if called else _THE_VARIABLES
             hint = did_you_mean(name, _FUNCTIONS) if len(name) > 2 else None
             raise NandnetError(f"`{name}` is not known", _at(text, start, end), hint or known)
         if not text[end:].lstrip().startswith("("):

@@ -38,6 +38,8 @@ def to_sigmoid(network: Network, *, gain: float | None, tolerance: float | None)
         raise NandnetError(f"the tolerance must be above 0 and below 0.5, and is {tolerance:g}")
     if gain is not None and not GAINS[0] <= gain <= GAINS[1]:
         raise NandnetError(f"the gain must be from {GAINS[0]:g} to {GAINS[1]:g}, and is {gain:g}")
+    if network.has_real_ports:
+        raise NandnetError("this network computes a real function, so it has no bits to keep to")
     if not (network := to_step(network)).has_only_steps:
         raise NandnetError("only a network of steps has a sigmoid form")
     bound = _Bound.of(network, tolerance)
@@ -62,9 +64,9 @@ def to_sigmoid(network: Network, *, gain: float | None, tolerance: float | None)
 
 def to_step(network: Network) -> Network:
     """Steps in place of sigmoids. Whole weights that were only scaled come back as they were."""
-    if network.has_real_ports:
-        raise NandnetError("this network computes a real function, so it has no bits to keep to")
-    if network.has_only_steps:
+    if any(port.kind == "real" for port in network.outputs):
+        raise NandnetError("this network gives real numbers, so it has no step form")
+    if network.distinct_activations == (STEP,):
         return network
     if not network.is_smooth:
         raise NandnetError("only a network of sigmoids has a step form")

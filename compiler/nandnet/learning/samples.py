@@ -1,9 +1,12 @@
 """A function given by a CSV file of samples, in any order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+from scipy.interpolate import LinearNDInterpolator, NearestNDInterpolator
 
 from nandnet.ir import summarise
 from nandnet.support.arrays import Reals
@@ -15,42 +18,54 @@ MAX_SAMPLES = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """Straight lines from each sample to the next. Samples at one x count as their mean."""
+    """Samples at one point count as their mean."""
 
-    x: Reals
-    y: Reals
+    points: Reals
+    """A row for each variable."""
     gaps: Reals
-    """How far apart the samples at each x are."""
-
-    def __call__(self, x: Reals) -> Reals:
-        return np.interp(x, self.x, self.y)
+    """How far apart the samples at each point are."""
+    joined: Callable[..., Reals]
+    """Straight lines from each sample to the next, or flat triangles between them."""
 
 
 def read_samples(path: Path) -> Samples:
     rows = read_reals(path, _columns(path))[1]
-    x, y = rows[np.lexsort(rows.T[::-1])].T
-    places, firsts, counts = np.unique(x, return_index=True, return_counts=True)
-    if not 2 <= len(places) <= MAX_SAMPLES:
-        raise NandnetError(
-            f"this file has samples at {counted(len(places), 'value')} of x,"
-            f" and may have 2 to {MAX_SAMPLES:,}",
-            Location(str(path)),
-        )
-    return Samples(places, np.add.reduceat(y, firsts) / counts, y[firsts + counts - 1] - y[firsts])
+    rows = rows[np.lexsort(rows.T[::-1])]
+    places, firsts, counts = np.unique(rows[:, :-1], return_index=True, return_counts=True, axis=0)
+    for name, count in zip("xy", (len(set(each)) for each in places.T), strict=False):
+        if count < 2 or len(places) > MAX_SAMPLES:
+            raise NandnetError(
+                f"this file has samples at {counted(count, 'value')} of {name},"
+                f" and may have them at 2 to {MAX_SAMPLES:,} points",
+                Location(str(path)),
+            )
+    values, lasts = rows[:, -1], firsts + counts - 1
+    means, gaps = np.add.reduceat(values, firsts) / counts, values[lasts] - values[firsts]
+    if places.shape[1] == 1:
+        return Samples(places.T, gaps, lambda x: np.asarray(np.interp(x, places[:, 0], means)))
+    return Samples(places.T, gaps, _triangles(places, means))
+
+
+def _triangles(places: Reals, values: Reals) -> Callable[..., Reals]:
+    """Each corner of the range gets its nearest sample's value, so that triangles cover it all."""
+    corners = np.array([*product(*zip(places.min(axis=0), places.max(axis=0), strict=True))])
+    nearest = NearestNDInterpolator(places, values, rescale=True)(corners)
+    places, values = np.vstack([places, corners]), np.append(values, nearest)
+    return LinearNDInterpolator(places, values, rescale=True)
 
 
 def _columns(path: Path) -> list[str]:
-    """`x` and `y`, or none to stand for both columns of a file that has only two."""
-    with open_sheet(path, ("x", "y")) as sheet:
+    """`x`, `y` and perhaps `z`, or none to stand for both columns of a file that has only two."""
+    with open_sheet(path, ("x", "y", "z")) as sheet:
         names = [name for name in sheet.names if name]
-        x, y = sheet.find("x"), sheet.find("y")
-        if x is not None and y is not None:
-            return ["x", "y"]
+        found = [name for name in "xyz" if sheet.find(name) is not None]
+        if found[:2] == ["x", "y"]:
+            return found
         if len(names) != 2:
             raise NandnetError(
                 f"samples need two columns, and these are {summarise(names)}",
                 sheet.at(sheet.header),
-                "call the two that you want x and y",
+                "call the two that you want x and y, or for a surface three x, y and z",
             )
         backwards = names[0].lower() == "y" or names[1].lower() == "x"
         return names[::-1] if backwards else []

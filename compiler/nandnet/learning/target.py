@@ -2,24 +2,26 @@
 
 import math
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from nandnet.learning.formula import parse_formula
+from nandnet.learning.formula import VARIABLES, parse_formula
 from nandnet.learning.samples import read_samples
 from nandnet.support.arrays import Reals
-from nandnet.support.errors import Location, NandnetError
+from nandnet.support.errors import Location, NandnetError, counted
 from nandnet.support.files import PathLike
 
-Function = str | PathLike | Callable[[Any], Any]
+Function = str | PathLike | Callable[..., Any]
+Ranges = tuple[tuple[float, float], ...]
+"""The ends of x, and perhaps of y."""
 
 LARGEST = 1e100
-"""The greatest magnitude of x and of y, and the inverse of the narrowest range."""
+"""The greatest magnitude of a variable and of a value, and the inverse of the narrowest range."""
 NARROWEST = 1e-9
 """The least width of a range, as a share of the magnitude of its ends."""
 
@@ -29,39 +31,49 @@ _MUST_BE_CONTINUOUS = "the function must be continuous"
 @dataclass(frozen=True, eq=False)
 class Target:
     name: str
-    function: Callable[[Reals], Reals]
-    low: float
-    high: float
-    corners: Reals = field(default_factory=lambda: np.zeros(0))
-    """Places where the function is known to bend."""
+    function: Callable[..., Reals]
+    """Of an array for each variable."""
+    ranges: Ranges
+    corners: Reals
+    """Points where the function is known to bend, with a row for each variable."""
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        said = f"the range is from {self.low:.15g} to {self.high:.15g}"
-        if not (abs(self.low) <= LARGEST and abs(self.high) <= LARGEST):
-            raise NandnetError(f"{said}, and must lie within ±{LARGEST:g}")
-        if self.low >= self.high:
-            raise NandnetError(f"{said}, which is empty", hint="give its lower end first")
-        if self.high - self.low < max(NARROWEST * max(-self.low, self.high), 1 / LARGEST):
-            raise NandnetError(
-                f"{said}, which is too narrow for floating point", hint="shift or scale x"
-            )
+        for name, (low, high) in zip(VARIABLES, self.ranges, strict=False):
+            said = f"the range of {name} is from {low:.15g} to {high:.15g}"
+            if not (abs(low) <= LARGEST and abs(high) <= LARGEST):
+                raise NandnetError(f"{said}, and must lie within ±{LARGEST:g}")
+            if low >= high:
+                raise NandnetError(f"{said}, which is empty", hint="give its lower end first")
+            if high - low < max(NARROWEST * max(-low, high), 1 / LARGEST):
+                raise NandnetError(
+                    f"{said}, which is too narrow for floating point", hint=f"shift or scale {name}"
+                )
+
+    @property
+    def low(self) -> float:
+        """This and the next two are of x."""
+        return self.ranges[0][0]
+
+    @property
+    def high(self) -> float:
+        return self.ranges[0][1]
 
     @property
     def ends(self) -> Reals:
-        return np.array([self.low, self.high])
+        return np.array(self.ranges[0])
 
-    def __call__(self, x: Reals) -> Reals:
+    def __call__(self, *point: Reals) -> Reals:
         """The function's values, which must be numbers."""
-        y = self.function(x.ravel()).reshape(x.shape)
-        if (faulty := ~(np.abs(y) <= LARGEST)).any():
-            first = np.where(faulty, x, np.inf).argmin()
-            value, place = y.flat[first], f"at x = {x.flat[first] + 0:.10g}"
+        values = self.function(*map(np.ravel, point)).reshape(point[0].shape)
+        if (faulty := ~(np.abs(values) <= LARGEST)).any():
+            first = np.where(faulty, point[0], np.inf).argmin()
+            value, place = values.flat[first], place_in_words(each.flat[first] for each in point)
             if np.isfinite(value):
                 raise NandnetError(f"{self.name} is {value:g} {place}; the limit is ±{LARGEST:g}")
             fault = "is not a number (NaN)" if np.isnan(value) else "is infinite"
             raise self.discontinuity(f"{fault} {place}")
-        return y
+        return values
 
     def discontinuity(self, fault: str) -> NandnetError:
         return NandnetError(
@@ -69,13 +81,22 @@ class Target:
         )
 
 
-def make_target(
-    function: Function, span: tuple[float, float] | None, error: float | None
-) -> Target:
+def place_in_words(point: Iterable[float], digits: int = 10) -> str:
+    pairs = zip(VARIABLES, point, strict=False)
+    return "at " + ", ".join(f"{name} = {value + 0:.{digits}g}" for name, value in pairs)
+
+
+def make_target(function: Function, ranges: Ranges, error: float | None) -> Target:
     if not callable(function) and is_file_name(function):
-        return _from_samples(Path(function), span, error)
+        return _from_samples(Path(function), ranges, error)
     if isinstance(function, str):
-        name, values = function.strip(), parse_formula(function).__call__
+        formula = parse_formula(function)
+        name, values = function.strip(), formula.__call__
+        if len(ranges) < 2 and formula.reads("y"):
+            raise NandnetError(
+                "a function of x and y needs a range for each",
+                hint="give them like --range 0 1 --range -1 1",
+            )
     elif callable(function):
         name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "the function")
         values = partial(_call, function)
@@ -84,9 +105,9 @@ def make_target(
             f"cannot approximate a value of type {type(function).__name__}",
             hint="give a formula, a CSV file or a callable",
         )
-    if span is None:
+    if not ranges:
         raise NandnetError("the range of x is missing", hint="give it like --range 0 1")
-    return Target(name, values, *span)
+    return Target(name, values, ranges, np.zeros((len(ranges), 0)))
 
 
 def is_file_name(function: object) -> bool:
@@ -95,12 +116,12 @@ def is_file_name(function: object) -> bool:
     return hasattr(function, "__fspath__")
 
 
-def _call(function: Callable[[Any], Any], x: Reals) -> Reals:
-    """One number at a time, which suits `math.sin`, `np.sin` and a function with an `if` alike."""
+def _call(function: Callable[..., Any], *variables: Reals) -> Reals:
+    """One point at a time, which suits `math.sin`, `np.sin` and a function with an `if` alike."""
 
-    def value(point: float) -> float:
+    def value(*point: float) -> float:
         try:
-            y = np.asarray(function(point))
+            y = np.asarray(function(*point))
         except (ZeroDivisionError, OverflowError):
             return math.inf
         except ValueError:  # as `math.sqrt(-1)` raises
@@ -109,30 +130,36 @@ def _call(function: Callable[[Any], Any], x: Reals) -> Reals:
             return math.nan if y.dtype.kind == "c" else float(y.item())
         except (TypeError, ValueError):
             raise NandnetError(
-                f"the function gave {y.tolist()!r:.40} at x = {point:.10g}, not one number"
+                f"the function gave {y.tolist()!r:.40} {place_in_words(point)}, not one number"
             ) from None
 
     with np.errstate(all="ignore"):
-        return np.fromiter(map(value, x.tolist()), np.float64, len(x))
+        return np.fromiter(map(value, *(each.tolist() for each in variables)), np.float64)
 
 
-def _from_samples(path: Path, span: tuple[float, float] | None, error: float | None) -> Target:
-    """Samples that disagree at one x are noise, unless the error asked for is finer than that."""
+def _from_samples(path: Path, ranges: Ranges, error: float | None) -> Target:
+    """Samples that disagree at one point are noise, unless the error asked for is finer."""
     samples, where = read_samples(path), Location(str(path))
-    first, last = samples.x[[0, -1]].tolist()
-    low, high = span or (first, last)
-    if low < first or high > last:
-        raise NandnetError(f"the samples only cover x from {first:.15g} to {last:.15g}", where)
-    inside = (low <= samples.x) & (samples.x <= high)
+    covered = tuple((float(each.min()), float(each.max())) for each in samples.points)
+    ranges, inside = ranges or covered, np.ones(len(samples.gaps), dtype=np.bool_)
+    if len(ranges) != len(covered):
+        hint = "a function of two variables has the columns x, y and z"
+        raise NandnetError(f"these samples take {counted(len(covered), 'range')}", where, hint)
+    for name, values, (low, high) in zip(VARIABLES, samples.points, ranges, strict=False):
+        if low < values.min() or high > values.max():
+            span = f"from {values.min():.15g} to {values.max():.15g}"
+            raise NandnetError(f"the samples only cover {name} {span}", where)
+        inside &= (low <= values) & (values <= high)
     gaps = samples.gaps * inside
-    widest = f"{gaps.max():.3g} at x = {samples.x[gaps.argmax()]:.10g}"
+    widest = f"{gaps.max():.3g} {place_in_words(samples.points[:, gaps.argmax()])}"
     if error is not None and gaps.max() > error:
         raise NandnetError(
             f"the samples jump by {widest}",
             where,
-            f"{_MUST_BE_CONTINUOUS}: keep one sample for each x, or allow a larger error",
+            f"{_MUST_BE_CONTINUOUS}: keep one sample for each point, or allow a larger error",
         )
-    notes = ["the error is measured against straight lines between the samples"]
+    pieces = "straight lines" if len(ranges) == 1 else "flat triangles"
+    notes = [f"the error is measured against {pieces} between the samples"]
     if gaps.any():
-        notes.append(f"samples at the same x were averaged; they differ by up to {widest}")
-    return Target(path.name, samples, low, high, samples.x[inside], tuple(notes))
+        notes.append(f"samples at the same point were averaged; they differ by up to {widest}")
+    return Target(path.name, samples.joined, ranges, samples.points[:, inside], tuple(notes))

@@ -1,44 +1,25 @@
-"""Descent on a sigmoid network, until it and its step form are right on every example.
+"""Training: where it starts, which rule moves the weights, and what is then said of them."""
 
-A circuit's wiring has no neurons to spare, so descent has many local minima. It therefore runs in
-short attempts by L-BFGS. Attempts start in turn from the given weights and from the best so far,
-with various amounts of noise. The weights are first scaled down, so that gradients reach the early
-layers. A penalty then holds them near where they started, so that the late layers do not wreck
-what works before the early ones are mended.
-"""
-
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle, product
+from itertools import pairwise
 
 import numpy as np
-from scipy.optimize import OptimizeResult, minimize
+from scipy.sparse import csr_array
 
-from nandnet.ir import SIGMOID, Network, forward
-from nandnet.learning.backpropagation import Loss
-from nandnet.learning.examples import Examples
-from nandnet.learning.gain import parameters, to_step, with_parameters
-from nandnet.logic.tables import DONT_CARE
-from nandnet.support import progress
+from nandnet.ir import SIGMOID, STEP, Interface, Layer, Network, stacking
+from nandnet.learning.examples import MAX_WORK, Accuracy, Examples
+from nandnet.learning.gain import parameters, with_parameters
+from nandnet.learning.restarts import with_restarts
+from nandnet.learning.rules import gradient_descent, perceptron_rule
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError, counted
 
+RULES = ("restarts", "descent", "perceptron")
 MAX_STEPS = 1_000_000
 MAX_DISTURBANCE = 100
-
-_STAGES = ((0.2, 1e-3), (0.4, 5e-5))
-"""The loss's shrinkage, and the penalty for leaving the attempt's first weights."""
-_STEPS_A_STAGE = 60
-_NOISES = (0, 0.5, 1, 0.5, 3)
-_SOFT_WEIGHT = 7.0
-"""The median weight that an attempt starts with, at most: a NAND's at a gain of 3.5."""
-
-
-@dataclass(frozen=True, order=True)
-class Accuracy:
-    """The share of examples with every output right, as a step network and as a sigmoid one."""
-
-    step: float
-    sigmoid: float
+MAX_RATE = 1_000_000
+_MOST_SAMPLES_KEPT = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,24 +28,67 @@ class Trained:
     before: Accuracy
     after: Accuracy
     losses: Reals
+    cycles: bool
 
 
-def check_trainable(network: Network) -> None:
-    if network.has_real_ports:
+def check_request(rule: str, steps: int, rate: float | None) -> None:
+    if rule not in RULES:
+        raise NandnetError(f"there is no rule `{rule}`", hint=f"use {', '.join(RULES)}")
+    if not 0 <= steps <= MAX_STEPS:
+        raise NandnetError(f"the number of steps must be from 0 to {MAX_STEPS:,}, not {steps:,}")
+    if rate is not None and rule == "restarts":
+        raise NandnetError("the rule `restarts` chooses its own rate", hint="use --rule descent")
+    if rate is not None and not 0 < rate <= MAX_RATE:
+        raise NandnetError(f"the rate must be above 0 and at most {MAX_RATE:,}, not {rate:g}")
+
+
+def check_trainable(network: Network, rule: str) -> None:
+    if network.approximates or any(port.kind == "real" for port in network.outputs):
         raise NandnetError(
             "this network computes a real function, and `train` teaches bits",
             hint="fit it to samples with `nandnet approximate SAMPLES.csv --fit`",
         )
     if not network.source_count or (network.output_units < network.source_count).all():
         raise NandnetError("no neuron lies between this network's inputs and outputs")
-    if network.has_only_steps:
+    if rule == "perceptron":
+        if network.layer_activations != (STEP,):
+            raise NandnetError(
+                "the perceptron rule trains one layer of steps: no example says what a hidden"
+                " neuron should give",
+                hint=f"start with --layers {network.source_count},{len(network.output_units)}",
+            )
+    elif network.distinct_activations == (STEP,):
         raise NandnetError(
-            "a step network cannot learn: a small change to a weight changes no output,"
+            "descent cannot train a step network: a small change to a weight changes no output,"
             " so there is no slope to descend",
-            hint="soften it first, with --sigmoid or net.to_sigmoid()",
+            hint="add --sigmoid, or use net.to_sigmoid(); one layer can use --rule perceptron",
         )
-    if network.distinct_activations != (SIGMOID,):
+    elif network.distinct_activations != (SIGMOID,):
         raise NandnetError("only a network whose layers are all sigmoid can be trained")
+
+
+def fresh(
+    ports: Interface, sizes: Sequence[int], rule: str, random: np.random.Generator
+) -> Network:
+    """Full layers of sigmoids with random weights or, for the perceptron rule, steps with zeros."""
+    if (sizes[0], sizes[-1]) != (ends := (ports.source_count, len(ports.sink_names))):
+        raise NandnetError(
+            f"{ports.name} has {counted(ends[0], 'input')} and {counted(ends[1], 'output')},"
+            f" so the layers must begin with {ends[0]} and end with {ends[1]}"
+        )
+    if sum(sources * count for sources, count in pairwise(sizes)) > MAX_WORK:
+        raise NandnetError(f"these layers have more than {MAX_WORK:,} weights")
+    layers: list[Layer] = []
+    for sources, count in pairwise(sizes):
+        weights = random.normal(0, sources**-0.5, (count, sources))
+        # Each neuron's line passes near the middle of what it reads, where it has a slope.
+        middle = 0 if ports.has_real_ports and not layers else 0.5
+        biases = random.normal(-middle * weights.sum(axis=1), 0.5)
+        layers.append(Layer(csr_array(weights), biases, SIGMOID.name))
+    network = stacking.chained(ports, layers)
+    if rule == "perceptron":
+        return with_parameters(network.with_activation(STEP), np.zeros_like(parameters(network)))
+    return network
 
 
 def disturbed(network: Network, amount: float, random: np.random.Generator) -> Network:
@@ -75,106 +99,65 @@ def disturbed(network: Network, amount: float, random: np.random.Generator) -> N
     return with_parameters(network, values * random.normal(1, amount, len(values)))
 
 
-def randomised(network: Network, random: np.random.Generator) -> Network:
-    """The same wiring with random weights."""
-    values = random.normal(0, 2, len(parameters(network)))
-    return with_parameters(network, _Centring(network).undo(values))
+def for_raw_inputs(network: Network, examples: Examples) -> Network:
+    """From a network for standard inputs, with a mean of 0 and a deviation of 1."""
+    mean, deviation = _spread(network, examples)
+    return _reading(network, 1 / deviation, -mean / deviation)
 
 
-def train(network: Network, examples: Examples, steps: int, random: np.random.Generator) -> Trained:
-    """The best weights that were seen, which may be those given."""
-    if not 0 <= steps <= MAX_STEPS:
-        raise NandnetError(f"the number of steps must be from 0 to {MAX_STEPS:,}, not {steps:,}")
-    best, attempts = network, cycle(product(_NOISES, (False, True)))
-    before = after = accuracy(network, examples)
-    with progress.task("training", steps) as advance:
-        descent = _Descent(network, examples, steps, advance)
-        while after < Accuracy(1, 1) and descent.steps_left:
-            noise, from_best = next(attempts)
-            point = anchor = descent.start(best if from_best else network, noise, random)
-            for shrinkage, penalty in _STAGES:
-                point = descent.run(point, anchor, shrinkage, penalty)
-                candidate = with_parameters(network, descent.centring.undo(point))
-                if (reached := accuracy(candidate, examples)) >= after:
-                    best, after = candidate, reached
-                if after == Accuracy(1, 1) or not descent.steps_left:
-                    break
+def train(
+    network: Network,
+    examples: Examples,
+    *,
+    rule: str,
+    steps: int,
+    rate: float,
+    random: np.random.Generator,
+) -> Trained:
+    cycles = False
+    if rule == "perceptron":
+        best, losses, cycles = perceptron_rule(network, examples, steps, rate)
+    else:
+        # Inputs like 150 to 200 would saturate every sigmoid, so descent sees standard ones.
+        mean, deviation = _spread(network, examples)
+        standard = replace(examples, sources=(examples.sources - mean) / deviation)
+        start = _reading(network, deviation, mean)
+        if rule == "descent":
+            best, losses = gradient_descent(start, standard, steps, rate)
+        else:
+            best, losses = with_restarts(start, standard, steps, random)
+        best = for_raw_inputs(best, examples)
+    before, after = examples.accuracy(network), examples.accuracy(best)
     if best is not network:
         right = counted(round(after.step * len(examples.targets)), "example")
         check = f"trained on {examples.origin}; its step form was right on {right}"
-        best = replace(best, check=check)
-    return Trained(best, before, after, np.array(descent.losses))
+        best = replace(best, check=check, samples=_points_to_draw(examples))
+    return Trained(best, before, after, np.array(losses, dtype=np.float64), cycles)
 
 
-def accuracy(network: Network, examples: Examples) -> Accuracy:
-    hard = forward.outputs(to_step(network), examples.sources > 0.5)
-    soft = forward.outputs(network, examples.sources) > 0.5
-    right = ((bits == examples.targets) | (examples.targets == DONT_CARE) for bits in (hard, soft))
-    return Accuracy(*(float(bits.all(axis=1).mean()) for bits in right))
+def _spread(network: Network, examples: Examples) -> tuple[Reals, Reals]:
+    """Each source's mean and deviation. Bits stay as they are."""
+    if not network.has_real_ports:
+        return np.zeros(network.source_count), np.ones(network.source_count)
+    deviation = examples.sources.std(axis=0)
+    return examples.sources.mean(axis=0), np.where(np.ptp(examples.sources, axis=0), deviation, 1)
 
 
-class _Centring:
-    """Parameters for sources of -1 and 1, in which a weight can move without its bias following."""
-
-    def __init__(self, network: Network) -> None:
-        self.neurons = network.neuron_count
-        self.owners = np.repeat(np.arange(self.neurons), np.diff(network.weights.indptr))
-
-    def apply(self, plain: Reals) -> Reals:
-        weights, biases = np.split(plain, [len(self.owners)])
-        return np.append(weights / 2, biases + np.bincount(self.owners, weights / 2, self.neurons))
-
-    def undo(self, centred: Reals) -> Reals:
-        weights, biases = np.split(centred, [len(self.owners)])
-        return np.append(2 * weights, biases - np.bincount(self.owners, weights, self.neurons))
-
-    def gradient(self, by_plain: Reals) -> Reals:
-        by_weight, by_bias = np.split(by_plain, [len(self.owners)])
-        return np.append(2 * by_weight - by_bias[self.owners], by_bias)
+def _reading(network: Network, scale: Reals, shift: Reals) -> Network:
+    """The network that gives on x what this one gives on scale · x + shift."""
+    if not network.has_real_ports:
+        return network
+    weights, rest = network.weights, (0, network.neuron_count)
+    scaled = weights.data * np.pad(scale, rest, constant_values=1)[weights.indices]
+    return with_parameters(
+        network, np.append(scaled, network.biases + weights @ np.pad(shift, rest))
+    )
 
 
-class _Descent:
-    """L-BFGS on centred parameters, with one budget of steps for all of its runs."""
-
-    def __init__(self, network: Network, examples: Examples, steps: int, advance: progress.Advance):
-        self.loss, self.centring = (
-            Loss(network, examples.sources, examples.targets),
-            _Centring(network),
-        )
-        self.steps, self.advance = steps, advance
-        self.losses: list[float] = []
-
-    @property
-    def steps_left(self) -> int:
-        return self.steps - len(self.losses)
-
-    def start(self, network: Network, noise: float, random: np.random.Generator) -> Reals:
-        median = float(np.median(np.abs(network.weights.data))) if network.weights.nnz else 0
-        point = self.centring.apply(parameters(network)) / max(1, median / _SOFT_WEIGHT)
-        return point + random.normal(0, noise, len(point))
-
-    def run(self, point: Reals, anchor: Reals, shrinkage: float, penalty: float) -> Reals:
-        penalty /= len(self.loss.outputs)
-
-        def objective(point: Reals) -> tuple[float, Reals]:
-            loss, gradient = self.loss(self.centring.undo(point), shrinkage)
-            away = point - anchor
-            loss += penalty * float(away @ away)
-            return loss, self.centring.gradient(gradient) + 2 * penalty * away
-
-        def record(intermediate_result: OptimizeResult) -> None:
-            self.losses.append(float(intermediate_result.fun))
-            self.advance(1)
-
-        most = min(_STEPS_A_STAGE, self.steps_left)
-        result = minimize(
-            objective,
-            point,
-            jac=True,
-            method="L-BFGS-B",
-            callback=record,
-            options={"maxiter": most},
-        )
-        if not result.nit:  # a flat start still spends a step, so that the budget runs out
-            record(result)
-        return result.x
+def _points_to_draw(examples: Examples) -> tuple[tuple[float, ...], ...]:
+    """For the boundary view, of a network with two inputs and one output."""
+    rows = np.hstack([examples.sources, examples.targets])
+    if examples.sources.shape[1] != 2 or rows.shape[1] != 3:
+        return ()
+    rows = np.random.default_rng(0).permutation(rows[rows[:, 2] <= 1])
+    return tuple(map(tuple, rows[:_MOST_SAMPLES_KEPT].tolist()))
