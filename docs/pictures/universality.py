@@ -9,10 +9,11 @@ from scipy.special import expit
 
 import nandnet
 from nandnet import Layer
-from nandnet.learning.plots import ERROR, NETWORK, save
+from nandnet.support.figures import ERROR, NETWORK, save
 
 IMAGES = Path("docs/images")
 WIGGLE = "0.2 + 0.4*x^2 + 0.3*x*sin(15*x) + 0.05*cos(50*x)"
+WAVE, SQUARE = "sin(3x) cos(2y)", [(0, 1), (0, 1)]
 
 
 def side_by_side(count: int, height: float) -> tuple[Figure, list[Axes]]:
@@ -74,3 +75,15 @@ save(losses(), IMAGES / "step_and_sigmoid_loss.svg")
 save(one_bump(), IMAGES / "one_bump.svg")
 save(error_against_neurons(), IMAGES / "error_against_neurons.svg")
 nandnet.approximate(WIGGLE, (0, 1), error=0.01).plot(IMAGES / "bumps.svg")
+nandnet.approximate(WIGGLE, (0, 1), hidden=20, neurons="step").plot(IMAGES / "rectangles.svg")
+nandnet.approximate("sin(x)", (0, 2 * np.pi), hidden=8, neurons="relu").plot(IMAGES / "pieces.svg")
+nandnet.approximate(WAVE, SQUARE, hidden=60, neurons="step").plot(IMAGES / "towers.svg")
+nandnet.approximate(WAVE, SQUARE, error=0.02, fit=True).plot(IMAGES / "surface.svg")
+
+for name, text in {"and": "y = a & b", "xor": "y = a ^ b"}.items():
+    gate = nandnet.compile(text, neurons="threshold")
+    gate.draw(IMAGES / f"{name}_boundary.svg", view="boundary")
+nandnet.train([2, 1], "y = a & b", rule="perceptron").plot(IMAGES / "mistakes.svg")
+ring = nandnet.train([2, 4, 1], "examples/ring.csv", rate=2)
+ring.plot(IMAGES / "loss.svg")
+ring.network.draw(IMAGES / "ring_boundary.svg", view="boundary")

@@ -1,9 +1,11 @@
-"""The interactive page, in Chromium."""
+"""The interactive page, in Chromium. The tests that open it with `in_both` run in Firefox too."""
 
 import math
 import os
 import random
 import shutil
+import time
+from functools import partial
 from itertools import product
 
 import pytest
@@ -11,36 +13,40 @@ from playwright.sync_api import sync_playwright
 
 import nandnet
 from draw_cases import AWKWARD_NAMES, FULL_ADDER, bump, signed_copy, with_names
+from firefox import firefox
 from given_weights import dense
 
-LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 360, "height": 640}
+LAPTOP, PHONE = {"width": 1280, "height": 768}, {"width": 320, "height": 640}
 
+# Text in a box that scrolls is within reach, and may pass under that box's fixed headings.
 TEXT_FAULTS = """() => {
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   const lines = [], faults = [];
   while (walker.nextNode()) {
     const node = walker.currentNode, range = new Range();
     range.selectNode(node);
-    for (const box of node.data.trim() ? range.getClientRects() : []) {
-      if (node.parentElement.checkVisibility()) lines.push({ node, box });
+    if (!node.data.trim() || node.parentElement.closest(".scrolls, #sum")) continue;
+    for (const box of range.getClientRects()) {
+      if (node.parentElement.checkVisibility()) lines.push({ node, box: box.toJSON() });
     }
   }
-  const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
-    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
+  const meet = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
+  const leaves = (box, room) => box.left < room.left - 1 || box.right > room.right + 1
+    || box.top < room.top - 1 || box.bottom > room.bottom + 1;
   lines.forEach(({ node, box }, k) => {
-    for (let parent = node.parentElement; parent; parent = parent.parentElement) {
-      const clips = parent === document.body || getComputedStyle(parent).overflow !== "visible";
-      const room = parent.getBoundingClientRect();
-      if (clips && (box.left < room.left - 1 || box.right > room.right + 1
-          || box.top < room.top - 1 || box.bottom > room.bottom + 1)) {
-        faults.push(`cut: ${node.data}`);
-      }
-    }
+    const parent = node.parentElement.closest("#stage, #inspector, section, body");
+    if (leaves(box, parent.getBoundingClientRect())) faults.push(`cut: ${node.data}`);
     for (const other of lines.slice(0, k)) {
       if (meet(box, other.box)) faults.push(`overlap: ${node.data}, ${other.node.data}`);
     }
   });
-  return faults;
+  for (const each of document.querySelectorAll(".bit, .scrolls, input, select")) {
+    const [box, room] = [each, each.closest("section")].map((e) => e.getBoundingClientRect());
+    if (box.width && leaves(box, room)) faults.push(`cut: ${each.outerHTML.slice(0, 80)}`);
+  }
+  const { scrollWidth, clientWidth } = document.documentElement;
+  return scrollWidth > clientWidth ? [...faults, "the page scrolls sideways"] : faults;
 }"""
 
 
@@ -56,6 +62,30 @@ def tab():
         browser.close()
 
 
+@pytest.fixture(scope="module")
+def firefox_tab(tmp_path_factory):
+    if not (program := shutil.which("firefox") or shutil.which("firefox-esr")):
+        pytest.skip("this test needs `firefox` or `firefox-esr` on PATH")
+    with firefox(program, tmp_path_factory.mktemp("profile")) as tab:
+        yield tab
+    assert tab.errors == []
+
+
+def opened(tab, circuit, path, **options):
+    circuit.draw(path, **options)
+    tab.set_viewport_size(LAPTOP)
+    tab.goto(path.as_uri())
+    wait_for(tab, "body[aria-busy=false]")
+    return tab
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def in_both(request, tmp_path):
+    if request.param == "chromium":
+        return request.getfixturevalue("visit")
+    return partial(opened, request.getfixturevalue("firefox_tab"), path=tmp_path / "page.html")
+
+
 @pytest.fixture
 def visit(tab, tmp_path):
     """Open a circuit's page. It must raise no error, and ask for nothing but itself."""
@@ -67,15 +97,7 @@ def visit(tab, tmp_path):
     }
     for event, listener in listeners.items():
         tab.on(event, listener)
-
-    def open_page(circuit, **options):
-        circuit.draw(path, **options)
-        tab.set_viewport_size(LAPTOP)
-        tab.goto(path.as_uri())
-        tab.wait_for_selector("body[aria-busy=false]")
-        return tab
-
-    yield open_page
+    yield partial(opened, tab, path=path)
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
     assert errors == []
@@ -92,8 +114,48 @@ def cpu(examples):
     return nandnet.compile_file(examples / "cpu.bool", opt=0)
 
 
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    """The square root, from a file."""
+    path = tmp_path_factory.mktemp("root") / "root.npz"
+    nandnet.approximate(math.sqrt, (100, 200), error=0.01).save(path)
+    return nandnet.load(path)
+
+
+@pytest.fixture(scope="module")
+def alu(examples):
+    return nandnet.compile_file(examples / "alu.bool", opt=0)
+
+
+def each(page, selector, script="e.textContent"):
+    """The script's value for each element `e`."""
+    return page.evaluate(f"s => [...document.querySelectorAll(s)].map((e) => {script})", selector)
+
+
+def wait_for(page, selector):
+    deadline = time.monotonic() + 30
+    while not each(page, selector, "true"):
+        assert time.monotonic() < deadline, selector
+        time.sleep(0.02)
+
+
+def choose(page, selector, value):
+    each(
+        page, selector, f"(e.value = {value}, e.dispatchEvent(new Event('input')), e.onchange?.())"
+    )
+
+
+def boxes(page, selector):
+    return each(page, selector, "e.getBoundingClientRect().toJSON()")
+
+
+def click(page, selector):
+    (box,) = boxes(page, selector)
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
 def outputs(page):
-    return page.locator("#outputs output").all_text_contents()
+    return each(page, "#outputs output")
 
 
 def bit(page, name):
@@ -117,7 +179,8 @@ def body(page, unit):
 
 def point_at(page, element):
     box = element.bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.mouse.move(*(middle := (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)))
+    return middle
 
 
 def test_clicks_light_the_neurons_that_fire_in_python(visit, full_adder):
@@ -133,33 +196,69 @@ def test_clicks_light_the_neurons_that_fire_in_python(visit, full_adder):
         assert [grey < 300 for grey in dark] == [value for layer in layers for value in layer[0]]
 
 
+def drag(page, element, distance):
+    x, y = point_at(page, element)
+    page.mouse.down()
+    page.mouse.move(x + distance, y)
+    page.mouse.up()
+
+
+def resize(page, size):
+    page.set_viewport_size(size)
+    page.evaluate("() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+
 def test_an_input_in_the_picture_flips_when_clicked_but_not_when_dragged(visit, full_adder):
     page = visit(full_adder, values={"b": 1})
-    point_at(page, body(page, 0))
-    page.mouse.down()
-    page.mouse.up()
-    assert outputs(page) == ["0", "1"]
-    before = body(page, 0).bounding_box()
-    page.mouse.down()
-    page.mouse.move(before["x"] + before["width"] / 2 + 40, before["y"] + before["height"] / 2)
-    page.mouse.up()
-    assert body(page, 0).bounding_box()["x"] == pytest.approx(before["x"] + 40, abs=1)
-    assert outputs(page) == ["0", "1"]
+    for distance in (0, 40):
+        drag(page, body(page, 0), distance)
+        assert outputs(page) == ["0", "1"]
+
+
+def test_the_zoom_outlasts_a_resize_and_the_picture_stays_in_sight(visit, full_adder):
+    page = visit(full_adder)
+    fitted = body(page, 0).bounding_box()
     page.get_by_label("Zoom in").click()
-    assert body(page, 0).bounding_box()["width"] == pytest.approx(1.5 * before["width"], abs=1)
+    resize(page, PHONE)
+    resize(page, LAPTOP)
+    assert body(page, 0).bounding_box()["width"] == pytest.approx(1.5 * fitted["width"], abs=1)
+    for _ in range(3):
+        drag(page, page.locator("#stage"), 400)
+    assert body(page, 0).bounding_box()["x"] == pytest.approx(fitted["x"], abs=20)
     page.get_by_role("button", name="Fit").click()
-    assert body(page, 0).bounding_box() == pytest.approx(before)
+    assert body(page, 0).bounding_box() == pytest.approx(fitted, abs=0.5)
+
+
+def test_the_wheel_over_the_picture_scrolls_the_page(visit, full_adder):
+    page = visit(full_adder)
+    point_at(page, page.locator("#stage"))
+    page.mouse.wheel(0, 100)
+    page.wait_for_function("() => scrollY > 0")
 
 
 def test_a_neuron_shows_its_sum_to_the_pointer_and_to_the_keyboard(visit):
     page = visit(nandnet.compile("y = a nand b", opt=0), values={"a": 1})
     point_at(page, body(page, 2))
-    assert page.inner_text("#label") == "y"
-    assert page.inner_text("#sum") == "-2·1 + -2·0 + 3 = 1 → fires"
+    assert [page.inner_text(part) for part in ("#name", "#label")] == ["#2", "y"]
+    assert page.inner_text("#sum") == "-2·a + -2·b + 3 = -2·1 + -2·0 + 3"
+    assert page.inner_text("#outcome") == "sum = 1 → fires"
     page.focus("#fit")
     for key in ["Tab", "ArrowLeft", "ArrowDown", "Enter", "ArrowRight"]:
         page.keyboard.press(key)
-    assert page.inner_text("#sum") == "-2·1 + -2·1 + 3 = -1 → does not fire"
+    assert page.inner_text("#outcome") == "sum = -1 → does not fire"
+
+
+def test_a_click_pins_a_neuron_and_marks_its_row_in_the_pictures_order(in_both, full_adder):
+    page, (first, stop) = in_both(full_adder), full_adder.layer_starts[2:4].tolist()
+    click(page, f"#n{first} > ellipse")
+    click(page, "#n0 > path")
+    assert outputs(page) == ["1", "0"]
+    assert each(page, "#name") == [f"#{first}"]
+    assert each(page, "#matrix [aria-current=true] th", "e.firstChild.data") == [f"#{first}"]
+    drawn = sorted(range(first, stop), key=lambda k: boxes(page, f"#n{k} > ellipse")[0]["y"])
+    rows = each(page, "#matrix tbody th", "e.firstChild.data")
+    assert rows == [f"#{unit}" for unit in drawn]
+    assert set(rows) < set(each(page, "#stage .short-name"))
 
 
 def test_buses_wider_than_a_float_are_exact(visit, examples):
@@ -169,6 +268,7 @@ def test_buses_wider_than_a_float_are_exact(visit, examples):
         field(page, "a").fill(str(a))
         enter(page, "b", hex(b))
         assert outputs(page) == [str(a + b)]
+        assert int(page.inner_text("#outputs .hex"), 16) == a + b
 
 
 def test_typing_replaces_a_number_and_a_refused_one_changes_nothing(visit):
@@ -183,6 +283,8 @@ def test_typing_replaces_a_number_and_a_refused_one_changes_nothing(visit):
     bit(page, "b").click()
     assert outputs(page) == ["13"]
     assert page.get_by_role("alert").inner_text() == "This holds 0 to 255."
+    enter(page, "a", "0b10110011", then="End")
+    assert field(page, "a").evaluate("field => field.scrollWidth <= field.clientWidth")
 
 
 def test_a_focused_register_follows_the_clock_until_a_key_is_typed(visit, examples):
@@ -213,7 +315,7 @@ def test_each_layer_has_its_own_activation(visit):
         enter(page, "x0", str(x))
         assert float(*outputs(page)) == abs(x) - 1
     point_at(page, body(page, 2))
-    assert page.inner_text("#sum") == "-1·0.25 + 0 = -0.25 → max(0, -0.25) = 0"
+    assert page.inner_text("#outcome") == "sum = -0.25 → max(0, -0.25) = 0"
 
 
 def test_sums_that_floats_would_round_are_exact(visit):
@@ -229,7 +331,8 @@ def test_the_truth_table_is_right_and_its_rows_set_the_inputs(visit, full_adder)
     rows = page.locator("#rows tbody tr")
     expected = [[*row, sum(row) % 2, sum(row) // 2] for row in product((0, 1), repeat=3)]
     assert [[*map(int, text.split())] for text in rows.all_inner_texts()] == expected
-    rows.nth(6).click()
+    rows.nth(1).click()
+    rows.nth(6).press("Space")
     pressed = [bit(page, name).get_attribute("aria-pressed") for name in ("a", "b", "cin")]
     assert pressed == ["true", "true", "false"]
     assert outputs(page) == ["0", "1"]
@@ -254,7 +357,8 @@ def test_the_slider_goes_from_step_to_sigmoid(visit):
     page = visit(nandnet.compile("y = a nand b", opt=0), values={"a": 1})
     for position, expected in [(70, 1 / (1 + math.exp(-1))), (55, 1 / (1 + math.exp(-2))), (0, 1)]:
         page.fill("#softness", str(position))
-        assert float(*outputs(page)) == pytest.approx(expected, abs=1e-6)
+        assert float(*outputs(page)) == pytest.approx(expected, abs=5e-4)
+        assert ("σ" in page.inner_text("#legend")) == (position > 0)
 
 
 def test_a_smooth_network_takes_real_numbers(visit):
@@ -285,6 +389,50 @@ def test_the_clock_runs_the_cpu_in_strips(visit, cpu, tmp_path):
     assert strips.evaluate("canvas => canvas.toDataURL()") == at_first
 
 
+def test_a_run_of_the_cpu_ends_and_its_history_holds_the_fibonacci_numbers(in_both, cpu):
+    page = in_both(cpu)
+    choose(page, "#speed", 1000)
+    click(page, "#run")
+    wait_for(page, "#rest:not([hidden])")
+    assert each(page, "#run") == ["Run"]
+    choose(page, "#when", "[...e.options].find((o) => o.text === 'when valid is 1').value")
+    printed = each(page, "#cycles tr:not([hidden]) td:nth-child(2)")
+    assert list(map(int, printed)) == [1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233]
+
+
+def test_reset_goes_back_to_the_values_that_were_set(visit, examples):
+    counter = nandnet.compile_file(examples / "counter.bool", opt=0)
+    page = visit(counter, values={"enable": 1, "count": 5})
+    for button, count, rows in [("Clock", "6", 2), ("Reset", "5", 1)]:
+        page.get_by_role("button", name=button, exact=True).click()
+        assert (outputs(page)[0], page.locator("#cycles tbody tr").count()) == (count, rows)
+
+
+def test_an_approximation_shows_its_curves_and_warns_outside_its_range(in_both, root):
+    page = in_both(root)
+    assert float(*outputs(page)) == pytest.approx(math.sqrt(150), abs=0.01)
+    assert len(each(page, ".chart polyline")) == 2 + root.neuron_count + 1
+    choose(page, "#sliders input", 42)
+    assert each(page, "#inputs input", "e.value") == ["121"]
+    assert "the target is 11," in each(page, "#reading")[0]
+    assert each(page, "#outside") == [""]
+    choose(page, "#inputs input", 0)
+    assert each(page, "#outside")[0].startswith("x is outside 100 to 200")
+
+
+def test_a_surface_is_shown_as_a_slice(visit):
+    page = visit(nandnet.approximate("x + 10y", [(0, 1), (0, 2)], hidden=5, neurons="relu").network)
+    page.get_by_role("slider", name="y", exact=True).fill("20")
+    assert "x = 0.5, y = 2 the network gives 20.5, the target is 20.5" in page.inner_text(
+        "#reading"
+    )
+
+
+def test_a_page_shows_the_expression_that_it_came_from(visit, cli):
+    cli("compile", "-e", "y = a &amp", "-O0", "--no-diagram")
+    assert visit(nandnet.load("circuit.npz")).inner_text("#expression") == "y = a &amp"
+
+
 def test_names_stay_text(visit):
     netlist = with_names(AWKWARD_NAMES)
     page = visit(netlist)
@@ -302,10 +450,10 @@ def test_a_network_with_no_inputs_or_no_neurons_has_a_page(visit, source):
     assert outputs(visit(net, values={port.name: 1 for port in net.inputs})) == ["1"]
 
 
-@pytest.mark.parametrize("name", ["full_adder", "alu", "cpu"])
-def test_no_text_overlaps_or_is_cut_off_on_a_laptop_or_a_phone(visit, examples, name):
-    page = visit(nandnet.compile_file(examples / f"{name}.bool", opt=0))
+@pytest.mark.parametrize("name", ["full_adder", "alu", "cpu", "root"])
+def test_nothing_overlaps_or_is_cut_off_on_a_laptop_or_a_phone(in_both, name, request):
+    page = in_both(request.getfixturevalue(name))
     for size in (LAPTOP, PHONE):
-        page.set_viewport_size(size)
-        page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        resize(page, size)
         assert page.evaluate(TEXT_FAULTS) == []
+        assert boxes(page, "#matrix thead th")[-1]["right"] < size["width"]

@@ -115,6 +115,13 @@ def test_weights_with_no_room_are_left_out_with_a_note(tmp_path):
     assert "weights are left out" in note
 
 
+def test_neurons_that_count_are_drawn_in_order(drawn):
+    neurons = groups(drawn(nandnet.compile("y = a ^ b ^ c ^ d ^ e", goal="flat")), "neuron")
+    hidden = [next(g for g in neurons.values() if g.get("id") == f"n{k}") for k in range(5, 10)]
+    heights = [float(group.find(f"{SVG}ellipse").get("cy")) for group in hidden]
+    assert heights == sorted(heights)
+
+
 def test_the_weights_view_writes_out_each_matrix(drawn):
     root = drawn(dense(([[7, 0], [-8, 9]], [5, -6])), view="weights")
     assert from_the_top(root, r"−?\d") == ["7", "0", "5", "−8", "9", "−6"]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from nandnet.support.files import PathLike
 
 Params = Mapping[str, int | str]
 """Only Verilog takes text: a string, or a sized number such as "8'hff"."""
+
+_LONGEST_EXPRESSION = 500
 
 
 def parse(text: str, *, top: str | None = None, params: Params | None = None) -> PublicNetlist:
@@ -52,7 +55,9 @@ def compile(
     Neuron equations and other networks keep their weights, unless `neurons` asks for new ones.
     """
     if isinstance(source, str):
-        return compile(source_of(source, top=top, params=params), **options)
+        return with_expression(
+            compile(source_of(source, top=top, params=params), **options), source
+        )
     if not isinstance(source, Netlist | Design | Network):
         raise NandnetError(
             f"compile takes text or a Netlist, not a {type(source).__name__}",
@@ -63,6 +68,13 @@ def compile(
     if isinstance(source, Network) and "neurons" not in options:
         return _as_it_is(source, options)
     return _build(as_design(source), Options(**options))
+
+
+def with_expression(network: PublicNetwork, source: object) -> PublicNetwork:
+    """A network keeps a short text that it came from, for the heading of its page."""
+    if isinstance(source, str) and len(source) <= _LONGEST_EXPRESSION:
+        return replace(network, expression=source.strip())
+    return network
 
 
 def compile_file(

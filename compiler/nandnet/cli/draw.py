@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import nandnet
 from nandnet.cli.assignments import parse_values
 from nandnet.cli.destinations import check_destination
 from nandnet.cli.sources import Files, SourceOptions, show_notes, split_arguments, takes_sources
@@ -46,8 +47,10 @@ def command(
     checked_suffix(output, view)
     files, further_settings = split_arguments(arguments)
     check_destination(output)
-    needs_neurons = not isinstance(VIEWS.get(view or ""), LogicView)
+    needs_neurons = not isinstance(VIEWS.get(view or ""), LogicView) and view != "boundary"
     net = sources.network(files) if needs_neurons else sources.source_or_network(files)
+    if view == "boundary" and isinstance(net, nandnet.Netlist) and net.source_count == 2:
+        net = nandnet.compile(net, neurons="threshold")  # NANDs and relays would add their lines.
     show_notes(net)
     words = [*(settings or []), *further_settings]
     values = parse_values(net, words, complete=False) if words else None

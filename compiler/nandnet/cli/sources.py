@@ -14,6 +14,7 @@ from typing import Annotated, Any
 import typer
 
 import nandnet
+from nandnet.api.compiling import with_expression
 from nandnet.api.reading import as_written, source_of
 from nandnet.cli.terminal import note
 from nandnet.ir import Design, Goal, Interface, Layout, Network, NeuronKind, Options
@@ -146,7 +147,7 @@ class SourceOptions:
         """Compile text or files. A saved network is loaded as it is."""
         if is_saved(source):
             return nandnet.load(source[0])
-        return nandnet.compile(self._given(source), **self._options)
+        return with_expression(nandnet.compile(self._given(source), **self._options), source)
 
     def read(self, source: str | list[Path]) -> nandnet.Network | nandnet.Netlist:
         """Like `compile`, but with no compile option given, a source stays a netlist."""

@@ -76,7 +76,7 @@ class Firing:
 
 def port_width(diagram: Diagram, column: int, firing: Firing) -> float:
     """The one width of all the sources, or of all the sinks."""
-    spare = (".00" if diagram.network.has_only_steps else "00.00") * firing.is_live
+    spare = (".000" if diagram.network.has_only_steps else "000.000") * firing.is_live
     texts = (firing.reading(port) + spare for port in diagram.columns[column])
     return 20 + max((text_width(text, _PORT_SIZE) for text in texts), default=0)
 

@@ -34,7 +34,8 @@ def network_picture(network: Network, firing: Firing) -> Picture:
     for x, title, vertices in zip(xs, titles, diagram.columns, strict=True):
         if vertices:
             picture.text(x, y, title, SMALL, QUIET)
-    frame.add_legend(picture, [*_legend(diagram, firing), *frame.bus_values(network, firing)])
+    if not firing.is_live:  # A page has a legend of its own, which follows its slider.
+        frame.add_legend(picture, [*_legend(diagram, firing), *frame.bus_values(network, firing)])
     if any(gap.labels is None for gap in gaps):
         note = "some weights are left out for lack of room; an .html page shows every one"
         picture.notes.append(note)

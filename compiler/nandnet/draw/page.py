@@ -9,7 +9,9 @@ import gzip
 import html
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from importlib.resources import files
+from statistics import fmean
 from string import Template
 from typing import Any
 
@@ -20,6 +22,7 @@ from nandnet.draw.diagram import fits
 from nandnet.draw.frame import Firing
 from nandnet.draw.neurons import network_picture
 from nandnet.draw.summary import size_in_words
+from nandnet.draw.weights import short_names
 from nandnet.ir import Network, Port, unit_labels
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError, printable
@@ -27,7 +30,16 @@ from nandnet.support.errors import NandnetError, printable
 MAX_UNITS = 1_000_000
 MAX_WEIGHTS = 2_000_000
 
-_SCRIPTS = ("network", "dom", "ports", "pictures", "stage", "tables", "main")
+_SCRIPTS = ("network", "dom", "ports", "pictures", "stage", "tables", "clock", "curves", "main")
+
+
+def first_values(network: Network) -> dict[str, Any]:
+    """An approximation opens in the middle of its range, and any other network at 0."""
+    if goal := network.approximates:
+        return dict(zip(network.source_names, map(fmean, goal.ranges), strict=False))
+    return {
+        p.name: [0] * p.width if p.kind == "real" and p.width > 1 else 0 for p in network.inputs
+    }
 
 
 def page(network: Network, sources: Reals) -> str:
@@ -42,8 +54,10 @@ def page(network: Network, sources: Reals) -> str:
         picture = network_picture(network, Firing.of(network, sources, is_live=True))
         data["picture"] = picture.render("svg").decode()
     packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
+    lines = (network.expression or "").expandtabs(4).splitlines()
     return Template(_asset("page.html")).substitute(
         name=html.escape(printable(network.name)),
+        expression="\n".join(html.escape(printable(line)) for line in lines),
         size=size_in_words(network),
         styles=_asset("page.css"),
         script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
@@ -69,6 +83,9 @@ def _network(network: Network) -> dict[str, Any]:
         "relays": network.relays.view(np.uint8).tolist(),
         "outputUnits": network.output_units.tolist(),
         "labels": unit_labels(network),
+        "sourceNames": short_names(network)[: network.source_count],
+        "approximates": network.approximates and asdict(network.approximates),
+        "samples": network.samples,
     }
 
 

@@ -5,10 +5,12 @@ and routes no edges: its own splines tangle in a dense layer, and cannot be a sc
 It works top down, so its x is the picture's y.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
 
 import graphviz
+import networkx as nx
 import pygraphviz
 
 from nandnet.draw.diagram import Diagram, Vertex
@@ -43,4 +45,12 @@ def place(diagram: Diagram, sizes: Heights) -> dict[Vertex, float]:
     placed = pygraphviz.AGraph(string=graph.source)
     placed.layout(prog="dot")
     places = {vertex: placed.get_node(name).attr["pos"] for vertex, name in names.items()}
-    return {vertex: round(float(place.partition(",")[0])) for vertex, place in places.items()}
+    ys = {vertex: float(round(float(place.partition(",")[0]))) for vertex, place in places.items()}
+    # Where the order changes no crossing, as in a full layer, it is the network's own.
+    alike = defaultdict(list)
+    for vertex in sorted(ys, key=lambda each: each.number):
+        neighbours = frozenset(nx.all_neighbors(diagram.graph, vertex))
+        alike[vertex.column, sizes[vertex], neighbours].append(vertex)
+    for group in alike.values():
+        ys |= zip(group, sorted(map(ys.__getitem__, group)), strict=True)
+    return ys

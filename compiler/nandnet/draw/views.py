@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from nandnet.draw.boundary import Plot, boundary_picture
 from nandnet.draw.cones import cone_of
 from nandnet.draw.diagram import MAX_LINKS, MAX_VERTICES, fits
 from nandnet.draw.frame import Firing
 from nandnet.draw.karnaugh import karnaugh_picture
 from nandnet.draw.neurons import network_picture
-from nandnet.draw.page import page
+from nandnet.draw.page import first_values, page
 from nandnet.draw.picture import Picture
 from nandnet.draw.schematic import netlist_picture
 from nandnet.draw.signature import signed
@@ -20,7 +20,7 @@ from nandnet.draw.source import source_picture
 from nandnet.draw.state_diagram import state_picture
 from nandnet.draw.summary import summary_picture
 from nandnet.draw.weights import can_be_written_out, weights_picture
-from nandnet.ir import Netlist, Network, Port
+from nandnet.ir import Netlist, Network
 from nandnet.mapping import lay_out, perceptrons, recover_logic
 from nandnet.runtime import source_values
 from nandnet.support import progress
@@ -31,7 +31,7 @@ from nandnet.support.files import PathLike, replacing
 
 @dataclass(frozen=True)
 class View:
-    picture: Callable[[Network, Firing], Picture]
+    picture: Callable[[Network, Firing], Picture | Plot]
     fits: Callable[[Network], bool]
     """Whether a network is small enough. One that is not gets a summary."""
     of_gates: bool = False
@@ -53,6 +53,7 @@ VIEWS: dict[str, View | LogicView] = {
     "network": View(network_picture, fits, is_on_page=True),
     "netlist": View(netlist_picture, fits, of_gates=True),
     "weights": View(weights_picture, can_be_written_out, is_on_page=True),
+    "boundary": View(boundary_picture, lambda _: True),
     "source": LogicView(source_picture),
     "kmap": LogicView(karnaugh_picture, takes_cone=True),
     "states": LogicView(state_picture),
@@ -118,7 +119,7 @@ def _of_neurons(
 ) -> tuple[bytes, list[str]]:
     network = _as_network(subject, view)
     if suffix == ".html":
-        values = {**{port.name: _zero(port) for port in network.inputs}, **(values or {})}
+        values = {**first_values(network), **(values or {})}
     sources = None if values is None else source_values(network, values)
     if cone is not None:
         network, kept = cone_of(network, cone)
@@ -126,10 +127,6 @@ def _of_neurons(
     if view.of_gates and isinstance(subject, Network):
         network = _as_gates(network)
     return _contents(network, view, sources, suffix)
-
-
-def _zero(port: Port) -> Any:
-    return [0] * port.width if port.kind == "real" and port.width > 1 else 0
 
 
 def _default_view(subject: Netlist | Network) -> str:

@@ -19,12 +19,14 @@ from nandnet.draw.style import (
     text_width,
 )
 from nandnet.ir import Network, dense_size, source_ranges, unit_labels
+from nandnet.support.errors import printable
 
 MAX_ENTRIES = 6_000
 MAX_SIDE = 40
 
 _ROW, _SIZE = 24, 13
 _PAGE_WIDTH = 1_000
+_LONGEST_NAME = 8
 
 
 def can_be_written_out(network: Network) -> bool:
@@ -35,13 +37,21 @@ def can_be_written_out(network: Network) -> bool:
     return bool(longest_side <= MAX_SIDE) and dense_size(network) <= MAX_ENTRIES
 
 
+def short_names(network: Network) -> list[str]:
+    """What matrices and sums call a unit: its number, or an input's own name if that is short."""
+    own = {k: name for k, name in enumerate(network.source_names) if len(name) <= _LONGEST_NAME}
+    return [
+        printable(own[unit]) if unit in own else f"#{unit}" for unit in range(network.unit_count)
+    ]
+
+
 def weights_picture(network: Network, firing: Firing) -> Picture:
-    """Rows and columns carry their units' numbers, so that a row is found as a later column."""
+    """Rows and columns carry their units' names, so that a row is found as a later column."""
     picture, prefix = Picture(network.name), f"{network.name}."
     labels = [shortened(label.replace(prefix, "", 1), 28) for label in unit_labels(network)]
     picture.text(0, 0, "inputs", 15, align=-1)
-    for unit in range(network.source_count):
-        _add_unit(picture, unit, 0, _ROW * (unit + 2), firing)
+    for unit, name in enumerate(short_names(network)[: network.source_count]):
+        _add_unit(picture, unit, name if name == f"#{unit}" else "", 0, _ROW * (unit + 2), firing)
         picture.text(_ROW + 10, _ROW * (unit + 2), labels[unit], SMALL, align=-1)
     x, y = picture.bounds.right + 44, 0.0
     for layer in range(len(network.layers)):
@@ -65,7 +75,9 @@ def _add_layer(
         [network.layers[layer].weights.toarray(), network.layers[layer].biases]
     )
     units, columns = range(first_row, first_row + len(numbers)), numbers.shape[1] - 1
-    pitch = max(_ROW + 6, *(text_width(numeral(value), _SIZE) + 10 for value in set(numbers.flat)))
+    headings = [*short_names(network)[first_column:first_row], "bias"]
+    texts = [*map(numeral, set(numbers.flat)), *headings[:-1]]
+    pitch = max(_ROW + 6, *(text_width(text, _SIZE) + 10 for text in texts))
     width = _ROW + 26 + (columns + 1) * pitch + max(text_width(labels[u], SMALL) for u in units)
     if x + width > _PAGE_WIDTH:
         x, y = 0, picture.bounds.bottom + 40
@@ -73,13 +85,12 @@ def _add_layer(
     matrix = Box(left, top, left + columns * pitch, top + len(units) * _ROW)
     vector = matrix._replace(left=matrix.right + 10, right=matrix.right + 10 + pitch)
     middles = [*(left + (k + 0.5) * pitch for k in range(columns)), vector.left + pitch / 2]
-    headings = [*(f"#{unit}" for unit in range(first_column, first_column + columns)), "bias"]
     picture.text(x, y, f"layer {layer + 1}", 15, align=-1)
     for middle, heading in zip(middles, headings, strict=True):
         picture.text(middle, y + _ROW, heading, 11, QUIET)
     for row, unit in enumerate(units):
         level = top + (row + 0.5) * _ROW
-        _add_unit(picture, unit, x, level, firing)
+        _add_unit(picture, unit, f"#{unit}", x, level, firing)
         for middle, value in zip(middles, numbers[row].tolist(), strict=True):
             _add_entry(picture, around(middle, level, pitch, _ROW), value, largest)
         picture.text(vector.right + 8, level, labels[unit], SMALL, align=-1)
@@ -88,10 +99,13 @@ def _add_layer(
     return x + width + 44, y
 
 
-def _add_unit(picture: Picture, unit: int, x: float, y: float, firing: Firing) -> None:
-    look = {"fontcolor": QUIET, "color": FAINT if firing.values else PAPER} | firing.body(unit)
+def _add_unit(picture: Picture, unit: int, label: str, x: float, y: float, firing: Firing) -> None:
+    look = {
+        "fontcolor": QUIET,
+        "color": FAINT if firing.values or not label else PAPER,
+    } | firing.body(unit)
     box = around(x + _ROW / 2, y, _ROW - 1, _ROW - 1)
-    picture.node(box, shape="circle", label=f"#{unit}", fontsize=10, penwidth=1, **look)
+    picture.node(box, shape="circle", label=label, fontsize=10, penwidth=1, **look)
 
 
 def _add_entry(picture: Picture, box: Box, value: float, largest: float) -> None:

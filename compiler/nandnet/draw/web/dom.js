@@ -16,13 +16,23 @@ function filled(element, attributes, children = []) {
   return element;
 }
 
-function numeral(value, digits = 4) {
-  return String(Number.isInteger(value) ? value : Number(value.toPrecision(digits)));
+function tableRow(tag, texts) {
+  return html("tr", {}, texts.map((text) => html(tag, {}, [text])));
 }
 
-/** A unit's value. A sigmoid's long tail is of no interest, so it gets a fixed few places. */
-function reading(value) {
-  return Number.isInteger(value) ? String(value) : value.toFixed(2);
+/** A row that acts as a button. */
+function choosable(row, choose) {
+  row.onclick = choose;
+  row.onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    choose();
+  };
+  return filled(row, { tabindex: 0 });
+}
+
+function numeral(value, digits = 4) {
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(digits)));
 }
 
 function clamp(value, low, high) {

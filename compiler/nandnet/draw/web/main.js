@@ -3,27 +3,25 @@
 
 const UNIT_GAIN_POSITION = 70;
 const POSITIONS_TO_HALVE = 15;
-const MILLISECONDS_A_CYCLE = 150;
 
 const data = await unpack(byId("data").textContent);
 const network = new Network(data.network);
 const values = new Float64Array(network.unitCount);
 values.set(data.sources);
-let cycle = 0;
-let timer = null;
 
 const picture = data.picture ? new Diagram(network, data.picture) : new Strips(network);
 const stage = new Stage(network, picture, { changed: repaint, pressed: flip });
 const hasTable = network.inputs.length > 0 && !network.registers.length && !network.hasRealPorts;
 const table = hasTable ? new TruthTable(network, values, recompute) : null;
+const clock = network.registers.length ? new Clock(network, values, recompute) : null;
+const curves = network.approximates ? new Curves(network, values, recompute) : null;
 const portRows = addPorts();
 setUpControls();
-network.forward(values, gain());
+stage.measure();
+const matrix = network.depth ? new Matrix(network, stage) : null;
 stage.fit();
 recompute();
-showWeights();
-new ResizeObserver(() => stage.fit()).observe(stage.element);
-addEventListener("resize", showWeights);
+new ResizeObserver(() => stage.resize()).observe(stage.element);
 document.body.setAttribute("aria-busy", false);
 
 async function unpack(base64) {
@@ -44,16 +42,10 @@ function setUpControls() {
   byId("softness").value = network.adjustable === "sigmoid" ? UNIT_GAIN_POSITION : 0;
   byId("activation").hidden = !network.adjustable;
   byId("softness").oninput = soften;
-  byId("clock").hidden = !network.registers.length;
-  byId("tick").onclick = tick;
-  byId("run").onclick = () => setRunning(timer === null);
-  byId("reset").onclick = reset;
-  // The next cycle would write over what is being typed.
-  byId("registers").oninput = () => setRunning(false);
+  byId("clock").hidden = byId("history").hidden = !clock;
+  byId("function").hidden = !curves;
   byId("truth").hidden = !table;
   byId("weights").hidden = !network.depth;
-  byId("layer").max = network.depth;
-  byId("layer").oninput = showWeights;
 }
 
 /** What the sums are multiplied by on their way into the sigmoid. */
@@ -66,7 +58,8 @@ function recompute() {
   network.forward(values, gain());
   for (const update of portRows) update();
   table?.update(gain());
-  byId("cycle").textContent = cycle;
+  clock?.update();
+  curves?.update(gain());
   showActivation(gain());
   repaint();
 }
@@ -74,10 +67,7 @@ function recompute() {
 function repaint() {
   picture.paint(values, stage.selected);
   if (stage.selected !== null) inspect(stage.selected);
-}
-
-function showWeights() {
-  if (network.depth) showMatrix(network, byId("layer").valueAsNumber);
+  matrix?.mark(stage.isPinned ? stage.selected : null);
 }
 
 /** Back at the step, a step network's registers must hold bits again. */
@@ -89,28 +79,9 @@ function soften() {
 }
 
 function flip(unit) {
-  if (unit >= network.inputBits) return;
+  if (network.hasRealPorts) return;
   values[unit] = values[unit] > 0.5 ? 0 : 1;
   recompute();
-}
-
-function tick() {
-  values.set(network.nextStateUnits.map((unit) => values[unit]), network.inputBits);
-  cycle += 1;
-  recompute();
-}
-
-function reset() {
-  setRunning(false);
-  values.set(network.initialState, network.inputBits);
-  cycle = 0;
-  recompute();
-}
-
-function setRunning(isRunning) {
-  clearInterval(timer);
-  timer = isRunning ? setInterval(tick, MILLISECONDS_A_CYCLE) : null;
-  byId("run").textContent = isRunning ? "Pause" : "Run";
 }
 
 function showActivation(gain) {
@@ -119,28 +90,42 @@ function showActivation(gain) {
   const points = range(121).map((k) => [k / 2, 24 - 24 * heightAt((k - 60) / 15)]);
   byId("curve").setAttribute("points", points.join(" "));
   byId("formula").textContent = isStep ? "fires when the sum > 0" : `σ(${timesGain("sum")})`;
+  const names = new Set(range(network.depth).map((k) => network.activationOf(k + 1, gain)));
+  const kinds = [...names].map((name) => `A neuron ${ACTIVATIONS[name].legend()}.`);
+  const rounds = names.has("sigmoid") && !curves ? "Bits and buses read above 0.5 as 1." : "";
+  byId("legend").textContent = [picture.hint, ...kinds, rounds].join(" ");
 }
 
 function timesGain(text) {
   return gain() === 1 ? text : `${numeral(gain(), 3)}·${text}`;
 }
 
+/** The result comes first, where a long sum cannot push it out of sight. */
 function inspect(unit) {
   const column = network.columnOf(unit);
-  const source = unit < network.inputBits ? "input" : "state";
-  byId("label").textContent = network.labels[unit];
-  byId("place").textContent = column ? `layer ${column}` : source;
-  byId("sum").textContent = column ? arithmetic(unit) : numeral(values[unit]);
-  byId("sum").classList.remove("aside");
+  const [name, label] = [network.nameOf(unit), network.labels[unit]];
+  const place = column ? `layer ${column}` : unit < network.inputBits ? "input" : "state";
+  byId("name").textContent = name;
+  byId("label").textContent = label === name ? "" : label;
+  byId("place").textContent = stage.isPinned ? `${place}, pinned` : place;
+  byId("outcome").textContent = column ? outcome(unit) : network.reading(values[unit]);
+  byId("sum").textContent = column ? arithmetic(unit) : "";
 }
 
-/** Such as `-2·1 + -2·0 + 3 = 1 → fires`. */
-function arithmetic(unit) {
-  const products = network.row(unit).map(({ weight, source }) => {
-    return `${numeral(weight)}·${numeral(values[source], 3)}`;
-  });
+/** Such as `sum = 1 → fires`. */
+function outcome(unit) {
   const sum = numeral(network.sum(unit, values));
-  const working = `${[...products, numeral(network.bias(unit))].join(" + ")} = ${sum}`;
   const activation = ACTIVATIONS[network.activationOf(network.columnOf(unit), gain())];
-  return working + activation.outcome(sum, values[unit]);
+  return `sum = ${sum}${activation.outcome(sum, values[unit])}`;
+}
+
+/** Such as `-2·a + -2·#4 + 3 = -2·1 + -2·0 + 3`. */
+function arithmetic(unit) {
+  const weights = new Map(network.row(unit).map(({ source, weight }) => [source, weight]));
+  const sources = stage.inOrder([...weights.keys()]);
+  const sumOf = (text) => {
+    const products = sources.map((source) => `${numeral(weights.get(source))}·${text(source)}`);
+    return [...products, numeral(network.bias(unit))].join(" + ");
+  };
+  return `${sumOf((k) => network.nameOf(k))} = ${sumOf((k) => network.reading(values[k]))}`;
 }

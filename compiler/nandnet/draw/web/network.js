@@ -5,17 +5,20 @@
 const ACTIVATIONS = {
   step: {
     compute: (sum) => (sum > 0 ? 1 : 0),
+    legend: () => "fires, and is dark, when its sum is above 0",
     outcome: (sum, value) => ` → ${value ? "fires" : "does not fire"}`,
   },
   sigmoid: {
     compute: (sum, gain) => sigmoid(gain * sum),
-    outcome: (sum, value) => ` → σ(${timesGain(sum)}) = ${numeral(value, 3)}`,
+    legend: () => `gives σ(${timesGain("sum")}), and is darker nearer 1`,
+    outcome: (sum, value) => ` → σ(${timesGain(sum)}) = ${network.reading(value)}`,
   },
   relu: {
     compute: (sum) => Math.max(sum, 0),
-    outcome: (sum, value) => ` → max(0, ${sum}) = ${numeral(value)}`,
+    legend: () => "gives max(0, sum), and is darker for more",
+    outcome: (sum, value) => ` → max(0, ${sum}) = ${network.reading(value)}`,
   },
-  linear: { compute: (sum) => sum, outcome: () => "" },
+  linear: { compute: (sum) => sum, legend: () => "gives its sum, if it is square", outcome: () => "" },
 };
 
 class Network {
@@ -81,6 +84,16 @@ class Network {
       weight: this.weights[start + k],
       source: this.sources[start + k],
     }));
+  }
+
+  /** The one short name of a unit, as `short_names` in weights.py gives it. */
+  nameOf(unit) {
+    return this.sourceNames[unit] ?? `#${unit}`;
+  }
+
+  /** A unit's value, rounded alike everywhere. Near a bit, a sigmoid's long tail is of no interest. */
+  reading(value) {
+    return this.hasRealPorts || Number.isInteger(value) ? numeral(value) : value.toFixed(3);
   }
 
   bias(unit) {

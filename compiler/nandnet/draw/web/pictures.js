@@ -1,6 +1,6 @@
-// The two ways to show a network. A stage asks the same of both:
+// The two ways to show a network. Each puts itself on the stage, which asks the same of both:
 //
-//   element, hint              what to put on the stage, and what to say about it
+//   hint                       what the legend says about it
 //   size(width, height)        the picture's own size, on a stage so large
 //   paint(values, selected)    show these values, and mark one unit
 //   look(view)                 move to { x, y, scale }; the picture is painted next
@@ -9,6 +9,7 @@
 const PAPER = [255, 255, 255];
 const FAINT = [170, 179, 189];
 const FIRING = [23, 78, 166];
+const NAME_DROP = 11;
 
 function blend(from, to, share) {
   return from.map((low, k) => Math.round(low + (to[k] - low) * clamp(share, 0, 1)));
@@ -16,7 +17,7 @@ function blend(from, to, share) {
 
 /** Graphviz's SVG. A node or an edge with the class `unit7` follows the value of unit 7. */
 class Diagram {
-  hint = "Click an input to flip it. Drag to pan, and scroll or pinch to zoom.";
+  hint = "Each neuron shows its bias and, below it, its name. Small circles are relays.";
 
   constructor(network, text) {
     const drawn = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
@@ -36,8 +37,20 @@ class Diagram {
     this.ring = svg("rect", { class: "ring" });
     this.group = filled(graph, {}, [this.ring]);
     this.element = svg("svg", { "aria-hidden": true }, [this.group]);
+    this.height += NAME_DROP;
+    byId("stage").append(this.element);
+    this.addNames();
     // The inspector says more than a tooltip would.
     for (const title of graph.querySelectorAll("title")) title.remove();
+  }
+
+  /** This measures, so the picture must be on the page. */
+  addNames() {
+    for (let unit = this.network.sourceCount; unit < this.network.unitCount; unit++) {
+      const { x, y, width, height } = this.boxOf(unit);
+      const place = { class: "short-name", x: x + width / 2, y: y + height + NAME_DROP };
+      this.group.append(svg("text", place, [this.network.nameOf(unit)]));
+    }
   }
 
   size() {
@@ -94,19 +107,20 @@ function paintGroup({ group, outline }, value) {
   const text = group.querySelector("text");
   text?.setAttribute("fill", value > 0.6 ? "white" : "var(--ink)");
   if (group.matches(".port")) {
-    text.textContent = text.textContent.replace(/[^ ]*$/, reading(value));
+    text.textContent = text.textContent.replace(/[^ ]*$/, network.reading(value));
   }
 }
 
 /** Each layer as an upright strip of cells. It paints by the pixel, so any size costs the same. */
 class Strips {
-  hint = "Each strip is a layer, and dark cells fire. Gates are blue, and relays grey.";
+  hint = "Each strip is a layer. Its neurons are blue, and its relays grey.";
 
   constructor(network) {
     this.network = network;
     this.columns = network.depth + 1;
     this.rows = range(this.columns).reduce((most, k) => Math.max(most, network.columnSize(k)), 1);
     this.element = html("canvas", { "aria-hidden": true });
+    byId("stage").append(this.element);
     const shades = (off, on) => Uint32Array.from(range(256), (k) => pixel(blend(off, on, k / 255)));
     this.gateShades = shades([222, 230, 242], [16, 56, 122]);
     this.relayShades = shades([241, 243, 246], [118, 129, 143]);

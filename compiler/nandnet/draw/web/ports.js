@@ -6,7 +6,8 @@ const isBus = (port) => port.width > 1 || port.kind === "signed";
 
 /** A port's value as Python gives it: a bus is rounded to an integer, and one bit is not. */
 function portText(port, values) {
-  if (!isBus(port)) return numeral(values[port.units[0]], 6);
+  if (port.kind === "real") return numeral(values[port.units[0]], 6);
+  if (!isBus(port)) return network.reading(values[port.units[0]]);
   const pattern = readBus(port.units, values);
   return String(port.kind === "signed" ? BigInt.asIntN(port.width, pattern) : pattern);
 }
@@ -22,10 +23,10 @@ function inputRow(parent, port, values, changed, showsBits = port.kind !== "real
   }
   const hasField = isBus(port) || port.takesReals || !buttons.length;
   const field = hasField ? valueField(port, values, changed) : null;
-  addRow(parent, port, field?.elements ?? [], buttons);
+  const updateRow = addRow(parent, port, field?.elements ?? [], buttons, values);
   return () => {
     field?.update();
-    showBits(buttons, values);
+    updateRow();
   };
 }
 
@@ -36,20 +37,28 @@ function registerRow(parent, port, values, changed) {
 function outputRow(parent, port, values) {
   const lamps = port.kind === "real" || port.width > MOST_BITS_SHOWN ? [] : bitsOf(port, "span");
   const output = html("output", { "aria-label": port.name });
-  addRow(parent, port, [output], lamps);
+  const updateRow = addRow(parent, port, [output], lamps, values);
   return () => {
     output.textContent = portText(port, values);
     output.hidden = lamps.length === 1 && /^[01]$/.test(output.textContent);
-    showBits(lamps, values);
+    updateRow();
   };
 }
 
-function addRow(parent, port, fields, bits) {
+function addRow(parent, port, fields, bits, values) {
   const elements = bits.map(({ element }) => element).reverse();
   const group = () => html("div", { class: port.width > 8 ? "bits wide" : "bits" }, elements);
   const name = html("span", { class: "name" }, [port.name]);
-  const parts = [name, ...fields, ...(bits.length > 1 ? [group()] : elements)];
+  const hex = port.width > 8 ? [html("span", { class: "hex aside" })] : [];
+  const parts = [name, ...fields, ...hex, ...(bits.length > 1 ? [group()] : elements)];
   parent.append(html("div", { class: "port-row" }, parts));
+  return () => {
+    showBits(bits, values);
+    for (const element of hex) {
+      const digits = readBus(port.units, values).toString(16);
+      element.textContent = `0x${digits.padStart(Math.ceil(port.width / 4), "0")}`;
+    }
+  };
 }
 
 function bitsOf(port, tag) {
@@ -70,7 +79,9 @@ function showBits(bits, values) {
 
 /** A number takes effect on Enter or on leaving the field, so that half of one never does. */
 function valueField(port, values, changed) {
-  const size = port.takesReals ? 9 : clamp(Math.ceil(port.width * Math.log10(2)) + 2, 5, 80);
+  // There is room for the longest decimal, and for up to 16 bits in binary.
+  const longest = Math.max(Math.ceil(port.width * Math.log10(2)), Math.min(port.width, 16) + 1);
+  const size = port.takesReals ? 12 : Math.min(longest + 2, 80);
   const field = html("input", { type: "text", size, "aria-label": port.name, autocomplete: "off" });
   const problem = html("span", { class: "problem", role: "alert" });
   const read = () => (port.takesReals ? readReal : readInteger)(field.value.trim(), port);
@@ -78,11 +89,12 @@ function valueField(port, values, changed) {
     problem.textContent = text;
     field.setAttribute("aria-invalid", text !== "");
   };
+  const text = () => (port.takesReals ? numeral(values[port.units[0]], 10) : portText(port, values));
   let shown = null;
   // What is typed, and any complaint about it, stays until the port has another value.
   const update = () => {
-    if (shown === portText(port, values)) return;
-    field.value = shown = portText(port, values);
+    if (shown === text()) return;
+    field.value = shown = text();
     complain();
     if (document.activeElement === field) field.select();
   };

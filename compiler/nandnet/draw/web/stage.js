@@ -6,13 +6,12 @@ const DRAG_THRESHOLD = 5;
 
 class Stage {
   selected = null;
+  isPinned = false;
   pointers = new Map();
 
-  /** `changed` is told when the view or the selection moves, and `pressed` of a clicked unit. */
+  /** `changed` is told when the view or the selection moves, and `pressed` of a clicked input. */
   constructor(network, picture, { changed, pressed }) {
     Object.assign(this, { network, picture, changed, pressed, element: byId("stage") });
-    this.element.append(picture.element);
-    byId("hint").textContent = picture.hint;
     const handlers = {
       pointerdown: this.grab,
       pointermove: this.move,
@@ -30,21 +29,36 @@ class Stage {
     byId("fit").onclick = () => this.fit();
   }
 
-  get room() {
-    return [this.element.clientWidth, this.element.clientHeight].map((side) => Math.max(side, 50));
-  }
-
   fit() {
-    const [across, down] = this.room;
-    const [width, height] = this.picture.size(across, down);
-    const most = Math.min((across - 2 * MARGIN) / width, (down - 2 * MARGIN) / height);
-    const scale = Math.min(most, LARGEST_FIT);
-    this.fitted = scale;
-    this.look((across - scale * width) / 2, (down - scale * height) / 2, scale);
+    this.measure();
+    this.look(0, 0, this.fitted);
   }
 
-  look(x, y, scale) {
+  /** The middle stays in the middle, and the zoom stays the same multiple of the fit. */
+  resize() {
+    const zoom = this.view.scale / this.fitted;
+    const middle = this.toPicture(this.sides.map((side) => side / 2));
+    const shares = middle.map((at, axis) => at / this.size[axis]);
+    this.measure();
+    const scale = zoom * this.fitted;
+    this.look(...shares.map((share, k) => this.sides[k] / 2 - scale * share * this.size[k]), scale);
+  }
+
+  measure() {
+    this.sides = [this.element.clientWidth, this.element.clientHeight].map((n) => Math.max(n, 50));
+    this.size = this.picture.size(...this.sides);
+    const scales = this.sides.map((side, axis) => (side - 2 * MARGIN) / this.size[axis]);
+    this.fitted = Math.min(...scales, LARGEST_FIT);
+  }
+
+  /** A picture smaller than the stage is centred, and a larger one covers it. */
+  look(left, top, scale) {
+    const [x, y] = [left, top].map((at, axis) => {
+      const spare = this.sides[axis] - scale * this.size[axis];
+      return spare > 2 * MARGIN ? spare / 2 : clamp(at, spare - MARGIN, MARGIN);
+    });
     this.view = { x, y, scale };
+    this.element.classList.toggle("zoomed", scale > 1.01 * this.fitted);
     this.picture.look(this.view);
     this.changed();
   }
@@ -54,8 +68,8 @@ class Stage {
   }
 
   /** The point `about` stays where it is. */
-  zoom(factor, about = this.room.map((side) => side / 2)) {
-    const scale = clamp(this.view.scale * factor, this.fitted / 2, this.fitted * 2000);
+  zoom(factor, about = this.sides.map((side) => side / 2)) {
+    const scale = clamp(this.view.scale * factor, this.fitted, this.fitted * 2000);
     const [x, y] = this.toPicture(about);
     this.look(about[0] - scale * x, about[1] - scale * y, scale);
   }
@@ -69,14 +83,22 @@ class Stage {
     return [event.clientX - left, event.clientY - top];
   }
 
-  /** Select the unit under the pointer, if there is one, and return it. */
-  pointAt(event) {
-    const unit = this.picture.unitAt(...this.toPicture(this.position(event)));
-    if (unit !== null && unit !== this.selected) {
-      this.selected = unit;
-      this.changed();
-    }
-    return unit;
+  unitUnder(event) {
+    return this.picture.unitAt(...this.toPicture(this.position(event)));
+  }
+
+  hover(unit) {
+    if (this.isPinned || unit === null || unit === this.selected) return;
+    this.selected = unit;
+    this.changed();
+  }
+
+  /** An input flips. A neuron is pinned, until it or the background is pressed. */
+  press(unit) {
+    if (unit !== null && unit < this.network.inputBits) return this.pressed(unit);
+    this.isPinned = unit !== null && !(this.isPinned && unit === this.selected);
+    this.selected = unit ?? this.selected;
+    this.changed();
   }
 
   grab(event) {
@@ -88,7 +110,7 @@ class Stage {
 
   move(event) {
     const [from, to] = [this.pointers.get(event.pointerId), this.position(event)];
-    if (!from) return this.pointAt(event);
+    if (!from) return this.hover(this.unitUnder(event));
     this.dragged ||= distance(from, to) > DRAG_THRESHOLD;
     if (!this.dragged) return;
     const other = [...this.pointers.values()].find((position) => position !== from);
@@ -99,11 +121,12 @@ class Stage {
 
   release(event) {
     if (!this.pointers.delete(event.pointerId) || this.dragged) return;
-    const unit = this.pointAt(event);
-    if (unit !== null) this.pressed(unit);
+    this.press(this.unitUnder(event));
   }
 
+  /** The wheel alone scrolls the page. A pinch on a touchpad comes as the wheel with Ctrl. */
   wheel(event) {
+    if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     this.zoom(Math.exp(-clamp(event.deltaY, -40, 40) / 200), this.position(event));
   }
@@ -115,8 +138,9 @@ class Stage {
       ArrowRight: () => this.reach(this.across(unit, 1)),
       ArrowUp: () => this.reach(this.along(unit, -1)),
       ArrowDown: () => this.reach(this.along(unit, 1)),
-      Enter: () => this.pressed(unit),
-      " ": () => this.pressed(unit),
+      Enter: () => this.press(unit),
+      " ": () => this.press(unit),
+      Escape: () => this.press(null),
       "+": () => this.zoom(1.5),
       "=": () => this.zoom(1.5),
       "-": () => this.zoom(1 / 1.5),
@@ -147,12 +171,19 @@ class Stage {
     return best;
   }
 
+  /** From top to bottom, as the picture has them. */
+  inOrder(units) {
+    const key = (unit) => [this.network.columnOf(unit), this.picture.centreOf(unit)[1]];
+    const keyed = units.map((unit) => [...key(unit), unit]);
+    return keyed.sort((a, b) => a[0] - b[0] || a[1] - b[1]).map((entry) => entry[2]);
+  }
+
   /** Select a unit, and bring it into view. */
   reach(unit) {
     this.selected = unit;
     const { x, y, scale } = this.view;
     const [dx, dy] = this.picture.centreOf(unit).map((centre, axis) => {
-      const [at, side] = [[x, y][axis] + scale * centre, this.room[axis]];
+      const [at, side] = [[x, y][axis] + scale * centre, this.sides[axis]];
       return at < MARGIN || at > side - MARGIN ? side / 2 - at : 0;
     });
     this.pan(dx, dy);

@@ -3,9 +3,8 @@
 const MOST_ROWS = 32;
 const ROWS_OF_A_LONG_TABLE = 16;
 const WEIGHTS_FOR_A_PAGE = 1_000_000;
-const MOST_MATRIX_SIDE = 64;
-const HEAT_MAP_SIDE = 960;
-const ROOM_FOR_A_NUMBER = 70;
+const MATRIX_ROWS = 32;
+const MOST_MATRIX_COLUMNS = 32;
 
 /** It shows one page of rows, which turns to the present inputs whenever they change. */
 class TruthTable {
@@ -47,15 +46,11 @@ class TruthTable {
     const { scratch } = this;
     writeBus(this.units, scratch, number);
     this.network.forward(scratch, this.gain);
-    const text = (port) =>
-      isBus(port) ? portText(port, scratch) : reading(scratch[port.units[0]]);
-    const row = html("tr", { tabindex: 0 }, this.cells("td", text));
-    row.onclick = () => {
+    const cells = this.cells("td", (port) => portText(port, scratch));
+    return choosable(html("tr", {}, cells), () => {
       writeBus(this.units, this.values, number);
       this.changed();
-    };
-    row.onkeydown = (event) => event.key === "Enter" && row.click();
-    return row;
+    });
   }
 
   cells(tag, textOf) {
@@ -72,56 +67,63 @@ class TruthTable {
   }
 }
 
-/** As a table with labels if that fits on the screen, and otherwise as a heat map. */
-function showMatrix(network, layer) {
-  const units = network.unitsOf(layer);
-  const first = network.layout === "skip" ? 0 : network.columnStarts[layer - 1];
-  const sources = range(network.columnStarts[layer] - first).map((k) => first + k);
-  const holder = byId("matrix");
-  const isSmall = Math.max(units.length, sources.length) <= MOST_MATRIX_SIDE;
-  if (isSmall) holder.replaceChildren(matrixTable(network, units, sources));
-  const fits = isSmall && holder.scrollWidth <= holder.clientWidth;
-  if (!fits) holder.replaceChildren(heatMap(network, units, sources));
-  byId("matrix-size").textContent =
-    `Layer ${layer} of ${network.depth} is ${units.length} × ${sources.length}:` +
-    ` a row for each neuron, and a column for each value that it may read.` +
-    (fits ? "" : " Dark blue is positive, and light orange is negative.");
-}
+/** One layer's weights, some rows at a time, in the order of the picture. */
+class Matrix {
+  constructor(network, stage) {
+    Object.assign(this, { network, stage });
+    byId("layer").max = network.depth;
+    byId("layer").oninput = () => this.show(byId("layer").valueAsNumber, 0);
+    byId("part").oninput = () => this.show(this.layer, byId("part").valueAsNumber);
+    this.show(1, 0);
+  }
 
-function matrixTable(network, units, sources) {
-  const entry = (value, divides = "") => {
-    const sign = value > 0 ? "positive" : value < 0 ? "negative" : "";
-    return html("td", { class: `${sign} ${divides}` }, [numeral(value)]);
-  };
-  const headings = [...sources.map((unit) => network.labels[unit]), "bias"].map((text) =>
-    html("th", { scope: "col" }, [html("span", {}, [text])]),
-  );
-  const rows = units.map((unit) => {
-    const weights = new Map(network.row(unit).map(({ source, weight }) => [source, weight]));
-    return html("tr", {}, [
-      html("th", { scope: "row" }, [network.labels[unit]]),
-      ...sources.map((source) => entry(weights.get(source) ?? 0)),
-      entry(network.bias(unit), "divides"),
-    ]);
-  });
-  const head = html("thead", {}, [html("tr", {}, [html("th"), ...headings])]);
-  return html("table", {}, [head, html("tbody", {}, rows)]);
-}
-
-function heatMap(network, units, sources) {
-  const canvas = html("canvas", { width: HEAT_MAP_SIDE, height: HEAT_MAP_SIDE });
-  const pen = canvas.getContext("2d");
-  Object.assign(pen, { font: "38px Arial", textAlign: "center", textBaseline: "middle" });
-  const [width, height] = [HEAT_MAP_SIDE / sources.length, HEAT_MAP_SIDE / units.length];
-  units.forEach((unit, row) => {
-    for (const { source, weight } of network.row(unit).filter((entry) => entry.weight)) {
-      pen.fillStyle = weight > 0 ? `rgb(${FIRING})` : "#f0925e";
-      const [x, y] = [(source - sources[0]) * width, row * height];
-      pen.fillRect(x, y, Math.max(width, 4), Math.max(height, 4));
-      if (Math.min(width, height) < ROOM_FOR_A_NUMBER) continue;
-      pen.fillStyle = weight > 0 ? "white" : "black";
-      pen.fillText(numeral(weight, 2), x + width / 2, y + height / 2, width - 6);
+  /** Turn to a pinned neuron's row, and mark it. */
+  mark(unit) {
+    const layer = unit === null ? 0 : this.network.columnOf(unit);
+    if (layer && unit !== this.marked && !this.rows.has(unit)) {
+      const row = this.stage.inOrder(this.network.unitsOf(layer)).indexOf(unit);
+      this.show(layer, Math.floor(row / MATRIX_ROWS));
     }
-  });
-  return canvas;
+    this.marked = unit;
+    for (const [own, row] of this.rows) row.setAttribute("aria-current", own === unit);
+  }
+
+  show(layer, part) {
+    const { network, stage } = this;
+    const all = stage.inOrder(network.unitsOf(layer));
+    const units = all.slice(part * MATRIX_ROWS, (part + 1) * MATRIX_ROWS);
+    const first = network.layout === "skip" ? 0 : network.columnStarts[layer - 1];
+    const width = network.columnStarts[layer] - first;
+    const read = new Set(units.flatMap((unit) => network.row(unit).map(({ source }) => source)));
+    const isWhole = width <= MOST_MATRIX_COLUMNS;
+    const sources = stage.inOrder(isWhole ? range(width).map((k) => first + k) : [...read]);
+    this.layer = byId("layer").value = layer;
+    this.rows = new Map(units.map((unit) => [unit, this.row(unit, sources)]));
+    Object.assign(byId("part"), { max: Math.ceil(all.length / MATRIX_ROWS) - 1, value: part });
+    byId("parts").hidden = all.length <= MATRIX_ROWS;
+    const head = tableRow("th", ["", ...sources.map((unit) => network.nameOf(unit)), "bias"]);
+    byId("matrix").replaceChildren(html("thead", {}, [head]), html("tbody", {}, this.rows.values()));
+    byId("matrix-size").textContent =
+      `Layer ${layer} of ${network.depth} is ${all.length} × ${width}: a row for each neuron, and` +
+      ` a column for each value that ${isWhole ? "it may read" : "one of these rows reads"}.`;
+  }
+
+  row(unit, sources) {
+    const { network, stage } = this;
+    const entry = (value) => {
+      const sign = value > 0 ? "positive" : value < 0 ? "negative" : "";
+      return html("td", { class: sign }, [numeral(value)]);
+    };
+    const weights = new Map(network.row(unit).map(({ source, weight }) => [source, weight]));
+    const label = html("span", { class: "aside" }, [` ${network.labels[unit]}`]);
+    const row = html("tr", { "aria-current": unit === this.marked }, [
+      html("th", { scope: "row" }, [network.nameOf(unit), label]),
+      ...sources.map((source) => entry(weights.get(source) ?? 0)),
+      entry(network.bias(unit)),
+    ]);
+    return choosable(row, () => {
+      stage.press(unit);
+      stage.reach(unit);
+    });
+  }
 }

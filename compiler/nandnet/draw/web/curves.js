@@ -1,0 +1,118 @@
+// An approximation along x: its target and the network, the parts of the sum, and the error.
+
+const SLIDER_STEPS = [200, 20]; // As many as the saved samples have, for x and for y.
+const MOST_PARTS = 200;
+const PART_COLOURS = ["#e69f00", "#009e73", "#cc79a7"];
+
+class Curves {
+  constructor(network, values, changed) {
+    Object.assign(this, { network, values, ranges: network.approximates.ranges });
+    // A network of format version 1 was saved without samples of its target.
+    const [low, high] = this.ranges[0];
+    const even = range(201).map((k) => [low + ((high - low) * k) / 200, NaN]);
+    this.samples = network.samples.length ? network.samples : even;
+    this.sliders = this.ranges.map((ends, unit) => this.addSlider(unit, ends, changed));
+  }
+
+  addSlider(unit, [low, high], changed) {
+    const [name, max] = [this.network.nameOf(unit), SLIDER_STEPS[unit]];
+    const slider = html("input", { type: "range", max, "aria-label": name, autocomplete: "off" });
+    slider.oninput = () => {
+      this.values[unit] = Math.min(low + ((high - low) * slider.value) / max, high);
+      changed();
+    };
+    const ends = [low, high].map((end) => html("span", { class: "aside" }, [numeral(end, 10)]));
+    byId("sliders").append(html("div", { class: "slider" }, [name, ends[0], slider, ends[1]]));
+    return slider;
+  }
+
+  update(gain) {
+    const { network, values, ranges } = this;
+    const outside = ranges.flatMap(([low, high], unit) => {
+      this.sliders[unit].value = ((values[unit] - low) / (high - low)) * SLIDER_STEPS[unit];
+      const span = `${numeral(low, 10)} to ${numeral(high, 10)}`;
+      const isInside = low <= values[unit] && values[unit] <= high;
+      return isInside ? [] : [`${network.nameOf(unit)} is outside ${span}`];
+    });
+    const warning = `${outside.join(", and ")}, so the output means nothing.`;
+    byId("outside").textContent = outside.length ? warning : "";
+    const y = ranges.length > 1 ? nearest(this.samples, (sample) => sample[1] - values[1])[1] : null;
+    if (y !== this.y || gain !== this.gain) this.draw(y, gain);
+    const { x, target, output } = nearest(this.points, (point) => point.x - values[0]);
+    const place = `x = ${numeral(x, 10)}${y === null ? "" : `, y = ${numeral(y, 10)}`}`;
+    const against = `, the target is ${numeral(target, 6)}, and the error ${numeral(output - target, 2)}`;
+    byId("reading").textContent =
+      `At ${place} the network gives ${numeral(output, 6)}${Number.isNaN(target) ? "" : against}.`;
+    byId("charts").style.setProperty("--cursor", `${clamp(this.across(x), 0, 100)}%`);
+  }
+
+  /** With two variables, the curves are a slice through the surface at this y. */
+  draw(y, gain) {
+    const { network } = this;
+    const slice = this.samples.filter((sample) => y === null || sample[1] === y);
+    const points = slice.map((sample) => {
+      const units = new Float64Array(network.unitCount);
+      units.set(sample.slice(0, -1));
+      network.forward(units, gain);
+      return { x: sample[0], target: sample.at(-1), output: units.at(-1), units };
+    });
+    Object.assign(this, { y, gain, points });
+    const curve = (kind, height) => ({ class: kind, heights: points.map(height) });
+    const both = [curve("target", (p) => p.target), curve("network", (p) => p.output)];
+    byId("charts").replaceChildren(
+      ...this.chart("The target in grey, and the network in blue", "tall", both),
+      ...this.chart(...this.parts()),
+      ...this.chart("The error", "", [curve("error", (p) => p.output - p.target)]),
+    );
+  }
+
+  /** A bump is a step less the next one, times the sum of the rises so far. */
+  parts() {
+    const { network, points } = this;
+    const output = network.unitCount - 1;
+    const rises = new Map(network.row(output).map(({ source, weight }) => [source, weight]));
+    const units = network.depth === 2 && rises.size <= MOST_PARTS ? network.unitsOf(1) : [];
+    const part = (height, k) => ({ stroke: PART_COLOURS[k % 3], heights: points.map(height) });
+    if (network.approximates.fitted || network.activations[0] === "relu" || !units.length) {
+      const terms = units.map((unit, k) => part((p) => (rises.get(unit) ?? 0) * p.units[unit], k));
+      return ["Each neuron's part of the sum", "", terms];
+    }
+    let height = network.bias(output);
+    const stepAt = (point, k) => (k < 0 ? 1 : k < units.length ? point.units[units[k]] : 0);
+    const bumps = range(units.length + 1).map((k) => {
+      height += rises.get(units[k - 1]) ?? 0;
+      return part((point) => height * (stepAt(point, k - 1) - stepAt(point, k)), k);
+    });
+    return ["The bumps that add up to the network", "", bumps];
+  }
+
+  /** The lines stretch to any width. The numbers are outside the SVG, so that they do not. */
+  chart(title, size, curves) {
+    const known = curves.filter(({ heights }) => !heights.some(Number.isNaN));
+    if (!known.length) return [];
+    const low = Math.min(...known.map(({ heights }) => Math.min(...heights)));
+    const high = Math.max(...known.map(({ heights }) => Math.max(...heights)));
+    const down = (height) => 96 - (92 * (height - low)) / (high - low || 1);
+    const lines = known.map(({ heights, ...look }) => {
+      const corners = heights.map((height, k) => [this.across(this.points[k].x), down(height)]);
+      return svg("polyline", { ...look, points: corners.join(" ") });
+    });
+    const frame = { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img" };
+    const scale = [high, low].map((end) => html("span", {}, [numeral(end, 3)]));
+    return [
+      html("p", { class: "aside" }, [title]),
+      html("div", { class: "scale aside" }, scale),
+      html("div", { class: `chart ${size}` }, [svg("svg", { ...frame, "aria-label": title }, lines)]),
+    ];
+  }
+
+  /** In per cent of the range of x. */
+  across(x) {
+    const [low, high] = this.ranges[0];
+    return (100 * (x - low)) / (high - low);
+  }
+}
+
+function nearest(items, offset) {
+  return items.reduce((best, item) => (Math.abs(offset(item)) < Math.abs(offset(best)) ? item : best));
+}
