@@ -7,7 +7,8 @@ shows 1 with probability a, and a neuron's sum is shrunk by the variance that th
     a = σ((w·x + b) / sqrt(1 + shrinkage · Σ w² x (1 - x)))
 
 On bits this is the plain sigmoid neuron. But no weight can now make a firm answer out of a
-wavering source, so the loss is low only where the step form is right too.
+wavering source, so the loss is low only where the step form is right too. Hidden layers may also be
+ReLU or linear. Hardening leaves those as they are, so they are no coins.
 """
 
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from nandnet.ir import Network
+from nandnet.ir import RELU, SIGMOID, Network
 from nandnet.logic.tables import DONT_CARE
 from nandnet.support.arrays import Bits, Reals
 
@@ -37,20 +38,26 @@ class Loss:
         numbered = csr_array(entries, shape=(network.unit_count, network.unit_count))
         starts = network.layer_starts.tolist()
         layers = list(map(slice, starts, starts[1:]))
+        self.activations = dict(zip(starts, network.layer_activations, strict=False))
         self.incoming = _Rows(numbered, layers)
         self.outgoing = _Rows(numbered.T.tocsr(), layers[::-1])
 
     def __call__(self, parameters: Reals, shrinkage: float) -> tuple[float, Reals]:
         weights, biases = np.split(parameters, [len(self.read)])
         biases = np.pad(biases, (self.first, 0))[:, None]
-        # A neuron's a(1 - a) is both its coin's variance and the slope of its sigmoid.
-        values, slopes, shrink, logits = np.zeros((4, len(biases), self.sources.shape[1]))
+        values, slopes, variances, shrink, logits = np.zeros(
+            (5, len(biases), self.sources.shape[1])
+        )
         values[: self.first] = self.sources
         for layer, matrix, squares in self.incoming.filled(weights):
-            shrink[layer] = 1 / np.sqrt(1 + shrinkage * (squares @ slopes))
+            shrink[layer] = 1 / np.sqrt(1 + shrinkage * (squares @ variances))
             logits[layer] = (matrix @ values + biases[layer]) * shrink[layer]
-            values[layer] = expit(logits[layer])
-            slopes[layer] = values[layer] * (1 - values[layer])
+            if (activation := self.activations[layer.start]) == SIGMOID:
+                values[layer] = expit(logits[layer])
+                slopes[layer] = variances[layer] = values[layer] * (1 - values[layer])
+            else:
+                values[layer] = activation.compute(logits[layer])
+                slopes[layer] = logits[layer] > 0 if activation == RELU else 1
         answers = logits[self.outputs]
         loss = (self.matters * (np.logaddexp(0, answers) - self.targets * answers)).mean()
 
@@ -59,11 +66,13 @@ class Loss:
         errors = self.matters * (values[self.outputs] - self.targets)
         np.add.at(by_logit, self.outputs, errors / answers.size)
         for layer, matrix, squares in self.outgoing.filled(weights):
-            by_value = matrix @ by_sum + (squares @ by_variance) * (1 - 2 * values[layer])
+            by_value = matrix @ by_sum
+            if self.activations[layer.start] == SIGMOID:
+                by_value += (squares @ by_variance) * (1 - 2 * values[layer])
             by_sum[layer] = (by_logit[layer] + by_value * slopes[layer]) * shrink[layer]
             by_variance[layer] = -shrinkage / 2 * by_sum[layer] * logits[layer] * shrink[layer]
         by_weight = np.vecdot(by_sum[self.reader], values[self.read])
-        by_weight += np.vecdot(by_variance[self.reader], slopes[self.read]) * 2 * weights
+        by_weight += np.vecdot(by_variance[self.reader], variances[self.read]) * 2 * weights
         return float(loss), np.concatenate([by_weight, by_sum[self.first :].sum(axis=1)])
 
 
