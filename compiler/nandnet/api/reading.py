@@ -29,7 +29,10 @@ def source_of(
     from nandnet import frontend
     from nandnet.frontend.file_options import check_options
 
-    for_models: dict[str, Any] = {"levels": levels and tuple(levels), "argmax": argmax}
+    for_models: dict[str, Any] = {
+        "levels": None if levels is None else tuple(levels),
+        "argmax": argmax,
+    }
     unused = dict(for_models)
 
     def load(path: Path) -> Design:

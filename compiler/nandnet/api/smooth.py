@@ -173,9 +173,10 @@ def train(
     else:
         start = training.fresh(_ports(network, data), network, rule, for_weights)
     training.check_trainable(start, rule)
+    is_fresh, start = start is not network, training.with_sigmoid_outputs(start)
     given = _examples(start, data, examples, for_examples)
     start = restarts.randomised(start, for_weights) if random else start
-    start = start if start is network else training.for_raw_inputs(start, given)
+    start = training.for_raw_inputs(start, given) if is_fresh or random else start
     start = training.disturbed(start, disturb, for_weights) if disturb else start
     result = training.train(
         start, given, rule=rule, steps=steps, rate=rate or 1, random=for_descent

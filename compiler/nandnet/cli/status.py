@@ -1,4 +1,4 @@
-"""How a command ends. Scripts take status 1 for "the circuits differ", so nothing else gives it."""
+"""How a command ends. Scripts take status 1 for a proved "no", so nothing else gives it."""
 
 import signal
 import sys

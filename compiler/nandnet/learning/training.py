@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.ir import SIGMOID, STEP, Interface, Layer, Network, stacking
+from nandnet.ir import SIGMOID, STEP, Interface, Layer, Network, editing, locate_neuron, stacking
 from nandnet.learning.examples import MAX_WORK, Accuracy, Examples
 from nandnet.learning.gain import parameters, with_parameters
 from nandnet.learning.restarts import with_restarts
@@ -20,6 +20,7 @@ MAX_STEPS = 1_000_000
 MAX_DISTURBANCE = 100
 MAX_RATE = 1_000_000
 _MOST_SAMPLES_KEPT = 500
+_OUTPUT_GAIN = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +64,26 @@ def check_trainable(network: Network, rule: str) -> None:
             " so there is no slope to descend",
             hint="add --sigmoid, or use net.to_sigmoid(); one layer can use --rule perceptron",
         )
-    elif network.distinct_activations != (SIGMOID,):
-        raise NandnetError("only a network whose layers are all sigmoid can be trained")
+    elif STEP in (activations := with_sigmoid_outputs(network).layer_activations):
+        raise NandnetError("descent cannot pass through this network's hidden steps")
+    elif {activations[k] for k in _output_layers(network)} != {SIGMOID}:
+        raise NandnetError("descent needs the outputs to be sigmoids, or to be the last layer")
+
+
+def with_sigmoid_outputs(network: Network) -> Network:
+    """Descent teaches bits through sigmoids. After ReLUs, these pass 1/2 where the outputs did."""
+    *hidden, last = network.layers
+    is_outputs = {*network.output_units.tolist()} == {*range(*network.layer_starts[-2:])}
+    if not is_outputs or last.activation == SIGMOID.name or network.distinct_activations == (STEP,):
+        return network
+    biases = last.biases - 0.5 * (last.activation != STEP.name)
+    soft = Layer(last.weights * _OUTPUT_GAIN, biases * _OUTPUT_GAIN, SIGMOID.name)
+    return editing.with_layers(network, [*hidden, soft])
+
+
+def _output_layers(network: Network) -> list[int]:
+    neurons = network.output_units[network.output_units >= network.source_count]
+    return [locate_neuron(network, unit)[0] for unit in neurons]
 
 
 def fresh(

@@ -71,6 +71,13 @@ def test_equations_are_drawn_and_trained(cli, tmp_path):
     assert nandnet.verify(trained.network, "y = a ^ b")
 
 
+def test_relu_equations_learn_through_a_sigmoid_output():
+    wrong = nandnet.compile(GOODFELLOW.replace("2*h2", "0.5*h2"))
+    trained = nandnet.train(wrong, "y = x1 ^ x2").network
+    assert [layer.activation for layer in trained.layers] == ["relu", "sigmoid"]
+    assert nandnet.verify(trained, "y = x1 ^ x2")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
