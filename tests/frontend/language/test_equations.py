@@ -73,6 +73,7 @@ def test_gates_choices_constants_and_lists_of_terms(text, function):
         ("rain + sprinkler", "out = rain | sprinkler"),
         ("x1 + x2'", "out = x1 | ~x2"),
         ("input a, b; y = ab", "y = a & b"),
+        ("A\u033f + B\u0304\u0304", "out = ~~A | ~~B"),
         ("C = AB + DE", "C = (A & B) | (D & E)"),
         ("māja + A + Cin", "out = māja | A | Cin"),
         ("input Ā; Ā'", "out = ~Ā"),

@@ -25,7 +25,6 @@ _MEANINGS = {
     "0": "bot",
     "[": "{",
     "]": "}",
-    ";": "\\",
     "": "left right big Big bigl bigr quad qquad displaystyle , ; : ! ( ) [ ]",
 }
 _COMMANDS = {name: mark for mark, names in _MEANINGS.items() for name in names.split()} | {" ": ""}
