@@ -10,6 +10,7 @@ from nandnet.export import onnx_file, tensors
 CLOCKED = """module m(signed a[3], b[2]) -> (signed y[4], one) {
     reg signed r[3] = -2; next r = a; t = a + r; y = t; one = 1
 }"""
+NOT_EXPORTED = ("check", "hints", "expression", "samples")
 SOURCES = {
     "layered": lambda: nandnet.compile(CLOCKED, opt=0),
     "skip": lambda: nandnet.compile(CLOCKED, opt=0, layout="skip"),
@@ -30,7 +31,7 @@ def test_an_export_comes_back_whole(source, suffix, is_large, tmp_path, monkeypa
     net.export(tmp_path / f"n{suffix}")
     back = nandnet.load(tmp_path / f"n{suffix}")
     assert np.array_equal(back.weights.toarray(), net.weights.toarray())
-    for name in {each.name for each in fields(net)} - {"weights", "check", "hints"}:
+    for name in {each.name for each in fields(net)} - {"weights", *NOT_EXPORTED}:
         assert np.all(getattr(back, name) == getattr(net, name)), name
     assert back.check is None
 
