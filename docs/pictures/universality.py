@@ -84,6 +84,6 @@ for name, text in {"and": "y = a & b", "xor": "y = a ^ b"}.items():
     gate = nandnet.compile(text, neurons="threshold")
     gate.draw(IMAGES / f"{name}_boundary.svg", view="boundary")
 nandnet.train([2, 1], "y = a & b", rule="perceptron").plot(IMAGES / "mistakes.svg")
-ring = nandnet.train([2, 4, 1], "examples/ring.csv", rate=2)
+ring = nandnet.train([2, 3, 1], "examples/ring.csv", rate=2)
 ring.plot(IMAGES / "loss.svg")
 ring.network.draw(IMAGES / "ring_boundary.svg", view="boundary")

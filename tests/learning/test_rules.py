@@ -68,6 +68,7 @@ def test_an_export_does_not_carry_the_examples(kind, tmp_path):
         ("--layers 3,1 -e a&b", "must begin with 2 and end with 1"),
         ("--layers 1,1 points.csv", "the columns are x, y, label"),
         ("--layers 2,1 points.csv", "points.csv:3"),
+        ("--layers 2,1 bare.csv", "has no header"),
         ("--layers 2 -e a&b", "like 2,3,1"),
         ("--layers 2,0,1 -e a&b", "like 2,3,1"),
         ("--layers 2-1 -e a&b", "like 2,3,1"),
@@ -80,6 +81,7 @@ def test_an_export_does_not_carry_the_examples(kind, tmp_path):
 )
 def test_a_bad_request_is_refused(arguments, message, cli):
     Path("points.csv").write_text("x,y,label\n0.5,2,1\n3,4,2\n")
+    Path("bare.csv").write_text("0.5,2,1\n3,4,0\n5,6,0\n")
     done = cli("train", *arguments.split())
     assert done.status == 2
     assert message in done.err

@@ -43,7 +43,8 @@ def plot_approximation(network: Network, target: Target, fitted: bool) -> Figure
 
 def plot_losses(losses: Reals, are_mistakes: bool) -> Figure:
     figure, (axes,) = panels([3.5])
-    axes.plot(np.arange(len(losses)) + 1, losses, color=NETWORK, marker="o" * (len(losses) < 50))
+    marker = "o" if len(losses) < 50 else ""
+    axes.plot(np.arange(len(losses)) + 1, losses, color=NETWORK, marker=marker, clip_on=False)
     axes.set(
         xlabel="pass" if are_mistakes else "step", ylabel="mistakes" if are_mistakes else "loss"
     )

@@ -186,7 +186,7 @@ def open_sheet(path: PathLike, wanted: Sequence[str] = ()) -> Iterator[Sheet]:
 def read_reals(path: PathLike, names: Sequence[str] = ()) -> tuple[list[str], Reals]:
     """The header's names and the (rows, columns) numbers, of the named columns or of all."""
     with open_sheet(path, names) as sheet:
-        if not names and all(map(is_number, sheet.header.filled)):
+        if all(map(is_number, sheet.header.filled)):
             raise NandnetError(
                 "this file has no header", sheet.at(sheet.header), "name the columns above this row"
             )

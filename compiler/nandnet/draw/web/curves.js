@@ -16,13 +16,14 @@ class Curves {
 
   addSlider(unit, [low, high], changed) {
     const [name, max] = [this.network.nameOf(unit), SLIDER_STEPS[unit]];
-    const slider = html("input", { type: "range", max, "aria-label": name, autocomplete: "off" });
+    const slider = html("input", { type: "range", max, id: `slider${unit}`, autocomplete: "off" });
     slider.oninput = () => {
       this.values[unit] = Math.min(low + ((high - low) * slider.value) / max, high);
       changed();
     };
-    const ends = [low, high].map((end) => html("span", { class: "aside" }, [numeral(end, 10)]));
-    byId("sliders").append(html("div", { class: "slider" }, [name, ends[0], slider, ends[1]]));
+    const ends = [low, high].map((end) => html("span", {}, [numeral(end, 10)]));
+    const label = html("label", { for: slider.id }, [name]);
+    byId("sliders").append(label, slider, html("div", { class: "ends aside" }, ends));
     return slider;
   }
 
@@ -36,11 +37,16 @@ class Curves {
     });
     const warning = `${outside.join(", and ")}, so the output means nothing.`;
     byId("outside").textContent = outside.length ? warning : "";
-    const y = ranges.length > 1 ? nearest(this.samples, (sample) => sample[1] - values[1])[1] : null;
+    const y = ranges.length > 1 ? nearest(this.samples, (row) => row[1] - values[1])[1] : null;
     if (y !== this.y || gain !== this.gain) this.draw(y, gain);
-    const { x, target, output } = nearest(this.points, (point) => point.x - values[0]);
+    this.read(nearest(this.points, (point) => point.x - values[0]), y);
+  }
+
+  /** The target is known only at its samples. */
+  read({ x, target, output }, y) {
     const place = `x = ${numeral(x, 10)}${y === null ? "" : `, y = ${numeral(y, 10)}`}`;
-    const against = `, the target is ${numeral(target, 6)}, and the error ${numeral(output - target, 2)}`;
+    const error = numeral(output - target, 2);
+    const against = `, the target is ${numeral(target, 6)}, and the error ${error}`;
     byId("reading").textContent =
       `At ${place} the network gives ${numeral(output, 6)}${Number.isNaN(target) ? "" : against}.`;
     byId("charts").style.setProperty("--cursor", `${clamp(this.across(x), 0, 100)}%`);
@@ -97,12 +103,13 @@ class Curves {
       const corners = heights.map((height, k) => [this.across(this.points[k].x), down(height)]);
       return svg("polyline", { ...look, points: corners.join(" ") });
     });
-    const frame = { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img" };
-    const scale = [high, low].map((end) => html("span", {}, [numeral(end, 3)]));
+    const frame = { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": true };
+    const rounded = (end) => numeral(Math.abs(end) < (high - low) / 1000 ? 0 : end, 3);
+    const scale = [high, low].map((end) => html("span", {}, [rounded(end)]));
     return [
       html("p", { class: "aside" }, [title]),
       html("div", { class: "scale aside" }, scale),
-      html("div", { class: `chart ${size}` }, [svg("svg", { ...frame, "aria-label": title }, lines)]),
+      html("div", { class: `chart ${size}` }, [svg("svg", frame, lines)]),
     ];
   }
 
@@ -114,5 +121,5 @@ class Curves {
 }
 
 function nearest(items, offset) {
-  return items.reduce((best, item) => (Math.abs(offset(item)) < Math.abs(offset(best)) ? item : best));
+  return items.reduce((a, b) => (Math.abs(offset(b)) < Math.abs(offset(a)) ? b : a));
 }

@@ -14,7 +14,8 @@ const stage = new Stage(network, picture, { changed: repaint, pressed: flip });
 const hasTable = network.inputs.length > 0 && !network.registers.length && !network.hasRealPorts;
 const table = hasTable ? new TruthTable(network, values, recompute) : null;
 const clock = network.registers.length ? new Clock(network, values, recompute) : null;
-const curves = network.approximates ? new Curves(network, values, recompute) : null;
+const hasCurves = network.approximates?.ranges.length === network.sourceCount;
+const curves = hasCurves ? new Curves(network, values, recompute) : null;
 const portRows = addPorts();
 setUpControls();
 stage.measure();
@@ -91,7 +92,7 @@ function showActivation(gain) {
   byId("curve").setAttribute("points", points.join(" "));
   byId("formula").textContent = isStep ? "fires when the sum > 0" : `σ(${timesGain("sum")})`;
   const names = new Set(range(network.depth).map((k) => network.activationOf(k + 1, gain)));
-  const kinds = [...names].map((name) => `A neuron ${ACTIVATIONS[name].legend()}.`);
+  const kinds = [...names].map((name) => ACTIVATIONS[name].legend());
   const rounds = names.has("sigmoid") && !curves ? "Bits and buses read above 0.5 as 1." : "";
   byId("legend").textContent = [picture.hint, ...kinds, rounds].join(" ");
 }

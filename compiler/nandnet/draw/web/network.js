@@ -5,20 +5,24 @@
 const ACTIVATIONS = {
   step: {
     compute: (sum) => (sum > 0 ? 1 : 0),
-    legend: () => "fires, and is dark, when its sum is above 0",
+    legend: () => "A neuron fires, and is dark, when its sum is above 0.",
     outcome: (sum, value) => ` → ${value ? "fires" : "does not fire"}`,
   },
   sigmoid: {
     compute: (sum, gain) => sigmoid(gain * sum),
-    legend: () => `gives σ(${timesGain("sum")}), and is darker nearer 1`,
+    legend: () => `A neuron gives σ(${timesGain("sum")}), and is darker nearer 1.`,
     outcome: (sum, value) => ` → σ(${timesGain(sum)}) = ${network.reading(value)}`,
   },
   relu: {
     compute: (sum) => Math.max(sum, 0),
-    legend: () => "gives max(0, sum), and is darker for more",
+    legend: () => "A ReLU gives max(0, sum), and is darker for more.",
     outcome: (sum, value) => ` → max(0, ${sum}) = ${network.reading(value)}`,
   },
-  linear: { compute: (sum) => sum, legend: () => "gives its sum, if it is square", outcome: () => "" },
+  linear: {
+    compute: (sum) => sum,
+    legend: () => "A linear neuron gives its sum.",
+    outcome: () => "",
+  },
 };
 
 class Network {
@@ -91,9 +95,13 @@ class Network {
     return this.sourceNames[unit] ?? `#${unit}`;
   }
 
-  /** A unit's value, rounded alike everywhere. Near a bit, a sigmoid's long tail is of no interest. */
+  /** A unit's value, rounded alike everywhere. Near a bit, a long tail is of no interest. */
   reading(value) {
     return this.hasRealPorts || Number.isInteger(value) ? numeral(value) : value.toFixed(3);
+  }
+
+  isRelay(unit) {
+    return this.relays[unit - this.sourceCount] === 1;
   }
 
   bias(unit) {

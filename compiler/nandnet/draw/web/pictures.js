@@ -17,7 +17,7 @@ function blend(from, to, share) {
 
 /** Graphviz's SVG. A node or an edge with the class `unit7` follows the value of unit 7. */
 class Diagram {
-  hint = "Each neuron shows its bias and, below it, its name. Small circles are relays.";
+  hint = "A neuron has its bias inside and its name below. A dot is a relay.";
 
   constructor(network, text) {
     const drawn = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
@@ -48,8 +48,11 @@ class Diagram {
   addNames() {
     for (let unit = this.network.sourceCount; unit < this.network.unitCount; unit++) {
       const { x, y, width, height } = this.boxOf(unit);
-      const place = { class: "short-name", x: x + width / 2, y: y + height + NAME_DROP };
-      this.group.append(svg("text", place, [this.network.nameOf(unit)]));
+      const below = { x: x + width / 2, y: y + height + NAME_DROP, "text-anchor": "middle" };
+      // Small relays stand too close together for that.
+      const place = height < NAME_DROP ? { x: x + width + 2, y } : below;
+      const name = this.network.nameOf(unit);
+      this.group.append(svg("text", { class: "short-name", ...place }, [name]));
     }
   }
 
@@ -141,8 +144,7 @@ class Strips {
   paint(values, selected) {
     const { network, image, colours, view } = this;
     for (let unit = 0; unit < network.unitCount; unit++) {
-      const isRelay = unit >= network.sourceCount && network.relays[unit - network.sourceCount];
-      const shades = isRelay ? this.relayShades : this.gateShades;
+      const shades = network.isRelay(unit) ? this.relayShades : this.gateShades;
       colours[unit] = shades[Math.round(255 * clamp(values[unit], 0, 1))];
     }
     const columns = cellsAlong(image.width, view.x, view.scale * this.cellWidth, this.columns);

@@ -89,7 +89,8 @@ function valueField(port, values, changed) {
     problem.textContent = text;
     field.setAttribute("aria-invalid", text !== "");
   };
-  const text = () => (port.takesReals ? numeral(values[port.units[0]], 10) : portText(port, values));
+  const text = () =>
+    port.takesReals ? numeral(values[port.units[0]], 10) : portText(port, values);
   let shown = null;
   // What is typed, and any complaint about it, stays until the port has another value.
   const update = () => {

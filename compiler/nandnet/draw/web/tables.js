@@ -101,11 +101,13 @@ class Matrix {
     this.rows = new Map(units.map((unit) => [unit, this.row(unit, sources)]));
     Object.assign(byId("part"), { max: Math.ceil(all.length / MATRIX_ROWS) - 1, value: part });
     byId("parts").hidden = all.length <= MATRIX_ROWS;
-    const head = tableRow("th", ["", ...sources.map((unit) => network.nameOf(unit)), "bias"]);
-    byId("matrix").replaceChildren(html("thead", {}, [head]), html("tbody", {}, this.rows.values()));
+    const headings = ["", ...sources.map((unit) => network.nameOf(unit)), "bias"];
+    const head = html("thead", {}, [tableRow("th", headings)]);
+    byId("matrix").replaceChildren(head, html("tbody", {}, this.rows.values()));
     byId("matrix-size").textContent =
-      `Layer ${layer} of ${network.depth} is ${all.length} × ${width}: a row for each neuron, and` +
-      ` a column for each value that ${isWhole ? "it may read" : "one of these rows reads"}.`;
+      `Layer ${layer} of ${network.depth} is ${all.length} × ${width}: a row for each neuron,` +
+      ` and a column for each value that ${isWhole ? "it may read" : "one of these rows reads"}.` +
+      (sources.length > 3 ? " What does not fit scrolls sideways." : "");
   }
 
   row(unit, sources) {
