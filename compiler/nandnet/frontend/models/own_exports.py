@@ -31,14 +31,14 @@ def from_onnx(model: ModelProto) -> Network | None:
     with _as_damage():
         described = {key: json.loads(texts[key]) for key in ("saved", "output_units")}
         activations = described["saved"]["activations"]
-        sums = [f"layer{k}.sums" for k in range(len(activations))]
-        if not {name for node in model.graph.node for name in node.output}.issuperset(sums):
+        sums = [node.output[0] for node in model.graph.node if node.name.endswith(".sums")]
+        if len(sums) != len(activations):
             return None
         tracer = Tracer([Port("sources", count := _source_count(described))], levels=(0, 1))
         interpreter = Interpreter(model, tracer, is_own=True)
         interpreter.values["inputs"] = Signal.of_units(0, (1, count))
         for node in needed_nodes(model, sums):
-            layer, _, part = node.output[0].partition(".")
+            layer, _, part = node.name.partition(".")
             if layer not in interpreter.values:  # Else this is its activation, which it has had.
                 interpreter.run(node)
             if part == "sums":
