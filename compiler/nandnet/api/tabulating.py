@@ -15,6 +15,7 @@ from nandnet.mapping import lay_out, perceptrons
 from nandnet.runtime import Evaluator, small_state_space
 from nandnet.support.arrays import Indices
 from nandnet.support.errors import NandnetError, did_you_mean, summarise
+from nandnet.support.numerals import any_number_of_digits
 
 MAX_INPUT_BITS = 24
 MAX_STATES, MAX_STATE_INPUT_BITS = 1_024, 10
@@ -55,7 +56,8 @@ def tabulate(net: Network, care: Netlist | None, wires: Sequence[str], binary: b
     split, prefix = len(opened.inputs), "0b" * binary
     some_matter = [1 if care and place >= split else -1 for place in range(len(ports))]
     widest = map(_cells, ports, in_binary, [p.lowest or p.highest for p in ports], some_matter)
-    widths = [len(str(cell).removeprefix(prefix)) for (cell,) in widest]
+    with any_number_of_digits():
+        widths = [len(str(cell).removeprefix(prefix)) for (cell,) in widest]
     names, length = [port.name for port in ports], len(states) << net.input_bits
     return TruthTable(names[:split], names[split:], rows, length, widths, prefix)
 

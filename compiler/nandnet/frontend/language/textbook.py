@@ -204,6 +204,8 @@ def _refuse_subtraction(tokens: list[Token]) -> None:
 
 def _letters_under_bars(name: str) -> list[str]:
     """Each letter with its bars, if the name has a bar and is no word such as `māja`."""
+    if name.isascii():
+        return []
     marked = unicodedata.normalize("NFD", name).replace("\u033f", "\u0304\u0304")  # a double bar
     plain, bars = _BARS.subn("", marked)
     is_row = (
