@@ -44,6 +44,7 @@ def verify(
         by_position=by_position,
         timeout=timeout,
         cycles=cycles,
+        source_is_second=isinstance(circuits[0], Network),
         stand_ins=_stand_ins(circuits, netlists),
     )
     return replace(verdict, notes=(*notes, *verdict.notes))

@@ -35,12 +35,14 @@ def compare(
     by_position: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
     cycles: int = DEFAULT_CYCLES,
+    source_is_second: bool = False,
     stand_ins: Callable[[Budget], Sequence[Netlist]] | None = None,
 ) -> Verdict:
     """If a quick search fails, `stand_ins` gives an easier pair, proved equal to `a` and to `b`."""
     check_limits(timeout, cycles)
     budget = Budget.lasting(timeout)
     pairing = (pair_by_position if by_position else pair_by_name)(a, b)
+    pairing = replace(pairing, second_goes_first=source_is_second)
     both = _where_both_care(a, b, pairing)
     found = _search(both, cycles, budget.at_most(_QUICK_STEPS) if stand_ins else budget)
     if stand_ins and not isinstance(found, Proved | np.ndarray):

@@ -33,6 +33,8 @@ class Pairing:
     outputs: Sequence[int]
     """The second circuit's output bit for each of the first's."""
     notes: tuple[str, ...] = ()
+    second_goes_first: bool = False
+    """A sweep keeps the earlier gates, and proofs are easier over a source's than a network's."""
 
 
 def pair_by_position(a: Interface, b: Interface) -> Pairing:
@@ -82,16 +84,19 @@ def side_by_side(a: Netlist, b: Netlist, pairing: Pairing) -> Netlist:
     _, inputs, state_a, state_b, gates_a, gates_b = np.split(
         np.arange(sum(sizes), dtype=np.int32), np.cumsum(sizes[:-1])
     )
+    if pairing.second_goes_first:
+        gates_a, gates_b = gates_a + b.gate_count, gates_b - a.gate_count
     wires_a = np.concatenate([[FALSE, TRUE], inputs[: a.input_bits], state_a, gates_a])
     wires_b = np.concatenate([[FALSE, TRUE], inputs[list(pairing.inputs)], state_b, gates_b])
     outputs_a, next_a = np.split(wires_a[a.output_wires], [a.output_bits])
     outputs_b, next_b = np.split(wires_b[b.output_wires], [b.output_bits])
+    gates = [wires_a[a.operands], wires_b[b.operands]]
     return Netlist(
         name=f"{a.name} and {b.name}",
         inputs=(Port("shared", pairing.input_count),),
         outputs=(Port("a", a.output_bits), Port("b", b.output_bits)),
         registers=a.registers + b.registers,
-        operands=np.concatenate([wires_a[a.operands], wires_b[b.operands]]).astype(np.int32),
+        operands=np.concatenate(gates[::-1] if pairing.second_goes_first else gates).astype(np.int32),
         output_wires=np.concatenate([outputs_a, outputs_b[list(pairing.outputs)], next_a, next_b]),
     )
 
