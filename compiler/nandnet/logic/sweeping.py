@@ -55,13 +55,13 @@ def rising_efforts() -> Iterator[PairEffort]:
 
 def quick_sweep(aig: Aig, budget: Budget) -> list[Literal]:
     """For each node, the earliest equal literal that is easy to find within the budget."""
-    sweep = Sweep(aig, Candidates(aig, [], [], UNLIMITED), _QUICK, budget)
+    sweep = SatSweep(aig, Candidates(aig, [], [], UNLIMITED), _QUICK, budget)
     with suppress(Exhausted):
         sweep.run()
     return sweep.images
 
 
-class Sweep:
+class SatSweep:
     def __init__(
         self, aig: Aig, candidates: Candidates, effort: PairEffort, budget: Budget
     ) -> None:

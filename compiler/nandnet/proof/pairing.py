@@ -96,7 +96,9 @@ def side_by_side(a: Netlist, b: Netlist, pairing: Pairing) -> Netlist:
         inputs=(Port("shared", pairing.input_count),),
         outputs=(Port("a", a.output_bits), Port("b", b.output_bits)),
         registers=a.registers + b.registers,
-        operands=np.concatenate(gates[::-1] if pairing.second_goes_first else gates).astype(np.int32),
+        operands=np.concatenate(
+            gates[::-1] if pairing.second_goes_first else gates, dtype=np.int32
+        ),
         output_wires=np.concatenate([outputs_a, outputs_b[list(pairing.outputs)], next_a, next_b]),
     )
 

@@ -14,7 +14,7 @@ from nandnet.logic.aig import Aig, Literal, mapped
 from nandnet.logic.budget import Budget
 from nandnet.logic.candidates import Candidates, Reached
 from nandnet.logic.simulation import every_vector, first_hit
-from nandnet.logic.sweeping import Sweep, rising_efforts
+from nandnet.logic.sweeping import SatSweep, rising_efforts
 from nandnet.runtime import Engine
 from nandnet.support import progress
 from nandnet.support.arrays import Bits, Words
@@ -50,7 +50,7 @@ def satisfy(aig: Aig, goals: Sequence[Literal], budget: Budget) -> Bits | Imposs
             return _enumerate(aig, goals, support, budget)
         try:
             candidates = Candidates(aig, goals, counterexamples, budget)
-            sweep = Sweep(aig, candidates, next(efforts), budget)
+            sweep = SatSweep(aig, candidates, next(efforts), budget)
             sweep.run()
         except Reached as reached:
             return reached.vector
