@@ -65,7 +65,11 @@ _MOST_GATES, _GATES_PER_ENTRY = 20_000, 20
 
 
 def resynthesised(design: Design, source: Netlist, options: Options) -> list[Netlist]:
-    """The design's netlist, and others that meet its care set, smallest first."""
+    """The design's netlist, and others that meet its care set.
+
+    The first sets the optimiser's effort. It is the smallest, unless that would leave the relays of
+    a larger source to the few moves of plain Python.
+    """
     cells = (instance.cell for instance in design.cells)
     entries = sum(cell.values.size for cell in cells if isinstance(cell, TableCell))
     if options.opt < 2 or source.gate_count > _MOST_GATES + _GATES_PER_ENTRY * entries:
@@ -78,7 +82,9 @@ def resynthesised(design: Design, source: Netlist, options: Options) -> list[Net
     regions = [region for region in regions if _is_worthwhile(region, effort)]
     if replacements := list(_rebuilt(aig, regions, effort, options)):
         found.append(aig.replaced(replacements))
-    return sorted(found, key=lambda netlist: netlist.gate_count)
+    found.sort(key=lambda netlist: netlist.gate_count)
+    is_now_small = found[0].gate_count <= MAX_GATES_WITHOUT_JIT < source.gate_count
+    return found[::-1] if is_now_small and options.layout == "layered" else found
 
 
 def _regions(design: Design, source: Netlist) -> tuple[CircuitAig, list[NarrowRegion]]:
