@@ -156,6 +156,8 @@ def test_a_module_takes_hooks_moves_and_gradients(layout, form, monkeypatch):
         ([0.3, 0.7], 0.0),
         ([0.25] * 17, -4.0),
         ([2.0**23] * 2, -(2.0**23)),
+        ([0.3, -0.7], 0.0),
+        ([0.1] * 17, -0.55),
     ],
 )
 def test_real_weights_that_float32_cannot_upset_are_exported(weights, bias, tmp_path):
@@ -166,17 +168,21 @@ def test_real_weights_that_float32_cannot_upset_are_exported(weights, bias, tmp_
 
 
 @pytest.mark.parametrize(
+    ("weights", "bias"),
+    [([1 + 1e-9], -1.0), ([2.0**24, 1.0], -(2.0**24)), ([1e-60], 0.0), ([1e39], -5e38)],
+)
+def test_weights_that_float32_could_upset_are_exported_in_float64(weights, bias, tmp_path):
+    net = one_neuron(weights, bias)
+    inputs = every_input(net).astype(np.float64)
+    assert np.array_equal(onnx_function(net, tmp_path)(inputs)[:, 0], inputs @ weights + bias > 0)
+
+
+@pytest.mark.parametrize(
     ("weights", "bias", "cause"),
-    [
-        ([1 + 1e-9], -1.0, "so near 0"),
-        ([2.0**24, 1.0], -(2.0**24), "so near 0"),
-        ([1e-60], 0.0, "so near 0"),
-        ([0.1] * 17, -0.55, "more than 16 inputs"),
-        ([1e39], -1.0, "too large"),
-    ],
+    [([1.0, 1e-20], -1.0, "so near 0"), ([2.0**53, 1.0], -(2.0**53), "too large")],
 )
 @pytest.mark.parametrize("suffix", [".onnx", ".safetensors"])
-def test_weights_that_float32_could_upset_are_refused(weights, bias, cause, suffix, tmp_path):
+def test_weights_that_float64_could_upset_are_refused(weights, bias, cause, suffix, tmp_path):
     with pytest.raises(NandnetError, match=f"neuron 0 of layer 0 .*{cause}"):
         one_neuron(weights, bias).export(tmp_path / f"net{suffix}")
     assert list(tmp_path.iterdir()) == []

@@ -29,7 +29,15 @@ def test_every_neuron_has_a_label():
     ]
 
 
-@pytest.mark.parametrize(("name", "message"), [("cary[3]", "carry.3."), ("a[0]", "is an input")])
+def test_a_bus_is_found_by_index_with_none_for_a_bit_that_was_not_kept():
+    source = "module m(a, b) -> (y) {\n t = concat(a ^ b, a & b, 0)\n y = t[1] | t[2]\n}"
+    net = nandnet.compile(source, keep=["t[1]", "t[2]"], opt=1)
+    assert net.find("t") == [None, net.find("t[1]"), net.find("t[2]")]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("cary[3]", "carry.3."), ("a[0]", "is an input"), ("a", "is an input")]
+)
 def test_a_name_with_no_neuron_is_explained(adder, name, message):
     with pytest.raises(nandnet.NandnetError, match=message):
         adder.find(name)

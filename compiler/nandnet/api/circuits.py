@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
@@ -20,11 +19,12 @@ from nandnet.ir import (
     Layer,
     Netlist,
     Network,
+    Place,
     Values,
     editing,
     find_neuron,
+    layer_labels,
     storage,
-    unit_labels,
 )
 from nandnet.logic.dont_cares import with_care
 from nandnet.logic.synthesis import synthesise
@@ -145,8 +145,7 @@ class PublicNetwork(_Circuit, Network):
     @cached_property
     def labels(self) -> list[list[str]]:
         """`labels[k][i]` names neuron i of layer k."""
-        flat, starts = unit_labels(self), self.layer_starts.tolist()
-        return [flat[start:stop] for start, stop in pairwise(starts)]
+        return layer_labels(self)
 
     @property
     def graph(self) -> nx.DiGraph[int]:
@@ -155,9 +154,10 @@ class PublicNetwork(_Circuit, Network):
 
         return network_graph(self)
 
-    def find(self, name: str, *, probe: bool = False) -> tuple[int, int]:
+    def find(self, name: str, *, probe: bool = False) -> Place:
         """The layer and the index of the neuron to force in place of a wire of the source.
 
+        A bus gives a list of them, with None for a bit that has no neuron.
         With `probe`, a neuron that only has the wire's value will do.
         """
         return find_neuron(self, name, probe=probe)

@@ -50,7 +50,7 @@ def compile(
 
     The options are `opt` (0 to 3), `layout` ("layered" or "skip"), `neurons` ("nand",
     "threshold" or "relu"), `goal` ("size", "depth" or "flat"), `keep`, `max_fan_in`, `max_weight`,
-    `sanitize`, `sigmoid`, `gain` and `tolerance`.
+    `precision`, `sanitize`, `sigmoid`, `gain` and `tolerance`.
 
     Neuron equations and other networks keep their weights, unless `neurons` asks for new ones.
     """

@@ -12,7 +12,7 @@ from nandnet.ir import Design, Netlist, Network, Options
 from nandnet.logic.dont_cares import with_care
 from nandnet.logic.keeping import cut, wires_to_keep
 from nandnet.logic.synthesis import alternatives, synthesise
-from nandnet.mapping import Neurons, join, lay_out, lay_out_relu, perceptrons
+from nandnet.mapping import Neurons, check_precision, join, lay_out, lay_out_relu, perceptrons
 from nandnet.mapping.cost import cheapest
 from nandnet.mapping.relu.sanitizing import sanitized
 from nandnet.optimize import optimize, resynthesised
@@ -44,6 +44,7 @@ def build(design: Design, options: Options) -> Network:
     network = proved(neurons)
     while isinstance(network, UnprovedStep):  # Such a step of the optimiser is not taken.
         network = proved(perceptrons(network.before))
+    check_precision(network, options)
 
     if options.sigmoid:
         from nandnet.learning import to_sigmoid

@@ -8,6 +8,7 @@ import numpy as np
 from nandnet import Network
 from nandnet.cli.terminal import print_rows
 from nandnet.ir import summarise
+from nandnet.mapping import exact_types
 from nandnet.support.errors import counted
 from nandnet.support.numerals import any_number_of_digits
 
@@ -33,6 +34,7 @@ def describe(net: Network) -> dict[str, Any]:
         "weights": int(net.weights.nnz),
         "max_fan_in": int(fan_in.max(initial=0)),
         "max_weight": float(np.abs(net.weights.data).max(initial=0)),
+        "exact_in": exact_types(net),
         "check": net.check,
         "notes": list(net.notes),
     }
@@ -62,6 +64,7 @@ def print_report(net: Network, *, as_json: bool, files: dict[str, str] | None = 
         "gain": f"{net.gain:.15g}" if net.gain else "",
         "weights": f"{facts['weights']:,}, with up to {facts['max_fan_in']:,} a neuron"
         f" and none beyond ±{facts['max_weight']:.6g}",
+        "exact in": ", ".join(facts["exact_in"]),
         "checked": net.check,
     }
     print_rows([*rows.items(), *(("note", text) for text in net.notes), *(files or {}).items()])

@@ -17,7 +17,7 @@ import nandnet
 from nandnet.api.compiling import with_expression
 from nandnet.api.reading import as_written, source_of
 from nandnet.cli.terminal import note
-from nandnet.ir import Design, Goal, Interface, Layout, Network, NeuronKind, Options
+from nandnet.ir import Design, Goal, Interface, Layout, Network, NeuronKind, Options, Precision
 from nandnet.support.errors import GuaranteeWarning, NandnetError
 
 Files = Annotated[
@@ -86,6 +86,9 @@ class SourceOptions:
     ] = None
     max_weight: Annotated[
         int | None, _option(metavar="N", help="The largest weight of a threshold neuron.")
+    ] = None
+    precision: Annotated[
+        Precision | None, _option(help="Keep every weight and sum exact in this type.")
     ] = None
     sanitize: Annotated[
         bool | None, _option("--sanitize", help="Make ReLUs safe on inputs that are not bits.")

@@ -6,7 +6,7 @@ from nandnet.ir.design import NO_WIRE, Cell, CellInstance, Design
 from nandnet.ir.design_builder import DesignBuilder
 from nandnet.ir.editing import as_float64
 from nandnet.ir.forward import Values
-from nandnet.ir.labels import find_neuron, own_sink_units, unit_labels
+from nandnet.ir.labels import Place, find_neuron, layer_labels, own_sink_units, unit_labels
 from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist, cone
 from nandnet.ir.network import (
     MAX_NEURONS,
@@ -19,6 +19,7 @@ from nandnet.ir.network import (
     locate_neuron,
     source_ranges,
 )
+from nandnet.ir.number_types import NUMBER_TYPES, NumberType, Precision
 from nandnet.ir.options import Goal, NeuronKind, Options
 from nandnet.ir.port_columns import column_names, port_bits, port_columns
 from nandnet.ir.ports import (
@@ -45,6 +46,7 @@ __all__ = [
     "MAX_GATES",
     "MAX_NEURONS",
     "NO_WIRE",
+    "NUMBER_TYPES",
     "RELU",
     "SIGMOID",
     "STEP",
@@ -65,9 +67,12 @@ __all__ = [
     "Netlist",
     "Network",
     "NeuronKind",
+    "NumberType",
     "Options",
+    "Place",
     "Port",
     "PortKind",
+    "Precision",
     "Register",
     "Symbol",
     "Values",
@@ -84,6 +89,7 @@ __all__ = [
     "find_neuron",
     "find_port",
     "group_buses",
+    "layer_labels",
     "locate_neuron",
     "no_such_port",
     "own_sink_units",

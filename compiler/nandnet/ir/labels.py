@@ -6,13 +6,19 @@ relay of adder.carry[3]     it carries that wire one layer on
 part of adder.sum[3]        it has no name of its own; that is the nearest wire that it feeds
 """
 
+import re
 from collections.abc import Collection, Mapping
+from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
 from nandnet.ir.network import Network, locate_neuron
 from nandnet.support.arrays import Indices, follow
-from nandnet.support.errors import NandnetError, did_you_mean, summarise
+from nandnet.support.errors import NandnetError, did_you_mean
+
+Place: TypeAlias = tuple[int, int] | list["Place | None"]
+"""A neuron's layer and row. A bus has a place for each index, or None where it has no neuron."""
 
 
 def unit_labels(network: Network) -> list[str]:
@@ -31,18 +37,39 @@ def unit_labels(network: Network) -> list[str]:
     return [labels.get(unit) or relayed[origin] for unit, origin in enumerate(origins)]
 
 
-def find_neuron(network: Network, name: str, *, probe: bool = False) -> tuple[int, int]:
-    """The layer and the row of the neuron for a wire. The top module's name may be left off."""
+def layer_labels(network: Network) -> list[list[str]]:
+    labels = unit_labels(network)
+    return [labels[start:stop] for start, stop in pairwise(network.layer_starts.tolist())]
+
+
+def find_neuron(network: Network, name: str, *, probe: bool = False) -> Place:
+    """The neuron for a wire, or those for a bus. The top module's name may be left off."""
     units = own_sink_units(network) | _spellings(network, network.names)
     units |= {label: unit for unit, label in enumerate(network.source_names)}
     equal = _spellings(network, _equal_units(network))
     if probe:
         units = equal | units
-    if name not in units:
-        raise _not_found(name, equal, [*units, *equal])
-    if units[name] < network.source_count:
+    known = [*units, *equal]
+
+    def place(name: str) -> Place | None:
+        if name in units:
+            is_input = units[name] < network.source_count
+            return None if is_input else locate_neuron(network, units[name])
+        if name in equal:
+            raise _not_found(name, equal, known)
+        return [place(f"{name}[{index}]") for index in range(_width(name, known))] or None
+
+    if (found := place(name)) and (isinstance(found, tuple) or any(found)):
+        return found
+    if found or name in units:
         raise NandnetError(f"`{name}` is an input of the network, not a neuron")
-    return locate_neuron(network, units[name])
+    raise _not_found(name, equal, known)
+
+
+def _width(bus: str, names: Collection[str]) -> int:
+    """One more than the highest index that follows the bus's name."""
+    indices = map(re.compile(re.escape(bus) + r"\[(\d+)\]").match, names)
+    return max((int(found[1]) + 1 for found in indices if found), default=0)
 
 
 def own_sink_units(network: Network) -> dict[str, int]:
@@ -85,10 +112,7 @@ def _not_found(name: str, equal: Collection[str], known: Collection[str]) -> Nan
             f"a neuron equals `{name}`, but forcing it would not be forcing that wire",
             hint=f"{keep}; or only read the neuron, with probe=True",
         )
-    if bits := [f"`{each}`" for each in dict.fromkeys(known) if each.startswith(f"{name}[")]:
-        hint = f"a neuron holds one bit: {summarise(bits)}"
-    else:
-        hint = f"{did_you_mean(name, known) or ''} if the source has that wire, {keep}".strip()
+    hint = f"{did_you_mean(name, known) or ''} if the source has that wire, {keep}".strip()
     return NandnetError(f"no neuron computes `{name}`", hint=hint)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from nandnet.ir.network import Layout
+from nandnet.ir.number_types import NUMBER_TYPES, Precision
 from nandnet.support.errors import NandnetError
 
 NeuronKind = Literal["nand", "threshold", "relu"]
@@ -21,6 +22,8 @@ class Options:
     """Wires and buses that get neurons of their own, which can be forced."""
     max_fan_in: int | None = None
     max_weight: int | None = None
+    precision: Precision | None = None
+    """The type that every weight and partial sum must be exact in."""
     sanitize: bool = False
     sigmoid: bool = False
     gain: float | None = None
@@ -33,6 +36,7 @@ class Options:
             "layout": get_args(Layout),
             "neurons": get_args(NeuronKind),
             "goal": get_args(Goal),
+            "precision": (*get_args(Precision), None),
         }.items():
             if (value := getattr(self, name)) not in allowed:
                 choices = ", ".join(map(repr, allowed))
@@ -54,8 +58,18 @@ class Options:
                 "--sigmoid softens steps, and a ReLU network has none",
                 hint="leave --sigmoid out, or use --neurons threshold",
             )
+        if self.sigmoid and self.precision:
+            raise NandnetError(
+                "a sigmoid's values are exact in no type, so --sigmoid cannot go with --precision",
+                hint="leave one of them out",
+            )
         if not self.sigmoid and (self.gain, self.tolerance) != (None, None):
             raise NandnetError("--gain and --tolerance need --sigmoid")
+
+    @property
+    def largest_sum(self) -> int:
+        """No partial sum of a neuron may go beyond this, either way."""
+        return NUMBER_TYPES[self.precision or "float32"].whole
 
     @property
     def threshold(self) -> bool:

@@ -45,9 +45,10 @@ class Counting:
     unary: bool
     fan_in: int = MAX_MAGNITUDE
     weight: int = MAX_MAGNITUDE
+    total: int = MAX_MAGNITUDE
 
     def allows(self, fan_in: int, heaviest: int, total: int) -> bool:
-        return fan_in <= self.fan_in and heaviest <= self.weight and total <= MAX_MAGNITUDE
+        return fan_in <= self.fan_in and heaviest <= self.weight and total <= self.total
 
     def fits(self, heights: Sequence[int]) -> bool:
         """Whether a block with columns of these heights keeps to the bounds, if its start does."""

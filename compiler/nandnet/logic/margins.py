@@ -21,7 +21,8 @@ def margins(weights: Matrix, biases: Reals) -> Reals:
     """For each neuron, a lower bound on |w·x + b|. It is 0 or less where none was proved."""
     bounds = _from_divisors(weights, biases)
     unsettled = np.flatnonzero(bounds == 0)
-    bounds[unsettled] = _from_search(weights[unsettled], biases[unsettled])
+    rows, offsets = weights[unsettled], biases[unsettled]
+    bounds[unsettled] = np.maximum(_from_search(rows, offsets), _from_nearest_whole(rows, offsets))
     magnitudes: Reals = abs(weights).sum(axis=1) + np.abs(biases)
     rounding: Reals = magnitudes * (np.diff(weights.indptr) + 2) * np.finfo(np.float64).eps
     return bounds - rounding
@@ -38,6 +39,13 @@ def _from_divisors(weights: Matrix, biases: Reals) -> Reals:
     bounds = np.zeros(len(biases))
     bounds[neurons] = np.minimum(biases[neurons] % divisors, -biases[neurons] % divisors)
     return bounds
+
+
+def _from_nearest_whole(weights: Matrix, biases: Reals) -> Reals:
+    """Fine-tuning moves whole weights a little, and costs no more margin than it moves them."""
+    whole = weights.rint()
+    moved: Reals = abs(weights - whole).sum(axis=1)
+    return _from_divisors(whole, biases) - moved
 
 
 def _from_search(weights: Matrix, biases: Reals) -> Reals:

@@ -5,6 +5,7 @@ from nandnet.mapping.layering import choose_layers, earliest_layers, estimated_s
 from nandnet.mapping.layout import lay_out, lay_out_relu
 from nandnet.mapping.network_cell import NetworkCell
 from nandnet.mapping.perceptrons import Neurons, perceptrons
+from nandnet.mapping.precision import check_precision, exact_types, inexact_types
 from nandnet.mapping.recovery import Logic, as_netlist, rebuild_neurons, recover_logic
 from nandnet.mapping.sums import NeuronBuilder
 
@@ -14,9 +15,12 @@ __all__ = [
     "NeuronBuilder",
     "Neurons",
     "as_netlist",
+    "check_precision",
     "choose_layers",
     "earliest_layers",
     "estimated_size",
+    "exact_types",
+    "inexact_types",
     "join",
     "join_cells",
     "lay_out",

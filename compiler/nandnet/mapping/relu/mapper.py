@@ -34,7 +34,6 @@ from nandnet.mapping.threshold.search import Optimizer, layers_matter, selection
 from nandnet.support.arrays import Mask
 from nandnet.support.garbage_collection import no_cycle_collection
 
-FLOAT32_WHOLE_NUMBERS = 1 << 24
 _TABLE_INPUTS = range(4, 15)
 """The tables that are taken whole. Cuts find all there is in a smaller one."""
 _MOST_FLAT_INPUTS = 10
@@ -50,10 +49,9 @@ def cover(
     others: Iterable[Netlist],
     options: Options,
     optimize: Optimizer,
-    largest: int = FLOAT32_WHOLE_NUMBERS,
 ) -> Neurons:
-    """The cheapest neurons found. On bits, no partial sum of theirs passes ±`largest`."""
-    mapper = _Mapper(options, optimize, largest)
+    """The cheapest neurons found, with limits that aim at `options.precision`."""
+    mapper = _Mapper(options, optimize)
     candidates = mapper.candidates(design, source, others)
     if source.care and (simpler := completed(source)) is not source:
         candidates += mapper.candidates(Design.of(simpler), simpler, [])
@@ -68,13 +66,12 @@ def _is_whole(cell: Cell, inputs: Bus) -> bool:
 class _Mapper:
     options: Options
     optimize: Optimizer
-    largest: int
 
     @property
     def limits(self) -> Limits:
         """A ramp can be as large as its weights, and a reader multiplies it by a weight again."""
-        weight = math.isqrt(self.largest) // 4
-        return Limits(fan_in=self.largest // (2 * weight), weight=weight)
+        weight = math.isqrt(largest := self.options.largest_sum) // 4
+        return Limits(fan_in=largest // (2 * weight), weight=weight)
 
     @property
     def counting(self) -> Counting:
@@ -159,7 +156,7 @@ class _Mapper:
         folds = [Fold.NEVER] * (len(sinks) - cuts) + [Fold.IF_LATE] * cuts
         ends = [ramps.linear([(1, x)], 0, fold) for x, fold in zip(sinks, folds, strict=True)]
         neurons, rows = as_neurons(interface, ramps.rows, [*map(unit_of, ends)]), ramps.rows
-        fold = partial(folded, relays=self.relays, largest=self.largest)
+        fold = partial(folded, relays=self.relays, largest=self.options.largest_sum)
         if cuts:
             return fold(*closed(neurons, rows))
         marks = np.array([row.fold is not Fold.NEVER for row in rows]) / 2

@@ -61,21 +61,34 @@ def recover_gates(network: Network) -> tuple[Netlist, Indices]:
     """The netlist, and the wire that equals each unit: -1 if it is no bit, or is not needed."""
     if network.source_count <= _MOST_TABULATED and not forward.has_exact_sums(network):
         return _tabulated(network)
+    _, reading = _proved_reading(network)
+    for wire, vector in _not_always_false(reading.netlist, reading.not_bits):
+        raise _not_a_bit(network, reading.not_bits.index(wire), vector)
+    return without_unused_gates(reading.netlist, reading.wires)
+
+
+@no_cycle_collection()
+def highest_values(network: Network) -> Reals:
+    """For each unit, a value that it never passes on bits."""
+    reader, _ = _proved_reading(network)
+    origins, places = np.unique(network.origins(), return_inverse=True)
+    return np.array([reader.highest(unit) for unit in origins.tolist()], dtype=np.float64)[places]
+
+
+def _proved_reading(network: Network) -> tuple["_Reader", _Reading]:
     doubted: set[int] = set()
 
     def unless_doubted(unit: int) -> bool:
         return unit not in doubted
 
     for may_presume in (unless_doubted, unless_doubted, lambda _: False):
-        reading = _Reader(network, may_presume).read()
+        reading = (reader := _Reader(network, may_presume)).read()
         failed = dict(_not_always_false(reading.netlist, list(reading.presumed_false)))
         if not failed:
             break
         _refuse_other_values(network, [each for each in failed.values() if each is not None])
         doubted.update(*map(reading.presumed_false.__getitem__, failed))
-    for wire, vector in _not_always_false(reading.netlist, reading.not_bits):
-        raise _not_a_bit(network, reading.not_bits.index(wire), vector)
-    return without_unused_gates(reading.netlist, reading.wires)
+    return reader, reading
 
 
 def without_unused_gates(netlist: Netlist, wires: Indices) -> tuple[Netlist, Indices]:
@@ -125,6 +138,15 @@ class _Reader:
             {int(renumbered[wire]): units for wire, units in self._presumed_false.items()},
             renumbered[list(not_bits)].tolist(),
         )
+
+    def highest(self, unit: int) -> Number:
+        """Term by term, or where that presumes nothing more, from the wires that they add up to."""
+        value = self._values[unit]
+        tops = (w * x.at(x.peak) if isinstance(x, Ramp) else w for x, w in value.items() if w > 0)
+        if (bound := sum(tops) + min(value.get(TRUE, 0), 0)) <= 1 or len(value) == 1:
+            return bound
+        sum_, presumptions = self._algebra.sum_of(value, reader=unit)
+        return bound if presumptions else min(bound, sum_.at(sum_.peak))
 
     def _read_neurons(self) -> None:
         network, values = self._network, self._values

@@ -49,8 +49,8 @@ def flatten(netlist: Netlist, limits: Limits) -> Neurons:
         if (match := matches.get(functions[output])) is None:
             raise NandnetError(
                 f"with one hidden layer, `{name}` needs a neuron with more than"
-                f" {limits.fan_in:,} inputs",
-                hint="raise --max-fan-in, or use --neurons threshold --goal depth",
+                f" {min(limits.fan_in, limits.total):,} inputs",
+                hint="raise --max-fan-in or --precision, or use --neurons threshold --goal depth",
             )
         last[output] = gather([(w, literal(term)) for w, term in match.terms], match.threshold)
     outputs = [2 * (first + len(hidden) + output) for output in last]
@@ -101,4 +101,5 @@ def _any_product(cover: Cover) -> TwoLayers:
 
 
 def _fits(match: TwoLayers, limits: Limits) -> bool:
-    return len(match.terms) <= limits.fan_in and all(limits.allow(n) for _, n in match.terms)
+    is_narrow = len(match.terms) <= min(limits.fan_in, limits.total)
+    return is_narrow and all(limits.allow(neuron) for _, neuron in match.terms)

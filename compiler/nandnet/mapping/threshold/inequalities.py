@@ -64,13 +64,15 @@ class Limits:
 
     fan_in: int = MAX_MAGNITUDE
     weight: int = MAX_MAGNITUDE
+    total: int = MAX_MAGNITUDE
+    """Of the weights' sizes."""
 
     def allow(self, neuron: Inequality, growth: int = 1) -> bool:
         """Whether it fits, with room for weights `growth` times as large and a few more inputs."""
         return (
             len(neuron.weights) + growth.bit_length() - 1 <= self.fan_in
             and max(neuron.weights, default=0) * growth <= self.weight
-            and sum(neuron.weights) * growth <= _MAX_WRITTEN
+            and sum(neuron.weights) * growth <= min(self.total, _MAX_WRITTEN)
         )
 
 

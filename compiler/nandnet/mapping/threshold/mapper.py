@@ -79,7 +79,7 @@ def with_rebuilt_forms(
 def counting_for(options: Options) -> Counting:
     """Counting in binary takes the fewest neurons, and in unary the fewest layers."""
     limits = _limits(options)
-    return Counting(layers_matter(options), limits.fan_in, limits.weight)
+    return Counting(layers_matter(options), limits.fan_in, limits.weight, limits.total)
 
 
 def _keeps_to(limits: Limits, neurons: Neurons) -> bool:
@@ -106,7 +106,7 @@ def _is_one_layer(neurons: Neurons) -> bool:
 
 
 def _limits(options: Options) -> Limits:
-    """Emitted weights are twice those of the inequalities."""
+    """Emitted weights are twice those of the inequalities, and their total bounds every sum."""
     if options.max_fan_in is not None and options.max_fan_in < 2:
         raise NandnetError(
             f"--max-fan-in cannot be {options.max_fan_in}: a gate needs two inputs",
@@ -119,4 +119,5 @@ def _limits(options: Options) -> Limits:
             hint="use 2 or more",
         )
     weight = options.max_weight // 2 if options.max_weight else MAX_MAGNITUDE
-    return Limits(options.max_fan_in or MAX_MAGNITUDE, weight)
+    total = min(options.largest_sum // 2, MAX_MAGNITUDE)
+    return Limits(options.max_fan_in or MAX_MAGNITUDE, weight, total)

@@ -11,7 +11,6 @@ from itertools import chain
 import numpy as np
 
 from nandnet.logic.aig import Literal
-from nandnet.logic.counting import MAX_MAGNITUDE
 from nandnet.mapping.match_table import MatchTable
 from nandnet.mapping.threshold.inequalities import Inequality
 from nandnet.mapping.threshold.matcher import Matcher
@@ -94,5 +93,5 @@ def _can_absorb(
     return (
         (summed(terms) <= matcher.limits.fan_in)
         & (summed(weights * heaviest) + plain <= matcher.limits.weight)
-        & (summed(weights * total) <= MAX_MAGNITUDE)
+        & (summed(weights * total) <= matcher.limits.total)
     )
