@@ -33,7 +33,7 @@ def main() -> None:
                 theirs.append(time.perf_counter() - middle)
         report = json.loads(done.stdout)
         figures = (f"{each:.1f}" for each in (min(ours), min(theirs), min(ours) / min(theirs)))
-        print_row(name, report["checked"], report["neurons"], *figures)
+        print_row(name, report["check"], report["neurons"], *figures)
 
 
 if __name__ == "__main__":

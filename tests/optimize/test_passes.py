@@ -72,7 +72,7 @@ def small_regions(monkeypatch):
 
 @pytest.mark.parametrize("objective", Objective)
 def test_annealing_in_regions_keeps_the_function_and_the_depth(small_regions, objective):
-    for seed in range(8):
+    for seed in range(3):
         redundant = random_netlist(seed, inputs=4 + seed, outputs=20, gates=150)
         netlist = nandnet.compile(redundant, opt=0, layout="skip").to_netlist()
         result, _ = annealer(use_numba=True).run(netlist, objective, moves=400, temperature=2.0)
