@@ -19,8 +19,10 @@ class Effort:
     """The share of each candidate that is tried: 0 if there is no time to try any."""
     patience: int = 0
     """How many restructuring passes may fail before the rest goes to annealing."""
-    margins: tuple[int, ...] = (2,)
-    """The source is rebalanced with each of these, for more starting points."""
+    only_if_redundant: bool = False
+    """Whether the passes are left out for a netlist that its first trial hardly shrinks."""
+    margin: int = 2
+    """For rebalancing the source into one more starting point."""
     hopeless: float = 2
     """A starting point so many times larger than another is not worth a trial."""
     least_gain: float = 0
@@ -49,7 +51,7 @@ def effort_for(level: int, gates: int, relays: bool) -> Effort:
         most_leaves=8 + level,
     )
     if level == 2 and gates > _LARGE:
-        effort = replace(effort, least_gain=0.001, most_leaves=8)
+        effort = replace(effort, least_gain=0.0003)
         if relays:
-            effort = replace(effort, patience=0, margins=(4,), hopeless=1.15)
+            effort = replace(effort, only_if_redundant=True, margin=4, hopeless=1.15, most_leaves=8)
     return effort

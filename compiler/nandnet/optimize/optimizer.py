@@ -5,10 +5,10 @@ refactoring, or a rebalancing where layers matter. The result gets a short annea
 it is compared, since most look worse at first. The rest of the effort goes to the winner alone.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle
 
 from nandnet.ir import Builder, Netlist, Options
 from nandnet.logic.restructure import abc_program, by_abc, refactored, rewritten
@@ -39,6 +39,8 @@ _DEPTH_SCRIPTS = (
     "&get; &dch; &if -K 4; &mfs; &st; &dsdb; &st; &put; dc2 -l",
 )
 _SHARE_OF_TRIALS = 0.6
+_REDUNDANT = 0.9
+"""A netlist that one trial shrinks to this share of its gates has much for the passes to find."""
 _FIRST_TEMPERATURE = {
     Objective.GATES: 0.28,
     Objective.GATES_AT_DEPTH: 0.28,
@@ -91,43 +93,44 @@ class _CostFunction:
 def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Netlist:
     """The cheapest netlist found, starting from `source` or the equal `others`. It has no names."""
     objective = _objective(options)
-    starts = [_simplified(source)]
-    effort = effort_for(options.opt, starts[0].gate_count, objective is Objective.NEURONS)
-    if objective is not Objective.GATES:
-        starts += map(_simplified, others)
-        starts += [rebalance(starts[0], margin).after(starts[0]) for margin in effort.margins]
+    starts = [source := _simplified(source)]
+    effort = effort_for(options.opt, source.gate_count, objective is Objective.NEURONS)
     with progress.task("optimising", effort.moves) as advance:
-        annealer = Annealer(effort, advance)
-        cost = _CostFunction(objective, options.goal == "depth", annealer)
+        if objective is not Objective.GATES:
+            starts += [*map(_simplified, others), rebalance(source, effort.margin).after(source)]
+        cost = _CostFunction(objective, options.goal == "depth", Annealer(effort, advance))
         candidates = sorted(map(cost.as_it_is, starts))
-        best, moves_left = candidates[0], effort.moves
-        if trial := effort.trial_moves:
-            hopeful = [
-                each for each in candidates if each.neurons <= effort.hopeless * best.neurons
-            ]
-            best = min(best, *(cost.after_trial(each.netlist, trial) for each in hopeful))
-            rounds = max(0, int(_SHARE_OF_TRIALS * effort.moves / trial) - len(hopeful))
-            passes = islice(cycle(_passes(objective, options.opt)), rounds)
-            best, tried = _restructure(best, passes, cost, effort)
-            moves_left -= trial * (len(hopeful) + tried)
-        best = min(best, cost.annealed(best.netlist, moves_left))
+        best, trials = candidates[0], 0
+        if effort.trial_moves:
+            best, trials = _best_by_trials(
+                candidates, _passes(objective, options.opt), cost, effort
+            )
+        best = min(best, cost.annealed(best.netlist, effort.moves - trials * effort.trial_moves))
     if options.opt == 3 and not abc_program():
         note = "-O3 searched without ABC, which comes with the `yosys` extra"
         return replace(best.netlist, notes=(*best.netlist.notes, note))
     return best.netlist
 
 
-def _restructure(
-    best: _Candidate, passes: Iterator[Pass], cost: _CostFunction, effort: Effort
+def _best_by_trials(
+    starts: list[_Candidate], passes: list[Pass], cost: _CostFunction, effort: Effort
 ) -> tuple[_Candidate, int]:
-    """The best that the passes lead to, and how many were tried."""
-    tried = failed = 0
-    while failed < effort.patience and (restructure := next(passes, None)):
+    """The best that the starts and then the passes lead to, and how many trials that took."""
+    first = starts[0]
+    hopeful = [each for each in starts if each.neurons <= effort.hopeless * first.neurons]
+    best = min(first, *(cost.after_trial(each.netlist, effort.trial_moves) for each in hopeful))
+    trials, failed = len(hopeful), 0
+    if effort.only_if_redundant and best.gates > _REDUNDANT * first.gates:
+        return best, trials
+    most_trials = int(_SHARE_OF_TRIALS * effort.moves / effort.trial_moves)
+    for restructure in cycle(passes):
+        if failed == effort.patience or trials >= most_trials:
+            break
         restructured = restructure(best.netlist).after(best.netlist)
         candidate = cost.after_trial(restructured, effort.trial_moves)
-        tried, failed = tried + 1, failed + (best < candidate)
+        trials, failed = trials + 1, failed + (best < candidate)
         best = min(candidate, best)
-    return best, tried
+    return best, trials
 
 
 def _objective(options: Options) -> Objective:
