@@ -76,3 +76,8 @@ def test_public_circuits_come_out_smaller_than_abc_makes_them(
     net.export(tmp_path / "net.blif")
     assert net.neuron_count < 0.9 * by_abc
     assert cec(circuits / file, tmp_path / "net.blif")
+
+
+def test_the_layered_full_adder_takes_eighteen_neurons_in_five_layers(examples):
+    net = nandnet.compile_file(examples / "full_adder.bool")
+    assert (net.neuron_count, len(net.layers)) == (18, 5)

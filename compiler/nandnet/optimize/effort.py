@@ -27,6 +27,8 @@ class Effort:
     """A starting point so many times larger than another is not worth a trial."""
     least_gain: float = 0
     """Neurons a move. A region that gains less is left alone, unless this is 0."""
+    early_temperature: float = 0.3
+    """Where the half of a trial starts that moves gates to earlier layers."""
     most_leaves: int = 8
     backend: Backend = _NUMBA
 
@@ -35,8 +37,13 @@ def effort_for(level: int, gates: int, relays: bool) -> Effort:
     """Moves in proportion to the gates, up to a few seconds' worth, and then at a lower rate."""
     if level < 3 and gates <= MAX_GATES_WITHOUT_JIT:
         moves = min(80 * gates, _MAX_MOVES_WITHOUT_JIT[level])
-        trial = moves // 8 if level == 2 else 0
-        return Effort(moves=moves, trial_moves=trial, patience=8, most_leaves=7, backend=_PYTHON)
+        effort = Effort(moves=moves, most_leaves=7, backend=_PYTHON)
+        if level == 1:
+            return effort
+        if relays:  # One layer less is worth most here, and many short, hot trials find it best.
+            trial = min(4 * gates, moves // 14)
+            return replace(effort, trial_moves=trial, patience=12, early_temperature=0.45)
+        return replace(effort, trial_moves=moves // 8, patience=8)
     if level == 1:
         return Effort(moves=max(min(20 * gates, 50_000), 2 * gates))
     if level == 2:

@@ -41,12 +41,7 @@ _DEPTH_SCRIPTS = (
 _SHARE_OF_TRIALS = 0.6
 _REDUNDANT = 0.9
 """A netlist that one trial shrinks to this share of its gates has much for the passes to find."""
-_FIRST_TEMPERATURE = {
-    Objective.GATES: 0.28,
-    Objective.GATES_AT_DEPTH: 0.28,
-    Objective.NEURONS: 0.6,
-    Objective.EARLY: 0.3,
-}
+_FIRST_TEMPERATURE = {Objective.GATES: 0.28, Objective.GATES_AT_DEPTH: 0.28, Objective.NEURONS: 0.6}
 
 
 @dataclass(frozen=True, order=True)
@@ -82,7 +77,8 @@ class _CostFunction:
         return self.annealed(netlist, moves)
 
     def _anneal(self, netlist: Netlist, objective: Objective, moves: int) -> tuple[Netlist, int]:
-        result, cost = self.annealer.run(netlist, objective, moves, _FIRST_TEMPERATURE[objective])
+        temperature = _FIRST_TEMPERATURE.get(objective, self.annealer.effort.early_temperature)
+        result, cost = self.annealer.run(netlist, objective, moves, temperature)
         return result.after(netlist), cost
 
     def _candidate(self, netlist: Netlist, neurons: int) -> _Candidate:
