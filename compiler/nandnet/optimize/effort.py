@@ -8,6 +8,8 @@ MAX_GATES_WITHOUT_JIT = 200
 _MAX_MOVES_WITHOUT_JIT = {1: 600, 2: 4_000}
 _GATES_IN_FAILED_PASSES = {2: 100_000, 3: 1_000_000}
 _NUMBA, _PYTHON = Backend(use_numba=True), Backend(use_numba=False)
+_TINY = 20
+"""Gates. Up to here one layer less is worth most, and many short, hot trials find it best."""
 _LARGE = 30_000
 """Gates. From here -O2 stops where it gains little, and layering is too dear for many trials."""
 
@@ -40,10 +42,9 @@ def effort_for(level: int, gates: int, relays: bool) -> Effort:
         effort = Effort(moves=moves, most_leaves=7, backend=_PYTHON)
         if level == 1:
             return effort
-        if relays:  # One layer less is worth most here, and many short, hot trials find it best.
-            trial = min(4 * gates, moves // 14)
-            return replace(effort, trial_moves=trial, patience=12, early_temperature=0.45)
-        return replace(effort, trial_moves=moves // 8, patience=8)
+        if relays and gates <= _TINY:
+            return replace(effort, trial_moves=4 * gates, patience=12, early_temperature=0.6)
+        return replace(effort, trial_moves=moves // (14 if relays else 8), patience=8)
     if level == 1:
         return Effort(moves=max(min(20 * gates, 50_000), 2 * gates))
     if level == 2:
