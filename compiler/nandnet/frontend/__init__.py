@@ -36,7 +36,7 @@ _WITHOUT_OPTIONS: dict[str, Callable[[Path], Design]] = {
     ".bench": read_bench,
     ".pla": read_pla,
     ".truth": read_truth_bits,
-    ".txt": lambda path: (read_text_table if is_text_table(path) else read_bristol)(path),
+    ".txt": read_bristol,
 }
 
 READ_SUFFIXES = (
@@ -75,6 +75,8 @@ def read(
         return read_verilog(paths, top, params or {}, defines or {}, include_dirs)
     if suffix in CSV_SUFFIXES:
         return read_truth_table(path, output_columns)
+    if suffix == ".txt" and is_text_table(path):
+        return read_text_table(path, output_columns)
     if suffix == ".blif":
         return read_blif(path, top)
     return _WITHOUT_OPTIONS[suffix](path)

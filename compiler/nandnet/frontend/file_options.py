@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from nandnet.frontend.formats.text_table import is_text_table
 from nandnet.support.csv_reader import CSV_SUFFIXES
 from nandnet.support.errors import NandnetError
 
@@ -17,7 +18,7 @@ _OPTIONS = {
     "params": ((".bool", *VERILOG_SUFFIXES), "-p is for .bool and Verilog files"),
     "defines": (VERILOG_SUFFIXES, "-D is for Verilog files"),
     "include_dirs": (VERILOG_SUFFIXES, "-I is for Verilog files"),
-    "output_columns": (CSV_SUFFIXES, "--output-columns is for truth tables in CSV"),
+    "output_columns": (CSV_SUFFIXES, "--output-columns is for truth tables in CSV or text"),
     "levels": ((".onnx",), "--levels is for ONNX models"),
     "argmax": ((".onnx",), "--argmax is for ONNX models"),
 }
@@ -27,7 +28,10 @@ FILE_OPTIONS = tuple(_OPTIONS)
 def takes_option(source: Path | str, option: str) -> bool:
     """`source` is a file, or `.bool` text."""
     suffixes, _ = _OPTIONS[option]
-    return (".bool" if isinstance(source, str) else source.suffix.lower()) in suffixes
+    suffix = ".bool" if isinstance(source, str) else source.suffix.lower()
+    if suffix == ".txt" and option == "output_columns":
+        return is_text_table(Path(source))  # Bristol Fashion has the same extension.
+    return suffix in suffixes
 
 
 def check_options(source: Path | str, **options: object) -> None:

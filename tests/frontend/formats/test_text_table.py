@@ -51,3 +51,11 @@ def test_a_faulty_row_is_refused_with_its_line(read, old, new, line, cause):
     with pytest.raises(NandnetError, match=cause) as error:
         read(LOGISIM.replace(old, new))
     assert error.value.location.line == line
+
+
+def test_rows_may_be_left_out_if_the_outputs_are_named(tmp_path):
+    (path := tmp_path / "primes.txt").write_text("n[2..0] | prime\n010 | 1\n011 | 1\n1-1 | 1\n")
+    with pytest.raises(NandnetError, match="--output-columns"):
+        nandnet.read(path)
+    net = nandnet.compile_file(path, output_columns=["prime"], opt=0)
+    assert [n for n in range(8) if net(n=n)["prime"]] == [2, 3, 5, 7]

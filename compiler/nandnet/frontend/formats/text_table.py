@@ -5,7 +5,7 @@ sheet, in which Logisim's bus `n[1..0]` has a column for each bit.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nandnet.frontend.formats.lines import Lines
@@ -31,8 +31,9 @@ def is_text_table(path: Path) -> bool:
     return len(rows) > 1 and bool(_ROW.fullmatch(rows[-1]))
 
 
-def read_text_table(path: Path) -> Design:
-    return design_of_sheet(Sheet(str(path), _as_sheet(Lines.read(path)), ()), path.stem, None)
+def read_text_table(path: Path, output_columns: Sequence[str] | None) -> Design:
+    sheet = Sheet(str(path), _as_sheet(Lines.read(path)), output_columns or ())
+    return design_of_sheet(sheet, path.stem, output_columns)
 
 
 def _as_sheet(lines: Lines) -> Iterator[str]:
