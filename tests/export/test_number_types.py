@@ -105,6 +105,17 @@ def test_a_relu_counts_for_its_highest_value(scale, types):
     assert exact_types(replace(net, gives_bits=True)) == EVERY_TYPE[:types]
 
 
+@pytest.mark.parametrize("options", [{}, {"layout": "skip"}, {"sanitize": True}, {"opt": 1}])
+def test_no_relu_passes_its_proved_value_and_an_edit_drops_the_proof(options, tmp_path):
+    adder(4, neurons="relu", **options).save(tmp_path / "net.npz")
+    net = nandnet.load(tmp_path / "net.npz")
+    *hidden, _ = net.activations(np.arange(256)[:, None] >> np.arange(8) & 1)
+    reached = np.hstack(hidden).max(axis=0)
+    assert (reached <= net.highest_values[8 : 8 + len(reached)]).all()
+    assert "float16" in exact_types(net)
+    assert exact_types(net.with_layers([Layer(99 * x.weights, x.biases) for x in net.layers])) == []
+
+
 def test_the_report_lists_the_types(cli):
     assert "float32, float16, bfloat16, int8" in cli("compile", "-e", "a ^ b", "-o", "x.npz").out
     source = "module m(a[12]) -> (y) {\n y = a > 2730\n}"

@@ -54,6 +54,7 @@ def edited(network: Network, **changes: Any) -> Network:
         check=None,
         hints=(),
         gives_bits=False,
+        highest_values=None,
     )
 
 

@@ -83,6 +83,8 @@ class Network(Interface):
     """The netlists that the proof went through, from the source on. None need be right."""
     gives_bits: bool = False
     """Whether ReLU and linear layers are known to turn bits into bits. Recovery proves it anew."""
+    highest_values: Reals | None = None
+    """Then, for each unit, a value that the compile proved it not to pass on bits."""
 
     def __post_init__(self) -> None:
         if not self.layer_activations:

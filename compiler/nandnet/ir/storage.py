@@ -69,6 +69,8 @@ def save(network: Network, path: PathLike) -> None:
     arrays = {"metadata": metadata, **arrays_of(network)}
     for number, hint in enumerate(network.hints):
         arrays[f"hint_{number}"] = np.append(hint.operands, hint.output_wires).astype("<i4")
+    if network.highest_values is not None:
+        arrays["highest_values"] = network.highest_values.astype("<f8")
     # np.savez_compressed has no choice of level, and the default one is five times slower.
     with (
         replacing(path) as scratch,
@@ -115,7 +117,12 @@ def _read(archive: zipfile.ZipFile) -> Network:
         return values
 
     text = array("metadata", np.uint8).tobytes().decode(errors="replace")
-    return from_parts(json.loads(text), array)
+    network = from_parts(json.loads(text), array)
+    if "highest_values.npy" not in archive.namelist():
+        return network
+    if len(highest := array("highest_values", np.float64)) != network.unit_count:
+        raise ValueError("`highest_values` does not have one for each unit")
+    return replace(network, highest_values=highest)
 
 
 def from_parts(metadata: Any, array: Callable[[str, type[np.generic]], NDArray[Any]]) -> Network:

@@ -27,6 +27,7 @@ from nandnet.ir import (
     locate_neuron,
 )
 from nandnet.logic.margins import margins
+from nandnet.mapping.recovery import recover_logic
 from nandnet.support.arrays import Indices, Mask, Reals
 from nandnet.support.errors import NandnetError
 
@@ -96,11 +97,7 @@ def _is_whole_logic(network: Network) -> bool:
 
 
 def _sums(network: Network) -> _Sums:
-    weights, biases, highest = network.weights, network.biases, np.ones(network.unit_count)
-    if not network.has_only_steps:
-        from nandnet.mapping.relu.recovery import highest_values
-
-        highest = highest_values(network)
+    weights, biases, highest = network.weights, network.biases, _highest_values(network)
     magnitude = abs(weights) @ highest + np.abs(biases)
     reach = (magnitude + np.abs(weights @ highest + biases)) / 2
     if not highest.all():  # A weight must be held even if it is only ever multiplied by 0.
@@ -117,6 +114,16 @@ def _sums(network: Network) -> _Sums:
         trained = np.flatnonzero(~_holds(NUMBER_TYPES["float32"], reach, grain))
         leeway[trained] = _harmless_error(weights[trained], biases[trained]) / reach[trained]
     return _Sums(network, neurons, reach, grain, leeway)
+
+
+def _highest_values(network: Network) -> Reals:
+    if network.has_only_steps:
+        return np.ones(network.unit_count)
+    if network.highest_values is not None:
+        return network.highest_values
+    prove = recover_logic(network).highest_values
+    assert prove
+    return prove()
 
 
 def _holds(kind: NumberType, reach: Reals, grain: Reals) -> Mask:

@@ -15,7 +15,7 @@ from nandnet.ir import Builder, Netlist, Network, Wire
 from nandnet.logic.sums import Term
 from nandnet.mapping.perceptrons import NAND_BIAS, NAND_WEIGHT, Neurons
 from nandnet.mapping.sums import NeuronBuilder
-from nandnet.support.arrays import Indices
+from nandnet.support.arrays import Indices, Reals
 from nandnet.support.errors import NandnetError
 
 _NAND_ROWS = ([NAND_WEIGHT, NAND_WEIGHT], [2 * NAND_WEIGHT])
@@ -29,6 +29,8 @@ class Logic:
     netlist: Netlist
     wires: Indices
     """The wire that equals each unit, or -1 where the netlist has no need of one."""
+    highest_values: Callable[[], Reals] | None = None
+    """Unless all units are steps: for each, a value that it is proved not to pass."""
 
 
 def as_netlist(circuit: Netlist | Network) -> Netlist:
@@ -40,7 +42,7 @@ def recover_logic(network: Network, unfolded: Neurons | None = None) -> Logic:
     if unfolded and network.gives_bits:
         from nandnet.mapping.relu.expansion import recover_expanded
 
-        return Logic(*recover_expanded(network, unfolded))
+        return recover_expanded(network, unfolded)
     if unfolded:
         from nandnet.mapping.threshold.unfolding import recover_unfolded
 
@@ -53,7 +55,7 @@ def recover_logic(network: Network, unfolded: Neurons | None = None) -> Logic:
     if not network.has_only_steps:
         from nandnet.mapping.relu.recovery import recover_gates
 
-        return Logic(*recover_gates(network))
+        return recover_gates(network)
     builder = Builder(network.name)
     sources = builder.sources_like(network)
     wires = rebuild_neurons(network, builder, sources, NeuronBuilder(builder).at_least)

@@ -69,6 +69,8 @@ def _labelled(
     known = {*network.names, *named_outputs(design)}
     wanted = {name: of_source[wire] for name, wire in source.names.items() if name not in known}
     wires, miter = find_wires(Miter(miter.aig, [*miter.goals, *conditions]), wanted, of_emitted)
+    if emitted.highest_values:
+        network = replace(network, highest_values=emitted.highest_values())
     return named(network, design, emitted, wires), miter
 
 

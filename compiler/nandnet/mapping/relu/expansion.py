@@ -13,14 +13,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from nandnet.ir import LINEAR, RELU, Interface, Netlist, Network, Port
-from nandnet.mapping import Neurons, join
+from nandnet.ir import LINEAR, RELU, Interface, Network, Port
+from nandnet.mapping import Logic, Neurons, join
 from nandnet.mapping.relu.ramps import Row, as_neurons
 from nandnet.mapping.relu.recovery import recover_gates, without_unused_gates
-from nandnet.support.arrays import Indices
+from nandnet.support.arrays import Reals
 
 
-def recover_expanded(network: Network, unfolded: Neurons) -> tuple[Netlist, Indices]:
+def recover_expanded(network: Network, unfolded: Neurons) -> Logic:
     """Like `recover_gates`, for whole weights. An unfolded sum has 1/2 added to its bias."""
     sums, hints = _Sums(network.source_count), join(unfolded, "skip", set())
     units = list(range(network.source_count))
@@ -35,12 +35,19 @@ def recover_expanded(network: Network, unfolded: Neurons) -> tuple[Netlist, Indi
         else:
             units.append(next(iter(row.weights)) if is_relay else sums.unit(row))
     narrow = _as_network(network, sums.rows, [*sinks, *map(sums.rows.__getitem__, sums.linear)])
-    netlist, wires = recover_gates(narrow)
+    logic = recover_gates(narrow)
+    netlist, wires = logic.netlist, logic.wires[units]
     interface = {each.name: getattr(network, each.name) for each in fields(Interface)}
     netlist = replace(netlist, **interface, output_wires=netlist.output_wires[: len(sinks)])
-    wires = wires[units]
     wires[network.output_units] = netlist.output_wires
-    return without_unused_gates(netlist, wires)
+
+    def highest_values() -> Reals:
+        assert logic.highest_values
+        highest = logic.highest_values()
+        highest[list(sums.linear)] = highest[list(sums.linear)].clip(max=1)
+        return highest[units]
+
+    return Logic(*without_unused_gates(netlist, wires), highest_values)
 
 
 def _rows(neurons: Neurons | Network, units: list[int]) -> Iterator[Row]:

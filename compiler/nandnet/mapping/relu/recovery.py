@@ -33,6 +33,7 @@ from nandnet.logic.budget import UNLIMITED
 from nandnet.logic.sat import Answer, Solver
 from nandnet.logic.tables import RowTable
 from nandnet.logic.truth_tables import every_row
+from nandnet.mapping.recovery import Logic
 from nandnet.mapping.relu.enumeration import NotABit, exact_outputs
 from nandnet.mapping.relu.piecewise import Algebra, Number, Presumption, Ramp, Value
 from nandnet.support.arrays import Bits, Indices, Reals
@@ -57,38 +58,25 @@ class _Reading:
 
 
 @no_cycle_collection()
-def recover_gates(network: Network) -> tuple[Netlist, Indices]:
-    """The netlist, and the wire that equals each unit: -1 if it is no bit, or is not needed."""
+def recover_gates(network: Network) -> Logic:
+    """A unit that is no bit has no wire."""
     if network.source_count <= _MOST_TABULATED and not forward.has_exact_sums(network):
         return _tabulated(network)
-    _, reading = _proved_reading(network)
-    for wire, vector in _not_always_false(reading.netlist, reading.not_bits):
-        raise _not_a_bit(network, reading.not_bits.index(wire), vector)
-    return without_unused_gates(reading.netlist, reading.wires)
-
-
-@no_cycle_collection()
-def highest_values(network: Network) -> Reals:
-    """For each unit, a value that it never passes on bits."""
-    reader, _ = _proved_reading(network)
-    origins, places = np.unique(network.origins(), return_inverse=True)
-    return np.array([reader.highest(unit) for unit in origins.tolist()], dtype=np.float64)[places]
-
-
-def _proved_reading(network: Network) -> tuple["_Reader", _Reading]:
     doubted: set[int] = set()
 
     def unless_doubted(unit: int) -> bool:
         return unit not in doubted
 
     for may_presume in (unless_doubted, unless_doubted, lambda _: False):
-        reading = (reader := _Reader(network, may_presume)).read()
+        reading = (reader := _ValueReader(network, may_presume)).read()
         failed = dict(_not_always_false(reading.netlist, list(reading.presumed_false)))
         if not failed:
             break
         _refuse_other_values(network, [each for each in failed.values() if each is not None])
         doubted.update(*map(reading.presumed_false.__getitem__, failed))
-    return reader, reading
+    for wire, vector in _not_always_false(reading.netlist, reading.not_bits):
+        raise _not_a_bit(network, reading.not_bits.index(wire), vector)
+    return Logic(*without_unused_gates(reading.netlist, reading.wires), reader.highest_values)
 
 
 def without_unused_gates(netlist: Netlist, wires: Indices) -> tuple[Netlist, Indices]:
@@ -104,16 +92,16 @@ def output_bits(network: Network, vectors: Bits) -> Bits:
         raise _not_a_bit(network, *error.args) from None
 
 
-def _tabulated(network: Network) -> tuple[Netlist, Indices]:
+def _tabulated(network: Network) -> Logic:
     builder, rows = Builder(network.name), every_row(network.source_count).astype(np.uint8)
     sources, table = builder.sources_like(network), RowTable(rows, output_bits(network, rows))
     builder.sinks_like(network, table.to_gates(builder, tuple(sources), shallow=False))
     netlist, wires = builder.finish(), np.full(network.unit_count, NO_WIRE)
     wires[network.output_units] = netlist.output_wires
-    return netlist, wires
+    return Logic(netlist, wires, lambda: np.full(network.unit_count, np.inf))
 
 
-class _Reader:
+class _ValueReader:
     def __init__(self, network: Network, may_presume: Callable[[int], bool]) -> None:
         self._network, self._builder = network, Builder(network.name)
         self._algebra = Algebra(self._builder, may_presume)
@@ -139,7 +127,11 @@ class _Reader:
             renumbered[list(not_bits)].tolist(),
         )
 
-    def highest(self, unit: int) -> Number:
+    def highest_values(self) -> Reals:
+        origins, places = np.unique(self._network.origins(), return_inverse=True)
+        return np.array([*map(self._highest, origins.tolist())], dtype=np.float64)[places]
+
+    def _highest(self, unit: int) -> Number:
         """Term by term, or where that presumes nothing more, from the wires that they add up to."""
         value = self._values[unit]
         tops = (w * x.at(x.peak) if isinstance(x, Ramp) else w for x, w in value.items() if w > 0)
