@@ -89,6 +89,7 @@ class Algebra:
         self._counts: dict[frozenset[tuple[Wire, int]], Count] = {}
         self._steps: dict[tuple[Count, int], Wire] = {}
         self._resolved: dict[_Ramps, Wires] = {}
+        self._parities: dict[_Ramps, tuple[Number, Number, Number]] = {}
         self._presumptions: dict[_Ramps, list[Presumption]] = defaultdict(list)
 
     def sum_of(self, value: Value, reader: int) -> tuple[Ramp, list[Presumption]]:
@@ -142,8 +143,11 @@ class Algebra:
         for group in groups:
             if group not in self._resolved:
                 self._resolved[group] = self._piecewise(group)
+                if parity := _as_parity(group):
+                    self._parities[group] = parity
             _add(found, self._resolved[group])
-        groups = [group for group in groups if not self._fold_parity(found, group)]
+        parities = filter(self._parities.__contains__, groups)
+        groups = [group for group in parities if not self._fold_parity(found, group)]
         for run in list(self._products.runs(wire for wire, weight in found.items() if weight)):
             _add(found, self._levels({wire: found.pop(wire) for wire in run}))
         for group in groups:
@@ -163,10 +167,7 @@ class Algebra:
 
     def _fold_parity(self, found: Wires, ramps: _Ramps) -> bool:
         """a + b - 2·relu(a + b - 1) is one wire, where that narrows the range of the sum."""
-        count = ramps[0][0].of
-        if not (parity := _as_parity(ramps)):
-            return False
-        slope, rise, constant = parity
+        count, (slope, rise, constant) = ramps[0][0].of, self._parities[ramps]
         change = _added([(self._resolved[ramps], -1), ({**count.weights}, slope)])
         sizes = ((found.get(x, 0), weight) for x, weight in change.items() if x > TRUE)
         if _size(rise) + sum(_size(old + weight) - _size(old) for old, weight in sizes) >= 0:
@@ -266,7 +267,7 @@ def _value_at(ramps: _Ramps, point: int) -> Number:
 
 
 def _as_parity(ramps: _Ramps) -> tuple[Number, Number, Number] | None:
-    """The same sum as slope · count + rise · (the count is odd) + constant, if it is that."""
+    """The same sum as slope · count + rise · (the count is odd) + constant, if it has a slope."""
     count = ramps[0][0].of
     if not 2 <= count.highest - count.lowest <= len(ramps) + 1:
         return None
@@ -276,7 +277,7 @@ def _as_parity(ramps: _Ramps) -> tuple[Number, Number, Number] | None:
     if len(rests) > 2:
         return None
     (_, even), (_, odd) = sorted(rests)
-    return double // 2, odd - even, even
+    return (double // 2, odd - even, even) if double else None
 
 
 def _size(number: Number) -> Number:
