@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import nandnet
@@ -53,6 +54,23 @@ def test_a_part_does_not_reach_into_the_modules_of_another():
         if len(name) > 2 and name[0] not in {part, *TOOLBOXES} and ROW[part] < ROW["api"]
     ]
     assert reaching == []
+
+
+def test_no_two_classes_share_a_name():
+    trees = (ast.parse(file.read_text(encoding="utf-8")) for file in PACKAGE.rglob("*.py"))
+    nodes = (node for tree in trees for node in ast.walk(tree))
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_file_name_stands_more_than_twice():
+    names = Counter(file.name for file in PACKAGE.rglob("*.py") if file.name != "__init__.py")
+    assert [name for name, count in names.items() if count > 2] == []
+
+
+def test_the_top_of_the_package_has_at_most_16_entries():
+    entries = [each.name for each in PACKAGE.iterdir() if each.name != "__pycache__"]
+    assert len(entries) <= 16, entries
 
 
 def test_a_small_circuit_needs_no_heavy_library(tmp_path):

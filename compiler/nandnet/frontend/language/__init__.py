@@ -4,17 +4,20 @@ Parsing
     grammar.lark, syntax    the grammar, and the tree that it gives
     typeset, tokens,        what is settled before the parser: LaTeX, ends of statements,
     textbook, products      claims and overbars, and whether `AB` is one name
-    parser, nodes           running Lark, with a hint for each slip; the node for each rule
+    parser, nodes, hints    running Lark; the node for each rule; what to suggest after an error
     equations               plain equations become a module, so both halves have one meaning
+    echo                    the equations written back, as they were read
     imports                 the modules of other files
     neurons                 neuron equations, which become a network at once
 Elaboration
     operands                what an expression can be: a number, a list, or bits with a range
-    modules                 a module as steps on numbered bits; flattening them into a design
+    modules                 a module as steps on numbered bits
     scopes                  what names stand for, and how statements come in any order
-    elaborate, expressions  the walk over the tree, which makes the steps
+    elaborate, assignments, the walk over the tree, which makes the steps
+    expressions
     bitwise, arithmetic,    what each operator and function means
     indexing, built_ins
+    flattening              the steps of every call, as one design
     symbols                 the steps as a schematic, for the source view
 
 This file runs those stages.
@@ -27,10 +30,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nandnet.frontend.language import equations, neurons, parser, syntax
+from nandnet.frontend.language import echo, equations, neurons, parser, syntax
 from nandnet.frontend.language.elaborate import elaborate
+from nandnet.frontend.language.flattening import flatten
 from nandnet.frontend.language.imports import MAX_SOURCE_BYTES, Importer, Load, read_source
-from nandnet.frontend.language.modules import flatten
 from nandnet.frontend.language.operands import Sized
 from nandnet.frontend.language.symbols import symbols_of
 from nandnet.frontend.language.syntax import Source
@@ -72,10 +75,10 @@ def read(
 def _design(
     source: Source, path: Path | None, top: str | None, params: Mapping[str, Any], load: Load | None
 ) -> Design | Network:
-    notes, loader = [], Importer(load)
+    notes, importer = [], Importer(load)
     if parser.has_modules(source):
-        run(loader.add(source, path))
-        module = _top_module(loader.modules, source, top)
+        run(importer.add(source, path))
+        module = _top_module(importer.modules, source, top)
         prefix = f"{module.name.text}."
     else:
         if top or params:
@@ -89,8 +92,8 @@ def _design(
         module = equations.to_module(source, name)
         prefix = ""
         if path is None and len(source.text) <= _LONGEST_ECHO:
-            notes = equations.echo(module)
-    elaborated = elaborate(loader.modules, loader.constants, module, _checked(params, module))
+            notes = echo.notes_on(module)
+    elaborated = elaborate(importer.modules, importer.constants, module, _checked(params, module))
     elaborated.notes |= dict.fromkeys(notes)
     design = flatten(elaborated, prefix)
     return replace(design, written=Written(symbols_of(elaborated), module.declares_inputs))

@@ -34,13 +34,13 @@ def to_module(source: Source, name: str) -> syntax.Module:
     lines = _join_dont_care_function([*_without_claims(parser.parse_equations(source))])
     named = named_equations(lines, source)
     assigned = by_text(target for target, _ in named)
-    reader = _Rewriter({target.text: each.variables for target, each in named if each.variables})
+    rewriter = _Rewriter({target.text: each.variables for target, each in named if each.variables})
     body = tuple(
-        syntax.Assignment((target,), run(reader.rewrite(each.value, each.variables)))
+        syntax.Assignment((target,), run(rewriter.rewrite(each.value, each.variables)))
         for target, each in named
     )
-    inputs, outputs = ports(lines, assigned, reader.read)
-    if len(named) == 1 and (target := named[0][0]).text in reader.read:
+    inputs, outputs = ports(lines, assigned, rewriter.read)
+    if len(named) == 1 and (target := named[0][0]).text in rewriter.read:
         raise target.at.error(
             f"`{target.text}` depends on itself, which may be a loop or a claim",
             f"for a claim, write `({target.text}) = …`; to hold a value, use a module's `reg`",
@@ -55,19 +55,6 @@ def to_module(source: Source, name: str) -> syntax.Module:
             each.variables if isinstance(each, Equation) else each.role == "input" for each in lines
         ),
     )
-
-
-def echo(module: syntax.Module) -> list[str]:
-    """Each equation with every bracket written out, and the ones that are no outputs."""
-    values = {
-        line.targets[0].text: run(_bracketed(line.value, is_outermost=True))
-        for line in module.body
-        if isinstance(line, syntax.Assignment) and isinstance(line.targets[0], Name)
-    }
-    notes = [f"read as {name} = {value}" for name, value in values.items()]
-    if len(values) > len(module.outputs):
-        notes.append(f"to make every equation an output, write `output {', '.join(values)};`")
-    return notes
 
 
 def by_text(names: Iterable[Name]) -> dict[str, Name]:
@@ -275,47 +262,3 @@ def _minterms(call: Call, variables: tuple[Name, ...]) -> syntax.Minterms:
         (dont_cares if is_free else rows)[row.value] = None
     value = int(call.callee.text == "Σm")
     return syntax.Minterms(call.at, variables, tuple(rows), value, tuple(dont_cares))
-
-
-def _canonical_form(node: syntax.Minterms) -> Expression:
-    """`Σm(1, 2)` is an OR of minterms, and `ΠM(0, 3)` an AND of maxterms."""
-    inner, outer = ("&", "|") if node.value else ("|", "&")
-    terms = []
-    for bits in node.bits_of(node.rows):
-        pairs = zip(node.variables, bits, strict=True)
-        literals = [x if bit == node.value else Operation(node.at, "~", (x,)) for x, bit in pairs]
-        terms.append(_join(node.at, inner, literals))
-    return _join(node.at, outer, terms)
-
-
-def _join(at: Span, operator: str, operands: Sequence[Expression]) -> Expression:
-    return Operation(at, operator, tuple(operands)) if len(operands) > 1 else operands[0]
-
-
-def _bracketed(node: Expression, *, is_outermost: bool = False) -> Task[str]:
-    parts = []
-    match node:
-        case Name():
-            return node.text
-        case syntax.Bit():
-            return str(node.value)
-        case syntax.Minterms(dont_cares=()):
-            return (yield from _bracketed(_canonical_form(node), is_outermost=is_outermost))
-        case syntax.Minterms():
-            terms = yield from _bracketed(_canonical_form(node), is_outermost=True)
-            text = f"{terms}, with don't-cares at {', '.join(map(str, node.dont_cares))}"
-        case Operation(operator="~"):
-            return f"~{(yield _bracketed(node.operands[0]))}"
-        case Call():
-            for _, value in node.arguments:
-                parts.append((yield _bracketed(value, is_outermost=True)))
-            return f"{node.callee.text.lower()}({', '.join(parts)})"
-        case Operation():
-            for operand in node.operands:
-                parts.append((yield _bracketed(operand)))
-            text = f" {node.operator} ".join(parts)
-        case syntax.Ternary():
-            for operand in (node.condition, node.if_true, node.if_false):
-                parts.append((yield _bracketed(operand)))
-            text = "{} ? {} : {}".format(*parts)
-    return text if is_outermost else f"({text})"

@@ -47,20 +47,20 @@ def to_network(source: Source, name: str) -> Network:
     read = equations.by_text(each for names in used.values() for each in names)
     inputs, outputs = equations.ports(lines, values, read)
     units = {port.text: _Unit() for port in inputs}
-    reader = _Reader({text: {unit: Fraction(1)} for text, unit in units.items()})
+    found = _WeightedSums({text: {unit: Fraction(1)} for text, unit in units.items()})
     for target in _in_order(used, values):
-        reader.sums[target] = total = run(reader.sum_of(reads[target]))
+        found.sums[target] = total = run(found.sum_of(reads[target]))
         if isinstance(reads[target], Call):
             (units[target],) = total
         elif any(port.text == target for port in outputs):
-            units[target] = reader.neuron(LINEAR.name, total, reads[target].at)
-            reader.sums[target] = {units[target]: Fraction(1)}
+            units[target] = found.neuron(LINEAR.name, total, reads[target].at)
+            found.sums[target] = {units[target]: Fraction(1)}
     interface = Interface(
         name=name,
         inputs=tuple(Port(port.text) for port in inputs),
         outputs=tuple(Port(port.text) for port in outputs),
     )
-    return _in_layers(interface, reader.neurons, units)
+    return _in_layers(interface, found.neurons, units)
 
 
 def _distinct(named: Sequence[tuple[Name, syntax.Equation]]) -> dict[str, Name]:
@@ -98,7 +98,9 @@ def _in_order(used: Mapping[str, list[Name]], targets: Mapping[str, Name]) -> li
 
 
 @dataclass
-class _Reader:
+class _WeightedSums:
+    """The sum that each name stands for, and the neurons that were made on the way."""
+
     sums: dict[str, _Sum]
     neurons: list[_Unit] = field(default_factory=list)
 

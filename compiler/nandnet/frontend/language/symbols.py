@@ -14,7 +14,6 @@ from nandnet.frontend.language.modules import (
     Primitive,
     Step,
     SumOfWords,
-    registers_of,
 )
 from nandnet.frontend.language.operands import Slots
 from nandnet.ir import TRUE, Symbol
@@ -52,7 +51,7 @@ def symbols_of(module: ElaboratedModule) -> tuple[Symbol, ...]:
     wires = [signal for signal in reversed(module.signals) if signal.role == "wire"]
     names = {net(x): name for s in wires for x, name in zip(s.slots, s.bit_names, strict=True)}
     named = [joined(s)._replace(label=s.label or names.get(s.outputs[0], "")) for s in symbols]
-    sources, sinks = module.inputs + registers_of(module), module.outputs + registers_of(module)
+    sources, sinks = module.inputs + module.registers, module.outputs + module.registers
     return (
         *(Symbol("source", "", (), (slot,)) for signal in sources for slot in signal.slots),
         *named,

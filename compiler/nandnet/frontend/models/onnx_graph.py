@@ -9,7 +9,12 @@ from google.protobuf.message import DecodeError
 from onnx import ModelProto, NodeProto, ValueInfoProto
 
 from nandnet.frontend.models.given_arrays import CLASS, Names, widths
-from nandnet.frontend.models.onnx_operators import Interpreter, attributes, check_stored, describe
+from nandnet.frontend.models.onnx_operators import (
+    OnnxInterpreter,
+    attributes,
+    check_stored,
+    describe,
+)
 from nandnet.frontend.models.signals import Signal
 from nandnet.frontend.models.tracing import Levels, Tracer, check_size
 from nandnet.ir import Network, Port, distinct_names
@@ -48,7 +53,7 @@ def to_network(
     check_size(count := sum(sizes.values()))
     ports = widths(inputs or _ports(sizes, "x"), count, "input")
     tracer = Tracer([Port(*port) for port in ports.items()], levels)
-    interpreter, bits, first = Interpreter(model, tracer), tracer.inputs(), 0
+    interpreter, bits, first = OnnxInterpreter(model, tracer), tracer.inputs(), 0
     for tensor, shape in shapes.items():
         interpreter.values[tensor] = bits.picked(first + np.arange(sizes[tensor]).reshape(shape))
         first += sizes[tensor]

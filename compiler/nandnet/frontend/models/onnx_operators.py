@@ -46,7 +46,7 @@ def check_stored(tensor: TensorProto) -> None:
         )
 
 
-class Interpreter:
+class OnnxInterpreter:
     def __init__(self, model: ModelProto, tracer: Tracer, *, is_own: bool = False) -> None:
         """Only nandnet's own exports may put the batch on another axis than the first."""
         self.values: dict[str, Tensor] = {}

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def from_onnx(model: ModelProto) -> Network | None:
     """None if nandnet did not write it, or if another tool has rewritten its graph since."""
     from nandnet.frontend.models.onnx_graph import needed_nodes
-    from nandnet.frontend.models.onnx_operators import Interpreter
+    from nandnet.frontend.models.onnx_operators import OnnxInterpreter
 
     texts = {each.key: each.value for each in model.metadata_props}
     if model.producer_name != "nandnet" or "saved" not in texts:
@@ -35,7 +35,7 @@ def from_onnx(model: ModelProto) -> Network | None:
         if len(sums) != len(activations):
             return None
         tracer = Tracer([Port("sources", count := _source_count(described))], levels=(0, 1))
-        interpreter = Interpreter(model, tracer, is_own=True)
+        interpreter = OnnxInterpreter(model, tracer, is_own=True)
         interpreter.values["inputs"] = Signal.of_units(0, (1, count))
         for node in needed_nodes(model, sums):
             layer, _, part = node.name.partition(".")
