@@ -116,6 +116,12 @@ def test_no_relu_passes_its_proved_value_and_an_edit_drops_the_proof(options, tm
     assert exact_types(net.with_layers([Layer(99 * x.weights, x.biases) for x in net.layers])) == []
 
 
+def test_verify_proves_a_narrow_multiplier_by_its_sums():
+    source = "module m(a[16], b[16]) -> (y[32]) {\n y = a * b\n}"
+    net = nandnet.compile(source, neurons="threshold", precision="float16", opt=0)
+    assert isinstance(nandnet.verify(net, source), nandnet.Proved)
+
+
 def test_the_report_lists_the_types(cli):
     assert "float32, float16, bfloat16, int8" in cli("compile", "-e", "a ^ b", "-o", "x.npz").out
     source = "module m(a[12]) -> (y) {\n y = a > 2730\n}"

@@ -63,6 +63,11 @@ class Counting:
         return is_small and self.allows(max(bits, last_digit), heaviest, total)
 
 
+def most_total(largest_sum: int) -> int:
+    """Weights are doubled when they are emitted, and their total then bounds every partial sum."""
+    return min(largest_sum // 2, MAX_MAGNITUDE)
+
+
 def counted(
     design: Design,
     counting: Counting,

@@ -4,12 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from nandnet.ir import FALSE, NO_WIRE, TRUE, Builder, Design, Interface, Netlist, Network
+from nandnet.ir import (
+    FALSE,
+    NO_WIRE,
+    NUMBER_TYPES,
+    TRUE,
+    Builder,
+    Design,
+    Interface,
+    Netlist,
+    Network,
+)
 from nandnet.logic.budget import Budget
-from nandnet.logic.counting import Counting
+from nandnet.logic.counting import Counting, most_total
 from nandnet.logic.keeping import cut, kept_names
 from nandnet.logic.sums import WeightedSum
 from nandnet.logic.synthesis import synthesise
+from nandnet.mapping import exact_types
 from nandnet.proof.cells import without_cells
 from nandnet.proof.miters import proved_equal
 from nandnet.support.arrays import follow
@@ -22,8 +33,8 @@ def stand_in(network: Network, logic: Netlist, source: Design | None, budget: Bu
         reference = with_kept_adders(written, source, network)
         if reference is not written and proved_equal(reference, logic, budget):
             return written
-        for unary in (True, False):
-            if proved_by_counting(source, Counting(unary=unary), network, budget):
+        for counting in _likely_countings(network):
+            if proved_by_counting(source, counting, network, budget):
                 return written
     for hint in reversed(network.hints):
         earlier = replace(logic, operands=hint.operands, output_wires=hint.output_wires)
@@ -31,6 +42,13 @@ def stand_in(network: Network, logic: Netlist, source: Design | None, budget: Bu
             break
         logic = earlier
     return logic
+
+
+def _likely_countings(network: Network) -> list[Counting]:
+    """As for the narrowest `--precision` that the weights keep to, and as by default."""
+    narrowest = exact_types(network)[-1:] if network.has_only_steps else []
+    totals = dict.fromkeys(most_total(NUMBER_TYPES[name].whole) for name in [*narrowest, "float32"])
+    return [Counting(unary, total=total) for total in totals for unary in (True, False)]
 
 
 def may_help(network: Network, source: Design | None) -> bool:

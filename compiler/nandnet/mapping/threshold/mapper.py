@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from nandnet.ir import Design, Netlist, Options
 from nandnet.logic.cell_cuts import cut_at_cells
-from nandnet.logic.counting import MAX_MAGNITUDE, Counting, counted
+from nandnet.logic.counting import MAX_MAGNITUDE, Counting, counted, most_total
 from nandnet.mapping import Neurons, earliest_layers, join_cells
 from nandnet.mapping.cost import cheapest
 from nandnet.mapping.threshold.assembly import assemble
@@ -106,7 +106,7 @@ def _is_one_layer(neurons: Neurons) -> bool:
 
 
 def _limits(options: Options) -> Limits:
-    """Emitted weights are twice those of the inequalities, and their total bounds every sum."""
+    """Emitted weights are twice those of the inequalities."""
     if options.max_fan_in is not None and options.max_fan_in < 2:
         raise NandnetError(
             f"--max-fan-in cannot be {options.max_fan_in}: a gate needs two inputs",
@@ -119,5 +119,4 @@ def _limits(options: Options) -> Limits:
             hint="use 2 or more",
         )
     weight = options.max_weight // 2 if options.max_weight else MAX_MAGNITUDE
-    total = min(options.largest_sum // 2, MAX_MAGNITUDE)
-    return Limits(options.max_fan_in or MAX_MAGNITUDE, weight, total)
+    return Limits(options.max_fan_in or MAX_MAGNITUDE, weight, most_total(options.largest_sum))
