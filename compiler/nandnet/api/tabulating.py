@@ -15,7 +15,7 @@ from nandnet.mapping import lay_out, perceptrons
 from nandnet.runtime import Evaluator, small_state_space
 from nandnet.support.arrays import Indices
 from nandnet.support.errors import NandnetError, did_you_mean, summarise
-from nandnet.support.numerals import any_number_of_digits
+from nandnet.support.numerals import any_number_of_digits, binary_digits
 
 MAX_INPUT_BITS = 24
 MAX_STATES, MAX_STATE_INPUT_BITS = 1_024, 10
@@ -84,11 +84,10 @@ def _wire_columns(net: Network, wires: Sequence[str]) -> tuple[list[Port], list[
 def _without_registers(net: Network, inner: Sequence[Port], units: Sequence[int]) -> Network:
     if not (inner or net.registers):
         return net
-    following = [replace(each, name=f"next {each.name}") for each in net.registers]
     return replace(
         net,
         inputs=net.inputs + net.registers,
-        outputs=(*inner, *following, *net.outputs),
+        outputs=(*inner, *net.next_state, *net.outputs),
         registers=(),
         layout="skip",
         output_units=np.array([*units, *np.roll(net.output_units, net.state_bits)]),
@@ -119,8 +118,7 @@ def _cells(port: Port, in_binary: bool, values: Any, matters: Any) -> list[Any]:
     def cell(value: int, mask: int) -> int | str:
         if not (in_binary or port.pattern_of(~mask)):
             return value
-        bits = ("01"[value >> bit & 1] if mask >> bit & 1 else "x" for bit in range(port.width))
-        return f"0b{''.join(bits)[::-1]}" if mask else "x"
+        return f"0b{binary_digits(value, mask, range(port.width))}" if mask else "x"
 
     column: list[Any] = np.atleast_1d(values).tolist()
     if port.kind == "real" or (not in_binary and np.all(matters == -1)):

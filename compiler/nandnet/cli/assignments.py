@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from nandnet.cli.sources import assignments
-from nandnet.ir import Interface, Register, find_port, summarise
-from nandnet.support.errors import NandnetError
+from nandnet.ir import Interface, Register, find_port
+from nandnet.support.errors import NandnetError, summarise
 from nandnet.support.numerals import parse_integer, parse_real
 
 

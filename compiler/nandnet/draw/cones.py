@@ -7,9 +7,9 @@ from itertools import compress, pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.ir import Interface, Network, Port, bit_ranges, summarise
+from nandnet.ir import Interface, Network, Port, bit_ranges, by_port
 from nandnet.support.arrays import Indices, Mask
-from nandnet.support.errors import NandnetError, did_you_mean
+from nandnet.support.errors import NandnetError, did_you_mean, summarise
 
 
 def cone_of(network: Network, name: str) -> tuple[Network, Indices]:
@@ -55,10 +55,10 @@ def cone_of(network: Network, name: str) -> tuple[Network, Indices]:
 
 def find_output(circuit: Interface, name: str) -> tuple[Port, slice]:
     """An output or one bit of it, and its sinks. A register stands for its next value."""
-    ports = [*circuit.outputs, *(replace(r, name=f"next {r.name}") for r in circuit.registers)]
+    ports = circuit.outputs + circuit.next_state
     choices: dict[str, tuple[Port, int]] = {}
     for port, bits in zip(ports, bit_ranges(ports).values(), strict=True):
-        choices |= {p.name: (p, bit) for p, bit in zip(bits_of(port), bits, strict=True)}
+        choices |= {p.name: (p, bit) for p, bit in zip(port.bits, bits, strict=True)}
         choices[port.name] = port, bits.start
     if not (found := choices.get(name) or choices.get(f"next {name}")):
         hint = did_you_mean(name, choices) or f"the outputs are {summarise(ports)}"
@@ -82,13 +82,6 @@ def _transitive_fanin(network: Network, roots: Indices) -> Mask:
 def _ports_among(network: Network, needed: Mask) -> tuple[Port, ...]:
     """A bus stays a bus if all of it is needed."""
     ports: list[Port] = []
-    marks = iter(needed)
-    for port in network.inputs + network.registers:
-        kept = [bit for bit in bits_of(port) if next(marks)]
-        ports += [port] if len(kept) == port.width else kept
+    for port, marks in by_port(network.inputs + network.registers, needed):
+        ports += [port] if all(marks) else compress(port.bits, marks)
     return tuple(ports)
-
-
-def bits_of(port: Port) -> list[Port]:
-    """A port for each of its bits, or of its real numbers."""
-    return [Port(name, kind="unsigned" if port.signed else port.kind) for name in port.bit_names]

@@ -20,8 +20,9 @@ from nandnet.draw.style import (
     shortened,
     text_width,
 )
-from nandnet.ir import Network, forward
+from nandnet.ir import Network, by_port, forward
 from nandnet.support.arrays import Reals
+from nandnet.support.packing import int_of_bits
 
 Places = Mapping[Vertex, Point]
 LegendEntry = tuple[str, float, Attributes]
@@ -141,9 +142,8 @@ def bus_values(network: Network, firing: Firing) -> Iterator[LegendEntry]:
     units = [*range(network.source_count), *network.output_units.tolist()]
     if not network.is_smooth and any(firing.values[unit] not in (0, 1) for unit in units):
         return
-    bits = iter([firing.values[unit] > 0.5 for unit in units])
-    for port in (*network.inputs, *network.registers, *network.outputs):
-        pattern = sum(next(bits) << bit for bit in range(port.width))
+    ports = network.inputs + network.registers + network.outputs
+    for port, bits in by_port(ports, (firing.values[unit] > 0.5 for unit in units)):
         if port.kind != "real" and (port.width > 1 or port.signed):
-            number = str(port.value_of(pattern)).replace("-", "−")
+            number = str(port.value_of(int_of_bits(bits))).replace("-", "−")
             yield f"{shortened(port.name, 32)} = {number}", 0, {}

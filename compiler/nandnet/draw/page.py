@@ -17,7 +17,6 @@ from typing import Any
 
 import numpy as np
 
-from nandnet.draw.cones import bits_of
 from nandnet.draw.diagram import fits
 from nandnet.draw.frame import Firing
 from nandnet.draw.neurons import network_picture
@@ -67,9 +66,10 @@ def page(network: Network, sources: Reals) -> str:
 
 def _network(network: Network) -> dict[str, Any]:
     """Sources are given as steps from the one before, which repeat and so pack well."""
+    scalar = network.with_scalar_ports()
     return {
-        "inputs": _ports(network, network.inputs),
-        "outputs": _ports(network, network.outputs),
+        "inputs": _ports(network, scalar.inputs),
+        "outputs": _ports(network, scalar.outputs),
         "registers": _ports(network, network.registers),
         "initialState": network.initial_state,
         "layout": network.layout,
@@ -90,11 +90,9 @@ def _network(network: Network) -> dict[str, Any]:
 
 
 def _ports(network: Network, ports: Sequence[Port]) -> list[dict[str, Any]]:
-    """Each number of a real port has a row of its own."""
-    rows = (row for port in ports for row in (bits_of(port) if port.kind == "real" else [port]))
     return [
         {**port.summary, "bitNames": port.bit_names, "takesReals": network.carries_reals(port)}
-        for port in rows
+        for port in ports
     ]
 
 

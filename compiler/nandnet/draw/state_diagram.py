@@ -23,6 +23,7 @@ from nandnet.logic.two_level import masks_of
 from nandnet.runtime import StateSpace, small_state_space
 from nandnet.support.arrays import Mask
 from nandnet.support.errors import NandnetError
+from nandnet.support.numerals import binary_digits
 from nandnet.support.packing import int_of_bits
 
 MAX_STATES, MAX_INPUT_BITS, MAX_LABELS = 32, 6, 160
@@ -83,10 +84,7 @@ def _patterns(circuit: Interface, taken: Mask) -> Iterator[str]:
 
 def _bits(ports: Sequence[Port], number: int, fixed: int = -1) -> str:
     """Each port in binary, with `x` for a bit that may be either. Lone bits run together."""
-    words = [
-        "".join("01"[number >> bit & 1] if fixed >> bit & 1 else "x" for bit in reversed(bits))
-        for bits in bit_ranges(ports).values()
-    ]
+    words = [binary_digits(number, fixed, bits) for bits in bit_ranges(ports).values()]
     return (" " if any(len(word) > 1 for word in words) else "").join(words)
 
 

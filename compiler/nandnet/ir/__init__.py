@@ -1,8 +1,8 @@
 """What the stages hand to each other: ports, design, NAND netlist and network, as plain data."""
 
 from nandnet.ir.activations import LINEAR, RELU, SIGMOID, STEP, Activation, activation_named
-from nandnet.ir.builder import MAX_GATES, Builder, Bus, Wire
-from nandnet.ir.design import NO_WIRE, Cell, CellInstance, Design
+from nandnet.ir.builder import MAX_GATES, NO_WIRE, Builder, Bus, Wire
+from nandnet.ir.design import Cell, CellInstance, Design
 from nandnet.ir.design_builder import DesignBuilder
 from nandnet.ir.editing import as_float64
 from nandnet.ir.forward import Values
@@ -29,6 +29,7 @@ from nandnet.ir.ports import (
     Register,
     bit_names,
     bit_ranges,
+    by_port,
     distinct_names,
     find_port,
     group_buses,
@@ -37,7 +38,6 @@ from nandnet.ir.ports import (
 )
 from nandnet.ir.stacking import stacked, widened
 from nandnet.ir.written import Symbol, Written
-from nandnet.support.errors import summarise
 
 __all__ = [
     "FALSE",
@@ -82,6 +82,7 @@ __all__ = [
     "as_float64",
     "bit_names",
     "bit_ranges",
+    "by_port",
     "column_names",
     "cone",
     "dense_size",
@@ -97,7 +98,6 @@ __all__ = [
     "port_columns",
     "source_ranges",
     "stacked",
-    "summarise",
     "total_width",
     "unit_labels",
     "widened",

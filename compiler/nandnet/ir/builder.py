@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 import numpy as np
 
 from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist, cone
-from nandnet.ir.ports import Interface, Port, Register
+from nandnet.ir.ports import Interface, Port, Register, by_port
 from nandnet.support.arrays import Indices
 from nandnet.support.errors import NandnetError
 
@@ -17,6 +17,7 @@ Wire = int
 Bus = tuple[Wire, ...]
 """Wires, least significant first."""
 
+NO_WIRE = -1
 MAX_GATES = 8_000_000
 
 
@@ -63,10 +64,10 @@ class Builder:
     def sinks_like(self, circuit: Interface, wires: Iterable[Wire]) -> None:
         """Take over another circuit's outputs and next state, driven by `wires`."""
         rest = iter(wires)
-        for port in circuit.outputs:
-            self.output(port, [next(rest) for _ in range(port.width)])
-        for register in circuit.registers:
-            self.set_next(register, [next(rest) for _ in range(register.width)])
+        for port, bus in by_port(circuit.outputs, rest):
+            self.output(port, bus)
+        for register, bus in by_port(circuit.registers, rest):
+            self.set_next(register, bus)
 
     def name(self, name: str, wire: Wire) -> Wire:
         """Name a wire. It stays in the netlist, even if nothing reads it."""
@@ -161,29 +162,44 @@ class Builder:
         return self.finish_with_wires()[0]
 
     def finish_with_wires(self) -> tuple[Netlist, Indices]:
-        """The netlist, and its number for each of the builder's wires: -1 for one left out."""
-        keys = np.fromiter(self._wires, dtype=np.int64, count=len(self._wires))
-        operands = np.stack(np.divmod(keys.clip(0), 1 << 32), axis=1, dtype=np.int32)
-        sources = [wire for _, bus in self._inputs + self._registers for wire in bus]
-        sinks = [wire for _, bus in self._outputs for wire in bus]
-        sinks += [wire for register, _ in self._registers for wire in self._next[register.name]]
+        """The netlist, and its number for each of the builder's wires, or else NO_WIRE."""
+        operands, sinks = self._operands(), self._sink_wires()
         roots = np.array(sinks + list(self._names.values()), dtype=np.int32)
-        gates = np.flatnonzero(cone(0, operands, roots) & (keys >= 0))
-        kept = np.concatenate([[FALSE, TRUE, *sources], gates])
-        renumbered = np.full(len(operands), -1, dtype=np.int32)
+        gates = np.flatnonzero(cone(0, operands.clip(0), roots) & (operands[:, 1] != NO_WIRE))
+        kept = np.concatenate([[FALSE, TRUE, *self._source_wires()], gates])
+        renumbered = np.full(len(operands), NO_WIRE, dtype=np.int32)
         renumbered[kept] = np.arange(len(kept))
         wires = renumbered[roots]
         netlist = Netlist(
-            name=self._name,
-            inputs=tuple(port for port, _ in self._inputs),
-            outputs=tuple(port for port, _ in self._outputs),
-            registers=tuple(register for register, _ in self._registers),
-            notes=tuple(self.notes),
+            **self._interface().interface_fields(),
             operands=renumbered[operands[gates]],
             output_wires=wires[: len(sinks)],
             names=dict(zip(self._names, wires[len(sinks) :].tolist(), strict=True)),
         )
         return netlist, renumbered
+
+    def _interface(self) -> Interface:
+        return Interface(
+            name=self._name,
+            inputs=tuple(port for port, _ in self._inputs),
+            outputs=tuple(port for port, _ in self._outputs),
+            registers=tuple(register for register, _ in self._registers),
+            notes=tuple(self.notes),
+        )
+
+    def _source_wires(self) -> list[Wire]:
+        return [wire for _, bus in self._inputs + self._registers for wire in bus]
+
+    def _sink_wires(self) -> list[Wire]:
+        next_state = [(register, self._next[register.name]) for register, _ in self._registers]
+        return [wire for _, bus in self._outputs + next_state for wire in bus]
+
+    def _operands(self) -> Indices:
+        """(wires, 2): what each gate reads, and NO_WIRE for any other wire."""
+        keys = np.fromiter(self._wires, dtype=np.int64, count=len(self._wires))
+        operands = np.stack(np.divmod(keys, 1 << 32), axis=1, dtype=np.int32)
+        operands[keys < 0] = NO_WIRE
+        return operands
 
     def _sources(self, width: int) -> Bus:
         self.expect(width)

@@ -7,18 +7,16 @@ read that name and which only read an equal wire.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
-from nandnet.ir.builder import Builder, Bus, Wire
+from nandnet.ir.builder import NO_WIRE, Builder, Bus, Wire
 from nandnet.ir.netlist import FIRST_INPUT, Netlist
 from nandnet.ir.ports import Interface
 from nandnet.ir.written import Written
 from nandnet.support.arrays import Indices, follow
-
-NO_WIRE = -1
 
 
 class Cell(ABC):
@@ -73,7 +71,7 @@ class Design(Interface):
     def of(cls, netlist: Netlist) -> Self:
         no_operands = np.full((netlist.first_gate, 2), NO_WIRE, dtype=np.int32)
         return cls(
-            **{each.name: getattr(netlist, each.name) for each in fields(Interface)},
+            **netlist.interface_fields(),
             operands=np.concatenate([no_operands, netlist.operands]),
             source_wires=np.arange(FIRST_INPUT, netlist.first_gate),
             output_wires=netlist.output_wires,

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nandnet.ir.builder import Builder, Bus, Wire
-from nandnet.ir.design import NO_WIRE, Cell, CellInstance, Design
+from nandnet.ir.builder import NO_WIRE, Builder, Bus, Wire
+from nandnet.ir.design import Cell, CellInstance, Design
 from nandnet.ir.netlist import FALSE, TRUE
 from nandnet.support.arrays import Indices
 from nandnet.support.ordering import Definition, LoopError, in_order, loop_report, on_loops
@@ -60,27 +60,18 @@ class DesignBuilder(Builder):
         order = np.array(self._order()) if self._definitions else np.arange(len(self._wires))
         renumbered = np.full(len(order) + 1, NO_WIRE, dtype=np.int32)  # NO_WIRE indexes the last.
         renumbered[order] = np.arange(len(order))
-        sources = [wire for _, bus in self._inputs + self._registers for wire in bus]
-        sinks = [wire for _, bus in self._outputs for wire in bus]
-        sinks += [wire for register, _ in self._registers for wire in self._next[register.name]]
         named = renumbered[list(self._names.values())].tolist()
         return Design(
-            name=self._name,
-            inputs=tuple(port for port, _ in self._inputs),
-            outputs=tuple(port for port, _ in self._outputs),
-            registers=tuple(register for register, _ in self._registers),
-            notes=tuple(self.notes),
+            **self._interface().interface_fields(),
             operands=renumbered[self._operands()[order]],
-            source_wires=renumbered[sources],
-            output_wires=renumbered[sinks],
+            source_wires=renumbered[self._source_wires()],
+            output_wires=renumbered[self._sink_wires()],
             names=dict(zip(self._names, named, strict=True)),
             cells=tuple(instance.renumbered(renumbered) for instance in self._cells.values()),
         )
 
     def _operands(self) -> Indices:
-        keys = np.fromiter(self._wires, dtype=np.int64, count=len(self._wires))
-        operands = np.stack(np.divmod(keys, 1 << 32), axis=1)
-        operands[keys < 0] = NO_WIRE
+        operands = super()._operands()
         operands[list(self._buffers), 0] = list(self._buffers.values())
         return operands
 

@@ -26,6 +26,7 @@ from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist
 from nandnet.ir.network import Network
 from nandnet.ir.ports import Port, Register, bit_names, group_buses
 from nandnet.support.errors import NandnetError
+from nandnet.support.packing import int_of_bits
 
 _PREDECESSORS = {"input": 0, "state": 0, "constant": 0, "nand": None, "output": 1, "next": 1}
 
@@ -88,8 +89,8 @@ def from_graph(graph: nx.DiGraph[Any]) -> Design:
         wires.update(zip(nodes, builder.input(port), strict=True))
     registers = []
     for port, nodes in _ports(graph, "state"):
-        initial = sum(bool(graph.nodes[n].get("initial")) << i for i, n in enumerate(nodes))
-        registers.append(Register(**{**vars(port), "initial": initial}))
+        initial = int_of_bits([bool(graph.nodes[node].get("initial")) for node in nodes])
+        registers.append(Register.of(port, initial))
         wires.update(zip(nodes, builder.register(registers[-1]), strict=True))
     for node in nx.topological_sort(graph):
         attributes = graph.nodes[node]

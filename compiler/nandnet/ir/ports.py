@@ -1,9 +1,10 @@
 """Named buses and registers: the face that a netlist and a network both show."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from itertools import islice
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from nandnet.support.packing import Integers
 
 PortKind = Literal["unsigned", "signed", "real"]
 
+_Item = TypeVar("_Item")
+_Port = TypeVar("_Port", bound="Port")
 _INDEXED = re.compile(r"(.+)\[(0|[1-9][0-9]{0,8})\]")
 
 
@@ -74,6 +77,12 @@ class Port:
         return [f"{self.name}[{self.first + self.step * bit}]" for bit in range(self.width)]
 
     @property
+    def bits(self) -> list["Port"]:
+        """A port for each of its bits, or of its real numbers."""
+        kind = "unsigned" if self.signed else self.kind
+        return [Port(name, kind=kind) for name in self.bit_names]
+
+    @property
     def summary(self) -> dict[str, object]:
         """As JSON, for reports and exports."""
         return {"name": self.name, "width": self.width, "kind": self.kind}
@@ -94,6 +103,10 @@ class Register(Port):
         if self.signed:
             object.__setattr__(self, "initial", self.value_of(self.initial))
 
+    @classmethod
+    def of(cls, port: Port, initial: int) -> Self:
+        return cls(port.name, port.width, port.first, port.step, initial, kind=port.kind)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Interface:
@@ -105,6 +118,15 @@ class Interface:
     registers: tuple[Register, ...] = ()
     notes: tuple[str, ...] = ()
     """What the reader assumed about the source, for the report."""
+
+    def interface_fields(self) -> dict[str, Any]:
+        """The arguments that give a new circuit the same name, ports, registers and notes."""
+        return {each.name: getattr(self, each.name) for each in fields(Interface)}
+
+    @property
+    def next_state(self) -> tuple[Port, ...]:
+        """The registers as outputs, under names such as `next count`."""
+        return tuple(replace(each, name=f"next {each.name}") for each in self.registers)
 
     @property
     def input_bits(self) -> int:
@@ -148,15 +170,11 @@ class Interface:
     @property
     def sink_names(self) -> list[str]:
         """The name of each bit that comes out: outputs, then next state."""
-        return bit_names(self.outputs) + [f"next {name}" for name in bit_names(self.registers)]
+        return bit_names(self.outputs + self.next_state)
 
 
 def _scalars(ports: Iterable[Port]) -> tuple[Port, ...]:
-    scalars = []
-    for port in ports:
-        real = port.kind == "real"
-        scalars += [Port(name, kind="real") for name in port.bit_names] if real else [port]
-    return tuple(scalars)
+    return tuple(each for port in ports for each in (port.bits if port.kind == "real" else [port]))
 
 
 def total_width(ports: Iterable[Port]) -> int:
@@ -174,6 +192,12 @@ def bit_ranges(ports: Iterable[Port]) -> dict[str, range]:
         ranges[port.name] = range(start, start + port.width)
         start += port.width
     return ranges
+
+
+def by_port(ports: Iterable[_Port], items: Iterable[_Item]) -> Iterator[tuple[_Port, list[_Item]]]:
+    """Each port with its share of `items`, which has one for each bit of the ports in turn."""
+    rest = iter(items)
+    return ((port, list(islice(rest, port.width))) for port in ports)
 
 
 def find_port(ports: Sequence[Port], name: str, role: str) -> Port:

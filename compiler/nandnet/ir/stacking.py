@@ -1,7 +1,7 @@
 """A network from layers that are given, and so are neither optimised nor moved."""
 
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
@@ -24,7 +24,7 @@ def stacked(interface: Interface, layers: Sequence[Layer], output_units: Indices
     )
     ends_in_outputs = layers and np.array_equal(output_units, np.arange(*starts[-2:]))
     return Network(
-        **{each.name: getattr(interface, each.name) for each in fields(Interface)},
+        **interface.interface_fields(),
         layout="layered" if ends_in_outputs and not skips else "skip",
         weights=weights,
         biases=np.concatenate([np.zeros(0), *(layer.biases for layer in layers)]),

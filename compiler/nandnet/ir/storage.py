@@ -86,7 +86,7 @@ def load(path: PathLike) -> Network:
         with reading(path), zipfile.ZipFile(path) as archive:
             return _read(archive)
     except NandnetError as error:
-        raise NandnetError(error.message, Location(str(path)), error.hint) from None
+        raise error.at(Location(str(path))) from None
     except (
         zipfile.BadZipFile,
         zlib.error,
@@ -226,7 +226,7 @@ def _registers(entries: list[dict[str, Any]]) -> tuple[Register, ...]:
     ]
     if any(port.kind == "real" or not port.holds(initial) for port, initial in pairs):
         raise ValueError("an initial value does not fit its register")
-    return tuple(Register(**vars(port), initial=initial) for port, initial in pairs)
+    return tuple(Register.of(port, initial) for port, initial in pairs)
 
 
 def _ports(entries: list[dict[str, Any]]) -> tuple[Port, ...]:

@@ -20,7 +20,6 @@ from nandnet.ir import (
     forward,
     port_bits,
     port_columns,
-    summarise,
 )
 from nandnet.learning.gain import to_step
 from nandnet.logic.tables import DONT_CARE
@@ -28,7 +27,7 @@ from nandnet.logic.truth_tables import every_row
 from nandnet.mapping import lay_out, perceptrons
 from nandnet.support.arrays import Bits, Indices, Mask, Reals
 from nandnet.support.csv_reader import CsvBlock, open_sheet, read_reals
-from nandnet.support.errors import NandnetError, counted
+from nandnet.support.errors import NandnetError, counted, summarise
 from nandnet.support.files import PathLike
 from nandnet.support.numerals import DONT_CARE_MARKS
 
@@ -86,10 +85,7 @@ def ports_for(name: str, names: Sequence[str], sources: Reals) -> Interface:
 
 def from_sheet(network: Network, path: PathLike) -> Examples:
     ins = network.inputs + network.registers
-    outs = [
-        *network.outputs,
-        *(replace(each, name=f"next {each.name}") for each in network.registers),
-    ]
+    outs = network.outputs + network.next_state
     sources, targets = [], []
     with open_sheet(path, column_names([*ins, *outs])) as sheet:
         for block in sheet.blocks():

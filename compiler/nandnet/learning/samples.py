@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 from scipy.interpolate import LinearNDInterpolator, NearestNDInterpolator
 
-from nandnet.ir import summarise
 from nandnet.support.arrays import Reals
 from nandnet.support.csv_reader import open_sheet, read_reals
-from nandnet.support.errors import Location, NandnetError, counted
+from nandnet.support.errors import Location, NandnetError, counted, summarise
 
 MAX_SAMPLES = 200_000
 

@@ -7,7 +7,7 @@ gives every output one.
 """
 
 from collections.abc import Set
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -129,7 +129,7 @@ def _reconnect(neurons: Neurons) -> tuple[Neurons, Indices]:
     units = np.arange(count)
     units[first + order] = kept.start + np.arange(len(order))
     units = units[follow(drivers)]
-    interface = Interface(**{each.name: getattr(circuit, each.name) for each in fields(Interface)})
+    interface = Interface(**circuit.interface_fields())
     joined = Neurons(
         replace(interface, registers=circuit.registers[:-1]),
         _renumbered(neurons.weights[order], units, count - len(kept)),

@@ -1,11 +1,11 @@
 """Numbering neurons layer by layer, with relays where a layered network needs them."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.ir import LINEAR, MAX_NEURONS, RELU, Interface, Layout, Matrix, Network
+from nandnet.ir import LINEAR, MAX_NEURONS, RELU, Layout, Matrix, Network
 from nandnet.mapping.layering import (
     choose_layers,
     depth_of,
@@ -100,7 +100,7 @@ def _network(
 ) -> Network:
     weights.sort_indices()
     return Network(
-        **{each.name: getattr(neurons.interface, each.name) for each in fields(Interface)},
+        **neurons.interface.interface_fields(),
         layout=layout,
         weights=weights,
         biases=biases,

@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from nandnet import runtime
-from nandnet.ir import Design, Netlist, Network, Options, summarise
+from nandnet.ir import Design, Netlist, Network, Options
 from nandnet.logic.budget import UNLIMITED
 from nandnet.logic.dont_cares import masked
 from nandnet.logic.keeping import named_outputs
@@ -22,7 +22,7 @@ from nandnet.proof.hints import proved_by_counting, with_kept_adders
 from nandnet.proof.miters import Miter, Outcome, miter_of, proved_equal
 from nandnet.proof.naming import find_wires, named
 from nandnet.proof.satisfy import Impossible
-from nandnet.support.errors import NandnetError
+from nandnet.support.errors import NandnetError, summarise
 
 _RANDOM_WORDS = 64
 _CUT_SHORT = "a step of the optimiser could not be proved, so it and those after it were left out"

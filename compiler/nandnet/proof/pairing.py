@@ -7,18 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nandnet.ir import (
-    FALSE,
-    FIRST_INPUT,
-    TRUE,
-    Interface,
-    Netlist,
-    Port,
-    bit_names,
-    bit_ranges,
-    summarise,
-)
-from nandnet.support.errors import NandnetError, counted
+from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Interface, Netlist, Port, bit_names, bit_ranges
+from nandnet.support.errors import NandnetError, counted, summarise
 
 _NUMBERED = re.compile(r"(.+?)[_\[<(]?([0-9]+)[_\]>)]?")
 

@@ -7,7 +7,7 @@ it joins the sample.
 
 import numpy as np
 
-from nandnet.ir import Builder, Netlist, Port
+from nandnet.ir import Builder, Netlist, Port, by_port
 from nandnet.logic.aig import Aig
 from nandnet.logic.budget import Budget
 from nandnet.logic.simulation import random_vectors
@@ -46,9 +46,8 @@ def _miter(both: Netlist) -> Netlist:
     sinks = builder.sinks_of(both, builder.sources_like(both))
     differences = map(builder.xor, sinks[:half], sinks[half : 2 * half])
     builder.output(Port("differ"), [builder.any(differences)])
-    following = iter(sinks[2 * half :])
-    for register in both.registers:
-        builder.set_next(register, [next(following) for _ in range(register.width)])
+    for register, bus in by_port(both.registers, sinks[2 * half :]):
+        builder.set_next(register, bus)
     return builder.finish()
 
 

@@ -7,17 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nandnet.ir import (
-    Network,
-    Port,
-    Values,
-    bit_ranges,
-    no_such_port,
-    summarise,
-    total_width,
-)
+from nandnet.ir import Network, Port, Values, bit_ranges, no_such_port, total_width
 from nandnet.support.arrays import Bits, Mask, Reals, Words
-from nandnet.support.errors import NandnetError, counted
+from nandnet.support.errors import NandnetError, counted, summarise
 from nandnet.support.numerals import integer_range
 from nandnet.support.packing import (
     Integers,

@@ -161,8 +161,7 @@ class CsvBlock:
             try:
                 known[cell] = parse(cell, self.sheet.names[column])
             except NandnetError as error:
-                where = self.at(cells.index(cell), column)
-                raise NandnetError(error.message, where, error.hint) from None
+                raise error.at(self.at(cells.index(cell), column)) from None
         return [known[cell] for cell in cells]
 
 

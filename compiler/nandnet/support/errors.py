@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 _EXCERPT_WIDTH = 100
+_LONGEST_QUOTE = 60
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,10 @@ class NandnetError(ValueError):
         self.location = location
         self.hint = hint
 
+    def at(self, location: Location) -> "NandnetError":
+        """The same error, from a caller that knows where its cause is."""
+        return NandnetError(self.message, location, self.hint)
+
     def __str__(self) -> str:
         lines = self.message.split("\n")
         if self.location:
@@ -91,6 +96,12 @@ def summarise(items: Sequence[object], most: int = 12) -> str:
     """A list of ports or names that stays short."""
     rest = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(str, items[:most])) + rest
+
+
+def one_line(text: str) -> str:
+    """A piece of a source, short enough to quote in a message."""
+    text, half = " ".join(text.split()), _LONGEST_QUOTE // 2
+    return text if len(text) <= _LONGEST_QUOTE else f"{text[:half]} … {text[-half:]}"
 
 
 def printable(text: str) -> str:

@@ -69,6 +69,11 @@ def integer_range(width: int, signed: bool) -> str:
     return f"{-(2**bits) if signed else 0} to {2**bits - 1}"
 
 
+def binary_digits(value: int, mask: int, bits: range) -> str:
+    """These bits of a value, the highest first, with `x` for each that is not in the mask."""
+    return "".join("01"[value >> bit & 1] if mask >> bit & 1 else "x" for bit in reversed(bits))
+
+
 def parse_real(text: str, name: str, *, decimal_comma: bool = False) -> float:
     """A finite real number. `decimal_comma` says that `1,234` is known to be 1.234."""
     word, said = _tidy(text), _saying(name, text)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from nandnet.support.errors import Location, NandnetError
+from nandnet.support.errors import Location, NandnetError, one_line
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 Node = TypeVar("Node", bound=Hashable)
 
 _MOST_HOPS_SHOWN = 12
-_LONGEST_QUOTE = 60
 
 
 class Definition(NamedTuple):
@@ -100,6 +99,4 @@ def _quote(location: Location) -> str:
     """`file:line: text`, on one short line."""
     if location.text is None:
         return str(location)
-    text, half = " ".join(location.text.split()), _LONGEST_QUOTE // 2
-    short = text if len(text) <= _LONGEST_QUOTE else f"{text[:half]} … {text[-half:]}"
-    return f"{location.file}:{location.line}: {short}"
+    return f"{location.file}:{location.line}: {one_line(location.text)}"

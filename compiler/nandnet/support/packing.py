@@ -6,6 +6,7 @@ has bits is transposed by swapping its corner quarters, then the corners of each
 on down. Each swap is a few array operations on all the squares at once.
 """
 
+from collections.abc import Sequence
 from math import prod
 from typing import Any
 
@@ -74,7 +75,7 @@ def bits_of_int(number: int, width: int) -> Bits:
     return np.unpackbits(data, count=width, bitorder="little")
 
 
-def int_of_bits(bits: Bits | Mask) -> int:
+def int_of_bits(bits: Bits | Mask | Sequence[int]) -> int:
     """(width,) as one number."""
     return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
 

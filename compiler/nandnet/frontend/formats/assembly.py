@@ -16,6 +16,7 @@ from nandnet.frontend.formats.wiring import Key, Latch, Pin, Place, Wiring
 from nandnet.ir import Design, DesignBuilder, Register, Wire, distinct_names, group_buses
 from nandnet.support.errors import Location, NandnetError, counted, did_you_mean, summarise
 from nandnet.support.ordering import Definition, LoopError, in_order, loop_report
+from nandnet.support.packing import int_of_bits
 
 _LOOP_HINT = "feedback must pass through a register"
 
@@ -79,8 +80,8 @@ class _Assembly(Generic[Key]):
         registers, unset = [], []
         for pin in _buses(self._distinct(self.wiring.registers, taken), taken):
             latches = [self.wiring.latches[key] for key in pin.keys]
-            initial = sum(bool(latch.initial) << bit for bit, latch in enumerate(latches))
-            register = Register(**vars(pin.port), initial=initial)
+            initial = int_of_bits([bool(latch.initial) for latch in latches])
+            register = Register.of(pin.port, initial)
             self.wires.update(zip(pin.keys, self.builder.register(register), strict=True))
             registers.append((register, latches))
             if any(latch.initial is None for latch in latches):

@@ -60,7 +60,7 @@ def read_bench(path: Path) -> Design:
         try:
             function = _function(kind, len(operands))
         except NandnetError as error:
-            raise lines.error(error.message, number, error.hint) from None
+            raise error.at(lines.locate(number)) from None
         if function:
             wiring.gates.append((name, function, operands, number))
         elif any(_RAILS.get(control) != FALSE for control in operands[1:]):

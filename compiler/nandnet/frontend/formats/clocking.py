@@ -71,7 +71,7 @@ def _tick(wiring: Wiring[Key], logic: LogicCones[Key], clock: Key) -> None:
     rounds = Rounds(logic, loaded)
     stored = _store_apart(wiring, loaded)
     _show(wiring, rounds.settle(stored, before={}, samples={}), loaded)
-    ticked = {key: rounds.loaded(latch, latch.next) for key, latch in latches.items()}
+    ticked = {key: wiring.loaded(latch, latch.next) for key, latch in latches.items()}
     after = rounds.settle(ticked, before=rounds.originals, samples={})
     wiring.latches = {
         stored.get(key, key): Latch(after[key], latch.initial, latch.place)
@@ -100,7 +100,7 @@ def _step_through_time(wiring: Wiring[Key], logic: LogicCones[Key]) -> None:
         if latch.clock is None:
             continue
         # A sample starts as its flip-flop does, so an edge in the first step changes nothing.
-        sample = Latch(rounds.loaded(latch, latch.next), bool(latch.initial), latch.place)
+        sample = Latch(wiring.loaded(latch, latch.next), bool(latch.initial), latch.place)
         samples[key] = _add_register(wiring, names[key], "sampled", sample)
         if (clock := latch.clock.wire) not in previous:
             name, level = wiring.name_of(clock) or "clock", Latch(clock, False, latch.place)

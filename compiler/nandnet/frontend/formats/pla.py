@@ -11,9 +11,9 @@ from pathlib import Path
 
 from nandnet.frontend.formats.lines import Lines, whole_numbers
 from nandnet.frontend.formats.wiring import check_port_bits
-from nandnet.ir import Design, DesignBuilder, Port, Wire, distinct_names, group_buses, summarise
+from nandnet.ir import Design, DesignBuilder, Port, Wire, distinct_names, group_buses
 from nandnet.logic.tables import DONT_CARE, CubeTable, entries
-from nandnet.support.errors import Location, NandnetError, counted
+from nandnet.support.errors import Location, NandnetError, counted, summarise
 
 _SEPARATORS = str.maketrans("", "", " \t|")
 _SYNONYMS = str.maketrans("234", "-01")

@@ -101,12 +101,6 @@ class Rounds(Generic[Key]):
             values |= changed
             before, samples = view, {}
 
-    def loaded(self, latch: Latch[Key], value: Key) -> Key:
-        """`value`, unless one of the latch's loads is active."""
-        for level, forced in latch.loads:
-            value = self.wiring.choose(level, forced, value, latch.place)
-        return value
-
     def _act(
         self,
         key: Key,
@@ -120,7 +114,7 @@ class Rounds(Generic[Key]):
         if clock and (levels := (before[clock.wire], view[clock.wire]))[0] != levels[1]:
             edge = Level(wiring.add(_EDGES[clock.high], levels, latch.place), True)
             value = wiring.choose(edge, samples.get(key, latch.next), value, latch.place)
-        return self.loaded(latch, value)
+        return wiring.loaded(latch, value)
 
     def _controls(self, keys: Iterable[Key]) -> set[Level[Key]]:
         latches = [self.latches[key] for key in keys]

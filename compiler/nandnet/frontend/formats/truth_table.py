@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from nandnet.frontend.formats.table_columns import BAR, TableColumn, TableFile, read_columns
-from nandnet.ir import Design, DesignBuilder, Port, group_buses, summarise
+from nandnet.ir import Design, DesignBuilder, Port, by_port, group_buses
 from nandnet.logic.cubes import cover_every_row, distinct_cubes, first_clash, uncovered_row, volume
 from nandnet.logic.tables import DONT_CARE, CubeTable, RowTable
 from nandnet.support.arrays import Bits, Indices
 from nandnet.support.csv_reader import Sheet, open_sheet
-from nandnet.support.errors import Location, NandnetError, counted
+from nandnet.support.errors import Location, NandnetError, counted, summarise
 from nandnet.support.files import PathLike
 from nandnet.support.packing import int_of_bits
 
@@ -202,9 +202,9 @@ def _build(
     inputs = np.hstack([bits[rows] for _, bits in ins])[:, order]
     values = np.hstack([bits[rows] for _, bits in outs])
     kind = CubeTable if (inputs == DONT_CARE).any() else RowTable
-    roots = iter(builder.cell(kind(inputs, values), wires))
-    for port, _ in outs:
-        builder.output(port, [next(roots) for _ in range(port.width)])
+    results = builder.cell(kind(inputs, values), wires)
+    for port, bus in by_port((port for port, _ in outs), results):
+        builder.output(port, bus)
 
 
 def _side_by_side(columns: list[TableColumn]) -> Bits:

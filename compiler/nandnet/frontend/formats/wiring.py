@@ -109,6 +109,12 @@ class Wiring(Generic[Key]):
         choices = (then, otherwise) if level.high else (otherwise, then)
         return self.add(mux, (level.wire, *choices), place)
 
+    def loaded(self, latch: Latch[Key], value: Key) -> Key:
+        """`value`, unless one of the latch's loads is active."""
+        for level, forced in latch.loads:
+            value = self.choose(level, forced, value, latch.place)
+        return value
+
     def error(self, message: str, place: Place, hint: str | None = None) -> NandnetError:
         return NandnetError(message, self.locate(place), hint)
 

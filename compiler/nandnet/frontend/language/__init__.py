@@ -37,8 +37,8 @@ from nandnet.frontend.language.imports import MAX_SOURCE_BYTES, Importer, Load, 
 from nandnet.frontend.language.operands import Sized
 from nandnet.frontend.language.symbols import symbols_of
 from nandnet.frontend.language.syntax import Source
-from nandnet.ir import Design, Network, Written, summarise
-from nandnet.support.errors import Location, NandnetError, did_you_mean
+from nandnet.ir import Design, Network, Written
+from nandnet.support.errors import Location, NandnetError, did_you_mean, summarise
 from nandnet.support.trampoline import run
 
 __all__ = ["Load", "parse", "read"]

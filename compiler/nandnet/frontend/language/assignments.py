@@ -19,8 +19,7 @@ from nandnet.frontend.language.operands import (
 )
 from nandnet.frontend.language.scopes import Deferred, Scope
 from nandnet.frontend.language.syntax import Assignment, Expression, Name, Span, spanning
-from nandnet.ir import summarise
-from nandnet.support.errors import counted, nearest_name
+from nandnet.support.errors import counted, nearest_name, summarise
 from nandnet.support.trampoline import Task
 
 DISCARD = "_"

@@ -15,8 +15,7 @@ from nandnet.frontend.language.operands import (
     check_width,
 )
 from nandnet.frontend.language.scopes import Binding, Scope
-from nandnet.ir import summarise
-from nandnet.support.errors import counted, did_you_mean
+from nandnet.support.errors import counted, did_you_mean, summarise
 from nandnet.support.trampoline import Task
 
 _MISSING_FUNCTIONS = {

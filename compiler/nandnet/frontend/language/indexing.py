@@ -27,6 +27,7 @@ from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE, TRUE, Builder, Bus, DesignBuilder, Wire
 from nandnet.logic.tables import DONT_CARE, RowTable, look_up
 from nandnet.support.errors import counted
+from nandnet.support.packing import int_of_bits
 
 
 def pick(site: Site, base: Operand, index: Operand) -> Value:
@@ -102,8 +103,7 @@ def _read_port(width: int, builder: DesignBuilder, array: Bus, address: Bus) -> 
     """One word of an array, or zero past its end: a table, or else a tree of multiplexers."""
     words = [array[start : start + width] for start in range(0, len(array), width)]
     if max(array) <= TRUE:
-        numbers = [sum(bit << place for place, bit in enumerate(each)) for each in words]
-        return look_up(builder, numbers, width, address)
+        return look_up(builder, [*map(int_of_bits, words)], width, address)
     for wire in address:
         pairs = zip_longest(words[1::2], words[::2], fillvalue=(FALSE,) * width)
         words = [multiplexers(builder, (wire,), odd, even) for odd, even in pairs]

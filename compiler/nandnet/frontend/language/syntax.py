@@ -8,11 +8,9 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from nandnet.ir import Design
-from nandnet.support.errors import Location, NandnetError
+from nandnet.support.errors import Location, NandnetError, one_line
 
 Role = Literal["input", "output", "wire", "register"]
-
-_LONGEST_QUOTE = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +30,7 @@ class Span(NamedTuple):
 
     @property
     def quote(self) -> str:
-        """The text on one short line, to go in a message."""
-        text = " ".join(self.text.split())
-        half = _LONGEST_QUOTE // 2
-        return text if len(text) <= _LONGEST_QUOTE else f"{text[:half]} … {text[-half:]}"
+        return one_line(self.text)
 
     @property
     def line(self) -> Span:

@@ -18,7 +18,7 @@ def read_model(path: Path, *, levels: Levels | None, argmax: bool) -> Network:
         with needing("safetensors"):
             return own_exports.from_safetensors(path)
     except NandnetError as error:
-        raise NandnetError(error.message, Location(str(path)), error.hint) from None
+        raise error.at(Location(str(path))) from None
 
 
 def _read_onnx(data: bytes, name: str, levels: Levels | None, argmax: bool) -> Network:

@@ -126,8 +126,7 @@ class _CellReader:
         for key in dropped:
             latch = wiring.latches.pop(key)
             (_, value), *resets = latch.loads
-            for level, forced in resets:
-                value = wiring.choose(level, forced, value, latch.place)
+            value = wiring.loaded(replace(latch, loads=tuple(resets)), value)
             wiring.gates.append((key, functions.buffer, [value], latch.place))
         wiring.registers = [pin for pin in wiring.registers if pin.keys[0] in wiring.latches]
         wiring.notes.append(

@@ -8,12 +8,12 @@ match keeps its own row, and each sum that was multiplied out is proved to be a 
 
 import random
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from nandnet.ir import LINEAR, RELU, Interface, Network, Port
+from nandnet.ir import LINEAR, RELU, Network, Port
 from nandnet.mapping import Logic, Neurons, join
 from nandnet.mapping.relu.ramps import Row, as_neurons
 from nandnet.mapping.relu.recovery import recover_gates, without_unused_gates
@@ -37,7 +37,7 @@ def recover_expanded(network: Network, unfolded: Neurons) -> Logic:
     narrow = _as_network(network, sums.rows, [*sinks, *map(sums.rows.__getitem__, sums.linear)])
     logic = recover_gates(narrow)
     netlist, wires = logic.netlist, logic.wires[units]
-    interface = {each.name: getattr(network, each.name) for each in fields(Interface)}
+    interface = network.interface_fields()
     netlist = replace(netlist, **interface, output_wires=netlist.output_wires[: len(sinks)])
     wires[network.output_units] = netlist.output_wires
 

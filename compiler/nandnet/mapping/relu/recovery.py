@@ -26,7 +26,6 @@ from nandnet.ir import (
     Wire,
     cone,
     forward,
-    summarise,
 )
 from nandnet.logic.aig import Aig
 from nandnet.logic.budget import UNLIMITED
@@ -37,7 +36,7 @@ from nandnet.mapping.recovery import Logic
 from nandnet.mapping.relu.enumeration import NotABit, exact_outputs
 from nandnet.mapping.relu.piecewise import Algebra, Number, Presumption, Ramp, Value
 from nandnet.support.arrays import Bits, Indices, Reals
-from nandnet.support.errors import NandnetError
+from nandnet.support.errors import NandnetError, summarise
 from nandnet.support.garbage_collection import no_cycle_collection
 
 _CONFLICTS = 200_000

@@ -10,19 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nandnet.ir import (
-    Network,
-    Port,
-    bit_ranges,
-    column_names,
-    port_bits,
-    port_columns,
-    summarise,
-    total_width,
-)
+from nandnet.ir import Network, Port, bit_ranges, column_names, port_bits, port_columns, total_width
 from nandnet.runtime.vectors.blocks import Block, Column, Constants, block_rows
 from nandnet.support import csv_reader
-from nandnet.support.errors import Location, NandnetError, counted
+from nandnet.support.errors import Location, NandnetError, counted, summarise
 from nandnet.support.files import PathLike, reading
 from nandnet.support.packing import integers_of_bits
 
