@@ -63,7 +63,7 @@ def check_precision(network: Network, options: Options) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class _Sums:
+class _SumBounds:
     """The neurons that some type may round. Each array has an entry for each."""
 
     network: Network
@@ -96,7 +96,7 @@ def _is_whole_logic(network: Network) -> bool:
     return network.gives_bits and not is_signed and forward.has_exact_sums(network)
 
 
-def _sums(network: Network) -> _Sums:
+def _sums(network: Network) -> _SumBounds:
     weights, biases, highest = network.weights, network.biases, _highest_values(network)
     magnitude = abs(weights) @ highest + np.abs(biases)
     reach = (magnitude + np.abs(weights @ highest + biases)) / 2
@@ -113,7 +113,7 @@ def _sums(network: Network) -> _Sums:
     if network.has_only_steps:
         trained = np.flatnonzero(~_holds(NUMBER_TYPES["float32"], reach, grain))
         leeway[trained] = _harmless_error(weights[trained], biases[trained]) / reach[trained]
-    return _Sums(network, neurons, reach, grain, leeway)
+    return _SumBounds(network, neurons, reach, grain, leeway)
 
 
 def _highest_values(network: Network) -> Reals:
