@@ -14,8 +14,11 @@ from websockets.sync.client import connect
 
 @contextmanager
 def firefox(program, profile):
-    command = [program, "--headless", "--remote-debugging-port=0", "--profile", profile]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # Or it would call its maker's services.
+    (profile / "user.js").write_text('user_pref("network.dns.disabled", true);\n')
+    options = ["--headless", "--offline", "--remote-debugging-port=0", "--profile", profile]
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen([program, *options], text=True, **streams) as process:
         try:
             found = (re.search(r"listening on (ws://\S+)", line) for line in process.stderr)
             with connect(

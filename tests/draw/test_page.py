@@ -236,6 +236,13 @@ def test_the_wheel_over_the_picture_scrolls_the_page(visit, full_adder):
     page.wait_for_function("() => scrollY > 0")
 
 
+def test_a_wire_that_carries_a_1_is_thicker(in_both, full_adder):
+    page = in_both(full_adder, values={"a": 1})
+    width = "parseFloat(getComputedStyle(e).strokeWidth)"
+    on, off = (each(page, f".edge.unit{unit} > path", width)[0] for unit in (0, 1))
+    assert on > 2 * off
+
+
 def test_a_neuron_shows_its_sum_to_the_pointer_and_to_the_keyboard(visit):
     page = visit(nandnet.compile("y = a nand b", opt=0), values={"a": 1})
     point_at(page, body(page, 2))

@@ -107,8 +107,8 @@ def as_design(source: Design | Netlist | Network) -> Design:
 def check_has_logic(network: Network) -> None:
     if network.approximates or any(port.kind == "real" for port in network.inputs):
         raise NandnetError(
-            f"`{network.name}` approximates a real function, and has no logic",
-            hint="`nandnet approximate` reports its measured error",
+            f"`{network.name}` is a real function, and has no logic",
+            hint="`nandnet info` shows its measured error or accuracy",
         )
     if network.has_real_ports:
         raise NandnetError(

@@ -65,10 +65,14 @@ class Curves {
     Object.assign(this, { y, gain, points });
     const curve = (kind, height) => ({ class: kind, heights: points.map(height) });
     const both = [curve("target", (p) => p.target), curve("network", (p) => p.output)];
+    const errors = [curve("error", (p) => p.output - p.target)];
+    // Every slice has the scale of the whole surface.
+    const targets = network.samples.map((sample) => sample.at(-1));
+    const { error } = network.approximates;
     byId("charts").replaceChildren(
-      ...this.chart("The target in grey, and the network in blue", "tall", both),
+      ...this.chart("The target in grey, and the network in blue", both, targets),
       ...this.chart(...this.parts()),
-      ...this.chart("The error", "", [curve("error", (p) => p.output - p.target)]),
+      ...this.chart("The error", errors, [-error, error]),
     );
   }
 
@@ -81,7 +85,7 @@ class Curves {
     const part = (height, k) => ({ stroke: PART_COLOURS[k % 3], heights: points.map(height) });
     if (network.approximates.fitted || network.activations[0] === "relu" || !units.length) {
       const terms = units.map((unit, k) => part((p) => (rises.get(unit) ?? 0) * p.units[unit], k));
-      return ["Each neuron's part of the sum", "", terms];
+      return ["Each neuron's part of the sum", terms];
     }
     let height = network.bias(output);
     const stepAt = (point, k) => (k < 0 ? 1 : k < units.length ? point.units[units[k]] : 0);
@@ -89,15 +93,15 @@ class Curves {
       height += rises.get(units[k - 1]) ?? 0;
       return part((point) => height * (stepAt(point, k - 1) - stepAt(point, k)), k);
     });
-    return ["The bumps that add up to the network", "", bumps];
+    return ["The bumps that add up to the network", bumps];
   }
 
   /** The lines stretch to any width. The numbers are outside the SVG, so that they do not. */
-  chart(title, size, curves) {
+  chart(title, curves, alsoInScale = []) {
     const known = curves.filter(({ heights }) => !heights.some(Number.isNaN));
     if (!known.length) return [];
-    const low = Math.min(...known.map(({ heights }) => Math.min(...heights)));
-    const high = Math.max(...known.map(({ heights }) => Math.max(...heights)));
+    const all = [alsoInScale, ...known.map(({ heights }) => heights)];
+    const [low, high] = [Math.min, Math.max].map((end) => end(...all.map((each) => end(...each))));
     const down = (height) => 96 - (92 * (height - low)) / (high - low || 1);
     const lines = known.map(({ heights, ...look }) => {
       const corners = heights.map((height, k) => [this.across(this.points[k].x), down(height)]);
@@ -109,7 +113,7 @@ class Curves {
     return [
       html("p", { class: "aside" }, [title]),
       html("div", { class: "scale aside" }, scale),
-      html("div", { class: `chart ${size}` }, [svg("svg", frame, lines)]),
+      html("div", { class: "chart" }, [svg("svg", frame, lines)]),
     ];
   }
 

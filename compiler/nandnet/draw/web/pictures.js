@@ -50,7 +50,7 @@ class Diagram {
       const { x, y, width, height } = this.boxOf(unit);
       const below = { x: x + width / 2, y: y + height + NAME_DROP, "text-anchor": "middle" };
       // Small relays stand too close together for that.
-      const place = height < NAME_DROP ? { x: x + width + 2, y } : below;
+      const place = height < NAME_DROP ? { x: x + width + 2, y: below.y - 4 } : below;
       const name = this.network.nameOf(unit);
       this.group.append(svg("text", { class: "short-name", ...place }, [name]));
     }
@@ -103,7 +103,7 @@ class Diagram {
 function paintGroup({ group, outline }, value) {
   if (group.matches(".edge")) {
     group.style.setProperty("--colour", `rgb(${blend(FAINT, FIRING, value)})`);
-    group.style.setProperty("--width", 1 + 1.6 * clamp(value, 0, 1));
+    group.style.setProperty("--width", `${1 + 1.6 * clamp(value, 0, 1)}px`);
     return;
   }
   filled(outline, { fill: `rgb(${blend(PAPER, FIRING, value)})` });
