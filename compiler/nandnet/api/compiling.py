@@ -102,7 +102,7 @@ def load(
     For a model, `levels` are what the input bits 0 and 1 stand for, and `argmax` turns its scores
     into the number of the highest.
     """
-    if levels or argmax or Path(path).suffix.lower() in (".onnx", ".safetensors"):
+    if levels is not None or argmax or Path(path).suffix.lower() in (".onnx", ".safetensors"):
         return compile(source_of([Path(path)], levels=levels, argmax=argmax))
     return PublicNetwork.of(storage.load(path))
 

@@ -9,7 +9,7 @@ import math
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -164,12 +164,15 @@ def towards(start: Point, end: Point, distance: float) -> Point:
 
 @contextmanager
 def without_stderr() -> Iterator[None]:
-    """The wheel's own fontconfig complains, from C, about the newer settings of most systems."""
+    """The wheel's own fontconfig complains, from C, about the newer settings of most systems.
+
+    pygraphviz warns of large graphs through `sys.stderr`, which in a notebook is another stream.
+    """
     stderr = os.dup(2)
     try:
-        with Path(os.devnull).open("wb") as nowhere:
+        with Path(os.devnull).open("w") as nowhere, redirect_stderr(nowhere):
             os.dup2(nowhere.fileno(), 2)
-        yield
+            yield
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)

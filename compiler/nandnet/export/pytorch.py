@@ -100,6 +100,11 @@ class SkipSequential(NetworkModule):
     def forward(self, inputs: Tensor) -> Tensor:
         self._check_autocast()
         linears, activations = list(self)[::2], list(self)[1::2]
+        if torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
+            for linear, activation in zip(linears, activations, strict=True):
+                # A trace may become ONNX, which cannot write in place.
+                inputs = torch.cat([inputs, activation(linear(inputs))], dim=-1)
+            return inputs.index_select(-1, self.output_units)
         sizes = [cast(int, linear.out_features) for linear in linears]
         units, count = nn.functional.pad(inputs, (0, sum(sizes))), inputs.shape[-1]
         for linear, activation, size in zip(linears, activations, sizes, strict=True):

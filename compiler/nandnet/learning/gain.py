@@ -40,8 +40,12 @@ def to_sigmoid(network: Network, *, gain: float | None, tolerance: float | None)
         raise NandnetError(f"the gain must be from {GAINS[0]:g} to {GAINS[1]:g}, and is {gain:g}")
     if network.has_real_ports:
         raise NandnetError("this network computes a real function, so it has no bits to keep to")
-    if not (network := to_step(network)).has_only_steps:
-        raise NandnetError("only a network of steps has a sigmoid form")
+    network = to_step(network) if network.is_smooth else network
+    if not network.has_only_steps:
+        raise NandnetError(
+            "only a network of steps has a sigmoid form",
+            hint="a ReLU network can be trained as it is",
+        )
     bound = _Bound.of(network, tolerance)
     needed = bound.least_gain(bound.input_error)
     if gain is None and math.isinf(needed):

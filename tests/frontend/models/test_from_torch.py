@@ -47,3 +47,10 @@ def test_what_cannot_be_read_is_named():
         nandnet.from_torch(nn.Sequential(nn.Conv1d(1, 1, 2)), shape=(1, 4))
     with pytest.raises(nandnet.NandnetError, match="shape="):
         nandnet.from_torch(nn.Linear(3, 1), shape=(4,))
+
+
+@pytest.mark.parametrize("neurons", ["nand", "relu"])
+def test_a_module_in_the_skip_layout_comes_back(neurons):
+    text = "s = a ^ b ^ c; t = a & b | c"
+    module = nandnet.compile(text, neurons=neurons, layout="skip", opt=0).to_torch()
+    assert nandnet.verify(nandnet.from_torch(module, inputs=[*"abc"], outputs=[*"st"]), text)

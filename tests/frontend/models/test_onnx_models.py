@@ -69,7 +69,7 @@ def test_a_model_gives_what_onnxruntime_gives(hidden, tmp_path):
     bits = np.random.default_rng(1).integers(0, 2, (400, 20))
     scores = reference(path, 2 * bits.reshape(-1, 4, 5) - 1)
     assert nandnet.load(path, levels=(-1, 1)).evaluate(bits) == pytest.approx(scores, abs=1e-4)
-    classes = nandnet.load(path, levels=(-1, 1), argmax=True).evaluate(bits) @ [1, 2]
+    classes = nandnet.load(path, levels=np.array([-1, 1]), argmax=True).evaluate(bits) @ [1, 2]
     assert classes.tolist() == scores.argmax(axis=1).tolist()
 
 
