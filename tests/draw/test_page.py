@@ -248,11 +248,11 @@ def test_a_neuron_shows_its_sum_to_the_pointer_and_to_the_keyboard(visit):
     point_at(page, body(page, 2))
     assert [page.inner_text(part) for part in ("#name", "#label")] == ["#2", "y"]
     assert page.inner_text("#sum") == "-2·a + -2·b + 3 = -2·1 + -2·0 + 3"
-    assert page.inner_text("#outcome") == "sum = 1 → fires"
+    assert page.inner_text("#outcome") == "w·x + b = 1 → fires"
     page.focus("#fit")
     for key in ["Tab", "ArrowLeft", "ArrowDown", "Enter", "ArrowRight"]:
         page.keyboard.press(key)
-    assert page.inner_text("#outcome") == "sum = -1 → does not fire"
+    assert page.inner_text("#outcome") == "w·x + b = -1 → does not fire"
 
 
 def test_a_click_pins_a_neuron_and_marks_its_row_in_the_pictures_order(in_both, full_adder):
@@ -322,7 +322,7 @@ def test_each_layer_has_its_own_activation(visit):
         enter(page, "x0", str(x))
         assert float(*outputs(page)) == abs(x) - 1
     point_at(page, body(page, 2))
-    assert page.inner_text("#outcome") == "sum = -0.25 → max(0, -0.25) = 0"
+    assert page.inner_text("#outcome") == "w·x + b = -0.25 → max(0, -0.25) = 0"
 
 
 def test_sums_that_floats_would_round_are_exact(visit):

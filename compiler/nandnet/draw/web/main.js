@@ -113,11 +113,11 @@ function inspect(unit) {
   byId("sum").textContent = column ? arithmetic(unit) : "";
 }
 
-/** Such as `sum = 1 → fires`. */
+/** Such as `w·x + b = 1 → fires`. */
 function outcome(unit) {
   const sum = numeral(network.sum(unit, values));
   const activation = ACTIVATIONS[network.activationOf(network.columnOf(unit), gain())];
-  return `sum = ${sum}${activation.outcome(sum, values[unit])}`;
+  return `w·x + b = ${sum}${activation.outcome(sum, values[unit])}`;
 }
 
 /** Such as `-2·a + -2·#4 + 3 = -2·1 + -2·0 + 3`. */
