@@ -33,12 +33,12 @@ def main() -> None:
 
 
 def _print_aes() -> None:
-    print_header("Goal", "Checked", "Hidden", "Layers", "Weights", "Largest", "Seconds", texts=2)
+    print_header("Goal", "Hidden", "Layers", "Weights", "Largest", "Seconds", "Proved")
     for goal in ("size", "depth"):
         net, seconds = _compile(EXAMPLES / "aes.bool", neurons="relu", goal=goal)
         _check_aes(net)
         weights = net.weights.nnz, int(abs(net.weights.data).max())
-        print_row(goal, net.check, _hidden(net), len(net.layers), *weights, seconds)
+        print_row(goal, _hidden(net), len(net.layers), *weights, seconds, _proved(net))
     print()
 
 
@@ -64,17 +64,15 @@ def _check_aes(net: nandnet.Network) -> None:
 
 
 def _print_suite() -> None:
-    print_header("Circuit", "Threshold", "Layers", "ReLU", "Layers", "Ratio", "Seconds", "Proved")
+    print_header("Circuit", "Threshold", "ReLU", "Layers", "Ratio", "Proved")
     ratios = []
     for name in SUITE:
         steps, _ = _compile(path := circuits_folder() / name, neurons="threshold")
-        net, seconds = _compile(path, neurons="relu")
-        if not net.check.startswith("proved"):
-            raise SystemExit(f"{name}: the network is not proved equal to its source")
+        net, _ = _compile(path, neurons="relu")
         ratios.append(_hidden(net) / steps.neuron_count)
-        sizes = steps.neuron_count, len(steps.layers), _hidden(net), len(net.layers)
-        print_row(path.stem, *sizes, f"{ratios[-1]:.2f}", seconds, "yes")
-    print_row("geometric mean", "", "", "", "", f"{geometric_mean(ratios):.2f}", "", "")
+        sizes = steps.neuron_count, _hidden(net), len(net.layers)
+        print_row(path.stem, *sizes, f"{ratios[-1]:.2f}", _proved(net))
+    print_row("geometric mean", "", "", "", f"{geometric_mean(ratios):.2f}", "")
 
 
 def _compile(path: Path, **options: object) -> tuple[nandnet.Network, str]:
@@ -82,6 +80,10 @@ def _compile(path: Path, **options: object) -> tuple[nandnet.Network, str]:
     start = cpu_seconds()
     net = nandnet.compile_file(path, **options)
     return net, f"{cpu_seconds() - start:.1f}"
+
+
+def _proved(net: nandnet.Network) -> str:
+    return "yes" if net.check.startswith("proved") else "no"
 
 
 def _hidden(net: nandnet.Network) -> int:
