@@ -115,3 +115,9 @@ def test_each_side_gets_the_options_that_its_format_takes(cli):
     different = cli("verify", "t.csv", "m.bool", *options, "N=0")
     assert "run t.csv --output-columns y a=" in different.out
     assert "run m.bool -p N=0 a=" in different.out
+
+
+def test_a_printed_command_repeats_the_kept_wires(cli, replay):
+    sides = ["-e", "t = a ^ b; y = !t", "-e", "t = a | b; y = !t"]
+    report = json.loads(cli("verify", *sides, "--keep", "t", "--json").out)
+    assert [replay(report[side]["command"]) for side in "ab"] == ["y=1\n", "y=0\n"]

@@ -10,9 +10,9 @@ import typer
 from typer.core import TyperCommand
 
 import nandnet
+from nandnet.cli.arguments import AsJson
 from nandnet.cli.destinations import PLOT, check_destination, network_destination, write_results
-from nandnet.cli.sources import AsJson, show_notes
-from nandnet.cli.terminal import note, print_rows
+from nandnet.cli.terminal import note, print_rows, show_notes
 from nandnet.support.errors import NandnetError
 
 

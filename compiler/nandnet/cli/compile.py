@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from nandnet import Network
+from nandnet.cli.arguments import AsJson, positional
 from nandnet.cli.destinations import is_free_for_a_diagram, network_destination, stem_of
 from nandnet.cli.report import print_report
-from nandnet.cli.sources import AsJson, SourceOptions, is_saved, takes_sources
+from nandnet.cli.sources import SourceOptions, is_saved, takes_sources
 from nandnet.cli.terminal import note
 from nandnet.support.errors import NandnetError
 
@@ -18,10 +19,8 @@ def command(
     sources: SourceOptions,
     files: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="SOURCE",
-            help="A .bool, .aig, .aag, .blif, .bench, .pla, .txt, .csv, .v or .onnx file.",
-            show_default=False,
+        positional(
+            "SOURCE", "A .bool, .aig, .aag, .blif, .bench, .pla, .txt, .csv, .v or .onnx file."
         ),
     ] = None,
     output: Annotated[

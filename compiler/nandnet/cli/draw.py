@@ -6,10 +6,14 @@ from typing import Annotated
 import typer
 
 import nandnet
-from nandnet.cli.assignments import parse_values
+from nandnet.cli.arguments import (
+    Files,
+    parse_values,
+    split_arguments,
+)
 from nandnet.cli.destinations import check_destination
-from nandnet.cli.sources import Files, SourceOptions, show_notes, split_arguments, takes_sources
-from nandnet.cli.terminal import note
+from nandnet.cli.sources import SourceOptions, takes_sources
+from nandnet.cli.terminal import note, show_notes
 from nandnet.draw import VIEWS, LogicView, checked_suffix
 
 

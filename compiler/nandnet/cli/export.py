@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from nandnet.cli.arguments import Files
 from nandnet.cli.destinations import check_destination
-from nandnet.cli.sources import Files, SourceOptions, show_notes, takes_sources
+from nandnet.cli.sources import SourceOptions, takes_sources
+from nandnet.cli.terminal import show_notes
 from nandnet.export import checked_suffix
 
 

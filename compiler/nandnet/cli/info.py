@@ -1,7 +1,8 @@
 """`nandnet info`."""
 
+from nandnet.cli.arguments import AsJson, Files
 from nandnet.cli.report import print_report
-from nandnet.cli.sources import AsJson, Files, SourceOptions, takes_sources
+from nandnet.cli.sources import SourceOptions, takes_sources
 
 
 @takes_sources

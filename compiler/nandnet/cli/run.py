@@ -7,17 +7,18 @@ from typing import Annotated
 
 import typer
 
-from nandnet.cli.assignments import parse_values
-from nandnet.cli.destinations import check_destination
-from nandnet.cli.sources import (
+from nandnet.cli.arguments import (
     AsJson,
-    SourceOptions,
     assignments,
-    show_notes,
+    comma_separated,
+    parse_values,
+    positional,
     split_arguments,
-    takes_sources,
 )
-from nandnet.cli.terminal import note
+from nandnet.cli.destinations import check_destination
+from nandnet.cli.sources import SourceOptions, takes_sources
+from nandnet.cli.status import Status
+from nandnet.cli.terminal import note, show_notes
 from nandnet.runtime import vectors
 from nandnet.support import progress
 from nandnet.support.errors import counted
@@ -29,10 +30,8 @@ def command(
     sources: SourceOptions,
     arguments: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="NET [NAME=VALUE]...",
-            help="A saved network or a circuit file, and values for its inputs.",
-            show_default=False,
+        positional(
+            "NET [NAME=VALUE]...", "A saved network or a circuit file, and values for its inputs."
         ),
     ] = None,
     file: Annotated[
@@ -97,7 +96,7 @@ def command(
         cycles=cycles,
         until=until,
         when=when,
-        show=None if show is None else [name.strip() for name in show.split(",")],
+        show=None if show is None else comma_separated(show),
         vcd=vcd,
     )
     # Rows that scroll by in a terminal would tear a progress bar, and need none.
@@ -116,6 +115,6 @@ def _report_an_early_end(run: vectors.Run) -> None:
     if run.until and not run.reached:
         remedy = "" if run.file else "; --cycles sets the limit"
         note(f"`{run.until}` was still 0 after {counted(run.rows, 'cycle')}{remedy}")
-        raise typer.Exit(3)
+        raise typer.Exit(Status.UNDECIDED)
     if run.cycles and run.rows < run.cycles and not run.reached:
         note(f"the input ran out after {counted(run.rows, 'cycle')}")

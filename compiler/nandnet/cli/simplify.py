@@ -3,7 +3,9 @@
 import json
 
 import nandnet
-from nandnet.cli.sources import AsJson, Files, SourceOptions, show_notes, takes_sources
+from nandnet.cli.arguments import AsJson, Files
+from nandnet.cli.sources import SourceOptions, takes_sources
+from nandnet.cli.terminal import show_notes
 
 
 @takes_sources

@@ -10,16 +10,16 @@ import typer
 import nandnet
 from nandnet import Impossible, Solution, Unknown, proof
 from nandnet.api.reading import as_design
-from nandnet.cli.sources import (
+from nandnet.cli.arguments import (
     AsJson,
-    SourceOptions,
+    Timeout,
     assignments,
-    show_notes,
+    positional,
     split_arguments,
-    takes_sources,
 )
+from nandnet.cli.sources import SourceOptions, takes_sources
 from nandnet.cli.status import Status
-from nandnet.cli.terminal import note, short_number
+from nandnet.cli.terminal import as_assignments, note, short_number, show_notes
 from nandnet.ir import find_port
 from nandnet.support.csv_reader import heading
 from nandnet.support.errors import printable
@@ -37,15 +37,12 @@ def command(
     sources: SourceOptions,
     arguments: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="NET NAME=VALUE",
-            help="A network or circuit, the outputs wanted, and any inputs that are fixed.",
-            show_default=False,
+        positional(
+            "NET NAME=VALUE",
+            "A network or circuit, the outputs wanted, and any inputs that are fixed.",
         ),
     ] = None,
-    timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="When to give up. `inf` is never.")
-    ] = proof.DEFAULT_TIMEOUT,
+    timeout: Timeout = proof.DEFAULT_TIMEOUT,
     cycles: Annotated[
         int, typer.Option(metavar="N", help="The longest trace to search for.")
     ] = proof.DEFAULT_CYCLES,
@@ -92,5 +89,5 @@ def _print_solution(solution: Solution, *, is_clocked: bool) -> None:
             [map(heading, solution.inputs), *rows]
         )
     else:
-        for name, value in solution.inputs.items():
-            print(printable(f"{name}={short_number(value)}"))
+        for word in as_assignments(solution.inputs):
+            print(printable(word))

@@ -1,4 +1,4 @@
-"""The arguments that commands share: where a circuit comes from, and how to compile it."""
+"""The options that commands share: where a circuit comes from, and how to compile it."""
 
 import inspect
 import os
@@ -16,15 +16,10 @@ import typer
 import nandnet
 from nandnet.api.compiling import with_expression
 from nandnet.api.reading import as_written, source_of
-from nandnet.cli.terminal import note
-from nandnet.ir import Design, Goal, Interface, Layout, Network, NeuronKind, Options, Precision
+from nandnet.cli.arguments import assignments, comma_separated
+from nandnet.ir import Design, Goal, Layout, Network, NeuronKind, Options, Precision
 from nandnet.support.errors import GuaranteeWarning, NandnetError
 
-Files = Annotated[
-    list[str] | None,
-    typer.Argument(metavar="NET", help="A saved network or a circuit file.", show_default=False),
-]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 QUICKEST: dict[str, Any] = {"opt": 0, "layout": "skip"}
 
 
@@ -166,7 +161,7 @@ class SourceOptions:
     def _options(self) -> dict[str, Any]:
         values = {each.name: getattr(self, each.name) for each in fields(Options)}
         if self.keep:
-            values["keep"] = [name.strip() for names in self.keep for name in names.split(",")]
+            values["keep"] = comma_separated(*self.keep)
         return {name: value for name, value in values.items() if value is not None}
 
     @property
@@ -183,7 +178,7 @@ class SourceOptions:
         }
         choices = {name: value for name, value in given.items() if value}
         if self.output_columns is not None:
-            choices["output_columns"] = [name.strip() for name in self.output_columns.split(",")]
+            choices["output_columns"] = comma_separated(self.output_columns)
         return choices
 
 
@@ -224,28 +219,3 @@ def _refuse_misplaced_words(files: Sequence[str]) -> None:
             if position
             else f"to use it as an expression, write -e {shlex.quote(word)}",
         )
-
-
-def split_arguments(arguments: Sequence[str] | None) -> tuple[list[str], list[str]]:
-    """The files, and the `name=value` words."""
-    words = [word for word in arguments or [] if "=" in word and not Path(word).parent.name]
-    words = [word for word in words if len(word) > 200 or not Path(word).exists()]
-    return [word for word in arguments or [] if word not in words], words
-
-
-def assignments(words: Sequence[str]) -> dict[str, str]:
-    """`a=3` as {"a": "3"}. A name may itself hold `=`; a value never does."""
-    values: dict[str, str] = {}
-    for word in words:
-        name, _, value = word.rpartition("=")
-        if not name or not value:
-            raise NandnetError(f"`{word}` is not of the form name=value")
-        if name in values:
-            raise NandnetError(f"`{name}` is given twice")
-        values[name] = value
-    return values
-
-
-def show_notes(circuit: Interface) -> None:
-    for text in circuit.notes:
-        note(text)

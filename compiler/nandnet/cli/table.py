@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from nandnet.api.tabulating import check_has_a_table
-from nandnet.cli.sources import AsJson, Files, SourceOptions, show_notes, takes_sources
+from nandnet.cli.arguments import AsJson, Files, comma_separated
+from nandnet.cli.sources import SourceOptions, takes_sources
+from nandnet.cli.terminal import show_notes
 from nandnet.support.errors import NandnetError
 
 
@@ -39,7 +41,6 @@ def command(
     if others:
         raise NandnetError(f"give --{style} or --{others[0]}, not both")
     circuit = sources.source_or_network(files, accept=check_has_a_table)
-    names = [name.strip() for names in wires or [] for name in names.split(",")]
-    table = circuit.table(wires=names, binary=binary)
+    table = circuit.table(wires=comma_separated(*wires or []), binary=binary)
     show_notes(circuit)
     sys.stdout.writelines(f"{line}\n" for line in table.lines(style))

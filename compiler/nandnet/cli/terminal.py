@@ -4,13 +4,14 @@ import io
 import os
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 import typer
 
+from nandnet.ir import Interface
 from nandnet.support.errors import printable
 from nandnet.support.progress import Advance, Watcher
 
@@ -48,8 +49,18 @@ def short_number(value: int) -> str:
     return str(value) if abs(value) < 2**32 else hex(value)
 
 
+def as_assignments(values: Mapping[str, int]) -> list[str]:
+    """Words such as `a=3`, which `nandnet run` reads back."""
+    return [f"{name}={short_number(value)}" for name, value in values.items()]
+
+
 def note(text: str) -> None:
     _tell(f"note: {printable(text)}")
+
+
+def show_notes(circuit: Interface) -> None:
+    for text in circuit.notes:
+        note(text)
 
 
 def show_error(text: str) -> None:

@@ -10,7 +10,8 @@ from typing import Annotated, Literal
 import typer
 
 import nandnet
-from nandnet.api.smooth import DEFAULT_EXAMPLES, DEFAULT_STEPS, Data
+from nandnet.api.training import DEFAULT_EXAMPLES, DEFAULT_STEPS, Data
+from nandnet.cli.arguments import AsJson, Files
 from nandnet.cli.destinations import (
     PLOT,
     check_destination,
@@ -18,8 +19,8 @@ from nandnet.cli.destinations import (
     stem_of,
     write_results,
 )
-from nandnet.cli.sources import AsJson, Files, SourceOptions, is_saved, show_notes, takes_sources
-from nandnet.cli.terminal import note, print_rows
+from nandnet.cli.sources import SourceOptions, is_saved, takes_sources
+from nandnet.cli.terminal import note, print_rows, show_notes
 from nandnet.support.csv_reader import CSV_SUFFIXES
 from nandnet.support.errors import NandnetError
 

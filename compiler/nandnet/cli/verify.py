@@ -14,14 +14,21 @@ import typer
 import nandnet
 from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
 from nandnet.api.sides import read_sides
-from nandnet.cli.sources import AsJson, SourceOptions, is_saved, split_arguments, takes_sources
-from nandnet.cli.terminal import note, short_number
+from nandnet.cli.arguments import AsJson, Timeout, positional, split_arguments
+from nandnet.cli.sources import SourceOptions, is_saved, takes_sources
+from nandnet.cli.status import Status
+from nandnet.cli.terminal import as_assignments, note, short_number
 from nandnet.frontend.file_options import FILE_OPTIONS, VERILOG_SUFFIXES, takes_option
 from nandnet.ir import Options
 from nandnet.support.errors import NandnetError, printable
 from nandnet.support.numerals import any_number_of_digits
 
-_VERDICTS = {Proved: ("proved", 0), Counterexample: ("different", 1), Unknown: ("undecided", 3)}
+_SHORT_FLAGS = {"params": "-p", "defines": "-D", "include_dirs": "-I", "opt": "-O"}
+_VERDICTS = {
+    Proved: ("proved", Status.DONE),
+    Counterexample: ("different", Status.DIFFERENT),
+    Unknown: ("undecided", Status.UNDECIDED),
+}
 
 
 @dataclass(frozen=True)
@@ -35,17 +42,12 @@ class _Side:
 def command(
     sources: SourceOptions,
     files: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="NET NET", help="Saved networks or circuit files.", show_default=False
-        ),
+        list[str] | None, positional("NET NET", "Saved networks or circuit files.")
     ] = None,
     by_position: Annotated[
         bool, typer.Option("--by-position", help="Pair the bits in order, whatever their names.")
     ] = False,
-    timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="When to give up. `inf` is never.")
-    ] = proof.DEFAULT_TIMEOUT,
+    timeout: Timeout = proof.DEFAULT_TIMEOUT,
     cycles: Annotated[
         int, typer.Option(metavar="N", help="How far to search if registers do not correspond.")
     ] = proof.DEFAULT_CYCLES,
@@ -119,16 +121,19 @@ def _grouped(files: list[str], wanted: int) -> list[list[str]]:
 
 def _flags(sources: SourceOptions) -> list[str]:
     """The options that were given for reading and compiling a source, spelled out again."""
-    repeated = {"-p": sources.params, "-D": sources.defines, "-I": sources.include_dirs}
-    flags = [
-        word for flag, values in repeated.items() for each in values or [] for word in (flag, each)
-    ]
-    flags += ["--levels", *(f"{level:g}" for level in sources.levels)] if sources.levels else []
-    for name in ["top", "output_columns", "argmax", *(each.name for each in fields(Options))]:
-        flag = "-O" if name == "opt" else f"--{name.replace('_', '-')}"
-        if (value := getattr(sources, name)) is not None:
-            flags += [flag] if value is True else [flag, str(value)]
-    return flags
+    words = []
+    for name in [*FILE_OPTIONS, *(each.name for each in fields(Options))]:
+        flag = _SHORT_FLAGS.get(name, f"--{name.replace('_', '-')}")
+        match value := getattr(sources, name):
+            case True:
+                words.append(flag)
+            case list():
+                words += [word for each in value for word in (flag, each)]
+            case tuple():
+                words += [flag, *(f"{level:g}" for level in value)]
+            case _ if value is not None:
+                words += [flag, str(value)]
+    return words
 
 
 def _as_text(verdict: proof.Verdict, sides: list[_Side]) -> str:
@@ -145,7 +150,7 @@ def _as_text(verdict: proof.Verdict, sides: list[_Side]) -> str:
     lines = [f"different: {unequal}" + (f" in cycle {verdict.cycle}" if clocked else "")]
     for side, behaviour in zip(sides, (verdict.a, verdict.b), strict=False):
         lines.append(f"  {_run_line(side, behaviour)}")
-        lines += [f"    {name}={short_number(value)}" for name, value in behaviour.outputs.items()]
+        lines += [f"    {word}" for word in as_assignments(behaviour.outputs)]
     return "\n".join(map(printable, "\n".join(lines).split("\n")))
 
 
@@ -162,7 +167,7 @@ def _as_json(verdict: proof.Verdict, sides: list[_Side]) -> dict[str, Any]:
 def _run_line(side: _Side, behaviour: proof.Behaviour) -> str:
     """A shell command that shows the behaviour. Inputs that change are piped in as CSV."""
     run, trace = ["nandnet", "run", *side.arguments], behaviour.trace
-    words = [f"{name}={short_number(value)}" for name, value in trace[0].items()]
+    words = as_assignments(trace[0])
     like_files_or_options = split_arguments(words)[0] or any(word[0] == "-" for word in words)
     if not like_files_or_options and all(inputs == trace[0] for inputs in trace):
         cycles = ["--cycles", str(len(trace))] if side.circuit.registers else []
