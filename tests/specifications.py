@@ -3,7 +3,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from nandnet.logic.specification import PartialFunction, Specification
+from nandnet.logic.functions.specification import PartialFunction, Specification
 from random_netlists import all_inputs, by_gates
 
 FREE = 2

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import nandnet
+from nandnet.logic.functions.specification import PartialFunction
 from nandnet.logic.simplification import minimal_cover
-from nandnet.logic.specification import PartialFunction
 from nandnet.mapping.threshold.identification import least_weights
 
 

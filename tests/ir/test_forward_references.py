@@ -2,8 +2,8 @@ import pytest
 
 import nandnet
 from nandnet.ir import DesignBuilder, Port
-from nandnet.logic.sums import add
-from nandnet.logic.synthesis import synthesise
+from nandnet.logic.cells.sums import add
+from nandnet.logic.cells.synthesis import synthesise
 from nandnet.support.errors import Location
 from nandnet.support.ordering import Definition
 

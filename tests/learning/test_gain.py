@@ -11,7 +11,7 @@ import pytest
 import nandnet
 from given_weights import one_neuron
 from nandnet import GuaranteeWarning, Layer, NandnetError
-from nandnet.logic.margins import margins
+from nandnet.logic.functions.margins import margins
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.bool"))
 SMALL_EXAMPLES = [path for path in EXAMPLES if path.stem not in ("aes", "sha256")]

@@ -1,7 +1,7 @@
 from itertools import product
 from random import Random
 
-from nandnet.logic import cdcl
+from nandnet.logic.sat import cdcl
 from nandnet.support.jit import Backend
 
 VARIABLES = 9

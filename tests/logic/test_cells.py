@@ -6,9 +6,9 @@ from itertools import product
 import pytest
 
 from nandnet.ir import FALSE, TRUE, DesignBuilder, Port
-from nandnet.logic.sums import Comparison, Sum, add, is_positive
-from nandnet.logic.synthesis import alternatives, synthesise, synthesise_with_cells
-from nandnet.logic.tables import RowTable, entries, look_up
+from nandnet.logic.cells.sums import Comparison, Sum, add, is_positive
+from nandnet.logic.cells.synthesis import alternatives, synthesise, synthesise_with_cells
+from nandnet.logic.cells.tables import RowTable, entries, look_up
 
 
 def design_of(function, **widths):

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nandnet.ir import DesignBuilder, Port
-from nandnet.logic import counting
-from nandnet.logic.counting import Counting, counted
-from nandnet.logic.linear import Divider
-from nandnet.logic.sums import add, is_positive
-from nandnet.logic.synthesis import synthesise
+from nandnet.logic.cells import counting
+from nandnet.logic.cells.counting import Counting, counted
+from nandnet.logic.cells.linear import Divider
+from nandnet.logic.cells.sums import add, is_positive
+from nandnet.logic.cells.synthesis import synthesise
 from random_netlists import by_gates
 
 countings = st.builds(

@@ -1,7 +1,7 @@
 from hypothesis import given
 
 import nandnet
-from nandnet.logic.cuts import Cut, output_functions
+from nandnet.logic.graphs.cuts import Cut, output_functions
 from random_netlists import all_inputs, by_gates, netlists
 
 

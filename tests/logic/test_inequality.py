@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nandnet.ir import Builder, Port
-from nandnet.logic.inequality import Inequalities
+from nandnet.logic.cells.inequality import Inequalities
 from random_netlists import all_inputs, by_gates
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import nandnet
-from nandnet.logic.sum_merging import merged_sums
-from nandnet.logic.synthesis import synthesise
+from nandnet.logic.cells.sum_merging import merged_sums
+from nandnet.logic.cells.synthesis import synthesise
 from random_netlists import all_inputs, by_gates
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nandnet.logic.two_level import irredundant
+from nandnet.logic.functions.two_level import irredundant
 
 LEAVES = (1, 2, 3, 4)
 

@@ -9,7 +9,7 @@ import pytest
 
 import nandnet
 from nandnet.ir import Builder, Port
-from nandnet.logic.keeping import KeptWires
+from nandnet.logic.cells.keeping import KeptWires
 from nandnet.mapping import join, lay_out, perceptrons
 
 INPUTS = "abcd"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 import nandnet
-from nandnet.logic.restructure import refactored, rewritten
+from nandnet.logic.graphs.restructure import refactored, rewritten
 from nandnet.optimize.anneal import Annealer, Objective
 from nandnet.optimize.effort import Effort
 from nandnet.optimize.rebalance import rebalance

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import nandnet
-from nandnet.logic.counting import Counting
+from nandnet.logic.cells.counting import Counting
 from nandnet.proof import Proved, compare
 from nandnet.proof.cells import without_cells
 

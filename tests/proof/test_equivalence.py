@@ -15,7 +15,7 @@ import nandnet
 from abc_oracle import run_abc
 from gate_by_gate import sink_values
 from nandnet import Counterexample, Layer, NandnetError, Proved, Unknown, verify
-from nandnet.logic import candidates, sweeping
+from nandnet.logic.sat import candidates, sweeping
 from nandnet.proof import satisfy
 from proof_cases import RIPPLE, disguised, mutated, product, random_netlist
 
@@ -102,7 +102,9 @@ def test_a_hard_pair_is_undecided_at_the_time_limit():
 def test_ctrl_c_stops_one_long_solver_call():
     script = f"""
 import nandnet
-from nandnet.logic import aig, budget, sat
+from nandnet.logic.graphs import aig
+from nandnet.logic import budget
+from nandnet.logic.sat import sat
 graph, work = aig.Aig(48), budget.Budget()
 bits = []
 for text in ({product("a * b", 24)!r}, {product("b * a", 24)!r}):

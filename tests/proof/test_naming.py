@@ -6,7 +6,7 @@ import pytest
 
 from gate_by_gate import wire_values
 from nandnet import parse
-from nandnet.logic import sweeping
+from nandnet.logic.sat import sweeping
 from nandnet.proof import naming
 from nandnet.proof.miters import miter_of
 from proof_cases import RIPPLE, disguised, mutated, random_netlist

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from nandnet.ir import Builder, Port
-from nandnet.logic.xag import XOR
+from nandnet.logic.graphs.xag import XOR
 from nandnet.runtime import interpreter, run_netlist
 from nandnet.runtime.engine import Engine
 from nandnet.runtime.interpreter import Interpreter

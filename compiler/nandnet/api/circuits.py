@@ -26,8 +26,8 @@ from nandnet.ir import (
     layer_labels,
     storage,
 )
-from nandnet.logic.dont_cares import with_care
-from nandnet.logic.synthesis import synthesise
+from nandnet.logic.cells.dont_cares import with_care
+from nandnet.logic.cells.synthesis import synthesise
 from nandnet.mapping import recover_logic
 from nandnet.runtime import Evaluator, Stepper
 from nandnet.runtime.arguments import by_name

@@ -9,9 +9,9 @@ from functools import partial
 from itertools import chain
 
 from nandnet.ir import Design, Netlist, Network, Options
-from nandnet.logic.dont_cares import with_care
-from nandnet.logic.keeping import cut, wires_to_keep
-from nandnet.logic.synthesis import alternatives, synthesise
+from nandnet.logic.cells.dont_cares import with_care
+from nandnet.logic.cells.keeping import cut, wires_to_keep
+from nandnet.logic.cells.synthesis import alternatives, synthesise
 from nandnet.mapping import Neurons, check_precision, join, lay_out, lay_out_relu, perceptrons
 from nandnet.mapping.cost import cheapest
 from nandnet.mapping.relu.sanitizing import sanitized

@@ -4,7 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nandnet.api.reading import Circuit, as_circuit
-from nandnet.logic.simplification import MAX_EXACT_VARIABLES, NamedFunction, named_functions
+from nandnet.logic.simplification import (
+    MAX_EXACT_VARIABLES,
+    NamedFunction,
+    named_functions,
+)
 from nandnet.mapping import as_netlist
 from nandnet.support.errors import NandnetError, printable
 

@@ -11,8 +11,8 @@ from nandnet.draw.cones import find_output
 from nandnet.draw.picture import Attributes, Box, Picture, around, plain, polyline
 from nandnet.draw.style import FAINT, FIRING, INK, NEGATIVE, QUIET, shortened, text_width
 from nandnet.ir import Netlist, Network
+from nandnet.logic.functions.two_level import Cube, masks_of
 from nandnet.logic.simplification import NamedFunction, named_functions
-from nandnet.logic.two_level import Cube, masks_of
 from nandnet.mapping import as_netlist
 from nandnet.support.errors import NandnetError
 

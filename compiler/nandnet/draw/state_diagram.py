@@ -17,9 +17,9 @@ from nandnet.draw.frame import add_legend
 from nandnet.draw.picture import INCH, Picture, Point, around, without_stderr
 from nandnet.draw.style import FIRING, FONT, INK, TINT, shortened, text_width
 from nandnet.ir import Interface, Netlist, Network, Port, bit_ranges
+from nandnet.logic.functions.specification import PartialFunction
+from nandnet.logic.functions.two_level import masks_of
 from nandnet.logic.simplification import minimal_cover
-from nandnet.logic.specification import PartialFunction
-from nandnet.logic.two_level import masks_of
 from nandnet.runtime import StateSpace, small_state_space
 from nandnet.support.arrays import Mask
 from nandnet.support.errors import NandnetError

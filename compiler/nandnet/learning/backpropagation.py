@@ -18,7 +18,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit
 
 from nandnet.ir import RELU, SIGMOID, Network
-from nandnet.logic.tables import DONT_CARE
+from nandnet.logic.cells.tables import DONT_CARE
 from nandnet.support.arrays import Bits, Reals
 
 

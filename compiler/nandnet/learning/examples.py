@@ -22,7 +22,7 @@ from nandnet.ir import (
     port_columns,
 )
 from nandnet.learning.gain import to_step
-from nandnet.logic.tables import DONT_CARE
+from nandnet.logic.cells.tables import DONT_CARE
 from nandnet.logic.truth_tables import every_row
 from nandnet.mapping import lay_out, perceptrons
 from nandnet.support.arrays import Bits, Indices, Mask, Reals

@@ -20,7 +20,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir import SIGMOID, STEP, Network, editing, locate_neuron
-from nandnet.logic.margins import margins
+from nandnet.logic.functions.margins import margins
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import GuaranteeWarning, NandnetError
 

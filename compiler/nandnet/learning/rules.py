@@ -9,7 +9,7 @@ from nandnet.ir import Network
 from nandnet.learning.backpropagation import Loss
 from nandnet.learning.examples import Examples
 from nandnet.learning.gain import parameters, with_parameters
-from nandnet.logic.tables import DONT_CARE
+from nandnet.logic.cells.tables import DONT_CARE
 from nandnet.support import progress
 
 

@@ -11,10 +11,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from nandnet.ir import Netlist
-from nandnet.logic.dont_cares import care_set
-from nandnet.logic.specification import PartialFunction, netlist_of, output_tables
+from nandnet.logic.cells.dont_cares import care_set
+from nandnet.logic.functions.specification import PartialFunction, netlist_of, output_tables
+from nandnet.logic.functions.two_level import Cube, irredundant
 from nandnet.logic.truth_tables import Table, everywhere, rows_of, split
-from nandnet.logic.two_level import Cube, irredundant
 
 MAX_EXACT_VARIABLES = 8
 LETTER = re.compile(r"[^\W\d_₀-₉](?:_?[\d₀-₉]+)?")

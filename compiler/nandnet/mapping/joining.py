@@ -1,4 +1,4 @@
-"""Closing the cuts of `logic.keeping`, after any mapper, with a neuron for each kept wire.
+"""Closing the cuts of `logic.cells.keeping`, after any mapper, with a neuron for each kept wire.
 
 A kept wire takes over the neuron that drives it, if nothing else reads that neuron. Otherwise it
 gets a copy of the neuron, which adds no depth, or a relay if the driver is an input or is kept too.
@@ -14,7 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from nandnet.ir import Interface, Layout, Matrix, bit_names
-from nandnet.logic.keeping import kept_names
+from nandnet.logic.cells.keeping import kept_names
 from nandnet.mapping.perceptrons import RELAY_BIAS, RELAY_WEIGHT, Neurons
 from nandnet.support.arrays import Indices, Mask, Reals, follow
 
@@ -32,7 +32,7 @@ def reconnected(neurons: Neurons) -> tuple[Neurons, Indices]:
 
 
 def join_cells(neurons: Neurons, cuts: Indices, rows: Matrix, biases: Reals) -> Neurons:
-    """Close the cuts of `logic.cell_cuts`, where these new neurons drive the sources `cuts`."""
+    """Close the cuts of `cut_at_cells`, where these new neurons drive the sources `cuts`."""
     outputs = neurons.output_units.copy()
     outputs[cuts - neurons.source_count] = neurons.weights.shape[1] + np.arange(len(cuts))
     joined, _ = reconnected(_extended(neurons, rows, biases, outputs))

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir import FIRST_INPUT, TRUE, Interface, Matrix, Netlist
-from nandnet.logic.counting import Counting
+from nandnet.logic.cells.counting import Counting
 from nandnet.support.arrays import Indices, Reals
 
 NAND_WEIGHT, NAND_BIAS = -2.0, 3.0

@@ -26,7 +26,7 @@ from nandnet.ir import (
     forward,
     locate_neuron,
 )
-from nandnet.logic.margins import margins
+from nandnet.logic.functions.margins import margins
 from nandnet.mapping.recovery import recover_logic
 from nandnet.support.arrays import Indices, Mask, Reals
 from nandnet.support.errors import NandnetError

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nandnet.ir import Builder, Netlist, Network, Wire
-from nandnet.logic.sums import Term
+from nandnet.logic.cells.sums import Term
 from nandnet.mapping.perceptrons import NAND_BIAS, NAND_WEIGHT, Neurons
 from nandnet.mapping.sums import NeuronBuilder
 from nandnet.support.arrays import Indices, Reals

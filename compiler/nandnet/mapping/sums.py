@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Wire
-from nandnet.logic.inequality import Inequalities
+from nandnet.logic.cells.inequality import Inequalities
 from nandnet.logic.truth_tables import Table, everywhere, split
 
 _MOST_LEAVES = 6

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from nandnet.ir import FIRST_INPUT, Netlist
-from nandnet.logic.keeping import kept_names
+from nandnet.logic.cells.keeping import kept_names
 from nandnet.mapping import choose_layers, earliest_layers, perceptrons, reconnected
 from nandnet.optimize.effort import Effort
 from nandnet.optimize.levelled import INFINITY, LevelledNetlist

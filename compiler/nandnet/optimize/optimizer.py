@@ -11,7 +11,7 @@ from functools import partial
 from itertools import cycle
 
 from nandnet.ir import Builder, Netlist, Options
-from nandnet.logic.restructure import abc_program, by_abc, refactored, rewritten
+from nandnet.logic.graphs.restructure import abc_program, by_abc, refactored, rewritten
 from nandnet.mapping import Neurons, earliest_layers, estimated_size, perceptrons, reconnected
 from nandnet.optimize.anneal import Annealer, Objective
 from nandnet.optimize.effort import Effort, effort_for

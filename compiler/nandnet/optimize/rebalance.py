@@ -10,7 +10,7 @@ make it usefully earlier. Times are counted in AND gates; a NOT is free.
 from dataclasses import dataclass
 
 from nandnet.ir import FALSE, TRUE, Builder, Netlist, Wire
-from nandnet.logic.xag import XOR, to_xag
+from nandnet.logic.graphs.xag import XOR, to_xag
 
 _LONGEST_STACK = 12
 

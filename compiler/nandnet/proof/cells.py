@@ -14,9 +14,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from nandnet.ir import Builder, Bus, Cell, Design, Netlist, Network, Port, Wire
-from nandnet.logic.counting import Counting, counted
-from nandnet.logic.sums import Comparison, Sum, Term
-from nandnet.logic.synthesis import rebuild
+from nandnet.logic.cells.counting import Counting, counted
+from nandnet.logic.cells.sums import Comparison, Sum, Term
+from nandnet.logic.cells.synthesis import rebuild
 from nandnet.mapping import NeuronBuilder, rebuild_neurons
 from nandnet.support.garbage_collection import no_cycle_collection
 

@@ -14,9 +14,9 @@ import numpy as np
 from nandnet import runtime
 from nandnet.ir import Design, Netlist, Network, Options
 from nandnet.logic.budget import UNLIMITED
-from nandnet.logic.dont_cares import masked
-from nandnet.logic.keeping import named_outputs
-from nandnet.logic.simulation import ONES, random_vectors
+from nandnet.logic.cells.dont_cares import masked
+from nandnet.logic.cells.keeping import named_outputs
+from nandnet.logic.sat.simulation import ONES, random_vectors
 from nandnet.mapping import Logic, Neurons, join, lay_out, perceptrons, recover_logic
 from nandnet.proof.hints import proved_by_counting, with_kept_adders
 from nandnet.proof.miters import Miter, Outcome, miter_of, proved_equal

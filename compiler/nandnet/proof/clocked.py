@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from nandnet.ir import FALSE, Netlist, bit_names
-from nandnet.logic.aig import Aig, Literal
 from nandnet.logic.budget import Budget
-from nandnet.logic.simulation import ONES, first_hit, neighbours, random_vectors
+from nandnet.logic.graphs.aig import Aig, Literal
+from nandnet.logic.sat.simulation import ONES, first_hit, neighbours, random_vectors
 from nandnet.proof.satisfy import Impossible, satisfy
 from nandnet.runtime import Engine
 from nandnet.support import progress

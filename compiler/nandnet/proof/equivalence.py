@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from nandnet.ir import Netlist, bit_ranges
-from nandnet.logic.aig import Aig
 from nandnet.logic.budget import Budget, Exhausted
-from nandnet.logic.dont_cares import care_set, masked
+from nandnet.logic.cells.dont_cares import care_set, masked
+from nandnet.logic.graphs.aig import Aig
 from nandnet.proof import clocked
 from nandnet.proof.pairing import Pairing, pair_by_name, pair_by_position, side_by_side
 from nandnet.proof.reachability import reachable_trace

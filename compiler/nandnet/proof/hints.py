@@ -16,10 +16,10 @@ from nandnet.ir import (
     Network,
 )
 from nandnet.logic.budget import Budget
-from nandnet.logic.counting import Counting, most_total
-from nandnet.logic.keeping import cut, kept_names
-from nandnet.logic.sums import WeightedSum
-from nandnet.logic.synthesis import synthesise
+from nandnet.logic.cells.counting import Counting, most_total
+from nandnet.logic.cells.keeping import cut, kept_names
+from nandnet.logic.cells.sums import WeightedSum
+from nandnet.logic.cells.synthesis import synthesise
 from nandnet.mapping import exact_types
 from nandnet.proof.cells import without_cells
 from nandnet.proof.miters import proved_equal

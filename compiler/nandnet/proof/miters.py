@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nandnet.ir import Netlist
-from nandnet.logic.aig import Aig, Literal
 from nandnet.logic.budget import Budget, Exhausted
+from nandnet.logic.graphs.aig import Aig, Literal
 from nandnet.proof.satisfy import Impossible, satisfy
 from nandnet.support.arrays import Bits
 

@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 
 from nandnet.ir import Design, Network, own_sink_units
-from nandnet.logic.aig import Literal, mapped
 from nandnet.logic.budget import Budget
-from nandnet.logic.cuts import cone_functions
-from nandnet.logic.keeping import named_outputs, read_outputs
-from nandnet.logic.sweeping import quick_sweep
+from nandnet.logic.cells.keeping import named_outputs, read_outputs
+from nandnet.logic.graphs.aig import Literal, mapped
+from nandnet.logic.graphs.cuts import cone_functions
+from nandnet.logic.sat.sweeping import quick_sweep
 from nandnet.mapping import Logic
 from nandnet.proof.miters import Miter
 from nandnet.proof.satisfy import after_merging

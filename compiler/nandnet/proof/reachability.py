@@ -8,11 +8,11 @@ it joins the sample.
 import numpy as np
 
 from nandnet.ir import Builder, Netlist, Port, by_port
-from nandnet.logic.aig import Aig
 from nandnet.logic.budget import Budget
-from nandnet.logic.simulation import random_vectors
-from nandnet.logic.specification import netlist_of
-from nandnet.logic.two_level import SumsOfProducts, cube_of
+from nandnet.logic.functions.specification import netlist_of
+from nandnet.logic.functions.two_level import SumsOfProducts, cube_of
+from nandnet.logic.graphs.aig import Aig
+from nandnet.logic.sat.simulation import random_vectors
 from nandnet.proof.satisfy import Impossible, satisfy
 from nandnet.runtime import MAX_TRANSITIONS, every_input, explore
 from nandnet.support.arrays import Bits, Indices

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE
-from nandnet.logic.aig import Aig, Literal, mapped
 from nandnet.logic.budget import Budget
-from nandnet.logic.candidates import Candidates, Reached
-from nandnet.logic.simulation import every_vector, first_hit
-from nandnet.logic.sweeping import SatSweep, rising_efforts
+from nandnet.logic.graphs.aig import Aig, Literal, mapped
+from nandnet.logic.sat.candidates import Candidates, Reached
+from nandnet.logic.sat.simulation import every_vector, first_hit
+from nandnet.logic.sat.sweeping import SatSweep, rising_efforts
 from nandnet.runtime import Engine
 from nandnet.support import progress
 from nandnet.support.arrays import Bits, Words

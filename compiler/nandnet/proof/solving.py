@@ -27,9 +27,9 @@ from nandnet.ir import (
     bit_ranges,
 )
 from nandnet.logic.budget import Budget, Exhausted
-from nandnet.logic.dont_cares import care_of
-from nandnet.logic.simulation import ONES, every_vector, first_hit, random_vectors
-from nandnet.logic.synthesis import include, synthesise
+from nandnet.logic.cells.dont_cares import care_of
+from nandnet.logic.cells.synthesis import include, synthesise
+from nandnet.logic.sat.simulation import ONES, every_vector, first_hit, random_vectors
 from nandnet.mapping import NetworkCell
 from nandnet.proof.equivalence import check_limits, compare
 from nandnet.proof.satisfy import Impossible

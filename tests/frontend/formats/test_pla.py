@@ -1,7 +1,7 @@
 import pytest
 
 from gate_by_gate import assert_computes, port_names
-from nandnet.logic.tables import DONT_CARE, UNSAID
+from nandnet.logic.cells.tables import DONT_CARE, UNSAID
 from netlist_files import read, refusal
 
 

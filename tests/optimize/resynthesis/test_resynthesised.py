@@ -10,8 +10,8 @@ from nandnet import frontend
 from nandnet.frontend import language
 from nandnet.ir import Design, Options
 from nandnet.ir.netlist import cone
-from nandnet.logic.keeping import cut
-from nandnet.logic.synthesis import synthesise
+from nandnet.logic.cells.keeping import cut
+from nandnet.logic.cells.synthesis import synthesise
 from nandnet.optimize import resynthesised
 from random_netlists import by_gates, random_netlist
 

@@ -10,7 +10,7 @@ from nandnet.frontend.formats.functions import Function, lookup_table, two_input
 from nandnet.frontend.formats.lines import Lines
 from nandnet.frontend.formats.wiring import Latch, Wiring
 from nandnet.ir import FALSE, TRUE, Builder, Design
-from nandnet.logic.two_level import wide_nand
+from nandnet.logic.functions.two_level import wide_nand
 from nandnet.support.errors import NandnetError, counted, did_you_mean
 
 MAX_LUT_INPUTS = 16

@@ -17,7 +17,7 @@ from nandnet.frontend.formats.lines import Lines
 from nandnet.frontend.formats.wiring import Gate, Latch, Level, Wiring
 from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
 from nandnet.ir import MAX_GATES, Design
-from nandnet.logic.dont_cares import dont_care_where
+from nandnet.logic.cells.dont_cares import dont_care_where
 from nandnet.support.errors import Location, NandnetError, counted, did_you_mean, summarise
 
 _SKIPPED = {

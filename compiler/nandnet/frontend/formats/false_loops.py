@@ -12,10 +12,10 @@ from nandnet.frontend.formats.functions import buffer, zero
 from nandnet.frontend.formats.settling import LogicCones
 from nandnet.frontend.formats.wiring import Key, Pin, Wiring
 from nandnet.ir import FALSE, Design, Netlist, Port
-from nandnet.logic.aig import Aig
 from nandnet.logic.budget import Budget, Exhausted
-from nandnet.logic.sat import Answer, Solver
-from nandnet.logic.synthesis import synthesise
+from nandnet.logic.cells.synthesis import synthesise
+from nandnet.logic.graphs.aig import Aig
+from nandnet.logic.sat.cadical import Answer, Solver
 from nandnet.support.ordering import LoopError, feedback_nodes, in_order
 
 _MOST_COPIES = 8

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
 from nandnet.ir import FALSE, TRUE, Builder, DesignBuilder, Wire
-from nandnet.logic.tables import CubeTable, entries
-from nandnet.logic.two_level import SumsOfProducts, cube_of, parity_of, wide_nand
+from nandnet.logic.cells.tables import CubeTable, entries
+from nandnet.logic.functions.two_level import SumsOfProducts, cube_of, parity_of, wide_nand
 
 Function = Callable[..., Wire]
 """Called as `function(builder, *operands)`."""

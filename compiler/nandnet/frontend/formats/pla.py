@@ -12,7 +12,7 @@ from pathlib import Path
 from nandnet.frontend.formats.lines import Lines, whole_numbers
 from nandnet.frontend.formats.wiring import check_port_bits
 from nandnet.ir import Design, DesignBuilder, Port, Wire, distinct_names, group_buses
-from nandnet.logic.tables import DONT_CARE, CubeTable, entries
+from nandnet.logic.cells.tables import DONT_CARE, CubeTable, entries
 from nandnet.support.errors import Location, NandnetError, counted, summarise
 
 _SEPARATORS = str.maketrans("", "", " \t|")

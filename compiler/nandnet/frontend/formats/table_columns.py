@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from nandnet.ir import Port
-from nandnet.logic.tables import DONT_CARE
+from nandnet.logic.cells.tables import DONT_CARE
 from nandnet.support.arrays import Bits, Indices
 from nandnet.support.csv_reader import CsvBlock, Sheet
 from nandnet.support.errors import Location, NandnetError

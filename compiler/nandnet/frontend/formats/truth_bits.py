@@ -10,7 +10,7 @@ import numpy as np
 
 from nandnet.frontend.formats.lines import Lines
 from nandnet.ir import Design, DesignBuilder, Port
-from nandnet.logic.tables import RowTable, entries
+from nandnet.logic.cells.tables import RowTable, entries
 from nandnet.support.errors import Location, NandnetError, counted
 from nandnet.support.packing import bits_of_integers
 

@@ -12,8 +12,14 @@ import numpy as np
 
 from nandnet.frontend.formats.table_columns import BAR, TableColumn, TableFile, read_columns
 from nandnet.ir import Design, DesignBuilder, Port, by_port, group_buses
-from nandnet.logic.cubes import cover_every_row, distinct_cubes, first_clash, uncovered_row, volume
-from nandnet.logic.tables import DONT_CARE, CubeTable, RowTable
+from nandnet.logic.cells.cubes import (
+    cover_every_row,
+    distinct_cubes,
+    first_clash,
+    uncovered_row,
+    volume,
+)
+from nandnet.logic.cells.tables import DONT_CARE, CubeTable, RowTable
 from nandnet.support.arrays import Bits, Indices
 from nandnet.support.csv_reader import Sheet, open_sheet
 from nandnet.support.errors import Location, NandnetError, counted, summarise

@@ -30,7 +30,7 @@ from nandnet.ir import (
     Register,
     Wire,
 )
-from nandnet.logic import sums
+from nandnet.logic.cells import sums
 from nandnet.support.ordering import Definition
 from nandnet.support.trampoline import Task, run
 

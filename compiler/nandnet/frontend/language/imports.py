@@ -12,7 +12,7 @@ from pathlib import Path
 from nandnet.frontend.language import equations, parser, syntax
 from nandnet.frontend.language.syntax import Declaration, Name, Number, Role, Source
 from nandnet.ir import Bus, Design, DesignBuilder, Port, Register, Wire, distinct_names
-from nandnet.logic.synthesis import include
+from nandnet.logic.cells.synthesis import include
 from nandnet.support import files
 from nandnet.support.errors import NandnetError
 from nandnet.support.trampoline import Task

@@ -25,7 +25,7 @@ from nandnet.frontend.language.operands import (
 )
 from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE, TRUE, Builder, Bus, DesignBuilder, Wire
-from nandnet.logic.tables import DONT_CARE, RowTable, look_up
+from nandnet.logic.cells.tables import DONT_CARE, RowTable, look_up
 from nandnet.support.errors import counted
 from nandnet.support.packing import int_of_bits
 

@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 from nandnet.frontend.language import equations, parser, syntax
 from nandnet.frontend.language.syntax import Call, Expression, Name, Operation, Source, Span
 from nandnet.ir import LINEAR, STEP, Interface, Layer, Network, Port, stacked
-from nandnet.logic.margins import margins
+from nandnet.logic.functions.margins import margins
 from nandnet.support.ordering import Definition, LoopError, in_order, loop_report
 from nandnet.support.trampoline import Task, run
 

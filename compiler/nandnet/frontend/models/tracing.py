@@ -28,7 +28,7 @@ from nandnet.ir import (
     stacked,
     widened,
 )
-from nandnet.logic.margins import margins
+from nandnet.logic.functions.margins import margins
 from nandnet.logic.truth_tables import every_row
 from nandnet.support.arrays import Indices, Mask, Reals
 from nandnet.support.errors import GuaranteeWarning, NandnetError, counted

@@ -14,8 +14,8 @@ from typing import TypeVar
 from nandnet.frontend.formats import functions
 from nandnet.frontend.formats.wiring import Place, Wiring
 from nandnet.ir import FALSE, TRUE, Bus, DesignBuilder, Wire
-from nandnet.logic.sums import add, is_positive
-from nandnet.logic.tables import DONT_CARE, RowTable, entries
+from nandnet.logic.cells.sums import add, is_positive
+from nandnet.logic.cells.tables import DONT_CARE, RowTable, entries
 from nandnet.support.ordering import in_order
 
 Polynomial = Counter[frozenset[int]]

@@ -8,7 +8,7 @@ within the whole numbers that floating point holds exactly.
 from collections.abc import Sequence
 from itertools import pairwise
 
-from nandnet.logic.keeping import kept_names
+from nandnet.logic.cells.keeping import kept_names
 from nandnet.mapping import Neurons, reconnected, without_unread
 from nandnet.mapping.relu.ramps import Fold, Row, as_neurons
 

@@ -15,8 +15,8 @@ from functools import lru_cache
 import numpy as np
 
 from nandnet.ir import FALSE, Builder, Cell, Port
-from nandnet.logic.aig import Literal
-from nandnet.logic.cuts import output_functions
+from nandnet.logic.graphs.aig import Literal
+from nandnet.logic.graphs.cuts import output_functions
 from nandnet.logic.truth_tables import every_row, rows_of
 from nandnet.mapping.relu.ramps import Fold, Ramps
 from nandnet.support.arrays import Mask

@@ -14,12 +14,12 @@ from itertools import chain
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Bus, Cell, Design, Interface, Netlist, Options
-from nandnet.logic.aig import Literal
-from nandnet.logic.cell_cuts import CutCell, CutDesign, cut_at_cells
-from nandnet.logic.counting import Counting, counted
-from nandnet.logic.cuts import Cut, Leaves
-from nandnet.logic.sums import Comparison
-from nandnet.logic.tables import TableCell
+from nandnet.logic.cells.cell_cuts import CutCell, CutDesign, cut_at_cells
+from nandnet.logic.cells.counting import Counting, counted
+from nandnet.logic.cells.sums import Comparison
+from nandnet.logic.cells.tables import TableCell
+from nandnet.logic.graphs.aig import Literal
+from nandnet.logic.graphs.cuts import Cut, Leaves
 from nandnet.logic.truth_tables import rows_of
 from nandnet.mapping import Neurons
 from nandnet.mapping.cost import cheapest

@@ -20,7 +20,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from nandnet.logic.aig import Literal
+from nandnet.logic.graphs.aig import Literal
 from nandnet.mapping.match_table import MatchTable
 from nandnet.mapping.relu.ramps import Fold, Ramps, literal_of
 from nandnet.mapping.selection import Selection

@@ -22,7 +22,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from nandnet.ir import FALSE, NO_WIRE, TRUE, Builder, Wire
-from nandnet.logic.sums import Sum, WeightedSum
+from nandnet.logic.cells.sums import Sum, WeightedSum
 from nandnet.mapping.relu.exclusive import Products
 from nandnet.mapping.sums import NeuronBuilder
 

@@ -19,7 +19,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir import FALSE, TRUE, Interface
-from nandnet.logic.aig import Literal
+from nandnet.logic.graphs.aig import Literal
 from nandnet.mapping import Neurons
 from nandnet.mapping.threshold.inequalities import Inequality, gather
 from nandnet.support.arrays import offsets

@@ -27,10 +27,10 @@ from nandnet.ir import (
     cone,
     forward,
 )
-from nandnet.logic.aig import Aig
 from nandnet.logic.budget import UNLIMITED
-from nandnet.logic.sat import Answer, Solver
-from nandnet.logic.tables import RowTable
+from nandnet.logic.cells.tables import RowTable
+from nandnet.logic.graphs.aig import Aig
+from nandnet.logic.sat.cadical import Answer, Solver
 from nandnet.logic.truth_tables import every_row
 from nandnet.mapping.recovery import Logic
 from nandnet.mapping.relu.enumeration import NotABit, exact_outputs

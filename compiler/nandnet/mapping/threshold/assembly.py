@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir import Interface
-from nandnet.logic.aig import Literal
+from nandnet.logic.graphs.aig import Literal
 from nandnet.mapping import Neurons
 from nandnet.mapping.selection import Selection
 from nandnet.mapping.threshold.inequalities import (

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir import Matrix
-from nandnet.logic.cell_cuts import CutDesign
-from nandnet.logic.sums import Comparison
+from nandnet.logic.cells.cell_cuts import CutDesign
+from nandnet.logic.cells.sums import Comparison
 from nandnet.support.arrays import Indices, Reals, offsets
 
 

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Builder, Netlist, Wire
-from nandnet.logic.aig import Aig
-from nandnet.logic.covers import Cover, first_covers, shared_covers
-from nandnet.logic.cuts import Cut, cone_functions, output_supports
-from nandnet.logic.dont_cares import care_set
-from nandnet.logic.inequality import Inequalities
-from nandnet.logic.specification import PartialFunction
+from nandnet.logic.cells.dont_cares import care_set
+from nandnet.logic.cells.inequality import Inequalities
+from nandnet.logic.functions.covers import Cover, first_covers, shared_covers
+from nandnet.logic.functions.specification import PartialFunction
+from nandnet.logic.functions.two_level import SumsOfProducts
+from nandnet.logic.graphs.aig import Aig
+from nandnet.logic.graphs.cuts import Cut, cone_functions, output_supports
 from nandnet.logic.truth_tables import Table, every_row, rows_of
-from nandnet.logic.two_level import SumsOfProducts
 from nandnet.mapping.threshold.flat import MAX_INPUTS
 from nandnet.support.arrays import Indices
 

@@ -7,8 +7,8 @@ inputs at which its value changes. Any other takes one for each product of a sum
 from collections.abc import Iterable
 
 from nandnet.ir import Netlist
-from nandnet.logic.covers import Cover, first_covers, shared_covers
-from nandnet.logic.cuts import Cut, output_functions, output_supports
+from nandnet.logic.functions.covers import Cover, first_covers, shared_covers
+from nandnet.logic.graphs.cuts import Cut, output_functions, output_supports
 from nandnet.logic.truth_tables import symmetries
 from nandnet.mapping import Neurons
 from nandnet.mapping.threshold.assembly import to_neurons

@@ -13,7 +13,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from nandnet.logic.specification import PartialFunction
+from nandnet.logic.functions.specification import PartialFunction
 from nandnet.logic.truth_tables import (
     Table,
     cofactors,

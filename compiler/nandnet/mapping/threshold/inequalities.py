@@ -14,8 +14,8 @@ from functools import lru_cache
 from math import gcd
 from typing import NamedTuple
 
-from nandnet.logic.aig import Literal
-from nandnet.logic.counting import MAX_MAGNITUDE
+from nandnet.logic.cells.counting import MAX_MAGNITUDE
+from nandnet.logic.graphs.aig import Literal
 
 _MAX_WRITTEN = MAX_MAGNITUDE // 8  # leaves room for operands that turn out to be sums
 _MAX_OUTER = 1 << 10

@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from nandnet.ir import Design, Netlist, Options
-from nandnet.logic.cell_cuts import cut_at_cells
-from nandnet.logic.counting import MAX_MAGNITUDE, Counting, counted, most_total
+from nandnet.logic.cells.cell_cuts import cut_at_cells
+from nandnet.logic.cells.counting import MAX_MAGNITUDE, Counting, counted, most_total
 from nandnet.mapping import Neurons, earliest_layers, join_cells
 from nandnet.mapping.cost import cheapest
 from nandnet.mapping.threshold.assembly import assemble

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nandnet.ir import FALSE, TRUE
-from nandnet.logic.aig import Literal, mapped
-from nandnet.logic.choices import Choice, ChoiceGraph
-from nandnet.logic.cuts import Cut, Leaves, priority_cuts, trivial_cut
+from nandnet.logic.graphs.aig import Literal, mapped
+from nandnet.logic.graphs.cuts import Cut, Leaves, priority_cuts, trivial_cut
+from nandnet.logic.sat.choices import Choice, ChoiceGraph
 from nandnet.mapping.threshold.identification import as_neuron, as_sums
 from nandnet.mapping.threshold.inequalities import (
     NEVER,

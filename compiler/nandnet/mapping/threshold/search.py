@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from nandnet.ir import Netlist, Options
-from nandnet.logic.aig import Literal
-from nandnet.logic.choices import ChoiceGraph, as_written, merged
-from nandnet.logic.restructure import refactored, rewritten
+from nandnet.logic.graphs.aig import Literal
+from nandnet.logic.graphs.restructure import refactored, rewritten
+from nandnet.logic.sat.choices import ChoiceGraph, as_written, merged
 from nandnet.mapping.match_table import MatchTable
 from nandnet.mapping.selection import Selection, select
 from nandnet.mapping.threshold.flat import shortcuts

@@ -10,7 +10,7 @@ from itertools import chain
 
 import numpy as np
 
-from nandnet.logic.aig import Literal
+from nandnet.logic.graphs.aig import Literal
 from nandnet.mapping.match_table import MatchTable
 from nandnet.mapping.threshold.inequalities import Inequality
 from nandnet.mapping.threshold.matcher import Matcher

@@ -15,8 +15,8 @@ from math import gcd
 import numpy as np
 
 from nandnet.ir import Builder, Bus, Network, Wire
-from nandnet.logic.inequality import Inequalities
-from nandnet.logic.sums import Term
+from nandnet.logic.cells.inequality import Inequalities
+from nandnet.logic.cells.sums import Term
 from nandnet.mapping import Logic, Neurons, join, rebuild_neurons
 from nandnet.mapping.threshold.inequalities import (
     Inequality,

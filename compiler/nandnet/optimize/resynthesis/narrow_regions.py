@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from nandnet.ir import NO_WIRE, CellInstance, Wire
-from nandnet.logic.aig import Literal
-from nandnet.logic.keeping import kept_names
+from nandnet.logic.cells.keeping import kept_names
+from nandnet.logic.graphs.aig import Literal
 from nandnet.optimize.resynthesis.regions import CircuitAig, NarrowRegion, Root
 
 MOST_LEAVES = 16

@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from nandnet.ir import TRUE, CellInstance, Design, Netlist, Options
-from nandnet.logic.specification import Specification, TooLarge
-from nandnet.logic.synthesis import synthesise_with_cells
-from nandnet.logic.tables import TableCell
+from nandnet.logic.cells.synthesis import synthesise_with_cells
+from nandnet.logic.cells.tables import TableCell
+from nandnet.logic.functions.specification import Specification, TooLarge
 from nandnet.optimize.effort import MAX_GATES_WITHOUT_JIT
 from nandnet.optimize.resynthesis.narrow_regions import MOST_LEAVES, source_regions, table_regions
 from nandnet.optimize.resynthesis.regions import CircuitAig, NarrowRegion

@@ -6,8 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Netlist, Wire
-from nandnet.logic.aig import Aig, Literal
-from nandnet.logic.specification import PartialFunction, Specification, netlist_of, output_tables
+from nandnet.logic.functions.specification import (
+    PartialFunction,
+    Specification,
+    netlist_of,
+    output_tables,
+)
+from nandnet.logic.graphs.aig import Aig, Literal
 
 
 class Root(NamedTuple):

@@ -12,7 +12,7 @@ from itertools import cycle, islice
 import numpy as np
 
 from nandnet.ir import Netlist, Options
-from nandnet.logic.specification import Specification
+from nandnet.logic.functions.specification import Specification
 from nandnet.mapping import estimated_size, perceptrons
 from nandnet.optimize.resynthesis.rewiring import Stage, rewire
 from nandnet.support.jit import Backend

@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from nandnet.ir import FALSE, TRUE, Netlist
-from nandnet.logic.specification import Specification
+from nandnet.logic.functions.specification import Specification
 from nandnet.optimize.resynthesis.chains import MOST_LINKS, Chain, build, copy, cost, new_chain
 from nandnet.optimize.resynthesis.levels import find_reads, set_earliest_levels
 from nandnet.optimize.resynthesis.row_sets import (

@@ -11,8 +11,8 @@ from functools import partial
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Builder, Netlist
-from nandnet.logic.aig import Aig
-from nandnet.logic.specification import Specification
+from nandnet.logic.functions.specification import Specification
+from nandnet.logic.graphs.aig import Aig
 from nandnet.logic.truth_tables import rows_of, variables
 from nandnet.support.arrays import Words
 from nandnet.support.jit import Ints, ints, kernel, zeros

@@ -6,12 +6,17 @@ from functools import partial
 from itertools import islice
 
 from nandnet.ir import Builder, Bus, Netlist, Wire
-from nandnet.logic.diagrams import Expansion, diagram, sifted
-from nandnet.logic.factoring import SignedCover, factor
-from nandnet.logic.specification import PartialFunction, Specification, TooLarge, netlist_of
-from nandnet.logic.symmetry import Group, counts, over_counts, symmetric_groups
+from nandnet.logic.functions.diagrams import Expansion, diagram, sifted
+from nandnet.logic.functions.factoring import SignedCover, factor
+from nandnet.logic.functions.specification import (
+    PartialFunction,
+    Specification,
+    TooLarge,
+    netlist_of,
+)
+from nandnet.logic.functions.symmetry import Group, counts, over_counts, symmetric_groups
+from nandnet.logic.functions.two_level import irredundant
 from nandnet.logic.truth_tables import everywhere
-from nandnet.logic.two_level import irredundant
 
 _MOST_CUBES = 1_500
 _SIFTING_STEPS_PER_GATE, _MOST_SIFTING_STEPS = 20_000, 40_000_000

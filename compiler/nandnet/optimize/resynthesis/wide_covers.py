@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from nandnet.ir import Builder, Netlist
-from nandnet.logic.aig import Aig, Literal
-from nandnet.logic.factoring import SignedCover, factor
-from nandnet.logic.two_level import Cube
+from nandnet.logic.functions.factoring import SignedCover, factor
+from nandnet.logic.functions.two_level import Cube
+from nandnet.logic.graphs.aig import Aig, Literal
 
 
 def factored(netlist: Netlist) -> Netlist:

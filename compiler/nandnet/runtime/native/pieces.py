@@ -4,8 +4,8 @@ Order and spills are settled already, so LLVM runs with its optimiser off and tu
 about one instruction. That compiles five times faster than letting it think, and runs as fast.
 """
 
+from nandnet.logic.graphs.xag import AND, ONLY_A, OR, XOR
 from nandnet.logic.truth_tables import Table
-from nandnet.logic.xag import AND, ONLY_A, OR, XOR
 from nandnet.runtime.native.llvm import Processor
 
 _INSTRUCTIONS = {AND: "and", OR: "or", XOR: "xor"}

@@ -8,7 +8,7 @@ that is the last use of a value jumps the queue as soon as it can run: it frees 
 from dataclasses import dataclass
 
 from nandnet.ir import FALSE, TRUE, Netlist
-from nandnet.logic.xag import XOR, Operation, to_xag
+from nandnet.logic.graphs.xag import XOR, Operation, to_xag
 from nandnet.support.arrays import Indices
 
 

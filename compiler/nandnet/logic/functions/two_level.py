@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Collection, Generator, Mapping, Sequence
 
 from nandnet.ir import TRUE, Builder, Wire
-from nandnet.logic.aig import Literal
-from nandnet.logic.cuts import Leaves
+from nandnet.logic.graphs.aig import Literal
+from nandnet.logic.graphs.cuts import Leaves
 from nandnet.logic.truth_tables import Table, everywhere, split
 
 Cube = frozenset[Literal]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from nandnet.ir import Builder, Bus, Netlist, Port, Wire
-from nandnet.logic.aig import Aig
-from nandnet.logic.cuts import cone_functions
+from nandnet.logic.graphs.aig import Aig
+from nandnet.logic.graphs.cuts import cone_functions
 from nandnet.logic.truth_tables import Table, cofactors
 
 

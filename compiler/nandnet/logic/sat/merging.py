@@ -8,9 +8,9 @@ and so does its fanout, until the counterexample has been simulated and the next
 from dataclasses import dataclass
 
 from nandnet.ir import FALSE, TRUE
-from nandnet.logic.aig import Aig
-from nandnet.logic.cdcl import NONE, SATISFIABLE, UNDECIDED, Cdcl
-from nandnet.logic.windows import PairWindow, can_differ
+from nandnet.logic.graphs.aig import Aig
+from nandnet.logic.sat.cdcl import NONE, SATISFIABLE, UNDECIDED, Cdcl
+from nandnet.logic.sat.windows import PairWindow, can_differ
 from nandnet.support.arrays import Indices
 from nandnet.support.jit import Ints, ints, kernel, zeros
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Wire
 from nandnet.logic.adders import count_column
-from nandnet.logic.sums import Comparison, WeightedSum
+from nandnet.logic.cells.sums import Comparison, WeightedSum
 
 _FEWEST_IN_A_DIGIT = 4
 _FEWEST_IN_COLUMNS = 12

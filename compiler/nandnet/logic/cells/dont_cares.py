@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nandnet.ir import NO_WIRE, TRUE, Builder, Bus, Cell, Design, DesignBuilder, Netlist, Port, Wire
-from nandnet.logic.synthesis import synthesise
-from nandnet.logic.tables import CubeTable, TableCell, entries
+from nandnet.logic.cells.synthesis import synthesise
+from nandnet.logic.cells.tables import CubeTable, TableCell, entries
 
 _NO_SINK, _SHARED = -1, -2
 

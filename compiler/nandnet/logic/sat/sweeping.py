@@ -14,13 +14,13 @@ from itertools import count
 
 import numpy as np
 
-from nandnet.logic.aig import Aig, Literal
 from nandnet.logic.budget import UNLIMITED, Budget, Exhausted
-from nandnet.logic.candidates import Candidates
-from nandnet.logic.cdcl import NONE, new_cdcl
-from nandnet.logic.merging import merge_gates, new_merging
-from nandnet.logic.sat import Answer, Solver
-from nandnet.logic.windows import new_pair_window
+from nandnet.logic.graphs.aig import Aig, Literal
+from nandnet.logic.sat.cadical import Answer, Solver
+from nandnet.logic.sat.candidates import Candidates
+from nandnet.logic.sat.cdcl import NONE, new_cdcl
+from nandnet.logic.sat.merging import merge_gates, new_merging
+from nandnet.logic.sat.windows import new_pair_window
 from nandnet.support import progress
 from nandnet.support.jit import ints, zeros
 

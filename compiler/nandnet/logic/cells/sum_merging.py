@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import reduce
 
 from nandnet.ir import CellInstance, Design, Wire
-from nandnet.logic.sums import Sum
+from nandnet.logic.cells.sums import Sum
 
 _MOST_TERMS = 2_000
 """Each merge copies them, so a very long chain is merged in pieces."""

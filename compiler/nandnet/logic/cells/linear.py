@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from nandnet.ir import FALSE, TRUE, DesignBuilder, Wire
-from nandnet.logic.sums import Comparison
+from nandnet.logic.cells.sums import Comparison
 
 
 @dataclass(frozen=True)

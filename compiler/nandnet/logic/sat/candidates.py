@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nandnet.logic.aig import Aig, Literal
 from nandnet.logic.budget import Budget
-from nandnet.logic.simulation import first_hit, random_vectors
+from nandnet.logic.graphs.aig import Aig, Literal
+from nandnet.logic.sat.simulation import first_hit, random_vectors
 from nandnet.support.arrays import Bits, Words
 from nandnet.support.jit import Backend, Ints
 

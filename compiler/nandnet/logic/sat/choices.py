@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Netlist
-from nandnet.logic.aig import Aig, Literal, mapped
 from nandnet.logic.budget import Budget
-from nandnet.logic.sweeping import quick_sweep
+from nandnet.logic.graphs.aig import Aig, Literal, mapped
+from nandnet.logic.sat.sweeping import quick_sweep
 
 Choice = tuple[Literal, Literal, int]
 """Two fanins, and 1 if the node is their NAND or 0 if it is their AND."""

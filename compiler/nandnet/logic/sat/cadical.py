@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 
 from nandnet.ir import FALSE
-from nandnet.logic.aig import Aig, Literal
 from nandnet.logic.budget import Budget
+from nandnet.logic.graphs.aig import Aig, Literal
 
 _SLICE = 2_000
 """Conflicts between looks at the clock. CaDiCaL keeps what it has learnt from slice to slice."""

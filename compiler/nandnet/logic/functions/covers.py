@@ -12,9 +12,9 @@ from itertools import islice
 
 import numpy as np
 
-from nandnet.logic.cuts import Cut
+from nandnet.logic.functions.two_level import Cube, irredundant
+from nandnet.logic.graphs.cuts import Cut
 from nandnet.logic.truth_tables import Table, rows_of
-from nandnet.logic.two_level import Cube, irredundant
 from nandnet.support import progress
 from nandnet.support.arrays import Indices
 

@@ -20,10 +20,10 @@ from functools import cache
 
 from nandnet.ir import FALSE, TRUE, Bus, Cell, Design, DesignBuilder, Wire
 from nandnet.logic.adders import add_columns
-from nandnet.logic.linear import ZERO, Divider, Linear
-from nandnet.logic.sum_merging import merged_sums
-from nandnet.logic.sums import Comparison, Sum, WeightedSum
-from nandnet.logic.synthesis import rebuild
+from nandnet.logic.cells.linear import ZERO, Divider, Linear
+from nandnet.logic.cells.sum_merging import merged_sums
+from nandnet.logic.cells.sums import Comparison, Sum, WeightedSum
+from nandnet.logic.cells.synthesis import rebuild
 
 MAX_MAGNITUDE = (1 << 22) - 1
 """The most that a neuron's weights add up to. Doubled, with the bias, it is exact in float32."""

@@ -5,8 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from nandnet.ir import Netlist
-from nandnet.logic.aig import Aig, Literal
-from nandnet.logic.truth_tables import Table, everywhere, expanded, variables, without_unused
+from nandnet.logic.graphs.aig import Aig, Literal
+from nandnet.logic.truth_tables import (
+    Table,
+    everywhere,
+    expanded,
+    variables,
+    without_unused,
+)
 
 Leaves = tuple[int, ...]
 """Nodes, in order. Leaf k is the table's variable k."""

@@ -10,8 +10,17 @@ reads a node that the window holds, as each carry of a chain does: that ties lea
 
 from dataclasses import dataclass
 
-from nandnet.logic.aig import Aig
-from nandnet.logic.cdcl import NONE, SATISFIABLE, UNDECIDED, Cdcl, add_clause, assign, reset, solve
+from nandnet.logic.graphs.aig import Aig
+from nandnet.logic.sat.cdcl import (
+    NONE,
+    SATISFIABLE,
+    UNDECIDED,
+    Cdcl,
+    add_clause,
+    assign,
+    reset,
+    solve,
+)
 from nandnet.support.arrays import Indices
 from nandnet.support.jit import Ints, ints, kernel, zeros
 

@@ -13,8 +13,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from nandnet.ir import Builder, Wire
-from nandnet.logic.specification import TooLarge
-from nandnet.logic.two_level import Cube, SumsOfProducts
+from nandnet.logic.functions.specification import TooLarge
+from nandnet.logic.functions.two_level import Cube, SumsOfProducts
 
 _Divisor = tuple[int, ...]
 """One cube or two."""

@@ -12,7 +12,7 @@ from enum import IntEnum
 from functools import cache, lru_cache
 
 from nandnet.ir import FALSE, Builder, Bus, Wire
-from nandnet.logic.specification import TooLarge
+from nandnet.logic.functions.specification import TooLarge
 from nandnet.logic.truth_tables import Table, everywhere, variables
 
 

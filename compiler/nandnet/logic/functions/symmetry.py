@@ -6,8 +6,8 @@ import numpy as np
 
 from nandnet.ir import Builder, Bus
 from nandnet.logic.adders import add_columns
-from nandnet.logic.aig import Literal
-from nandnet.logic.specification import PartialFunction, Specification
+from nandnet.logic.functions.specification import PartialFunction, Specification
+from nandnet.logic.graphs.aig import Literal
 from nandnet.logic.truth_tables import Table, cofactors, every_row, rows_of
 from nandnet.support.packing import int_of_bits
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from nandnet.logic.tables import DONT_CARE
+from nandnet.logic.cells.tables import DONT_CARE
 from nandnet.support.arrays import Bits, Indices
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nandnet.ir import FALSE, NO_WIRE, TRUE, Builder, Cell, CellInstance, Design, Netlist
-from nandnet.logic.keeping import KeptWires
-from nandnet.logic.synthesis import synthesise
+from nandnet.logic.cells.keeping import KeptWires
+from nandnet.logic.cells.synthesis import synthesise
 from nandnet.support.arrays import Indices, Mask
 
 

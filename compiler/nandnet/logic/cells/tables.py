@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, DesignBuilder, Wire
-from nandnet.logic.two_level import SumsOfProducts, cube_of
+from nandnet.logic.functions.two_level import SumsOfProducts, cube_of
 from nandnet.support.arrays import Bits
 from nandnet.support.packing import bits_of_integers, integer_type
 

@@ -8,7 +8,7 @@ the gates between: four NANDs become one XOR, whichever way they are arranged.
 from dataclasses import dataclass
 
 from nandnet.ir import FALSE, TRUE, Netlist
-from nandnet.logic.aig import Literal
+from nandnet.logic.graphs.aig import Literal
 from nandnet.logic.truth_tables import Table, everywhere, variables
 
 (_A, _B), _ALWAYS = variables(2), everywhere(2)
