@@ -183,3 +183,8 @@ def test_a_large_job_is_sent_to_pytorch(examples):
     net = nandnet.compile_file(examples / "multiplier.bool", opt=0, sigmoid=True)
     with pytest.raises(NandnetError, match="train in PyTorch"):
         nandnet.train(net, net)
+
+
+def test_a_compiled_relu_network_learns_another_function():
+    trained = nandnet.train(nandnet.compile("y = a ^ b", neurons="relu"), "y = a | b", steps=300)
+    assert nandnet.verify(trained.network, "y = a | b")

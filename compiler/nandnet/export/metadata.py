@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nandnet.ir import LINEAR, Network, storage, unit_labels
+from nandnet.ir import LINEAR, Network, editing, storage, unit_labels
 
 
 def describe(network: Network) -> dict[str, Any]:
@@ -23,7 +23,8 @@ def describe(network: Network) -> dict[str, Any]:
         "initial_state": network.initial_state,
         "output_units": network.output_units.tolist(),
         "labels": _labels(network),
-        # What was checked is left out, as other tools may change the weights and keep this.
+        # Other tools may change the weights and keep all this.
+        "checksum": editing.checksum(network),
         "saved": storage.metadata_of(replace(network, check=None, hints=())),
     }
 

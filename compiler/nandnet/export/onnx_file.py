@@ -6,6 +6,7 @@ values are turned to (units, batch), where Gather picks each neuron's sources as
 """
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -89,9 +90,8 @@ def write_onnx(network: Network, path: PathLike) -> None:
         ir_version=_IR_VERSION,
         producer_name="nandnet",
     )
-    helper.set_model_props(
-        proto, {key: json.dumps(each) for key, each in describe(network).items()}
-    )
+    described = describe(network) | {"operators": Counter(node.op_type for node in graph.nodes)}
+    helper.set_model_props(proto, {key: json.dumps(each) for key, each in described.items()})
     with replacing(path) as scratch:
         scratch.write_bytes(proto.SerializeToString())
 

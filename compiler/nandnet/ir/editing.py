@@ -1,5 +1,6 @@
 """A network with other weights. It keeps only those of its claims that are still true."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -39,14 +40,23 @@ def edited(network: Network, **changes: Any) -> Network:
 
     A wire's name stays if neither its neuron nor any neuron that feeds it was changed.
     """
-    new = replace(network, **changes)
+    new = replace(without_claims(network), **changes)
     affected = _affected_units(network, new)
     if not affected.any():
-        return new
+        return replace(network, **changes)
     return replace(
         new,
-        names={name: unit for name, unit in new.names.items() if not affected[unit]},
-        probes={name: unit for name, unit in new.probes.items() if not affected[unit]},
+        names={name: unit for name, unit in network.names.items() if not affected[unit]},
+        probes={name: unit for name, unit in network.probes.items() if not affected[unit]},
+    )
+
+
+def without_claims(network: Network) -> Network:
+    """Only what holds whatever the weights are."""
+    return replace(
+        network,
+        names={},
+        probes={},
         notes=(),
         gain=None,
         approximates=None,
@@ -58,13 +68,23 @@ def edited(network: Network, **changes: Any) -> Network:
     )
 
 
+def checksum(network: Network) -> int:
+    """Of the weights and biases. It survives an export, which may round them to float32."""
+    weights = network.weights.astype(np.float32)
+    weights.sum_duplicates()
+    weights.eliminate_zeros()
+    values = np.append(weights.data, network.biases + 0.0).astype("<f4")  # -0.0 becomes 0.0.
+    places = np.append(weights.indices, weights.indptr).astype("<i8")
+    return zlib.crc32(values.tobytes(), zlib.crc32(places.tobytes()))
+
+
 def _affected_units(old: Network, new: Network) -> Mask:
     affected = np.zeros(new.unit_count, dtype=np.bool_)
     neurons = affected[new.source_count :]
     neurons |= (abs(new.weights - old.weights).sum(axis=1) > 0) | (new.biases != old.biases)
     pairs = zip(old.layer_activations, new.layer_activations, strict=True)
     neurons |= np.repeat(np.array([a != b for a, b in pairs], dtype=np.bool_), new.layer_sizes)
-    if new.names or new.probes:
+    if old.names or old.probes:
         firsts, starts = source_ranges(new)
         for layer, first, start in zip(new.layers, firsts, starts, strict=True):
             inherited = abs(layer.weights) @ affected[first:start] > 0

@@ -77,3 +77,10 @@ def test_real_relu_weights_are_proved_in_exact_arithmetic():
 def test_bad_arrays_are_named(layers, options, message):
     with pytest.raises(NandnetError, match=message):
         nandnet.from_layers(layers, **options)
+
+
+def test_a_bus_of_linear_outputs_that_are_always_bits_has_logic():
+    layers = [([[1, 1], [1, 1]], [0, -1], "relu"), ([[1, -2], [0, 1]], [0, 0], "linear")]
+    net = nandnet.from_layers(layers, inputs=["a", "b"], outputs={"y": 2})
+    assert nandnet.verify(net, "module m(a, b) -> (y[2]) { y = a + b }")
+    assert net(a=1, b=1) == {"y": 2}

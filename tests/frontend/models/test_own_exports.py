@@ -1,6 +1,7 @@
 from dataclasses import fields
 
 import numpy as np
+import onnx
 import pytest
 import safetensors.numpy
 
@@ -10,7 +11,7 @@ from nandnet.export import onnx_file, tensors
 CLOCKED = """module m(signed a[3], b[2]) -> (signed y[4], one) {
     reg signed r[3] = -2; next r = a; t = a + r; y = t; one = 1
 }"""
-NOT_EXPORTED = ("check", "hints", "expression", "samples")
+NOT_EXPORTED = ("check", "hints", "highest_values", "expression", "samples")
 SOURCES = {
     "layered": lambda: nandnet.compile(CLOCKED, opt=0),
     "skip": lambda: nandnet.compile(CLOCKED, opt=0, layout="skip"),
@@ -40,3 +41,21 @@ def test_a_bare_state_dict_is_not_guessed_at(tmp_path):
     safetensors.numpy.save_file({"0.weight": np.ones((2, 2))}, tmp_path / "m.safetensors")
     with pytest.raises(nandnet.NandnetError, match="from_torch"):
         nandnet.load(tmp_path / "m.safetensors")
+
+
+def test_an_export_with_changed_weights_loses_its_names(tmp_path):
+    nandnet.compile("t = a nand b; y = ~t", opt=0).export(path := tmp_path / "n.onnx")
+    model = onnx.load(path)
+    weights = next(each for each in model.graph.initializer if list(each.dims) == [2, 1])
+    weights.raw_data = np.float32([-4, -4]).tobytes()
+    onnx.save(model, path)
+    assert nandnet.verify(back := nandnet.load(path), "y = a | b")
+    assert back.labels == [["part of y"], ["y"]]
+
+
+def test_an_export_with_another_activation_is_read_as_it_now_is(tmp_path):
+    nandnet.compile("y = step(3 - 2a - 2b)").export(path := tmp_path / "n.onnx")
+    model = onnx.load(path)
+    next(node for node in model.graph.node if node.op_type == "Greater").op_type = "Less"
+    onnx.save(model, path)
+    assert nandnet.load(path).evaluate([[0, 0], [1, 1]]).tolist() == [[0], [1]]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from scipy.sparse import csr_array
 
 from nandnet.frontend.models.signals import Signal
 from nandnet.frontend.models.tracing import Tracer
-from nandnet.ir import Interface, Layer, Network, Port, activation_named, stacked, storage
+from nandnet.ir import Interface, Layer, Network, Port, activation_named, editing, stacked, storage
 from nandnet.support.errors import NandnetError
 
 if TYPE_CHECKING:
@@ -29,7 +30,9 @@ def from_onnx(model: ModelProto) -> Network | None:
     if model.producer_name != "nandnet" or "saved" not in texts:
         return None
     with _as_damage():
-        described = {key: json.loads(texts[key]) for key in ("saved", "output_units")}
+        if json.loads(texts["operators"]) != Counter(node.op_type for node in model.graph.node):
+            return None
+        described = {key: json.loads(texts[key]) for key in ("saved", "output_units", "checksum")}
         activations = described["saved"]["activations"]
         sums = [node.output[0] for node in model.graph.node if node.name.endswith(".sums")]
         if len(sums) != len(activations):
@@ -85,7 +88,9 @@ def _whole(described: Mapping[str, Any], layers: Sequence[Layer]) -> Network:
     sources, sinks = Port("sources", _source_count(described)), Port("sinks", len(outputs))
     bare = stacked(Interface(name="", inputs=(sources,), outputs=(sinks,)), layers, outputs)
     arrays = storage.arrays_of(bare)
-    return storage.from_parts(described["saved"], lambda name, _: arrays[name])
+    network = storage.from_parts(described["saved"], lambda name, _: arrays[name])
+    is_unchanged = editing.checksum(network) == described["checksum"]
+    return network if is_unchanged else editing.without_claims(network)
 
 
 @contextmanager

@@ -146,6 +146,8 @@ class Tracer:
     def network(self, name: str, outputs: Signal, widths: Mapping[str, int]) -> Network:
         units = self._output_units(outputs)
         is_real = ~self._is_bit[units] & (self.layers[-1].activation in (LINEAR.name, RELU.name))
+        if self._samples is not None:
+            is_real &= ~np.isin(self._samples[units], (0, 1)).all(axis=1)
         reals = np.split(is_real, np.cumsum([*widths.values()]))
         ports = [
             Port(port, width, kind="real" if width > 1 and real.any() else "unsigned")
