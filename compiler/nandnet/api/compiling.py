@@ -35,8 +35,17 @@ def read(
     argmax: bool = False,
 ) -> PublicNetlist:
     """The netlist of a circuit file, or of several Verilog files, as written."""
-    choices = top, params, defines, include_dirs, output_columns, levels, argmax
-    return PublicNetlist.from_design(as_design(_read(path, *choices)))
+    source = _read(
+        path,
+        top=top,
+        params=params,
+        defines=defines,
+        include_dirs=include_dirs,
+        output_columns=output_columns,
+        levels=levels,
+        argmax=argmax,
+    )
+    return PublicNetlist.from_design(as_design(source))
 
 
 def compile(
@@ -77,21 +86,12 @@ def with_expression(network: PublicNetwork, source: object) -> PublicNetwork:
     return network
 
 
-def compile_file(
-    path: PathLike | Sequence[PathLike],
-    *,
-    top: str | None = None,
-    params: Params | None = None,
-    defines: Mapping[str, object] | None = None,
-    include_dirs: PathLike | Sequence[PathLike] = (),
-    output_columns: Sequence[str] | None = None,
-    levels: Sequence[float] | None = None,
-    argmax: bool = False,
-    **options: Any,
-) -> PublicNetwork:
-    """Compile what `read` reads, with the options of `compile`."""
-    choices = top, params, defines, include_dirs, output_columns, levels, argmax
-    return compile(_read(path, *choices), **options)
+def compile_file(path: PathLike | Sequence[PathLike], **options: Any) -> PublicNetwork:
+    """Compile what `read` reads. The options are those of `read` and those of `compile`."""
+    from nandnet.frontend.file_options import FILE_OPTIONS
+
+    choices = {name: options.pop(name) for name in FILE_OPTIONS if name in options}
+    return compile(_read(path, **choices), **options)
 
 
 def load(
@@ -109,24 +109,10 @@ def load(
 
 def _read(
     path: PathLike | Sequence[PathLike],
-    top: str | None,
-    params: Params | None,
-    defines: Mapping[str, object] | None,
-    include_dirs: PathLike | Sequence[PathLike],
-    output_columns: Sequence[str] | None,
-    levels: Sequence[float] | None,
-    argmax: bool,
+    include_dirs: PathLike | Sequence[PathLike] = (),
+    **choices: Any,
 ) -> Design | Network:
-    return source_of(
-        _paths(path),
-        top=top,
-        params=params,
-        defines=defines,
-        include_dirs=_paths(include_dirs),
-        output_columns=output_columns,
-        levels=levels,
-        argmax=argmax,
-    )
+    return source_of(_paths(path), include_dirs=_paths(include_dirs), **choices)
 
 
 def _paths(path: PathLike | Sequence[PathLike]) -> list[Path]:

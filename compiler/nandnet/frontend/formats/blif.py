@@ -1,22 +1,20 @@
 """BLIF, the Berkeley Logic Interchange Format: covers, latches and a hierarchy of models.
 
-Each model is read into a Wiring of its own. The top one then takes in a copy of every model that
-it uses, whose inner wires are named `model#copy.wire`: no name in a file can hold a `#`.
+Each model is read into a Wiring of its own, and `blif_hierarchy` makes one of them all.
 """
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
-from graphlib import CycleError, TopologicalSorter
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from nandnet.frontend.formats.assembly import assemble
+from nandnet.frontend.formats.blif_hierarchy import BlifInstance, BlifModel, flatten
 from nandnet.frontend.formats.functions import Function, buffer, cover
 from nandnet.frontend.formats.lines import Lines
 from nandnet.frontend.formats.wiring import Gate, Latch, Level, Wiring
 from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
-from nandnet.ir import MAX_GATES, Design
+from nandnet.ir import Design
 from nandnet.logic.cells.dont_cares import dont_care_where
 from nandnet.support.errors import Location, NandnetError, counted, did_you_mean, summarise
 
@@ -39,21 +37,6 @@ _Statement = tuple[int, list[str], list[str]]
 """A line's number, its words, and the lines between it and the next that starts with a dot."""
 
 
-@dataclass(frozen=True)
-class _Instance:
-    model: str
-    connections: dict[str, str]
-    line: int
-
-
-@dataclass(frozen=True)
-class _Model:
-    wiring: Wiring[str]
-    instances: list[_Instance] = field(default_factory=list)
-    dont_cares: list[Gate[str]] = field(default_factory=list)
-    """The gates after `.exdc`. One named like an output is 1 where that output does not matter."""
-
-
 class _RowError(Exception):
     """Holds a message, and the row's position in its cover."""
 
@@ -66,7 +49,7 @@ def read_blif(path: Path, top: str | None) -> Design:
         message = f"this file has no model `{top}`" if top else "this file has no model"
         raise NandnetError(message, Location(str(path)), hint)
     chosen = top or next(iter(models))
-    wiring = _flatten(models, chosen)
+    wiring = flatten(models, chosen)
     wiring.name = top or path.stem
     _add_dont_cares(wiring, models[chosen].dont_cares)
     return assemble(wiring)
@@ -119,16 +102,16 @@ def _expect_blank(lines: Lines, texts: list[str], first: int) -> None:
             raise lines.error("this line is not BLIF", number, hint)
 
 
-def _read_models(lines: Lines) -> dict[str, _Model]:
-    models: dict[str, _Model] = {}
-    model: _Model | None = None
+def _read_models(lines: Lines) -> dict[str, BlifModel]:
+    models: dict[str, BlifModel] = {}
+    model: BlifModel | None = None
     for line, words, rows in _statements(lines):
         keyword = words[0]
         if keyword == ".model" or not models:
             name = " ".join(words[1:]) if keyword == ".model" else ""
             if name in models:
                 raise lines.error(f"the model `{name}` is defined twice", line)
-            model = models[name] = _Model(Wiring(name, lines.locate))
+            model = models[name] = BlifModel(Wiring(name, lines.locate))
         if model is None:
             raise lines.error(f"`{keyword}` comes after .end, outside any model", line)
         if keyword == ".names" and len(words) > 1:
@@ -138,7 +121,7 @@ def _read_models(lines: Lines) -> dict[str, _Model]:
                 raise lines.error(error.args[0], line + 1 + error.args[1]) from None
             model.wiring.gates.append((words[-1], function, words[1:-1], line))
         elif keyword == ".exdc":
-            model = _Model(Wiring(keyword, lines.locate, gates=model.dont_cares))
+            model = BlifModel(Wiring(keyword, lines.locate, gates=model.dont_cares))
             _expect_blank(lines, rows, line + 1)
         else:
             _read_statement(model, keyword, words[1:], line)
@@ -147,7 +130,7 @@ def _read_models(lines: Lines) -> dict[str, _Model]:
     return models
 
 
-def _read_statement(model: _Model, keyword: str, words: list[str], line: int) -> None:
+def _read_statement(model: BlifModel, keyword: str, words: list[str], line: int) -> None:
     wiring = model.wiring
     match keyword, words:
         case ".inputs", names:
@@ -165,7 +148,7 @@ def _read_statement(model: _Model, keyword: str, words: list[str], line: int) ->
             if latch := add_yosys_cell(wiring, name, pins, line):
                 wiring.latch(pins["Q"], pins["Q"], latch)
         case ".subckt" | ".gate" | ".mlatch", [name, *pairs]:
-            model.instances.append(_Instance(name, _connections(wiring, pairs, line), line))
+            model.instances.append(BlifInstance(name, _connections(wiring, pairs, line), line))
         case ".model" | ".end" | ".end_kiss" | ".blackbox", _:
             pass
         case ".names" | ".latch" | ".conn" | ".barbuf" | ".subckt" | ".gate" | ".mlatch", _:
@@ -222,75 +205,3 @@ def _connections(wiring: Wiring[str], pairs: list[str], line: int) -> dict[str, 
             raise wiring.error(f"`{port}` is connected twice", line)
         connections[port] = wire
     return connections
-
-
-def _flatten(models: dict[str, _Model], top: str) -> Wiring[str]:
-    _check_hierarchy(models, top)
-    flat, copies = models[top].wiring, Counter[str]()
-    pending = list(models[top].instances)
-    for instance in pending:
-        copies[instance.model] += 1
-        prefix = f"{instance.model}#{copies[instance.model]}."
-        pending += _copy_into(flat, models[instance.model], instance.connections, prefix)
-    return flat
-
-
-def _copy_into(
-    flat: Wiring[str], model: _Model, connections: dict[str, str], prefix: str
-) -> Iterator[_Instance]:
-    """Add a model's gates and latches, and give back its own instances, connected."""
-
-    @cache
-    def outer(name: str) -> str:
-        return (connections.get(name) or prefix + name) if type(name) is str else flat.new_key()
-
-    inner = model.wiring
-    flat.gates += [
-        (outer(name), function, tuple(map(outer, operands)), line)
-        for name, function, operands, line in inner.gates
-    ]
-    for state in (pin.keys[0] for pin in inner.registers):
-        flat.latch(outer(state), outer(state), inner.latches[state].renamed(outer))
-    for instance in model.instances:
-        wires = {port: wire and outer(wire) for port, wire in instance.connections.items()}
-        yield replace(instance, connections=wires)
-
-
-def _check_hierarchy(models: dict[str, _Model], top: str) -> None:
-    """Refuse unknown cells and ports, recursion, and too many copies, before any copying."""
-    ports = {
-        name: {pin.port.name for pin in model.wiring.inputs + model.wiring.outputs}
-        for name, model in models.items()
-        if model.instances or model.wiring.gates or model.wiring.latches
-    }
-    error, uses, reached = models[top].wiring.error, {}, [top]
-    for name in reached:
-        if name not in uses:
-            uses[name] = [instance.model for instance in models[name].instances]
-            reached += uses[name]
-            for instance in models[name].instances:
-                _check_instance(models[name].wiring, instance, ports)
-    sizes: dict[str, int] = {}
-    try:
-        for name in TopologicalSorter(uses).static_order():
-            wiring, instances = models[name].wiring, models[name].instances
-            sizes[name] = 1 + len(wiring.gates) + len(wiring.latches)
-            sizes[name] += sum(sizes[used] for used in uses[name])
-            if instances and sizes[name] > MAX_GATES:
-                message = f"the model `{name}` has more than {MAX_GATES:,} gates, the limit"
-                raise error(message, instances[-1].line)
-    except CycleError as cycle:
-        path = cycle.args[1][::-1]
-        line = next(each.line for each in models[path[0]].instances if each.model == path[1])
-        raise error(f"the model `{path[0]}` contains itself: {' → '.join(path)}", line) from None
-
-
-def _check_instance(wiring: Wiring[str], instance: _Instance, ports: dict[str, set[str]]) -> None:
-    name, line = instance.model, instance.line
-    if name not in ports:
-        hint = "add a .model with its logic, or write the circuit with only .names and .latch"
-        raise wiring.error(f"unknown cell `{name}`", line, did_you_mean(name, ports) or hint)
-    for port in instance.connections:
-        if port not in ports[name]:
-            hint = did_you_mean(port, ports[name]) or "write each connection as port=wire"
-            raise wiring.error(f"the model `{name}` has no port `{port}`", line, hint)

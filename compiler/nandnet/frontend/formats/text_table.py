@@ -54,7 +54,7 @@ def _as_sheet(lines: Lines) -> Iterator[str]:
             try:
                 cells = [bit for pair in zip(header, words, strict=True) for bit in _bits(*pair)]
             except NandnetError as error:
-                raise lines.error(error.message, number) from None
+                raise error.at(lines.locate(number)) from None
         yield "\t".join(cells) + "\n"
 
 

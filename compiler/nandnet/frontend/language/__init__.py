@@ -10,7 +10,7 @@ Parsing
     imports                 the modules of other files
     neurons                 neuron equations, which become a network at once
 Elaboration
-    operands                what an expression can be: a number, a list, or bits with a range
+    bits, operands          what an expression can be: bits with a range, a number, or a list
     modules                 a module as steps on numbered bits
     scopes                  what names stand for, and how statements come in any order
     elaborate, assignments, the walk over the tree, which makes the steps

@@ -12,19 +12,9 @@ from itertools import product
 from typing import Any
 
 from nandnet.frontend.language import bitwise
+from nandnet.frontend.language.bits import Bits, Bounds, Slots, Terms, aligned, extend, significant
 from nandnet.frontend.language.modules import Site
-from nandnet.frontend.language.operands import (
-    Bits,
-    Bounds,
-    Operand,
-    Slots,
-    Terms,
-    Value,
-    aligned,
-    check_number,
-    extend,
-    significant,
-)
+from nandnet.frontend.language.operands import Operand, Value, check_number
 from nandnet.frontend.language.syntax import Span
 from nandnet.ir import FALSE
 

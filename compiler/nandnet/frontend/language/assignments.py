@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from nandnet.frontend.language import indexing, syntax
+from nandnet.frontend.language.bits import Bits, Slots
 from nandnet.frontend.language.expressions import (
     call_module,
     called_module,
@@ -11,12 +12,7 @@ from nandnet.frontend.language.expressions import (
     operands,
 )
 from nandnet.frontend.language.modules import Connection, ElaboratedModule, NamedBus, Site
-from nandnet.frontend.language.operands import (
-    Bits,
-    Operand,
-    Slots,
-    width_error,
-)
+from nandnet.frontend.language.operands import Operand, width_error
 from nandnet.frontend.language.scopes import Deferred, Scope
 from nandnet.frontend.language.syntax import Assignment, Expression, Name, Span, spanning
 from nandnet.support.errors import counted, nearest_name, summarise

@@ -7,20 +7,22 @@ import operator as python
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 
-from nandnet.frontend.language.modules import Site
-from nandnet.frontend.language.operands import (
-    MAX_WIDTH,
+from nandnet.frontend.language.bits import (
     Bits,
     Bounds,
-    InvertedNumber,
-    Operand,
     Slots,
-    Value,
     aligned,
-    check_width,
     constant,
     extend,
     significant,
+)
+from nandnet.frontend.language.modules import Site
+from nandnet.frontend.language.operands import (
+    MAX_WIDTH,
+    InvertedNumber,
+    Operand,
+    Value,
+    check_width,
     width_error,
 )
 from nandnet.ir import FALSE, Builder, Bus, Wire

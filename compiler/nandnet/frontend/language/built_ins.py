@@ -5,13 +5,11 @@ from functools import partial
 from typing import NamedTuple
 
 from nandnet.frontend.language import arithmetic, bitwise
+from nandnet.frontend.language.bits import Bits, Bounds, Slots
 from nandnet.frontend.language.modules import Site
 from nandnet.frontend.language.operands import (
-    Bits,
-    Bounds,
     Operand,
     Sized,
-    Slots,
     Value,
     check_number,
     check_width,

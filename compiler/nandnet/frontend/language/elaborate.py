@@ -6,6 +6,7 @@ from math import prod
 
 from nandnet.frontend.language import imports, syntax
 from nandnet.frontend.language.assignments import DISCARD, assignment_jobs, check_driven, connect
+from nandnet.frontend.language.bits import Bits
 from nandnet.frontend.language.built_ins import MAX_PASSES
 from nandnet.frontend.language.expressions import (
     evaluate,
@@ -13,13 +14,7 @@ from nandnet.frontend.language.expressions import (
     operands,
 )
 from nandnet.frontend.language.modules import ElaboratedModule, Site
-from nandnet.frontend.language.operands import (
-    Bits,
-    Operand,
-    Value,
-    check_width,
-    show,
-)
+from nandnet.frontend.language.operands import Operand, Value, check_width, show
 from nandnet.frontend.language.scopes import Deferred, Elaborator, Scope, describe
 from nandnet.frontend.language.syntax import Assignment, Span
 from nandnet.ir import Design

@@ -5,15 +5,9 @@ from functools import partial
 from typing import Any
 
 from nandnet.frontend.language import arithmetic, bitwise, built_ins, indexing, syntax
+from nandnet.frontend.language.bits import Bits
 from nandnet.frontend.language.modules import ElaboratedModule, NamedBus
-from nandnet.frontend.language.operands import (
-    Bits,
-    Operand,
-    Sized,
-    Value,
-    check_number,
-    check_width,
-)
+from nandnet.frontend.language.operands import Operand, Sized, Value, check_number, check_width
 from nandnet.frontend.language.scopes import Binding, Scope
 from nandnet.support.errors import counted, did_you_mean, summarise
 from nandnet.support.trampoline import Task

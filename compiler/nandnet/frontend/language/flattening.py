@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain, zip_longest
 
+from nandnet.frontend.language.bits import Slots, Terms
 from nandnet.frontend.language.modules import (
     Connection,
     ElaboratedModule,
@@ -17,7 +18,6 @@ from nandnet.frontend.language.modules import (
     Primitive,
     SumOfWords,
 )
-from nandnet.frontend.language.operands import Slots, Terms
 from nandnet.ir import (
     FALSE,
     FIRST_INPUT,

@@ -7,20 +7,16 @@ from itertools import zip_longest
 import numpy as np
 
 from nandnet.frontend.language import syntax
+from nandnet.frontend.language.bits import Bits, Bounds, Slots, constant, significant
 from nandnet.frontend.language.bitwise import MUX_GATES, multiplexers
 from nandnet.frontend.language.modules import Site
 from nandnet.frontend.language.operands import (
-    Bits,
-    Bounds,
     Operand,
     Sized,
-    Slots,
     Value,
     check_number,
     check_width,
-    constant,
     show,
-    significant,
     width_error,
 )
 from nandnet.frontend.language.syntax import Span

@@ -13,7 +13,8 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from nandnet.frontend.language.operands import Bits, Slots, Terms, check_number, check_width
+from nandnet.frontend.language.bits import Bits, Slots, Terms
+from nandnet.frontend.language.operands import check_number, check_width
 from nandnet.frontend.language.syntax import Role, Span
 from nandnet.ir import (
     FIRST_INPUT,

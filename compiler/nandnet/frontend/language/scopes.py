@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from nandnet.frontend.language.bits import Bits
 from nandnet.frontend.language.built_ins import FUNCTIONS
 from nandnet.frontend.language.modules import ElaboratedModule, NamedBus, Site
 from nandnet.frontend.language.operands import (
-    Bits,
     InvertedNumber,
     Sized,
     Value,

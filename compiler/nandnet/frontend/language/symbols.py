@@ -7,6 +7,7 @@ quotes its text. The nets are the module's slots.
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from nandnet.frontend.language.bits import Slots
 from nandnet.frontend.language.modules import (
     Connection,
     ElaboratedModule,
@@ -15,7 +16,6 @@ from nandnet.frontend.language.modules import (
     Step,
     SumOfWords,
 )
-from nandnet.frontend.language.operands import Slots
 from nandnet.ir import TRUE, Symbol
 
 _MOST_SLOTS = 2_000
