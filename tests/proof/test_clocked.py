@@ -167,3 +167,12 @@ def test_public_circuits_are_proved_without_their_register_names(circuits, name)
     source = nandnet.read(circuits / "iscas89" / f"{name}.bench")
     unnamed = tuple(replace(each, name=f"r{k}") for k, each in enumerate(source.registers))
     assert verify(source, replace(disguised(source, Random(4)), registers=unnamed)) == INDUCTION
+
+
+def test_registers_that_share_a_name_keep_their_own_next_states():
+    machine = "module m(x) -> (y) {{ reg s[{}] = {}; next s = {}; y = s == {} }}".format
+    binary = machine(2, 0, "x ? [1, 2, 0, 0][s] : s", 2)
+    assert verify(binary, machine(3, 1, "x ? rotl(s, 1) : s", 4)) == VISITED
+    # These first differ later than the search on random inputs goes.
+    counter, stuck = machine(8, 0, "(s + x)[7:0]", 200), machine(8, 0, "(s + x)[6:0]", 200)
+    assert isinstance(verify(counter, stuck, cycles=10), Counterexample)

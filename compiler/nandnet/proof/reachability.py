@@ -5,9 +5,11 @@ that makes the outputs differ in one. If there is none, those states are an inva
 it joins the sample.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from nandnet.ir import Builder, Netlist, Port, by_port
+from nandnet.ir import Builder, Netlist, Port, Register
 from nandnet.logic.budget import Budget
 from nandnet.logic.functions.specification import netlist_of
 from nandnet.logic.functions.two_level import SumsOfProducts, cube_of
@@ -43,11 +45,13 @@ def reachable_trace(both: Netlist, budget: Budget) -> Bits | None:
 def _miter(both: Netlist) -> Netlist:
     """The machines with one output, which tells whether theirs differ."""
     builder, half = Builder(both.name), both.output_bits // 2
-    sinks = builder.sinks_of(both, builder.sources_like(both))
+    # One register holds all the state, since the machines' own may share names.
+    initial = sum(bit << place for place, bit in enumerate(both.initial_state))
+    state = Register("state", both.state_bits, initial=initial)
+    sinks = builder.sinks_of(both, builder.sources_like(replace(both, registers=(state,))))
     differences = map(builder.xor, sinks[:half], sinks[half : 2 * half])
     builder.output(Port("differ"), [builder.any(differences)])
-    for register, bus in by_port(both.registers, sinks[2 * half :]):
-        builder.set_next(register, bus)
+    builder.set_next(state, sinks[2 * half :])
     return builder.finish()
 
 
