@@ -232,3 +232,10 @@ def test_a_file_name_is_not_taken_for_an_expression(text):
 
 def test_equations_have_no_parameters():
     assert "no parameters" in error_of("a & b", params={"N": 3}).message
+
+
+@pytest.mark.parametrize(
+    ("terms", "column"), [("Σm()", [0, 0]), ("ΠM()", [1, 1]), ("Σm() + d(1)", [0, None])]
+)
+def test_a_list_of_terms_may_be_empty_as_simplify_prints_it(terms, column):
+    assert [value for _, value in nandnet.parse(f"F(A) = {terms}").table()] == column

@@ -34,7 +34,7 @@ def _canonical_form(node: syntax.Minterms) -> Expression:
         pairs = zip(node.variables, bits, strict=True)
         literals = [x if bit == node.value else Operation(node.at, "~", (x,)) for x, bit in pairs]
         terms.append(_join(node.at, inner, literals))
-    return _join(node.at, outer, terms)
+    return _join(node.at, outer, terms or [syntax.Bit(node.at, 1 - node.value)])
 
 
 def _join(at: Span, operator: str, operands: Sequence[Expression]) -> Expression:
