@@ -25,11 +25,12 @@ class Command(TyperCommand):
             if "--range-of-y" in args:
                 raise NandnetError("give at most two ranges: one for x and one for y")
             args[place] = "--range-of-y"
-        shielded = [
+        # After a space, a word that starts with `-` is no option.
+        words = [
             word if before in ("-o", "--output", "--plot") else re.sub(r"^-(?=[^-oh])", " -", word)
             for before, word in pairwise(["", *args])
         ]
-        return super().parse_args(ctx, shielded)
+        return super().parse_args(ctx, words)
 
 
 def command(

@@ -18,7 +18,7 @@ from nandnet.support.progress import Advance, Watcher
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_PATIENCE = 0.5
+_BAR_DELAY = 0.5
 """Seconds of work before a bar appears."""
 
 
@@ -86,7 +86,7 @@ def progress_bars() -> Watcher | None:
         nonlocal display
         bars = display = display or _display()
         task = bars.add_task(printable(description), total=total)
-        timer = threading.Timer(_PATIENCE, bars.start)
+        timer = threading.Timer(_BAR_DELAY, bars.start)
         timer.start()
         try:
             yield lambda steps: bars.advance(task, steps)

@@ -16,8 +16,8 @@ from nandnet.draw.placement import Heights
 from nandnet.draw.straightening import Straightener
 from nandnet.draw.style import INK
 
-GATE, PIN = 18, 10
-"""Half of a gate's height, and half of the distance between its two pins."""
+GATE, PIN, BUBBLE = 18, 10, 4
+"""Half of a gate's height, half of the distance between its two pins, and its bubble's radius."""
 _TRACK, _STUB, _SPACE = 10, 14, 18
 
 Driver = tuple[Vertex, float]
@@ -66,6 +66,11 @@ def pin_offsets(count: int) -> list[float]:
 def add_junction(picture: Picture, point: Point, driver: Vertex, firing: Firing) -> None:
     look = firing.wire(driver.unit, INK)
     picture.node(around(*point, 3.6, 3.6), shape="circle", fillcolor=look["color"], **look)
+
+
+def add_bubble(picture: Picture, x: float, y: float) -> None:
+    """The circle that inverts the output of a gate whose tip is here."""
+    picture.node(around(x + BUBBLE, y, 2 * BUBBLE, 2 * BUBBLE), shape="circle", penwidth=1.7)
 
 
 def _straightened(diagram: Diagram, sizes: Heights) -> Straightener:

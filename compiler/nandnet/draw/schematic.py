@@ -7,11 +7,10 @@ from nandnet.draw import frame
 from nandnet.draw.diagram import Diagram, Vertex, diagram_of
 from nandnet.draw.frame import SMALL, Firing
 from nandnet.draw.picture import Box, Picture, around, on_paper, polyline, table
-from nandnet.draw.routing import GATE, PIN, add_junction, route_wires
+from nandnet.draw.routing import BUBBLE, GATE, PIN, add_bubble, add_junction, route_wires
 from nandnet.draw.style import FIRING, INK, TINT, numeral, text_width
 from nandnet.ir import Network
 
-_BUBBLE = 4
 _TIE = 9
 """How far before a NOT its one wire forks to both pins."""
 
@@ -36,7 +35,7 @@ def netlist_picture(network: Network, firing: Firing) -> Picture:
 
 
 def _extent(diagram: Diagram, gate: Vertex) -> Box:
-    right = GATE + 2 * _BUBBLE + text_width(gate.name, SMALL)
+    right = GATE + 2 * BUBBLE + text_width(gate.name, SMALL)
     return Box(-GATE - _TIE * _is_not(diagram, gate), -GATE, right, GATE)
 
 
@@ -60,8 +59,7 @@ def _add_gate(
     look["label"] = f"<{table(cells)}>"
     if gate.name:
         width = text_width(gate.name, SMALL)
-        middle = x + GATE + 2 * _BUBBLE + 2 + width / 2
+        middle = x + GATE + 2 * BUBBLE + 2 + width / 2
         look |= picture.name_at(middle, y - 11, on_paper(gate.name, SMALL, FIRING), width)
     picture.node(around(x, y, 2 * GATE, 2 * GATE), shape="circle", penwidth=2, **look)
-    bubble = around(x + GATE + _BUBBLE, y, 2 * _BUBBLE, 2 * _BUBBLE)
-    picture.node(bubble, shape="circle", penwidth=1.7)
+    add_bubble(picture, x + GATE, y)

@@ -14,13 +14,13 @@ from nandnet.draw import frame
 from nandnet.draw.diagram import MAX_VERTICES, Diagram, Vertex
 from nandnet.draw.frame import SMALL, Firing
 from nandnet.draw.picture import Box, Picture, Point, around, node_name, polyline
-from nandnet.draw.routing import GATE, pin_offsets, route_wires
+from nandnet.draw.routing import BUBBLE, GATE, add_bubble, pin_offsets, route_wires
 from nandnet.draw.style import FIRING, INK, QUIET, TINT, shortened, text_width
 from nandnet.ir import TRUE, Netlist, Network, Symbol
 from nandnet.mapping import lay_out, perceptrons
 from nandnet.support.errors import NandnetError
 
-_BUBBLE, _PITCH, _TITLE = 4, 18, 20
+_PITCH, _TITLE = 18, 20
 _HOLLOW = 9
 """How far the back of an OR curves in."""
 _INVERTING = ("not", "nand", "nor", "xnor")
@@ -149,7 +149,7 @@ def _half_size(symbol: Symbol) -> Point:
 def _extent(symbol: Symbol) -> Box:
     width, height = _half_size(symbol)
     name = shortened(symbol.label, 22) * (symbol.kind not in ("box", "constant"))
-    return Box(-width - 4, -height, width + 2 * _BUBBLE + text_width(name, SMALL), height)
+    return Box(-width - 4, -height, width + 2 * BUBBLE + text_width(name, SMALL), height)
 
 
 def _entry(symbol: Symbol, offset: float) -> float:
@@ -178,10 +178,9 @@ def _add_gate(picture: Picture, title: str, gate: Symbol, x: float, y: float) ->
     for outline in outlines:
         picture.curve([(x + dx, y + dy) for dx, dy in outline], color=INK, penwidth=2)
     if gate.kind in _INVERTING:
-        bubble = around(x + w + _BUBBLE, y, 2 * _BUBBLE, 2 * _BUBBLE)
-        picture.node(bubble, shape="circle", penwidth=1.7)
+        add_bubble(picture, x + w, y)
     if gate.label:
-        picture.text(x + w + 2 * _BUBBLE, y - 10, shortened(gate.label, 22), SMALL, FIRING, -1)
+        picture.text(x + w + 2 * BUBBLE, y - 10, shortened(gate.label, 22), SMALL, FIRING, -1)
 
 
 def _add_box(picture: Picture, title: str, box: Symbol, x: float, y: float) -> None:

@@ -11,8 +11,8 @@ from itertools import pairwise
 from nandnet.draw.diagram import Diagram, Link, Vertex
 from nandnet.draw.placement import Heights, place
 
-_GIVE = 6
-"""How much of the space between two vertices may be given up."""
+_MOST_SQUEEZE = 6
+"""How much nearer two vertices may come than their sizes ask for."""
 
 
 class Straightener:
@@ -58,7 +58,7 @@ class Straightener:
             for tied in self._ties[vertex]:
                 heapq.heappush(pending, (lack, tied))
             if pushed := self._neighbours.get((vertex, way)):
-                least = (self._sizes[vertex] + self._sizes[pushed]) / 2 - _GIVE
+                least = (self._sizes[vertex] + self._sizes[pushed]) / 2 - _MOST_SQUEEZE
                 slack = max(abs(self.ys[vertex] - self.ys[pushed]) - least, 0)
                 heapq.heappush(pending, (lack + slack, pushed))
         return moved

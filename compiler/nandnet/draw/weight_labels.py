@@ -1,7 +1,7 @@
 """A spot on each link for its weight, where it covers no other weight and, if possible, no link.
 
-All curves are sampled at the same xs. Each label in turn, the most hemmed in first, takes the free
-sample that the fewest other curves pass through.
+All curves are sampled at the same xs. Each label in turn, those with the fewest clear samples
+first, takes the free sample that the fewest other curves pass through.
 """
 
 from collections.abc import Iterable, Mapping
@@ -13,7 +13,7 @@ from nandnet.draw.picture import Point
 from nandnet.support.arrays import Indices, Reals
 
 _SAMPLES = 25
-_AIR = 7
+_MARGIN = 7
 """A label nearer than this to another link might be read as that link's."""
 _BEST_SHARE = 0.68
 """A weight belongs to the neuron that it enters, so it stands nearer to that end."""
@@ -35,8 +35,8 @@ def place_labels(
     half = max(widths.values()) / 2
     xs = np.linspace(left + half + 2, right - half - 2, _SAMPLES)
     ys = _heights_at(curves, xs)
-    covered = _others_within(curves, xs, half + _AIR, (height + _AIR) / 2, widths)
-    near = _others_within(curves, xs, half + 2.5 * _AIR, height / 2 + _AIR, widths)
+    covered = _others_within(curves, xs, half + _MARGIN, (height + _MARGIN) / 2, widths)
+    near = _others_within(curves, xs, half + 2.5 * _MARGIN, height / 2 + _MARGIN, widths)
     distance = np.abs(np.linspace(0, 1, _SAMPLES) - _BEST_SHARE)
     taken = np.zeros(ys.shape, dtype=np.bool_)
     points, are_clear = {}, True

@@ -26,6 +26,7 @@ from nandnet.ir import (
     Network,
     Port,
     stacked,
+    total_width,
     widened,
 )
 from nandnet.logic.functions.margins import margins
@@ -53,7 +54,7 @@ class Tracer:
         self.layers: list[Layer] = []
         self.notes: list[str] = []
         self._inputs, self._levels = tuple(inputs), levels
-        self._input_bits = count = sum(port.width for port in inputs)
+        self._input_bits = count = total_width(inputs)
         self._is_bit = np.ones(count, dtype=np.bool_)
         self._samples = every_row(count).T * 1.0 if count <= _MOST_SAMPLED_INPUTS else None
         """Each unit's value on every input, if there are few."""
