@@ -235,7 +235,7 @@ def test_equations_have_no_parameters():
 
 
 @pytest.mark.parametrize(
-    ("terms", "column"), [("Σm()", [0, 0]), ("ΠM()", [1, 1]), ("Σm() + d(1)", [0, None])]
+    ("terms", "column"), [("Σm()", [0, 0]), ("ΠM()", [1, 1]), ("Σm() + d(1)", [0, "x"])]
 )
 def test_a_list_of_terms_may_be_empty_as_simplify_prints_it(terms, column):
     assert [value for _, value in nandnet.parse(f"F(A) = {terms}").table()] == column
