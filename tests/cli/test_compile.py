@@ -65,6 +65,16 @@ def test_options_are_not_silently_dropped_for_a_saved_network(cli):
     assert "already compiled" in cli("info", "circuit.npz", "--layout", "skip").err
 
 
+def test_a_saved_network_is_compiled_afresh_for_other_neurons(cli):
+    cli("compile", "-e", "y = a ^ b", "-O0", "--sigmoid", "--no-diagram")
+    afresh = "compile", "circuit.npz", "-O0", "--neurons", "relu", "--no-diagram"
+    assert cli(*afresh).status == 2  # The default name is the input's.
+    assert "relu" in cli(*afresh, "-o", "relu.npz").out
+    assert cli("verify", "relu.npz", "-e", "y = a ^ b").status == 0
+    assert "--neurons nand" in cli("simplify", "circuit.npz").err
+    assert "Σm(1, 2)" in cli("simplify", "circuit.npz", "--neurons", "nand", "-O0").out
+
+
 @pytest.mark.parametrize("source", [["x.bool"], ["-e", "a"], ["x.npz"]])
 def test_output_columns_are_refused_where_there_are_no_columns(cli, source):
     Path("x.bool").write_text("y = a")

@@ -41,10 +41,10 @@ def command(
       nandnet compile mnist.onnx --levels -1 1 --argmax
     """
     source = sources.only(files)
-    if is_saved(source):
+    if is_saved(source) and not sources.neurons:
         raise NandnetError(f"{source[0]} is already compiled", hint="see it with `nandnet info`")
     output = network_destination(output, stem_of(source))
-    net = sources.compile(source)
+    net = sources.network(files)
     net.save(output)
     written = {"network": str(output)}
     if not no_diagram:

@@ -102,10 +102,12 @@ class SourceOptions:
     def network(self, files: Sequence[str] | None) -> nandnet.Network:
         """The one circuit that the files or `-e` give, loaded or compiled."""
         source = self.only(files)
+        if is_saved(source) and self.neurons and not self._choices:
+            return nandnet.compile(nandnet.load(source[0]), **self._options)
         if is_saved(source) and (self._options or self._choices):
             raise NandnetError(
                 f"{source[0]} is already compiled, so compile options cannot apply to it",
-                hint="leave them out, or give the circuit's source",
+                hint="leave them out, give the circuit's source, or compile afresh with --neurons",
             )
         return self.compile(source)
 

@@ -48,9 +48,10 @@ def recover_logic(network: Network, unfolded: Neurons | None = None) -> Logic:
 
         return recover_unfolded(network, unfolded)
     if network.has_real_ports or network.is_smooth:
+        harden = "for the logic of its step form, add `--neurons nand`, or use net.to_step()"
         raise NandnetError(
             f"this {network.activation} network computes real numbers, not logic",
-            hint="a sigmoid circuit can be hardened first, with net.to_step()",
+            hint=None if network.has_real_ports else harden,
         )
     if not network.has_only_steps:
         from nandnet.mapping.relu.recovery import recover_gates
