@@ -103,7 +103,7 @@ def _forward_pass(network: Network) -> _Graph:
     # A tier is the inputs or a layer. Each layer joins only the tiers that it reads.
     tiers = ["inputs" if small else graph.node("sources", "Transpose", "inputs", perm=[1, 0])]
     bounds = np.concatenate([[0], network.layer_starts])
-    if any("Greater" in each.onnx_operators for each in network.distinct_activations):
+    if any("Greater" in each.onnx_operators for each in network.layer_activations):
         graph.constant("zero", np.zeros((), dtype=graph.dtype))
     for k, (start, stop) in enumerate(pairwise(network.layer_starts - network.source_count)):
         name, rows = f"layer{k}", network.weights[start:stop]
