@@ -13,11 +13,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from nandnet.ir import Builder, Bus, Cell, Design, Netlist, Network, Port, Wire
+from nandnet.ir import FALSE, Builder, Bus, Cell, Design, Netlist, Network, Port, Wire
 from nandnet.logic.cells.counting import Counting, counted
 from nandnet.logic.cells.sums import Comparison, Sum, Term
 from nandnet.logic.cells.synthesis import rebuild
-from nandnet.mapping import NeuronBuilder, rebuild_neurons
+from nandnet.mapping import NeuronBuilder, Neurons, rebuild_neurons
+from nandnet.mapping.relu.expansion import Expansion
 from nandnet.support.garbage_collection import no_cycle_collection
 
 _VECTORS = 1024
@@ -36,19 +37,27 @@ class _OverClasses(NamedTuple):
 
 
 @no_cycle_collection()
-def without_cells(design: Design, counting: Counting, network: Network) -> tuple[Netlist, Netlist]:
-    """Two netlists that are equal only if a step network equals a design with the same ports.
+def without_cells(
+    design: Design, counting: Counting, network: Network, unfolded: Neurons | None = None
+) -> tuple[Netlist, Netlist]:
+    """Two netlists that are equal only if a network equals a design with the same ports.
 
-    They may differ though it does, as when the network was not counted in this way.
+    They may differ though it does, as when the network was not counted in this way. It is of steps,
+    or of ReLUs that come with their `unfolded` neurons.
     """
     design = counted(design, counting, kept=network.names)
     builder = _SimulatingBuilder(design.name)
     matcher = _CellMatcher(builder, builder.input(Port("cells", 1 + len(design.cells))))
     wires = rebuild(replace(design, names={}), builder, matcher.add_cell)
     sources = [wires[wire] for wire in design.source_wires.tolist()]
-    units = rebuild_neurons(network, builder, sources, matcher.add_neuron)
+    if unfolded:
+        reading = Expansion(network, unfolded, sources, matcher.add_ramp)
+        emitted, presumed = reading.sinks, [(wire, FALSE) for wire in reading.presumed_false]
+    else:
+        units = rebuild_neurons(network, builder, sources, matcher.add_neuron)
+        emitted, presumed = units[network.output_units].tolist(), []
     sinks = [wires[wire] for wire in design.output_wires.tolist()]
-    pairs = [*matcher.pairs, *zip(sinks, units[network.output_units].tolist(), strict=True)]
+    pairs = [*matcher.pairs, *presumed, *zip(sinks, emitted, strict=True)]
     return _two_netlists(builder, pairs)
 
 
@@ -118,6 +127,14 @@ class _CellMatcher:
         is_wide = len(terms) > _MOST_INPUTS_AS_GATES
         free_input = is_wide and self._matched(*self._normalised(terms, threshold))
         return free_input or self._neurons.at_least(terms, threshold)
+
+    def add_ramp(self, terms: Iterable[Term], threshold: int) -> Wire:
+        """A ramp's weights are not doubled, and may be those of a comparison's NOT."""
+        terms = [(2 * weight, wire) for weight, wire in terms]
+        opposite = [(-weight, wire) for weight, wire in terms], 2 - 2 * threshold
+        if free_input := self._matched(*self._normalised(*opposite)):
+            return self._builder.not_(free_input)
+        return self.add_neuron(terms, 2 * threshold)
 
     def _normalised(self, terms: list[Term], threshold: int) -> tuple[_OverClasses, _Groups]:
         """The inequality over classes, and the terms of each class."""

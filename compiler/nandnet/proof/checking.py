@@ -43,17 +43,14 @@ def certify(
     """
     check = "proved equal to its source" + (", wherever an output matters" if source.care else "")
     network, source = replace(network, check=check), with_kept_adders(source, design, network)
-    if neurons.unfolded:
-        emitted = recover_logic(network, neurons.unfolded)
+    for unfolded in dict.fromkeys([neurons.unfolded, None]):
+        emitted, counting = recover_logic(network, unfolded), neurons.counting
         labelled, miter = _labelled(network, design, source, emitted)
-        if isinstance(miter.solve(UNLIMITED), Impossible):
+        if counting and proved_by_counting(design, counting, network, UNLIMITED, unfolded):
             return labelled
-    emitted = recover_logic(network)
-    network, miter = _labelled(network, design, source, emitted)
-    if neurons.counting and proved_by_counting(design, neurons.counting, network, UNLIMITED):
-        return network
-    if isinstance(outcome := miter.solve(UNLIMITED), Impossible):
-        return network
+        if isinstance(outcome := miter.solve(UNLIMITED), Impossible):
+            return labelled
+    network = labelled
     last, is_nand = neurons.interface, options.neurons == "nand" and not options.threshold
     steps = (*last.steps, last) if is_nand and isinstance(last, Netlist) else ()
     found = steps and _step_by_step(network, source, steps, emitted.netlist)

@@ -20,7 +20,7 @@ from nandnet.logic.cells.counting import Counting, most_total
 from nandnet.logic.cells.keeping import cut, kept_names
 from nandnet.logic.cells.sums import WeightedSum
 from nandnet.logic.cells.synthesis import synthesise
-from nandnet.mapping import exact_types
+from nandnet.mapping import Neurons, exact_types
 from nandnet.proof.cells import without_cells
 from nandnet.proof.miters import proved_equal
 from nandnet.support.arrays import follow
@@ -79,13 +79,19 @@ def with_kept_adders(source: Netlist, design: Design, network: Network) -> Netli
 
 
 def proved_by_counting(
-    design: Design, counting: Counting, network: Network, budget: Budget
+    design: Design,
+    counting: Counting,
+    network: Network,
+    budget: Budget,
+    unfolded: Neurons | None = None,
 ) -> bool:
     """Whether the network is proved to take the design's sums whole, and to equal it."""
     has_sums = any(isinstance(each.cell, WeightedSum) for each in design.cells)
     fan_in = int(np.diff(network.weights.indptr).max(initial=0))
-    is_possible = has_sums and network.has_only_steps and fan_in > 2
-    return is_possible and proved_equal(*without_cells(design, counting, network), budget)
+    is_readable = network.gives_bits if unfolded else network.has_only_steps
+    if not (has_sums and is_readable and fan_in > 2):
+        return False
+    return proved_equal(*without_cells(design, counting, network, unfolded), budget)
 
 
 def _ports(circuit: Interface) -> object:

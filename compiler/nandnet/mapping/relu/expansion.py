@@ -2,52 +2,103 @@
 
 Gate by gate, a neuron that adds up other neurons' terms is a wide adder, which shares no wire with
 the source. So the mapper also hands over its neurons *unfolded*, and each emitted neuron stands for
-the unfolded one whose sum, multiplied out, is exactly its own. Nothing is trusted: a neuron with no
-match keeps its own row, and each sum that was multiplied out is proved to be a bit.
+the unfolded one whose sum, multiplied out, is exactly its own. Those are narrow, and each becomes
+one wire, which tells whether it is above 0.
+
+Nothing is trusted. A neuron with no match keeps its own row, and wherever a wire is put in the
+place of a value that could be no bit, it is left to prove that the value is one.
 """
 
 import random
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from nandnet.ir import LINEAR, RELU, Network, Port
-from nandnet.mapping import Logic, Neurons, join
-from nandnet.mapping.relu.ramps import Row, as_neurons
-from nandnet.mapping.relu.recovery import recover_gates, without_unused_gates
-from nandnet.support.arrays import Reals
+from nandnet.ir import NO_WIRE, TRUE, Builder, Network, Wire
+from nandnet.mapping import Logic, NeuronBuilder, Neurons, join
+from nandnet.mapping.recovery import AtLeast
+from nandnet.mapping.relu.ramps import Row
+from nandnet.support.garbage_collection import no_cycle_collection
 
 
+@no_cycle_collection()
 def recover_expanded(network: Network, unfolded: Neurons) -> Logic:
-    """Like `recover_gates`, for whole weights. An unfolded sum has 1/2 added to its bias."""
-    sums, hints = _Sums(network.source_count), join(unfolded, "skip", set())
-    units = list(range(network.source_count))
+    """The network's logic, on condition that the netlist's named wires are always 0."""
+    builder = Builder(network.name)
+    sources, at_least = builder.sources_like(network), NeuronBuilder(builder).at_least
+    reading = Expansion(network, unfolded, sources, at_least)
+    for wire in reading.presumed_false:
+        builder.name(str(wire), wire)
+    builder.sinks_like(network, reading.sinks)
+    netlist, renumbered = builder.finish_with_wires()
+    highest = np.array(reading.highest, dtype=np.float64)[reading.units]
+    wires = np.where(highest > 1, NO_WIRE, np.array(reading.wires)[reading.units])
+    return Logic(netlist, np.append(renumbered, NO_WIRE)[wires], lambda: highest)
+
+
+class Expansion:
+    """Wires for a network's `sinks`, which are right unless one that is `presumed_false` is not."""
+
+    def __init__(
+        self, network: Network, unfolded: Neurons, sources: Sequence[Wire], at_least: AtLeast
+    ) -> None:
+        self._sums, self._at_least = _Sums(len(sources)), at_least
+        self.units = _matched(network, unfolded, self._sums)
+        """For each of the network's units, its place in `wires` and `highest`."""
+        self.wires, self.highest = list(sources), [1] * len(sources)
+        is_whole = not (network.weights.data % 1).any() and not (network.biases % 1).any()
+        self.presumed_false = [] if is_whole else [TRUE]
+        for unit in range(len(sources), len(self._sums.rows)):
+            self._read(unit)
+        self.sinks = [self._bit(self.units[unit]) for unit in network.output_units.tolist()]
+
+    def _read(self, unit: int) -> None:
+        row, is_linear = self._sums.rows[unit], unit in self._sums.linear
+        if (lower := self._sums.lower_ramp(row)) is not None:
+            self.wires.append(self._wire(lower))
+            self.highest.append(1)
+            return
+        top = row.bias + sum(w * self.highest[x] for x, w in row.weights.items() if w > 0)
+        self.wires.append(NO_WIRE)
+        self.highest.append(1 if is_linear else max(top, 0))
+        for operand, weight in row.weights.items():
+            # Where an operand's 1 already cuts a ramp off, more makes no difference.
+            if weight and (is_linear or top + weight > 0):
+                self._bit(operand)
+        if is_linear:
+            self.presumed_false += [self._reaches(unit, 2), self._reaches(unit, 1, sign=-1)]
+        if self.highest[unit] <= 1:
+            self._wire(unit)
+
+    def _bit(self, unit: int) -> Wire:
+        if self.highest[unit] > 1:
+            self.presumed_false.append(self._reaches(unit, 2))
+        return self._wire(unit)
+
+    def _wire(self, unit: int) -> Wire:
+        """Made when it is first needed, since the upper ramp of a comparison needs none."""
+        if self.wires[unit] == NO_WIRE:
+            self.wires[unit] = self._reaches(unit, 1)
+        return self.wires[unit]
+
+    def _reaches(self, unit: int, level: int, sign: int = 1) -> Wire:
+        """Whether the unit's sum, times the sign, is at least the level."""
+        row = self._sums.rows[unit]
+        terms = [(sign * weight, self._wire(x)) for x, weight in row.weights.items() if weight]
+        return self._at_least(terms, level - sign * row.bias)
+
+
+def _matched(network: Network, unfolded: Neurons, sums: "_Sums") -> list[int]:
+    """Each unit's equal among the `sums`. An unfolded sum has 1/2 added to its bias."""
+    hints, units = join(unfolded, "skip", set()), list(range(network.source_count))
     for row, bias in zip(_rows(hints, units), hints.biases, strict=True):
         units.append(sums.unit(row, is_linear=bool(bias % 1)))
-    units, sinks = units[: network.source_count], []
+    units = units[: network.source_count]
     for row, is_relay in zip(_rows(network, units), network.relays, strict=True):
-        if len(units) >= network.layer_starts[-2]:
-            found = sums.find(row, is_linear=True)
-            sinks.append(row if found is None else Row({found: 1}, 0))
-            units.append(0)
-        else:
-            units.append(next(iter(row.weights)) if is_relay else sums.unit(row))
-    narrow = _as_network(network, sums.rows, [*sinks, *map(sums.rows.__getitem__, sums.linear)])
-    logic = recover_gates(narrow)
-    netlist, wires = logic.netlist, logic.wires[units]
-    interface = network.interface_fields()
-    netlist = replace(netlist, **interface, output_wires=netlist.output_wires[: len(sinks)])
-    wires[network.output_units] = netlist.output_wires
-
-    def highest_values() -> Reals:
-        assert logic.highest_values
-        highest = logic.highest_values()
-        highest[list(sums.linear)] = highest[list(sums.linear)].clip(max=1)
-        return highest[units]
-
-    return Logic(*without_unused_gates(netlist, wires), highest_values)
+        is_linear = len(units) >= network.layer_starts[-2]
+        units.append(next(iter(row.weights)) if is_relay else sums.unit(row, is_linear=is_linear))
+    return units
 
 
 def _rows(neurons: Neurons | Network, units: list[int]) -> Iterator[Row]:
@@ -58,26 +109,6 @@ def _rows(neurons: Neurons | Network, units: list[int]) -> Iterator[Row]:
         for column, weight in zip(columns[start:stop], data[start:stop], strict=True):
             weights[units[column]] = weights.get(units[column], 0) + weight
         yield Row(weights, int(bias // 1))
-
-
-def _as_network(network: Network, rows: list[Row], sinks: list[Row]) -> Network:
-    """A layer for each ReLU, and then a linear one."""
-    hidden = rows[network.source_count :]
-    inputs, outputs = (*network.inputs, *network.registers), (Port("sums", len(sinks)),)
-    units = np.arange(len(sinks)) + len(rows)
-    neurons = as_neurons(network, [*hidden, *sinks], units.tolist())
-    neurons.weights.sort_indices()
-    return Network(
-        name=network.name,
-        inputs=inputs,
-        outputs=outputs,
-        layout="skip",
-        weights=neurons.weights,
-        biases=neurons.biases,
-        layer_sizes=np.array([1] * len(hidden) + [len(sinks)]),
-        output_units=units,
-        layer_activations=(RELU,) * len(hidden) + (LINEAR,),
-    )
 
 
 class _Sums:
@@ -106,6 +137,15 @@ class _Sums:
     def find(self, row: Row, *, is_linear: bool) -> int | None:
         unit = self._units.get((self._value(row), is_linear))
         return unit if unit is not None and self._are_equal(row, self.rows[unit]) else None
+
+    def lower_ramp(self, row: Row) -> int | None:
+        """If the row is relu(x) - relu(x - 1), which tells whether x is above 0, the first."""
+        if row.bias or sorted(row.weights.values()) != [-1, 1]:
+            return None
+        upper, lower = sorted(row.weights, key=row.weights.__getitem__)
+        less = self.rows[lower]._replace(bias=self.rows[lower].bias - 1)
+        is_ramp = bool(less.weights) and lower not in self.linear
+        return lower if is_ramp and self.find(less, is_linear=False) == upper else None
 
     def _value(self, row: Row) -> int:
         return row.bias + sum(weight * self._values[unit] for unit, weight in row.weights.items())

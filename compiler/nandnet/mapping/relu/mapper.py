@@ -115,7 +115,11 @@ class _Mapper:
                 driven = zip(each.outputs.tolist(), self._cell(ramps, each), strict=True)
                 for source, literal in driven:
                     sinks[source - gates.source_count] = literal
-            yield self.finish(gates, ramps, sinks, cuts=gates.registers[-1].width)
+            neurons = self.finish(gates, ramps, sinks, cuts=gates.registers[-1].width)
+            if any(isinstance(each.cell, Comparison) for each in cut.cells):
+                yield replace(neurons, counting=self.counting)
+            else:  # A table's rows are best read as they are, since they exclude each other.
+                yield replace(neurons, unfolded=None)
 
     def _cell(self, ramps: Ramps, cut: CutCell) -> list[Literal]:
         inputs: list[Literal] = (2 * cut.inputs + 2 + cut.negated).tolist()
@@ -156,13 +160,13 @@ class _Mapper:
         folds = [Fold.NEVER] * (len(sinks) - cuts) + [Fold.IF_LATE] * cuts
         ends = [ramps.linear([(1, x)], 0, fold) for x, fold in zip(sinks, folds, strict=True)]
         neurons, rows = as_neurons(interface, ramps.rows, [*map(unit_of, ends)]), ramps.rows
-        fold = partial(folded, relays=self.relays, largest=self.options.largest_sum)
         if cuts:
-            return fold(*closed(neurons, rows))
+            neurons, rows = closed(neurons, rows)
         marks = np.array([row.fold is not Fold.NEVER for row in rows]) / 2
         marks[neurons.output_units - neurons.source_count] = 0.5
         unfolded = replace(neurons, biases=neurons.biases + marks)
-        return replace(fold(neurons, rows), unfolded=unfolded)
+        neurons = folded(neurons, rows, relays=self.relays, largest=self.options.largest_sum)
+        return replace(neurons, unfolded=unfolded)
 
 
 def _cubes(tables: Iterable[Mask]) -> int:

@@ -75,10 +75,10 @@ def recover_gates(network: Network) -> Logic:
         doubted.update(*map(reading.presumed_false.__getitem__, failed))
     for wire, vector in _not_always_false(reading.netlist, reading.not_bits):
         raise _not_a_bit(network, reading.not_bits.index(wire), vector)
-    return Logic(*without_unused_gates(reading.netlist, reading.wires), reader.highest_values)
+    return Logic(*_without_unused_gates(reading.netlist, reading.wires), reader.highest_values)
 
 
-def without_unused_gates(netlist: Netlist, wires: Indices) -> tuple[Netlist, Indices]:
+def _without_unused_gates(netlist: Netlist, wires: Indices) -> tuple[Netlist, Indices]:
     needed = cone(netlist.first_gate, netlist.operands, netlist.output_wires)
     renumbered = np.where(needed, np.cumsum(needed) - 1, NO_WIRE)
     return netlist.pruned(), np.append(renumbered, NO_WIRE)[wires]
