@@ -9,9 +9,12 @@ from scipy.sparse import diags_array
 
 import nandnet
 from nandnet import NandnetError
+from nandnet.api import pipeline
 from nandnet.ir import Design, Options, forward
+from nandnet.logic.budget import UNLIMITED
 from nandnet.mapping import lay_out_relu, recover_logic
 from nandnet.mapping.relu.mapper import cover
+from nandnet.proof.hints import proved_by_counting
 from nandnet.support.packing import bits_of_integers
 from random_netlists import all_inputs, by_gates, random_netlist
 
@@ -98,15 +101,15 @@ def test_a_table_is_split_on_its_address_unless_depth_is_the_goal(goal, sizes):
 
 
 def test_partial_sums_keep_within_the_bound_that_is_asked_for():
-    source = nandnet.parse("module m(a[5], b[5]) -> (y[6]) { y = a + b }")
-    options = Options(neurons="relu", goal="depth", opt=0)
-    neurons = cover(Design.of(source), source, [], options, lambda gates, *_: gates, largest=64)
-    net, rows = nandnet.Network.of(lay_out_relu(neurons, "layered")), all_inputs(10)
-    assert_computes(net, lambda x: (x & 31) + (x >> 5))
+    source = nandnet.parse("module m(a[7], b[7]) -> (y[8]) { y = a + b }")
+    options = Options(neurons="relu", goal="depth", opt=0, precision="int8")
+    neurons = cover(Design.of(source), source, [], options, lambda gates, *_: gates)
+    net, rows = nandnet.Network.of(lay_out_relu(neurons, "layered")), all_inputs(14)
+    assert_computes(net, lambda x: (x & 127) + (x >> 7))
     for layer, values in zip(net.layers, [rows, *net.activations(rows)], strict=False):
         for sign in (1, -1):
             weights, biases = (sign * layer.weights).maximum(0), (sign * layer.biases).clip(0)
-            assert (values @ weights.T + biases).max() <= 64
+            assert (values @ weights.T + biases).max() <= 128
 
 
 def test_it_runs_as_logic_until_it_is_edited(tmp_path):
@@ -138,6 +141,28 @@ def test_the_mappers_sums_cannot_hide_a_changed_weight():
     for each, inputs in ((net, rows), (reads_not_a, rows ^ [1, 0, 0, 0])):
         logic = recover_logic(each, neurons.unfolded).netlist
         assert np.array_equal(by_gates(logic, rows), by_gates(source, inputs))
+
+
+@pytest.mark.usefixtures("cells_whole")
+def test_a_product_too_wide_for_sat_is_proved():
+    net = relu("module m(a[16], b[16]) -> (p[32]) { p = a * b }", opt=0)
+    assert net.check == "proved equal to its source"
+
+
+@pytest.mark.usefixtures("cells_whole")
+def test_no_changed_bias_is_proved_unless_it_changes_no_output(monkeypatch):
+    certify, compiled = pipeline.certify, []
+    monkeypatch.setattr(pipeline, "certify", lambda *args: compiled.append(args) or certify(*args))
+    relu("module m(a[4], b[4]) -> (p[8]) { p = a * b }", opt=0)
+    [(net, neurons, design, *_)], rows = compiled, all_inputs(8)
+    assert proved_by_counting(design, neurons.counting, net, UNLIMITED, neurons.unfolded)
+    for neuron in range(0, net.neuron_count, 3):
+        biases = net.biases.copy()
+        biases[neuron] += [1, -1, 0.5, -0.5][neuron % 4]
+        changed = replace(net, biases=biases)
+        if not np.array_equal(forward.outputs(changed, rows), forward.outputs(net, rows)):
+            counting, unfolded = neurons.counting, neurons.unfolded
+            assert not proved_by_counting(design, counting, changed, UNLIMITED, unfolded)
 
 
 def test_onnx_holds_only_matmul_add_and_relu(tmp_path):
