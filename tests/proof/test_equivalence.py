@@ -104,13 +104,13 @@ def test_ctrl_c_stops_one_long_solver_call():
 import nandnet
 from nandnet.logic.graphs import aig
 from nandnet.logic import budget
-from nandnet.logic.sat import sat
+from nandnet.logic.sat import cadical
 graph, work = aig.Aig(48), budget.Budget()
 bits = []
 for text in ({product("a * b", 24)!r}, {product("b * a", 24)!r}):
     netlist = nandnet.parse(text)
     bits.append(graph.include(netlist, graph.inputs, work)[netlist.output_wires[24]])
-solver = sat.Solver(graph, work)
+solver = cadical.Solver(graph, work)
 solver.load_cones(*bits)
 try:
     print("solving", flush=True)
