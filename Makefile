@@ -11,8 +11,9 @@ demo: .venv/has-base
 	@echo
 	@echo "Open build/full_adder.svg to see the network."
 
+# Each core runs tests of its own, so numerical libraries must not start a thread for every core.
 test: .venv/has-test
-	$(BIN)/python -m pytest -n auto --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist worksteal
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
