@@ -93,3 +93,10 @@ def test_buses_of_different_widths_are_refused():
         verify(BUS, BUS.replace("a[2]", "a[3]"))
     with pytest.raises(NandnetError, match="has 2 input bits, and the second has 3"):
         verify(BUS, BUS.replace("a[2]", "a[3]"), by_position=True)
+
+
+def test_a_port_that_is_signed_on_one_side_is_noted():
+    unsigned = "module m(a[4]) -> (y) { y = a[3] }"
+    verdict = verify(unsigned, "module m(signed a[4]) -> (y) { y = a < 0 }")
+    assert verdict
+    assert verdict.notes == ("only one circuit has a sign on `a`; bits were compared",)

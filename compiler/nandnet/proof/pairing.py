@@ -36,7 +36,7 @@ def pair_by_position(a: Interface, b: Interface) -> Pairing:
             raise NandnetError(
                 f"the first circuit has {counted(x, f'{role} bit')}, and the second has {y:,}"
             )
-    notes = _crossings(a.inputs, b.inputs) + _crossings(a.outputs, b.outputs)
+    notes = _crossings(a.inputs, b.inputs) + _crossings(a.outputs, b.outputs) + _on_signs(a, b)
     return Pairing(a.input_bits, range(a.input_bits), range(a.output_bits), tuple(notes))
 
 
@@ -54,7 +54,7 @@ def pair_by_name(a: Interface, b: Interface) -> Pairing:
         spare = _unpaired(a.outputs, set(outputs)), _unpaired(b.outputs, set(outputs.values()))
         raise _mismatch("output", *spare, a, b)
     notes = _renamings(a.inputs, b.inputs, {x: y for y, x in inputs.items()})
-    notes += _renamings(a.outputs, b.outputs, outputs)
+    notes += _renamings(a.outputs, b.outputs, outputs) + _on_signs(a, b)
     if only_a or only_b:
         which = "first" if only_a else "second"
         notes.append(f"only the {which} circuit has {_listed(only_a + only_b)}; every value counts")
@@ -169,6 +169,14 @@ def _renamings(a: Sequence[Port], b: Sequence[Port], partners: dict[int, int]) -
         for port in a
         if port.width > 1 and buses_b.get(port.name, port).bit_names == port.bit_names[::-1]
     ]
+
+
+def _on_signs(a: Interface, b: Interface) -> list[str]:
+    """A note where equal bits are not equal numbers."""
+    signed = {port.name: port.signed for port in a.inputs + a.outputs}
+    ports = b.inputs + b.outputs
+    mixed = [port.name for port in ports if signed.get(port.name, port.signed) != port.signed]
+    return [f"only one circuit has a sign on {_listed(mixed)}; bits were compared"] if mixed else []
 
 
 def _crossings(a: Sequence[Port], b: Sequence[Port]) -> list[str]:
