@@ -67,7 +67,8 @@ def test_a_property_of_a_wide_network_is_settled_by_running_it(activation, tmp_p
     classes = (hidden @ layers[1][0].T + layers[1][1]).argmax(axis=1)
     reached, missed = classes[-1], min(set(range(8)) - set(classes))
     assert classes[nandnet.solve(path, y=reached).inputs["i"]] == reached
-    assert nandnet.solve(path, y=missed) == Impossible("enumeration")
+    none = nandnet.solve(path, y=missed)
+    assert (type(none), none.method) == (Impossible, "enumeration")
 
 
 @pytest.mark.parametrize(

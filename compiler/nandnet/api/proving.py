@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from nandnet import proof
 from nandnet.api.circuits import PublicNetwork
-from nandnet.api.reading import Circuit, as_circuit, check_has_logic, step_form
+from nandnet.api.reading import Circuit, as_circuit, as_written, check_has_logic
+from nandnet.api.rounding import as_bits
 from nandnet.api.sides import read_sides, truth_of
 from nandnet.ir import Netlist, Network
 from nandnet.logic.budget import Budget
@@ -35,8 +36,9 @@ def verify(
         if isinstance(circuit, PublicNetwork):
             check_has_logic(circuit)
         if isinstance(circuit, PublicNetwork) and circuit.is_smooth:
-            notes.append(f"the {which} network is sigmoid: this verdict is about its step form")
-            circuit = step_form(circuit)
+            logic, subject = as_bits(circuit)
+            notes.append(f"the {which} network is sigmoid: this verdict is about {subject}")
+            circuit = as_written(logic)
         circuits.append(circuit)
     netlists = [each.to_netlist() if isinstance(each, PublicNetwork) else each for each in circuits]
     verdict = proof.compare(

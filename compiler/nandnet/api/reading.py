@@ -1,25 +1,22 @@
 """What text or a file says, before anything is compiled: a design, or a network's own weights."""
 
 import os
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
-from nandnet.ir import Design, Netlist, Network, forward, storage
-from nandnet.logic.truth_tables import every_row
+from nandnet.api.rounding import as_bits
+from nandnet.ir import Design, Netlist, Network, storage
 from nandnet.mapping import NetworkCell, recover_logic
 from nandnet.runtime.counters import suits_counters
 from nandnet.runtime.gates import suits_gates
 from nandnet.support import progress
-from nandnet.support.errors import GuaranteeWarning, NandnetError
+from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike
 
 Circuit = Design | Netlist | Network | PathLike
-
-_MOST_COMPARED_INPUTS = 10
 
 
 def source_of(
@@ -101,26 +98,12 @@ def as_design(source: Design | Netlist | Network) -> Design:
         return getattr(source, "design", None) or Design.of(source)
     check_has_logic(source)
     if source.is_smooth:
-        notes = (*source.notes, f"`{source.name}` is sigmoid: this is about its step form")
-        source = replace(step_form(source), notes=notes)
+        logic, subject = as_bits(source)
+        notes = (*source.notes, f"`{source.name}` is sigmoid: this is about {subject}")
+        return as_design(replace(logic, notes=notes))
     if suits_gates(source) and not suits_counters(source):
         return Design.of(recover_logic(source).netlist)
     return NetworkCell(source).as_design()
-
-
-def step_form(network: Network) -> PublicNetwork:
-    """What stands in for a sigmoid network. It warns if a small one's own answers are others."""
-    hard = PublicNetwork.of(network).to_step()
-    if network.source_count <= _MOST_COMPARED_INPUTS:
-        rows = every_row(network.source_count) * 1.0
-        soft_bits, bits = (forward.outputs(each, rows) > 0.5 for each in (network, hard))
-        if count := (soft_bits != bits).any(axis=1).sum():
-            message = (
-                f"the rounded outputs of `{network.name}` differ from its step form's on"
-                f" {count:,} of {len(rows):,} inputs, so this answer may not hold for them"
-            )
-            warnings.warn(message, GuaranteeWarning, stacklevel=3)
-    return hard
 
 
 def check_has_logic(network: Network) -> None:

@@ -9,7 +9,6 @@ import typer
 
 import nandnet
 from nandnet import Impossible, Solution, Unknown, proof
-from nandnet.api.reading import as_design
 from nandnet.cli.arguments import (
     AsJson,
     Timeout,
@@ -19,7 +18,7 @@ from nandnet.cli.arguments import (
 )
 from nandnet.cli.sources import SourceOptions, takes_sources
 from nandnet.cli.status import Status
-from nandnet.cli.terminal import as_assignments, note, short_number, show_notes
+from nandnet.cli.terminal import as_assignments, note, short_number
 from nandnet.ir import find_port
 from nandnet.support.csv_reader import heading
 from nandnet.support.errors import printable
@@ -60,13 +59,14 @@ def command(
       nandnet solve lock.bool open=1 --cycles 100 > trace.csv
     """
     files, words = split_arguments(arguments)
-    design = as_design(sources.uncompiled(files))
+    circuit = sources.uncompiled(files)
     values = {}
     for name, text in assignments(words).items():
-        port = find_port(design.outputs + design.inputs, name, "port")
+        port = find_port(circuit.outputs + circuit.inputs, name, "port")
         values[name] = parse_integer(text, name, port.width, port.signed)
-    show_notes(design)
-    answer = nandnet.solve(design, values, timeout=timeout, cycles=cycles)
+    answer = nandnet.solve(circuit, values, timeout=timeout, cycles=cycles)
+    for text in answer.notes:
+        note(text)
     verdict, status = _VERDICTS[type(answer)]
     with any_number_of_digits():
         if as_json:
@@ -76,7 +76,7 @@ def command(
         elif isinstance(answer, Unknown):
             print(f"undecided: {answer.reason}")
         else:
-            _print_solution(answer, is_clocked=bool(design.registers))
+            _print_solution(answer, is_clocked=bool(circuit.registers))
     raise typer.Exit(status)
 
 

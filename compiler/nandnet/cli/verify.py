@@ -13,6 +13,7 @@ import typer
 
 import nandnet
 from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
+from nandnet.api.rounding import STEP_FORM
 from nandnet.api.sides import read_sides
 from nandnet.cli.arguments import AsJson, Timeout, positional, split_arguments
 from nandnet.cli.sources import SourceOptions, is_saved, takes_sources
@@ -137,8 +138,8 @@ def _flags(sources: SourceOptions) -> list[str]:
 
 
 def _as_text(verdict: proof.Verdict, sides: list[_Side]) -> str:
-    smooth = any(isinstance(s.circuit, Network) and s.circuit.is_smooth for s in sides)
-    subject = "the step forms" if smooth else "the circuits"
+    of_steps = any(text.endswith(STEP_FORM) for text in verdict.notes)
+    subject = "the step forms" if of_steps else "the circuits"
     equal, unequal = f"{subject} are equal", f"{subject} disagree"
     if len(sides) == 1:
         equal, unequal = "the claim holds", "the claim fails"

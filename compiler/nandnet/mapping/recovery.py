@@ -48,7 +48,7 @@ def recover_logic(network: Network, unfolded: Neurons | None = None) -> Logic:
 
         return recover_unfolded(network, unfolded)
     if network.has_real_ports or network.is_smooth:
-        harden = "for the logic of its step form, add `--neurons nand`, or use net.to_step()"
+        harden = "for its logic, add `--neurons nand`; for its step form, use net.to_step()"
         raise NandnetError(
             f"this {network.activation} network computes real numbers, not logic",
             hint=None if network.has_real_ports else harden,

@@ -31,6 +31,7 @@ class Impossible:
     """No input gives what was asked for."""
 
     method: str
+    notes: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return False

@@ -51,6 +51,8 @@ class Solution:
 
     trace: tuple[Values, ...]
     """The inputs of each cycle from the initial state. Without registers there is one cycle."""
+    notes: tuple[str, ...] = ()
+    """What was assumed in reading the circuit, such as that a step form stands for sigmoids."""
 
     @property
     def inputs(self) -> Values:

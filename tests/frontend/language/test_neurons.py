@@ -97,11 +97,3 @@ def test_relu_equations_learn_through_a_sigmoid_output():
 def test_a_slip_is_named(text, message):
     with pytest.raises(NandnetError, match=message):
         nandnet.compile(text)
-
-
-def test_a_step_form_that_is_not_what_the_sigmoids_compute_is_warned_of():
-    always_one = "h = sigmoid(0.1a); y = step(h - 0.4)"
-    with pytest.warns(nandnet.GuaranteeWarning, match="on 1 of 2 inputs"):
-        nandnet.verify(always_one, "y = a")
-    with pytest.warns(nandnet.GuaranteeWarning):
-        nandnet.solve(always_one, y=0)
