@@ -19,9 +19,7 @@ def command(
     sources: SourceOptions,
     files: Annotated[
         list[str] | None,
-        positional(
-            "SOURCE", "A .bool, .aig, .aag, .blif, .bench, .pla, .txt, .csv, .v or .onnx file."
-        ),
+        positional("SOURCE", "A .bool, Verilog, netlist or truth table file, or an ONNX model."),
     ] = None,
     output: Annotated[
         Path | None,
