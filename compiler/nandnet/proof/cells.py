@@ -51,7 +51,7 @@ def without_cells(
     wires = rebuild(replace(design, names={}), builder, matcher.add_cell)
     sources = [wires[wire] for wire in design.source_wires.tolist()]
     if unfolded:
-        reading = Expansion(network, unfolded, sources, matcher.add_ramp)
+        reading = Expansion(network, unfolded, builder, tuple(sources), matcher.add_ramp)
         emitted, presumed = reading.sinks, [(wire, FALSE) for wire in reading.presumed_false]
     else:
         units = rebuild_neurons(network, builder, sources, matcher.add_neuron)

@@ -10,14 +10,15 @@ place of a value that could be no bit, it is left to prove that the value is one
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from nandnet.ir import NO_WIRE, TRUE, Builder, Network, Wire
+from nandnet.ir import NO_WIRE, TRUE, Builder, Bus, Network, Wire
 from nandnet.mapping import Logic, NeuronBuilder, Neurons, join
 from nandnet.mapping.recovery import AtLeast
+from nandnet.mapping.relu.exclusive import Products
 from nandnet.mapping.relu.ramps import Row
 from nandnet.support.garbage_collection import no_cycle_collection
 
@@ -26,8 +27,8 @@ from nandnet.support.garbage_collection import no_cycle_collection
 def recover_expanded(network: Network, unfolded: Neurons) -> Logic:
     """The network's logic, on condition that the netlist's named wires are always 0."""
     builder = Builder(network.name)
-    sources, at_least = builder.sources_like(network), NeuronBuilder(builder).at_least
-    reading = Expansion(network, unfolded, sources, at_least)
+    sources, at_least = tuple(builder.sources_like(network)), NeuronBuilder(builder).at_least
+    reading = Expansion(network, unfolded, builder, sources, at_least)
     for wire in reading.presumed_false:
         builder.name(str(wire), wire)
     builder.sinks_like(network, reading.sinks)
@@ -41,35 +42,51 @@ class Expansion:
     """Wires for a network's `sinks`, which are right unless one that is `presumed_false` is not."""
 
     def __init__(
-        self, network: Network, unfolded: Neurons, sources: Sequence[Wire], at_least: AtLeast
+        self, network: Network, unfolded: Neurons, builder: Builder, sources: Bus, at_least: AtLeast
     ) -> None:
-        self._sums, self._at_least = _Sums(len(sources)), at_least
+        self._builder, self._at_least = builder, at_least
+        self._sums, self._products = _Sums(len(sources)), Products(builder)
         self.units = _matched(network, unfolded, self._sums)
         """For each of the network's units, its place in `wires` and `highest`."""
         self.wires, self.highest = list(sources), [1] * len(sources)
         is_whole = not (network.weights.data % 1).any() and not (network.biases % 1).any()
         self.presumed_false = [] if is_whole else [TRUE]
         for unit in range(len(sources), len(self._sums.rows)):
-            self._read(unit)
+            wire, highest = self._read(unit)
+            self.wires.append(wire)
+            self.highest.append(highest)
         self.sinks = [self._bit(self.units[unit]) for unit in network.output_units.tolist()]
 
-    def _read(self, unit: int) -> None:
-        row, is_linear = self._sums.rows[unit], unit in self._sums.linear
+    def _read(self, unit: int) -> tuple[Wire, int]:
+        """Its wire, unless it may be more than 1, and its highest value."""
+        row = self._sums.rows[unit]
         if (lower := self._sums.lower_ramp(row)) is not None:
-            self.wires.append(self._wire(lower))
-            self.highest.append(1)
-            return
+            return self._wire(lower), 1
+        if unit in self._sums.linear:
+            return self._linear(unit), 1
         top = row.bias + sum(w * self.highest[x] for x, w in row.weights.items() if w > 0)
-        self.wires.append(NO_WIRE)
-        self.highest.append(1 if is_linear else max(top, 0))
-        for operand, weight in row.weights.items():
-            # Where an operand's 1 already cuts a ramp off, more makes no difference.
-            if weight and (is_linear or top + weight > 0):
-                self._bit(operand)
-        if is_linear:
-            self.presumed_false += [self._reaches(unit, 2), self._reaches(unit, 1, sign=-1)]
-        if self.highest[unit] <= 1:
-            self._wire(unit)
+        # Where an operand's 1 already cuts a ramp off, more makes no difference.
+        product = {
+            self._bit(x) if top + w > 0 else self._wire(x): w > 0 for x, w in row.weights.items()
+        }
+        if top > 1:
+            return NO_WIRE, top
+        wire = self._reaches(unit, 1)
+        is_and = row.bias + sum(w for w in row.weights.values() if w > 0) == 1
+        if is_and and len(product) == len(row.weights):
+            self._products.record(wire, product)
+        return wire, max(top, 0)
+
+    def _linear(self, unit: int) -> Wire:
+        """Products that exclude each other, as a table's rows do, need no proof to be a bit."""
+        row = self._sums.rows[unit]
+        wires = [*map(self._bit, row.weights)]
+        is_count = (row.bias, *set(row.weights.values())) in ((0, 1), (1, -1))
+        if is_count and [*self._products.runs(wires)] == [wires]:
+            wire = self._products.any_of(tuple(wires))
+            return self._builder.not_(wire) if row.bias else wire
+        self.presumed_false += [self._reaches(unit, 2), self._reaches(unit, 1, sign=-1)]
+        return self._reaches(unit, 1)
 
     def _bit(self, unit: int) -> Wire:
         if self.highest[unit] > 1:
@@ -85,7 +102,7 @@ class Expansion:
     def _reaches(self, unit: int, level: int, sign: int = 1) -> Wire:
         """Whether the unit's sum, times the sign, is at least the level."""
         row = self._sums.rows[unit]
-        terms = [(sign * weight, self._wire(x)) for x, weight in row.weights.items() if weight]
+        terms = [(sign * weight, self._wire(x)) for x, weight in row.weights.items()]
         return self._at_least(terms, level - sign * row.bias)
 
 
@@ -108,7 +125,7 @@ def _rows(neurons: Neurons | Network, units: list[int]) -> Iterator[Row]:
         weights: dict[int, int] = {}
         for column, weight in zip(columns[start:stop], data[start:stop], strict=True):
             weights[units[column]] = weights.get(units[column], 0) + weight
-        yield Row(weights, int(bias // 1))
+        yield Row({unit: w for unit, w in weights.items() if w}, int(bias // 1))
 
 
 class _Sums:

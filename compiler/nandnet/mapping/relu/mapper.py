@@ -116,10 +116,7 @@ class _Mapper:
                 for source, literal in driven:
                     sinks[source - gates.source_count] = literal
             neurons = self.finish(gates, ramps, sinks, cuts=gates.registers[-1].width)
-            if any(isinstance(each.cell, Comparison) for each in cut.cells):
-                yield replace(neurons, counting=self.counting)
-            else:  # A table's rows are best read as they are, since they exclude each other.
-                yield replace(neurons, unfolded=None)
+            yield replace(neurons, counting=self.counting)
 
     def _cell(self, ramps: Ramps, cut: CutCell) -> list[Literal]:
         inputs: list[Literal] = (2 * cut.inputs + 2 + cut.negated).tolist()
