@@ -13,7 +13,7 @@ import numpy as np
 
 from nandnet import runtime
 from nandnet.ir import Design, Netlist, Network, Options
-from nandnet.logic.budget import UNLIMITED
+from nandnet.logic.budget import UNLIMITED, Exhausted
 from nandnet.logic.cells.dont_cares import masked
 from nandnet.logic.cells.keeping import named_outputs
 from nandnet.logic.sat.simulation import ONES, random_vectors
@@ -50,6 +50,10 @@ def certify(
             return labelled
         if isinstance(outcome := miter.solve(UNLIMITED), Impossible):
             return labelled
+        if unfolded and network.gives_bits and isinstance(outcome, Exhausted):
+            emitted = recover_logic(network)  # These gates are more, so a second try is in vain.
+            labelled, _ = _labelled(network, design, source, emitted)
+            break
     network = labelled
     last, is_nand = neurons.interface, options.neurons == "nand" and not options.threshold
     steps = (*last.steps, last) if is_nand and isinstance(last, Netlist) else ()

@@ -11,10 +11,11 @@ import nandnet
 from nandnet import NandnetError
 from nandnet.api import pipeline
 from nandnet.ir import Design, Options, forward
-from nandnet.logic.budget import UNLIMITED
+from nandnet.logic.budget import UNLIMITED, Exhausted
 from nandnet.mapping import lay_out_relu, recover_logic
 from nandnet.mapping.relu.mapper import cover
 from nandnet.proof.hints import proved_by_counting
+from nandnet.proof.miters import Miter
 from nandnet.support.packing import bits_of_integers
 from random_netlists import all_inputs, by_gates, random_netlist
 
@@ -163,6 +164,13 @@ def test_no_changed_bias_is_proved_unless_it_changes_no_output(monkeypatch):
         if not np.array_equal(forward.outputs(changed, rows), forward.outputs(net, rows)):
             counting, unfolded = neurons.counting, neurons.unfolded
             assert not proved_by_counting(design, counting, changed, UNLIMITED, unfolded)
+
+
+def test_a_proof_that_runs_out_is_not_tried_again_and_is_not_called_proved(monkeypatch):
+    tries = []
+    monkeypatch.setattr(Miter, "solve", lambda *_: tries.append(Exhausted()) or tries[-1])
+    assert relu(FULL_ADDER, opt=0).check == "on 4,096 random vectors; no proof was found"
+    assert len(tries) == 1
 
 
 def test_onnx_holds_only_matmul_add_and_relu(tmp_path):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import nandnet
 from given_weights import dense
 from nandnet import NandnetError
+from nandnet.logic.budget import Budget
 
 XOR = ([[1, 1], [1, 1]], [0, -1]), ([[1, -2]], [0])
 EXACT = {"relu": lambda x: max(x, 0), "linear": lambda x: x, "step": lambda x: int(x > 0)}
@@ -87,6 +88,15 @@ def test_one_input_in_a_billion_that_gives_no_bit_is_found():
     layers = ([[1] * 30], [-29]), ([[2]], [0])
     with pytest.raises(NandnetError, match="`y0` is 2,"):
         dense(*layers, activations=["relu", "linear"]).to_netlist()
+
+
+def test_a_bit_is_not_presumed_once_the_budget_is_spent(monkeypatch):
+    three_products = ([[1, 1, 1], [-1, -1, 1], [1, -1, 0]], [-2, 0, 0]), ([[1, 1, 1]], [0])
+    net = dense(*three_products, activations=["relu", "linear"])
+    assert nandnet.verify(net, "y0 = x0 & x1 & x2 | !x0 & !x1 & x2 | x0 & !x1")
+    monkeypatch.setattr("nandnet.mapping.relu.recovery.Budget", lambda steps: Budget(steps=0))
+    with pytest.raises(NandnetError, match="`y0` could not be proved"):
+        net.to_netlist()
 
 
 def test_a_bus_of_values_that_are_not_bits_is_no_number():

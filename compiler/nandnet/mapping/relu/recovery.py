@@ -7,6 +7,7 @@ every output is exactly 0 or 1. Where a presumption fails, the network is read a
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise, starmap
@@ -27,7 +28,7 @@ from nandnet.ir import (
     cone,
     forward,
 )
-from nandnet.logic.budget import UNLIMITED
+from nandnet.logic.budget import Budget, Exhausted
 from nandnet.logic.cells.tables import RowTable
 from nandnet.logic.graphs.aig import Aig
 from nandnet.logic.sat.cadical import Answer, Solver
@@ -41,6 +42,8 @@ from nandnet.support.garbage_collection import no_cycle_collection
 
 _CONFLICTS = 200_000
 """For one question."""
+_STEPS, _STEPS_PER_GATE = 25_000_000, 200
+"""For all the questions about one reading."""
 _MOST_TABULATED = 16
 """With up to this many inputs, trained weights give a truth table: as adders they are huge."""
 
@@ -208,10 +211,14 @@ def _not_always_false(netlist: Netlist, wires: list[Wire]) -> Iterator[tuple[Wir
     if not (wires := [wire for wire in dict.fromkeys(wires) if wire != FALSE]):
         return
     aig = Aig(netlist.source_count)
-    literals, solver = aig.include(netlist, aig.inputs), Solver(aig, UNLIMITED)
+    literals = aig.include(netlist, aig.inputs)
+    solver = Solver(aig, budget := Budget(steps=_STEPS + _STEPS_PER_GATE * len(aig)))
     for wire in wires:
-        solver.load_cones(literals[wire])
-        answer = solver.compare(literals[wire], FALSE, _CONFLICTS)
+        answer = Answer.UNDECIDED
+        with suppress(Exhausted):
+            budget.spend(1)
+            solver.load_cones(literals[wire])
+            answer = solver.compare(literals[wire], FALSE, _CONFLICTS)
         if answer is Answer.DIFFERENT:
             known = solver.counterexample()
             yield wire, np.array([known.get(each >> 1, 0) for each in aig.inputs], dtype=np.uint8)
