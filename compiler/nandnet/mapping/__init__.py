@@ -6,7 +6,13 @@ from nandnet.mapping.layout import lay_out, lay_out_relu
 from nandnet.mapping.network_cell import NetworkCell
 from nandnet.mapping.perceptrons import Neurons, perceptrons
 from nandnet.mapping.precision import check_precision, exact_types, inexact_types
-from nandnet.mapping.recovery import Logic, as_netlist, rebuild_neurons, recover_logic
+from nandnet.mapping.recovery import (
+    Logic,
+    as_netlist,
+    rebuild_neurons,
+    rebuild_ramps,
+    recover_logic,
+)
 from nandnet.mapping.sums import NeuronBuilder
 
 __all__ = [
@@ -28,6 +34,7 @@ __all__ = [
     "layered_size",
     "perceptrons",
     "rebuild_neurons",
+    "rebuild_ramps",
     "reconnected",
     "recover_logic",
     "without_unread",

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nandnet.ir import Builder, Netlist, Network, Wire
+from nandnet.ir import Builder, Bus, Netlist, Network, Wire
 from nandnet.logic.cells.sums import Term
 from nandnet.mapping.perceptrons import NAND_BIAS, NAND_WEIGHT, Neurons
 from nandnet.mapping.sums import NeuronBuilder
@@ -86,6 +86,16 @@ def rebuild_neurons(
             operands = map(wires.__getitem__, read[start:stop])
             wires.append(at_least(zip(weights, operands, strict=True), 1 - whole_bias))
     return np.array(wires, dtype=np.int32)[numbers]
+
+
+def rebuild_ramps(
+    network: Network, unfolded: Neurons, builder: Builder, sources: Bus, at_least: AtLeast
+) -> tuple[list[Wire], list[Wire]]:
+    """Wires for a ReLU network's sinks, and the wires that must be 0 for those to be right."""
+    from nandnet.mapping.relu.expansion import RampWires
+
+    reading = RampWires(network, unfolded, builder, sources, at_least)
+    return reading.sinks, reading.presumed_false
 
 
 def _whole(values: list[float]) -> list[int]:

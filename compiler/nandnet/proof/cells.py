@@ -17,8 +17,7 @@ from nandnet.ir import FALSE, Builder, Bus, Cell, Design, Netlist, Network, Port
 from nandnet.logic.cells.counting import Counting, counted
 from nandnet.logic.cells.sums import Comparison, Sum, Term
 from nandnet.logic.cells.synthesis import rebuild
-from nandnet.mapping import NeuronBuilder, Neurons, rebuild_neurons
-from nandnet.mapping.relu.expansion import Expansion
+from nandnet.mapping import NeuronBuilder, Neurons, rebuild_neurons, rebuild_ramps
 from nandnet.support.garbage_collection import no_cycle_collection
 
 _VECTORS = 1024
@@ -49,15 +48,14 @@ def without_cells(
     builder = _SimulatingBuilder(design.name)
     matcher = _CellMatcher(builder, builder.input(Port("cells", 1 + len(design.cells))))
     wires = rebuild(replace(design, names={}), builder, matcher.add_cell)
-    sources = [wires[wire] for wire in design.source_wires.tolist()]
+    sources = tuple(wires[wire] for wire in design.source_wires.tolist())
     if unfolded:
-        reading = Expansion(network, unfolded, builder, tuple(sources), matcher.add_ramp)
-        emitted, presumed = reading.sinks, [(wire, FALSE) for wire in reading.presumed_false]
+        emitted, zeros = rebuild_ramps(network, unfolded, builder, sources, matcher.add_ramp)
     else:
         units = rebuild_neurons(network, builder, sources, matcher.add_neuron)
-        emitted, presumed = units[network.output_units].tolist(), []
+        emitted, zeros = units[network.output_units].tolist(), []
     sinks = [wires[wire] for wire in design.output_wires.tolist()]
-    pairs = [*matcher.pairs, *presumed, *zip(sinks, emitted, strict=True)]
+    pairs = [*matcher.pairs, *zip(sinks, emitted, strict=True), *((x, FALSE) for x in zeros)]
     return _two_netlists(builder, pairs)
 
 

@@ -91,9 +91,10 @@ def test_one_input_in_a_billion_that_gives_no_bit_is_found():
 
 
 def test_a_bit_is_not_presumed_once_the_budget_is_spent(monkeypatch):
-    three_products = ([[1, 1, 1], [-1, -1, 1], [1, -1, 0]], [-2, 0, 0]), ([[1, 1, 1]], [0])
-    net = dense(*three_products, activations=["relu", "linear"])
-    assert nandnet.verify(net, "y0 = x0 & x1 & x2 | !x0 & !x1 & x2 | x0 & !x1")
+    all_or_few = [[1] * 8, [-1] * 7 + [0], [-1] * 7 + [0]], [-7, 2, 1]
+    net = dense(all_or_few, ([[1, 1, -1]], [0]), activations=["relu", "linear"])
+    rows = list(product((0, 1), repeat=8))
+    assert as_gates(net).evaluate(rows).tolist() == [[all(x) or sum(x[:7]) <= 1] for x in rows]
     monkeypatch.setattr("nandnet.mapping.relu.recovery.Budget", lambda steps: Budget(steps=0))
     with pytest.raises(NandnetError, match="`y0` could not be proved"):
         net.to_netlist()

@@ -28,7 +28,7 @@ def recover_expanded(network: Network, unfolded: Neurons) -> Logic:
     """The network's logic, on condition that the netlist's named wires are always 0."""
     builder = Builder(network.name)
     sources, at_least = tuple(builder.sources_like(network)), NeuronBuilder(builder).at_least
-    reading = Expansion(network, unfolded, builder, sources, at_least)
+    reading = RampWires(network, unfolded, builder, sources, at_least)
     for wire in reading.presumed_false:
         builder.name(str(wire), wire)
     builder.sinks_like(network, reading.sinks)
@@ -38,7 +38,7 @@ def recover_expanded(network: Network, unfolded: Neurons) -> Logic:
     return Logic(netlist, np.append(renumbered, NO_WIRE)[wires], lambda: highest)
 
 
-class Expansion:
+class RampWires:
     """Wires for a network's `sinks`, which are right unless one that is `presumed_false` is not."""
 
     def __init__(
