@@ -276,3 +276,9 @@ def test_the_public_multiplier_multiplies(circuits):
     a, b = np.random.default_rng(0).integers(0, 2**64, (2, 200_000), dtype=np.uint64)
     (products,) = net(a=a, b=b).values()
     assert np.array_equal(products, a.astype(object) * b.astype(object))
+
+
+def test_a_network_that_is_too_many_gates_runs_as_matrices(monkeypatch):
+    net = nandnet.compile("module m(a[6], b[6]) -> (y[12]) { y = a * b }", opt=0)
+    monkeypatch.setattr("nandnet.ir.builder.MAX_GATES", 50)
+    assert net(a=61, b=47) == {"y": 61 * 47}

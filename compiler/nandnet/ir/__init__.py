@@ -1,7 +1,7 @@
 """What the stages hand to each other: ports, design, NAND netlist and network, as plain data."""
 
 from nandnet.ir.activations import LINEAR, RELU, SIGMOID, STEP, Activation, activation_named
-from nandnet.ir.builder import MAX_GATES, NO_WIRE, Builder, Bus, Wire
+from nandnet.ir.builder import MAX_GATES, NO_WIRE, Builder, Bus, GateLimitError, Wire
 from nandnet.ir.design import Cell, CellInstance, Design
 from nandnet.ir.design_builder import DesignBuilder
 from nandnet.ir.editing import as_float64
@@ -59,6 +59,7 @@ __all__ = [
     "CellInstance",
     "Design",
     "DesignBuilder",
+    "GateLimitError",
     "Goal",
     "Interface",
     "Layer",

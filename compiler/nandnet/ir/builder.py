@@ -21,6 +21,10 @@ NO_WIRE = -1
 MAX_GATES = 8_000_000
 
 
+class GateLimitError(NandnetError):
+    """More than `MAX_GATES` would be needed."""
+
+
 class Builder:
     """Collects ports, registers and gates in any order; `finish` makes the netlist."""
 
@@ -153,7 +157,7 @@ class Builder:
     def expect(self, gates: int) -> None:
         """Refuse work that would pass the limit on gates, before it is begun."""
         if len(self._wires) + gates > MAX_GATES:
-            raise NandnetError(f"the circuit needs more than {MAX_GATES:,} gates, the limit")
+            raise GateLimitError(f"the circuit needs more than {MAX_GATES:,} gates, the limit")
 
     # The result
 

@@ -14,7 +14,7 @@ import numpy as np
 from nandnet import runtime
 from nandnet.ir import Design, Netlist, Network, Options
 from nandnet.logic.budget import UNLIMITED, Exhausted
-from nandnet.logic.cells.dont_cares import masked
+from nandnet.logic.cells.dont_cares import care_set
 from nandnet.logic.cells.keeping import named_outputs
 from nandnet.logic.sat.simulation import ONES, random_vectors
 from nandnet.mapping import Logic, Neurons, join, lay_out, perceptrons, recover_logic
@@ -50,15 +50,15 @@ def certify(
             return labelled
         if isinstance(outcome := miter.solve(UNLIMITED), Impossible):
             return labelled
-        if unfolded and network.gives_bits and isinstance(outcome, Exhausted):
-            emitted = recover_logic(network)  # These gates are more, so a second try is in vain.
-            labelled, _ = _labelled(network, design, source, emitted)
-            break
+        if unfolded and isinstance(outcome, Exhausted):
+            if network.gives_bits:  # That its outputs are bits must be proved in any case.
+                labelled, _ = _labelled(network, design, source, recover_logic(network))
+            break  # Without the hints there are more gates, so a second try is in vain.
     network = labelled
     last, is_nand = neurons.interface, options.neurons == "nand" and not options.threshold
     steps = (*last.steps, last) if is_nand and isinstance(last, Netlist) else ()
     found = steps and _step_by_step(network, source, steps, emitted.netlist)
-    return found or replace(network, check=_spot_check(source, emitted.netlist, outcome))
+    return found or replace(network, check=_spot_check(source, network, outcome))
 
 
 def _labelled(
@@ -116,13 +116,14 @@ def _closed(step: Netlist) -> Netlist:
     return recover_logic(lay_out(join(perceptrons(step), "skip", set()), "skip")).netlist
 
 
-def _spot_check(source: Netlist, emitted: Netlist, outcome: Outcome) -> str:
+def _spot_check(source: Netlist, network: Network, outcome: Outcome) -> str:
     """Run both on random vectors, and on any counterexample. Returns what can then be said."""
     words = random_vectors(np.random.default_rng(0), source.source_count, _RANDOM_WORDS)
     if isinstance(outcome, np.ndarray):
         words[:, 0] = outcome * ONES
-    a, b = (runtime.run_netlist(masked(each, source.care), words) for each in (source, emitted))
-    if (wrong := (a != b).any(axis=1)).any():
+    wanted, matters = (runtime.run_netlist(each, words) for each in (source, care_set(source)))
+    runtime.Matrices(network).evaluate_packed(words, found := np.empty_like(wanted), threads=1)
+    if (wrong := ((wanted ^ found) & matters).any(axis=1)).any():
         names = [f"`{name}`" for name, bad in zip(source.sink_names, wrong, strict=True) if bad]
         raise NandnetError(
             f"the compiled network differs from its source at {summarise(names)},"

@@ -5,6 +5,7 @@ from nandnet.runtime.counters import suits_counters
 from nandnet.runtime.engine import Engine, run_netlist
 from nandnet.runtime.evaluator import Evaluator
 from nandnet.runtime.int_rows import IntRows
+from nandnet.runtime.matrices import Matrices
 from nandnet.runtime.states import (
     MAX_TRANSITIONS,
     StateSpace,
@@ -19,6 +20,7 @@ __all__ = [
     "Engine",
     "Evaluator",
     "IntRows",
+    "Matrices",
     "StateSpace",
     "Stepper",
     "checked_bits",

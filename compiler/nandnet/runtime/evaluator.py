@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nandnet.ir import Network, Values, forward
+from nandnet.ir import GateLimitError, Network, Values, forward
 from nandnet.runtime import arguments
 from nandnet.runtime.counters import Counters, suits_counters
 from nandnet.runtime.gates import Gates, suits_gates
@@ -104,7 +105,10 @@ class Evaluator:
     def _backend(self) -> Gates | Matrices:
         if suits_counters(self.network):
             return Counters(self.network)
-        return Gates(self.network) if suits_gates(self.network) else Matrices(self.network)
+        if suits_gates(self.network):
+            with suppress(GateLimitError):  # A wide neuron can stand for thousands of gates.
+                return Gates(self.network)
+        return Matrices(self.network)
 
 
 def _thread_count(threads: int | None) -> int:

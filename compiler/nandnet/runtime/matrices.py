@@ -21,7 +21,7 @@ class Matrices:
     def evaluate_packed(self, words: Words, outputs: Words, threads: int) -> None:
         def run(part: slice) -> None:
             bits = unpack_bits(words[:, part], WORD_BITS * (part.stop - part.start))
-            outputs[:, part] = pack_bits(forward.outputs(self._network, bits))
+            outputs[:, part] = pack_bits(forward.outputs(self._network, bits).astype(np.uint8))
 
         count, most = words.shape[1], self._chunk_vectors // WORD_BITS
         in_chunks(run, count, most, threads if count > most else 1)
