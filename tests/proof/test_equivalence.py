@@ -101,6 +101,8 @@ def test_a_hard_pair_is_undecided_at_the_time_limit():
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 def test_ctrl_c_stops_one_long_solver_call():
     script = f"""
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with none.
 import nandnet
 from nandnet.logic.graphs import aig
 from nandnet.logic import budget

@@ -73,7 +73,8 @@ def checksum(network: Network) -> int:
     weights = network.weights.astype(np.float32)
     weights.sum_duplicates()
     weights.eliminate_zeros()
-    values = np.append(weights.data, network.biases + 0.0).astype("<f4")  # -0.0 becomes 0.0.
+    with np.errstate(over="ignore"):
+        values = np.append(weights.data, network.biases + 0.0).astype("<f4")  # -0.0 becomes 0.0.
     places = np.append(weights.indices, weights.indptr).astype("<i8")
     return zlib.crc32(values.tobytes(), zlib.crc32(places.tobytes()))
 

@@ -29,7 +29,9 @@ TOTAL_BYTES = 8 << 30
 
 _UNREAD = 1
 """Yosys's status after an error of its own."""
-_FINAL = re.compile("bad_alloc|object for defparam")
+_NO_MEMORY = "bad_alloc|cannot allocate memory"
+"""The second is the C library's, if there is no room left even to throw the first."""
+_FINAL = re.compile(f"{_NO_MEMORY}|object for defparam")
 """Failures that are no matter of dialect."""
 _MOST_WARNINGS = 5
 _ERROR = re.compile(r"^(?:(.+):(\d+)[-.\d]*: )?ERROR: ?(.*)(?:\nHINT: (.*))?", re.MULTILINE)
@@ -162,7 +164,7 @@ def _mend_interface(module: Json, name: str, job: YosysJob) -> None:
 
 
 def _failure(done: subprocess.CompletedProcess[str], sources: VerilogSources) -> NandnetError:
-    if "bad_alloc" in done.stdout:
+    if re.search(_NO_MEMORY, done.stdout):
         message = "Yosys needs more memory than the limit"
         return NandnetError(message, sources.locate(), "look for a loop that never ends")
     if not (error := _ERROR.search(done.stdout)):
