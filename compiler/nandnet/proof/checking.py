@@ -123,8 +123,8 @@ def _spot_check(source: Netlist, network: Network, outcome: Outcome) -> str:
         words[:, 0] = outcome * ONES
     wanted, matters = (runtime.run_netlist(each, words) for each in (source, care_set(source)))
     runtime.Matrices(network).evaluate_packed(words, found := np.empty_like(wanted), threads=1)
-    if (wrong := ((wanted ^ found) & matters).any(axis=1)).any():
-        names = [f"`{name}`" for name, bad in zip(source.sink_names, wrong, strict=True) if bad]
+    wrong = zip(source.sink_names, (wanted ^ found) & matters, strict=True)
+    if names := [f"`{name}`" for name, row in wrong if row.any()]:
         raise NandnetError(
             f"the compiled network differs from its source at {summarise(names)},"
             " so nothing was written",
