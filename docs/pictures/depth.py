@@ -20,7 +20,7 @@ def products(width: int) -> int:
 
 
 terms = [products(width) for width in WIDTHS]
-gates = [parity(width, opt=0, layout="skip").neuron_count for width in WIDTHS]
+gates = [parity(width, opt=0, layout="skip").to_netlist().gate_count for width in WIDTHS]
 hidden = [parity(width, goal="flat").layer_sizes[0] for width in WIDTHS]
 curves = [
     (terms, "#cf222e", "sum of products, one hidden layer\n$2^{n-1}$ AND gates"),
