@@ -15,7 +15,7 @@ PRODUCT = "module m(a[9], b[9]) -> (p[18]) { p = a * b }"
 
 @pytest.fixture(autouse=True)
 def no_cover_of_the_gates(monkeypatch):
-    monkeypatch.setattr("nandnet.mapping.threshold.mapper._FEW_GATES", 0)
+    monkeypatch.setattr("nandnet.logic.cells.cell_cuts._FEW_GATES", 0)
 
 
 def verdict(text, net):

@@ -80,7 +80,7 @@ def test_random_netlists_with_state_give_exact_bits(layout, options):
 
 @pytest.fixture
 def cells_whole(monkeypatch):
-    monkeypatch.setattr("nandnet.mapping.relu.mapper._FEW_GATES", 0)
+    monkeypatch.setattr("nandnet.logic.cells.cell_cuts._FEW_GATES", 0)
 
 
 @LAYOUTS

@@ -13,6 +13,8 @@ from nandnet.logic.cells.keeping import KeptWires
 from nandnet.logic.cells.synthesis import synthesise
 from nandnet.support.arrays import Indices, Mask
 
+_FEW_GATES = 7_000
+
 
 @dataclass(frozen=True, eq=False)
 class CutCell:
@@ -31,6 +33,10 @@ class CutDesign:
     """Its last register is the cuts. One that a cell drives has the next value 0, for now."""
     cells: list[CutCell]
     """Those that an output needs, each after those that it depends on."""
+
+    def is_mostly_cells(self, whole: Netlist) -> bool:
+        """Whether `whole` is so large, and so much of it cells, that a cover by gates is futile."""
+        return whole.gate_count > max(_FEW_GATES, 2 * self.gates.gate_count)
 
 
 def cut_at_cells(design: Design) -> CutDesign:

@@ -38,8 +38,6 @@ _TABLE_INPUTS = range(4, 15)
 """The tables that are taken whole. Cuts find all there is in a smaller one."""
 _MOST_FLAT_INPUTS = 10
 """For the fewest layers, a table of up to so many inputs takes one layer, and a larger one two."""
-_FEW_GATES = 7_000
-"""A design of more, most of which are in cells, is not covered gate by gate as well."""
 
 
 @no_cycle_collection()
@@ -92,7 +90,7 @@ class _Mapper:
             and (cut := cut_at_cells(counted(design, self.counting, stays=_is_whole))).cells
         ):
             found = list(self.around_cells(cut))
-            if source.gate_count > max(_FEW_GATES, 2 * cut.gates.gate_count):
+            if cut.is_mostly_cells(source):
                 return found
         return [*(self.finish(source, *each) for each in self.covers(source, others)), *found]
 

@@ -22,8 +22,6 @@ from nandnet.mapping.threshold.search import Optimizer, layers_matter, selection
 from nandnet.support.errors import NandnetError
 from nandnet.support.garbage_collection import no_cycle_collection
 
-_FEW_GATES = 7_000
-"""A design of more, most of which are in sums, is not covered gate by gate as well."""
 _MOST_GATES_REBUILT = 30_000
 """For more, a second cover takes too long."""
 
@@ -49,7 +47,7 @@ def cover(
             around = _covers(cut.gates, [], limits, hurried, optimize)
             joined = (replace(join_cells(neurons, *cells), counting=counting) for neurons in around)
             candidates = [neurons for neurons in joined if _keeps_to(limits, neurons)]
-            is_mostly_sums = source.gate_count > max(_FEW_GATES, 2 * cut.gates.gate_count)
+            is_mostly_sums = cut.is_mostly_cells(source)
         if not any(is_mostly_sums or _is_one_layer(neurons) for neurons in candidates):
             candidates[:0] = _covers(source, others, limits, options, optimize)
         return cheapest(candidates, options)
