@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint pictures benchmark
+.PHONY: demo test slow-test lint pictures benchmark
 
 demo: .venv/has-base
 	@mkdir -p build
@@ -14,6 +14,9 @@ demo: .venv/has-base
 # Each core runs tests of its own, so numerical libraries must not start a thread for every core.
 test: .venv/has-test
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist worksteal
+
+slow-test: .venv/has-test
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist worksteal -m slow
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
