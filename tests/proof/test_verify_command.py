@@ -121,3 +121,62 @@ def test_a_printed_command_repeats_the_kept_wires(cli, replay):
     sides = ["-e", "t = a ^ b; y = !t", "-e", "t = a | b; y = !t"]
     report = json.loads(cli("verify", *sides, "--keep", "t", "--json").out)
     assert [replay(report[side]["command"]) for side in "ab"] == ["y=1\n", "y=0\n"]
+
+
+def test_a_proof_that_left_out_dont_cares_does_not_say_equal(cli):
+    sides = "-e", "A ^ B", "-e", "F(A,B) = Σ(1) + d(2,3)"
+    done = cli("verify", *sides)
+    assert done.status == 0
+    assert done.out.startswith("proved: the circuits agree where both are specified, by ")
+    assert json.loads(cli("verify", *sides, "--json").out)["only_where_specified"] is True
+
+
+def test_a_dont_care_that_frees_no_output_leaves_the_circuits_equal(cli):
+    done = cli("verify", "-e", "y = A & !B", "-e", "F(A,B) = Σ(2) + d(1); y = F A")
+    assert done.out.startswith("proved: the circuits are equal, by ")
+    assert "not compared" not in done.err
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("A ^ B", "F(A,B) = Σ(0) + d(1,2,3)"), ("F(A,B) = Σ(0) + d(2,3)", "F(A,B) = Σ(1) + d(0)")],
+)
+def test_one_row_is_enough_to_compare(cli, first, second):
+    assert cli("verify", "-e", first, "-e", second).status == 1
+
+
+def test_nothing_left_to_compare_is_an_error(cli):
+    Path("open.csv").write_text("A,B,F\n0,0,x\n0,1,x\n1,0,x\n1,1,x\n")
+    halves = "-e", "F(A,B) = Σ(0) + d(2,3)", "-e", "F(A,B) = Σ(2) + d(0,1)"
+    for sides in (halves, ("open.csv", "-e", "A ^ B")):
+        done = cli("verify", *sides)
+        assert (done.status, done.out) == (2, "")
+        assert "nothing to compare" in done.err
+
+
+@pytest.mark.parametrize(("next_state", "status"), [("11 1", 2), ("1- 1", 0)])
+def test_only_states_that_can_be_reached_give_something_to_compare(cli, next_state, status):
+    Path("m.blif").write_text(
+        f".model m\n.inputs a\n.outputs y\n.latch n q 0\n.names a q n\n{next_state}\n"
+        ".names a y\n1 1\n.exdc\n.names q y\n0 1\n.end\n"
+    )
+    assert cli("verify", "m.blif", "-e", "y = a").status == status
+
+
+@pytest.mark.parametrize("option", [["-O3"], ["-p", "N=3"], ["--neurons", "relu"], ["--argmax"]])
+def test_an_option_that_applies_to_neither_side_is_refused(cli, option):
+    cli("compile", "-e", "a ^ b", "-O0", "-o", "xor.npz", "--no-diagram")
+    done = cli("verify", "xor.npz", "xor.npz", *option)
+    assert done.status == 2
+    assert "already compiled" in done.err
+
+
+def test_a_printed_command_repeats_the_levels_exactly(cli, replay):
+    onnx = pytest.importorskip("onnx")
+    model = """<ir_version: 8, opset_import: ["" : 17]>
+    above (float[N, 1] x) => (bool[N, 1] y) <float half = {0.5}> { y = Greater(x, half) }"""
+    onnx.save(onnx.parser.parse_model(model), "above.onnx")
+    levels = "--levels", "0", "0.50000024"
+    report = json.loads(cli("verify", "above.onnx", "-e", "y = x & !x", *levels, "--json").out)
+    assert report["a"]["outputs"] == {"y": 1}
+    assert replay(report["a"]["command"]) == "y=1\n"

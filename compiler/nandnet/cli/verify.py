@@ -21,6 +21,7 @@ from nandnet.cli.status import Status
 from nandnet.cli.terminal import as_assignments, note, short_number
 from nandnet.frontend.file_options import FILE_OPTIONS, VERILOG_SUFFIXES, takes_option
 from nandnet.ir import Options
+from nandnet.support.csv_reader import heading
 from nandnet.support.errors import NandnetError, printable
 from nandnet.support.numerals import any_number_of_digits
 
@@ -90,6 +91,11 @@ def _sides(sources: SourceOptions, files: list[str]) -> list[_Side]:
             f"verify compares two circuits or settles one claim, and was given {len(given)}",
             hint='each is a file or an expression in quotes: nandnet verify xor.npz -e "a ^ b"',
         )
+    if all(is_saved(source) for source, _ in given) and (flags := _flags(sources)):
+        raise NandnetError(
+            f"a saved network is already compiled, so {flags[0]} cannot apply to it",
+            hint="leave it out, or give the circuit's source",
+        )
     options = [_own_options(sources, given[k][0], given[~k][0]) for k in range(len(given))]
     read = read_sides([source for source, _ in given], lambda k, source: options[k].read(source))
     sides = []
@@ -131,7 +137,7 @@ def _flags(sources: SourceOptions) -> list[str]:
             case list():
                 words += [word for each in value for word in (flag, each)]
             case tuple():
-                words += [flag, *(f"{level:g}" for level in value)]
+                words += [flag, *(str(level).removesuffix(".0") for level in value)]
             case _ if value is not None:
                 words += [flag, str(value)]
     return words
@@ -141,10 +147,12 @@ def _as_text(verdict: proof.Verdict, sides: list[_Side]) -> str:
     of_steps = any(text.endswith(STEP_FORM) for text in verdict.notes)
     subject = "the step forms" if of_steps else "the circuits"
     equal, unequal = f"{subject} are equal", f"{subject} disagree"
+    partly = f"{subject} agree where both are specified"
     if len(sides) == 1:
         equal, unequal = "the claim holds", "the claim fails"
+        partly = "the claim holds where it is specified"
     if isinstance(verdict, Proved):
-        return f"proved: {equal}, by {verdict.method}"
+        return f"proved: {partly if verdict.only_where_specified else equal}, by {verdict.method}"
     if isinstance(verdict, Unknown):
         return f"undecided: {verdict.reason}"
     clocked = any(side.circuit.registers for side in sides)
@@ -174,6 +182,7 @@ def _run_line(side: _Side, behaviour: proof.Behaviour) -> str:
         cycles = ["--cycles", str(len(trace))] if side.circuit.registers else []
         return shlex.join(run + words + cycles)
     sheet = io.StringIO()
-    csv.writer(sheet).writerows([trace[0], *(map(short_number, row.values()) for row in trace)])
+    values = (map(short_number, row.values()) for row in trace)
+    csv.writer(sheet).writerows([map(heading, trace[0]), *values])
     rows = shlex.join(["printf", r"%s\n", *sheet.getvalue().splitlines()])
     return f"{rows} | {shlex.join([*run, '--input', '-'])}"

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nandnet.ir import Netlist, bit_ranges
+from nandnet.ir import FALSE, TRUE, Netlist, bit_ranges
 from nandnet.logic.budget import Budget, Exhausted
 from nandnet.logic.cells.dont_cares import care_set, masked
 from nandnet.logic.graphs.aig import Aig
@@ -43,15 +43,19 @@ def compare(
     budget = Budget.lasting(timeout)
     pairing = (pair_by_position if by_position else pair_by_name)(a, b)
     pairing = replace(pairing, second_goes_first=source_is_second)
-    both = _where_both_care(a, b, pairing)
+    both = _where_both_care(side_by_side(a, b, pairing), a, b, pairing)
     found = _search(both, cycles, budget.at_most(_QUICK_STEPS) if stand_ins else budget)
     if stand_ins and not isinstance(found, Proved | np.ndarray):
         first, second = stand_ins(budget)
-        found = _search(_where_both_care(first, second, pairing), cycles, budget)
+        easier = _where_both_care(side_by_side(first, second, pairing), first, second, pairing)
+        found = _search(easier, cycles, budget)
+    if isinstance(found, Proved) and (a.care or b.care):
+        found = replace(found, only_where_specified=_leaves_some_out(a, b, pairing, cycles, budget))
     if found is None:
         found = Unknown(reason=f"no proof and no difference was found in {timeout:g} s")
     verdict = _replay(a, b, pairing, both, found) if isinstance(found, np.ndarray) else found
-    return replace(verdict, notes=(*pairing.notes, *_on_dont_cares(a, b)))
+    is_whole = isinstance(verdict, Proved) and not verdict.only_where_specified
+    return replace(verdict, notes=(*pairing.notes, *([] if is_whole else _on_dont_cares(a, b))))
 
 
 def check_limits(timeout: float, cycles: int) -> None:
@@ -61,15 +65,36 @@ def check_limits(timeout: float, cycles: int) -> None:
         raise NandnetError(f"the number of cycles is {cycles}, and must be at least 1")
 
 
-def _where_both_care(a: Netlist, b: Netlist, pairing: Pairing) -> Netlist:
-    """The circuits side by side, with 0 on both sides wherever either has a don't-care."""
-    both = side_by_side(a, b, pairing)
+def _where_both_care(both: Netlist, a: Netlist, b: Netlist, pairing: Pairing) -> Netlist:
+    """Two sides, with 0 on both wherever `a` or `b` has a don't-care."""
     if not (a.care or b.care):
         return both
     cares = side_by_side(care_set(a), care_set(b), pairing)
     of_a, of_b, state = np.split(cares.output_wires, [a.output_bits, 2 * a.output_bits])
     crossed = replace(cares, output_wires=np.concatenate([of_b, of_a, state]))
     return masked(masked(both, cares), crossed)
+
+
+def _leaves_some_out(a: Netlist, b: Netlist, pairing: Pairing, cycles: int, budget: Budget) -> bool:
+    """Whether some output may go uncompared. It is an error if all of them always do."""
+    both, width = side_by_side(a, b, pairing), a.output_bits
+    ones = np.concatenate([np.full(2 * width, TRUE), both.output_wires[2 * width :]])
+    compared = _where_both_care(replace(both, output_wires=ones), a, b, pairing)
+
+    def is_always(constant: int, budget: Budget) -> bool:
+        wires = np.concatenate([np.full(width, constant), compared.output_wires[width:]])
+        return isinstance(_search(replace(compared, output_wires=wires), cycles, budget), Proved)
+
+    if is_always(FALSE, budget):
+        raise NandnetError(
+            "there is nothing to compare: wherever one circuit specifies an output,"
+            " the other has a don't-care"
+            if a.care and b.care
+            else f"there is nothing to compare: every output of `{(a if a.care else b).name}`"
+            " is always a don't-care",
+            hint="`nandnet table` shows the don't-cares",
+        )
+    return not is_always(TRUE, budget.at_most(_QUICK_STEPS))
 
 
 def _on_dont_cares(a: Netlist, b: Netlist) -> list[str]:

@@ -8,9 +8,11 @@ Values = Mapping[str, int]
 
 @dataclass(frozen=True, kw_only=True)
 class Proved:
-    """The circuits give the same outputs on every input and in every cycle, don't-cares aside."""
+    """The circuits give the same outputs on every input and in every cycle."""
 
     method: str
+    only_where_specified: bool = False
+    """If so, they agree where both are specified, and may differ where either has a don't-care."""
     notes: tuple[str, ...] = ()
     """What was assumed, such as ports that were paired under different names."""
 
