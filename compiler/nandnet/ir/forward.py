@@ -57,7 +57,11 @@ def _settle_close_calls(layer: Layer, sources: Values, sums: Reals) -> None:
     weights = layer.weights
     magnitude: Reals = abs(weights).sum(axis=1) + np.abs(layer.biases)
     error_bound = magnitude * (np.diff(weights.indptr) + 1) * np.finfo(np.float64).eps
-    for neuron, vector in np.argwhere(np.abs(sums) <= error_bound[:, None]).tolist():
+    is_close = np.abs(sums) <= error_bound[:, None]
+    if is_close.any() and not (sources % 1).any():  # Small whole numbers were added exactly.
+        is_whole = (abs(weights - weights.rint()).sum(axis=1) == 0) & (layer.biases % 1 == 0)
+        is_close[is_whole & (magnitude * np.abs(sources).max(initial=1) < 2**52)] = False
+    for neuron, vector in np.argwhere(is_close).tolist():
         row = slice(weights.indptr[neuron], weights.indptr[neuron + 1])
         terms = weights.data[row] * sources[weights.indices[row], vector]
         sums[neuron, vector] = math.fsum([*terms, layer.biases[neuron]])

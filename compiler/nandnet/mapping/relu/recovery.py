@@ -26,6 +26,7 @@ from nandnet.ir import (
     Network,
     Wire,
     cone,
+    exact,
     forward,
 )
 from nandnet.logic.budget import Budget, Exhausted
@@ -34,7 +35,6 @@ from nandnet.logic.graphs.aig import Aig
 from nandnet.logic.sat.cadical import Answer, Solver
 from nandnet.logic.truth_tables import every_row
 from nandnet.mapping.recovery import Logic
-from nandnet.mapping.relu.enumeration import NotABit, exact_outputs
 from nandnet.mapping.relu.piecewise import Algebra, Number, Presumption, Ramp, Value
 from nandnet.support.arrays import Bits, Indices, Reals
 from nandnet.support.errors import NandnetError, summarise
@@ -89,8 +89,8 @@ def _without_unused_gates(netlist: Netlist, wires: Indices) -> tuple[Netlist, In
 
 def output_bits(network: Network, vectors: Bits) -> Bits:
     try:
-        return exact_outputs(network, vectors)
-    except NotABit as error:
+        return exact.exact_outputs(network, vectors)
+    except exact.NotABit as error:
         raise _not_a_bit(network, *error.args) from None
 
 

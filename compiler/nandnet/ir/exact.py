@@ -8,7 +8,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from nandnet.ir import RELU, STEP, Network, source_ranges
+from nandnet.ir.activations import RELU, STEP
+from nandnet.ir.network import Network, source_ranges
 from nandnet.support.arrays import Bits, Mask, Reals
 
 _EPSILON = float(np.finfo(np.float64).eps)
