@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import pytest
 
@@ -139,3 +140,39 @@ def test_a_notebook_shows_the_start_of_a_long_table(examples):
     assert len(table) == 1024
     assert table._repr_html_().count("<tr>") == 257
     assert repr(table).endswith("768 more rows")
+
+
+def test_a_table_pickles():
+    table = nandnet.parse("F(A, B) = Σm(1) + d(2)").table()
+    assert list(pickle.loads(pickle.dumps(table))) == [(0, 0, 0), (0, 1, 1), (1, 0, "x"), (1, 1, 0)]
+
+
+PLUS = "module m(a) -> (y[4]) {{ y = {} + a }}"
+
+
+def test_a_column_that_could_be_binary_is_marked_as_decimal(cli):
+    assert cli("table", "-e", PLUS.format(10), "--csv").out == "a,y\n0,+10\n1,+11\n"
+    assert cli("table", "-e", PLUS.format(11), "--csv").out == "a,y\n0,11\n1,12\n"
+
+
+@pytest.mark.parametrize("binary", [False, True])
+@pytest.mark.parametrize(
+    ("style", "file"), [("csv", "t.csv"), ("text", "t.txt"), ("markdown", "t.txt")]
+)
+@pytest.mark.parametrize(
+    ("source", "rows"),
+    [
+        (PLUS.format(10), [(0, 10), (1, 11)]),
+        ("module m(a) -> (y[2]) { y = 2 + a }", [(0, 2), (1, 3)]),
+        ("module m(a_1[2]) -> (y[2]) { y = ~a_1 }", [(0, 3), (1, 2), (2, 1), (3, 0)]),
+        ("module m() -> (y[3]) { y = 5 }", [(5,)]),
+        ("y = 1; z = 0", [(1, 0)]),
+        ("y = !a; z = a | !a", [(0, 1, 1), (1, 0, 1)]),
+        ("F(A) = Σm() + d(0, 1); G(A) = Σm(1)", [(0, "x", 0), (1, "x", 1)]),
+    ],
+)
+def test_what_is_printed_reads_back(tmp_path, source, rows, style, file, binary):
+    table = nandnet.parse(source).table(binary=binary)
+    (tmp_path / file).write_text(table.format(style))
+    again = nandnet.read(tmp_path / file).table()
+    assert (again.inputs, again.outputs, list(again)) == (table.inputs, table.outputs, rows)

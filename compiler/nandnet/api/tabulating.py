@@ -5,6 +5,7 @@ Every column is a port of one network with no registers, which is run on a block
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,18 +42,10 @@ def tabulate(net: Network, care: Netlist | None, wires: Sequence[str], binary: b
     net = net.with_scalar_ports()
     inner, units = _wire_columns(net, wires)
     opened = _without_registers(net, inner, units)
-    evaluator = Evaluator(opened)
     matters = care and Evaluator(_without_registers(lay_out(perceptrons(care), "skip"), [], []))
     ports = [*net.registers, *net.inputs, *opened.outputs]
     in_binary = [port.width > 1 and (binary or port in inner) for port in ports]
-
-    def rows() -> Iterator[Row]:
-        for inputs in _input_blocks(net, states):
-            values = [*inputs.values(), *evaluator.call(inputs).values()]
-            masks = [*matters.call(inputs).values()] if matters else []
-            masks[:0] = [-1] * (len(ports) - len(masks))
-            yield from zip(*map(_cells, ports, in_binary, values, masks), strict=True)
-
+    rows = partial(_rows, net, states, Evaluator(opened), matters, ports, in_binary)
     split, prefix = len(opened.inputs), "0b" * binary
     some_matter = [1 if care and place >= split else -1 for place in range(len(ports))]
     widest = map(_cells, ports, in_binary, [p.lowest or p.highest for p in ports], some_matter)
@@ -60,6 +53,21 @@ def tabulate(net: Network, care: Netlist | None, wires: Sequence[str], binary: b
         widths = [len(str(cell).removeprefix(prefix)) for (cell,) in widest]
     names, length = [port.name for port in ports], len(states) << net.input_bits
     return TruthTable(names[:split], names[split:], rows, length, widths, prefix)
+
+
+def _rows(
+    net: Network,
+    states: Indices,
+    evaluator: Evaluator,
+    matters: Evaluator | None,
+    ports: list[Port],
+    in_binary: list[bool],
+) -> Iterator[Row]:
+    for inputs in _input_blocks(net, states):
+        values = [*inputs.values(), *evaluator.call(inputs).values()]
+        masks = [*matters.call(inputs).values()] if matters else []
+        masks[:0] = [-1] * (len(ports) - len(masks))
+        yield from zip(*map(_cells, ports, in_binary, values, masks), strict=True)
 
 
 def _wire_columns(net: Network, wires: Sequence[str]) -> tuple[list[Port], list[int]]:

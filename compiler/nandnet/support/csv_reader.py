@@ -232,7 +232,7 @@ def _regularity(lines: list[str], delimiter: str) -> int:
 
 
 def _find_header(rows: list[CsvRow], wanted: Sequence[str]) -> CsvRow:
-    """The row with the most wanted names or, if none has any, the widest above the numbers."""
+    """The row with the most wanted names or, if none has any, the best fit above the numbers."""
     names = {name.casefold() for name in wanted}
 
     def matches(row: CsvRow) -> int:
@@ -246,7 +246,12 @@ def _find_header(rows: list[CsvRow], wanted: Sequence[str]) -> CsvRow:
         return max(candidates, key=lambda row: (matches(row), len(row.filled)))
     # One column may have no name, like the index that pandas writes.
     above = [row for row in candidates[:-1] if len(row.filled) >= max(width - 1, min(width, 2))]
-    return max(above or candidates, key=lambda row: len(row.filled))
+
+    def likeness(row: CsvRow) -> tuple[bool, int, int]:
+        """A title with commas in it may be as wide as the header, or wider, but has more words."""
+        return len(row.filled) == width, len(row.filled), -len(" ".join(row.cells).split())
+
+    return max(above, key=likeness) if above else max(candidates, key=lambda row: len(row.filled))
 
 
 def _not_csv(error: csv.Error, where: Location) -> NandnetError:

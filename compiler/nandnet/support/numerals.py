@@ -25,6 +25,11 @@ def is_number(text: str) -> bool:
     return word in _TRUTH or any(form.fullmatch(word) for form in (_PREFIXED, _DIGITS, _FRACTION))
 
 
+def is_plain_number(text: str) -> bool:
+    """A number that is not padded with zeros, as bits are."""
+    return is_number(text) and not re.fullmatch("0[0-9]+", text)
+
+
 def parse_integer(text: str, name: str, width: int | None, signed: bool = False) -> int:
     """The value of the port `name`, which has `width` bits, or any number of them if None.
 

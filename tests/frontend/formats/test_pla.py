@@ -110,3 +110,19 @@ def test_the_design_keeps_the_sets_that_the_type_lists(path, kind, values, defau
     [table] = read(path, f".i 2\n.o 4\n.type {kind}\n1- 10-~\n").design.cells
     assert (table.cell.cubes.tolist(), table.cell.values.tolist()) == ([[1, DONT_CARE]], [values])
     assert table.cell.default == default
+
+
+@pytest.mark.parametrize("kind", ["fr", "fdr"])
+@pytest.mark.parametrize(
+    ("cubes", "row"),
+    [("10 ~1\n1- ~0", "10"), ("-1 ~0\n0- 11", "01"), ("11 1~\n11 ~1\n11 ~0", "11")],
+)
+def test_a_row_cannot_be_in_both_the_on_set_and_the_off_set(path, kind, cubes, row):
+    error = refusal(path, f".i 2\n.o 2\n.ob y z\n.type {kind}\n{cubes}\n")
+    assert f"the row {row} is in both the on-set and the off-set of `z`" in error.message
+    assert error.message.endswith(f"on line {error.location.line - 1}")
+
+
+def test_cubes_may_overlap_where_only_one_of_them_gives_a_value(path):
+    netlist = read(path, ".i 2\n.o 2\n.type fr\n1- 1~\n11 ~0\n11 1-\n0- 01\n")
+    assert_computes(netlist, lambda a, b: [a, 1 - a])

@@ -59,3 +59,18 @@ def test_rows_may_be_left_out_if_the_outputs_are_named(tmp_path):
         nandnet.read(path)
     net = nandnet.compile_file(path, output_columns=["prime"], opt=0)
     assert [n for n in range(8) if net(n=n)["prime"]] == [2, 3, 5, 7]
+
+
+@pytest.mark.parametrize("bar", [" | ", " "])
+@pytest.mark.parametrize(
+    "title",
+    ["The table of an OR gate with one inverted input", "An OR gate", "Lab 2, part 1\nIn | Out"],
+)
+def test_a_title_of_any_length_is_not_the_header(read, title, bar):
+    netlist = read(f"{title}\na b|y\n0 0|1\n0 1|0\n1 0|1\n1 1|1\n".replace("|", bar))
+    assert port_names(netlist.inputs + netlist.outputs) == "a b y"
+    assert_computes(netlist, lambda a, b: a | (1 - b))
+
+
+def test_names_that_look_like_values_may_stand_under_a_title(read):
+    assert port_names(read("An inverter\nT | F\n0 | 1\n1 | 0\n").inputs) == "T"

@@ -221,3 +221,30 @@ def test_a_table_with_dont_cares_prints_as_it_was_read(cli, tmp_path, text):
     assert cli("table", "t.csv", "--csv").out == text
     (tmp_path / "t.txt").write_text(cli("table", "t.csv").out)
     assert cli("table", "t.txt", "--csv").out == text
+
+
+@pytest.mark.parametrize(
+    "title", ["Half adder, lab 2, part 1, by Ada", "One, two, three, four, five"]
+)
+def test_a_title_with_commas_is_not_the_header(table, title):
+    assert table(f"{title}\n{HALF_ADDER}")(a=1, b=1) == {"sum": 0, "carry": 1}
+
+
+@pytest.mark.parametrize(("cells", "values"), [("+10 +11", [10, 11]), ("0xA 0xB", [10, 11])])
+def test_a_column_that_says_its_base_is_not_in_doubt(table, cells, values):
+    net = table("a,y\n0,{}\n1,{}\n".format(*cells.split()))
+    assert [net(a=a)["y"] for a in (0, 1)] == values
+
+
+def test_the_search_for_a_missing_row_gives_up(table, monkeypatch):
+    """Ten pigeons in nine holes: every row has one with no hole, or two that share one."""
+    monkeypatch.setattr("nandnet.logic.cells.cubes._CONFLICTS", 2_000, raising=False)
+    places = list(itertools.product(range(10), range(9)))
+    cubes = [{place: "0" for place in places if place[0] == pigeon} for pigeon in range(10)]
+    cubes += [{a: "1", b: "1"} for a, b in itertools.combinations(places, 2) if a[1] == b[1]]
+    rows = [[f"p{pigeon}h{hole}" for pigeon, hole in places] + ["|", "y"]]
+    rows += [[cube.get(place, "x") for place in places] + ["|", "1"] for cube in cubes]
+    text = "\n".join(map(",".join, rows))
+    with pytest.raises(NandnetError, match="too hard to tell"):
+        table(text)
+    assert "give 0" in table(text, "y").notes[0]

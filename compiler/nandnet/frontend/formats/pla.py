@@ -9,10 +9,13 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from nandnet.frontend.formats.lines import Lines, whole_numbers
 from nandnet.frontend.formats.wiring import check_port_bits
 from nandnet.ir import Design, DesignBuilder, Port, Wire, distinct_names, group_buses
-from nandnet.logic.cells.tables import DONT_CARE, CubeTable, entries
+from nandnet.logic.cells.cubes import first_clash
+from nandnet.logic.cells.tables import DONT_CARE, UNSAID, CubeTable, entries
 from nandnet.support.errors import Location, NandnetError, counted, summarise
 
 _SEPARATORS = str.maketrans("", "", " \t|")
@@ -36,6 +39,8 @@ class _PlaFile:
     type: str = "fd"
     products: list[str] = field(default_factory=list)
     memberships: list[str] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)
+    """The line on which each cube begins."""
 
 
 def read_pla(path: Path) -> Design:
@@ -44,11 +49,13 @@ def read_pla(path: Path) -> Design:
     inputs: dict[int, Wire] = {}
     for port, positions in _ports(table, ".ilb", builder.notes):
         inputs.update(zip(positions, builder.input(port), strict=True))
-    outputs = builder.cell(_cover(table), [inputs[position] for position in sorted(inputs)])
+    cover = _cover(table)
+    outputs = builder.cell(cover, [inputs[position] for position in sorted(inputs)])
     names: dict[int, str] = {}
     for port, positions in _ports(table, ".ob", builder.notes):
         builder.output(port, [outputs[position] for position in positions])
         names.update(zip(positions, port.bit_names, strict=True))
+    _check_sets_apart(table, cover, names)
     if (promised := table.counts.get(".p")) not in (None, found := len(table.products)):
         builder.notes.append(f"the file has {counted(found, 'cube')}, and .p says {promised:,}")
     if inverted := [names[at] for at in _inverted_outputs(table) if at in names]:
@@ -63,6 +70,20 @@ def _cover(table: _PlaFile) -> CubeTable:
     unlisted = str.maketrans({mark: "~" for name, mark in _SETS.items() if name not in table.type})
     values = entries([marks.translate(unlisted) for marks in table.memberships], table.counts[".o"])
     return CubeTable(entries(table.products, table.counts[".i"]), values, _TYPES[table.type])
+
+
+def _check_sets_apart(table: _PlaFile, cover: CubeTable, names: dict[int, str]) -> None:
+    bits = np.where(cover.values == DONT_CARE, UNSAID, cover.values)
+    if {"f", "r"} <= {*table.type} and (clash := first_clash(cover.cubes, bits)):
+        first, second, output = clash
+        shared = np.minimum(cover.cubes[first], cover.cubes[second]) == 1
+        raise table.lines.error(
+            f"the row {''.join('01'[bit] for bit in shared.tolist())} is in both the on-set and"
+            f" the off-set of `{names[output]}`, by this cube and that on line"
+            f" {table.starts[first]}",
+            table.starts[second],
+            f"under `.type {table.type}` a 0 lists the off-set; `~` says nothing of an output",
+        )
 
 
 def _inverted_outputs(table: _PlaFile) -> list[int]:
@@ -124,6 +145,7 @@ def _take_cube(table: _PlaFile, cube: str, start: int, line: int) -> str:
     cube = cube.translate(_SYNONYMS)
     table.products.append(cube[:inputs])
     table.memberships.append(cube[inputs:])
+    table.starts.append(start)
     return ""
 
 

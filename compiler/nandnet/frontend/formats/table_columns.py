@@ -22,6 +22,7 @@ MAX_CELLS = 1 << 25
 BAR = "|"
 _AS_X = str.maketrans(dict.fromkeys(DONT_CARE_MARKS, "x"))
 _PATTERN = re.compile("(0[bB])?([01x]+)")
+_WITH_A_BASE = re.compile(r"\s*(\+|0[bx][0-9a-f])", re.IGNORECASE)
 _WORDS_FOR_BITS = {"", "?", "y", "n", "yes", "no", "on", "off", "h", "l", "high", "low"}
 
 
@@ -53,9 +54,12 @@ class _Cells:
     is_binary: bool
     values: list[int] = field(default_factory=list)
     patterns: dict[int, str] = field(default_factory=dict)
+    says_its_base: bool = False
+    """Whether a value has a prefix, or a sign, which only decimal has."""
 
     def read(self, block: CsvBlock, at: int) -> None:
         cells = block.cells[at]
+        self.says_its_base |= any(map(_WITH_A_BASE.match, set(cells)))
         if found := {cell: text for cell in set(cells) if (text := self._pattern(cell))}:
             rows = enumerate(cells, len(self.values))
             self.patterns |= {row: found[cell] for row, cell in rows if cell in found}
@@ -128,10 +132,13 @@ def _column(sheet: Sheet, at: int, cells: _Cells, lines: list[int]) -> TableColu
     width = max(width, spelled)
     if width * len(values) > 8 * MAX_CELLS:
         raise NandnetError(f"`{name}` has more than {8 * MAX_CELLS:,} bits, the limit", where)
-    if spelled <= 1 and 10 <= largest < 2**64 and all(not str(v).strip("01") for v in set(values)):
+    is_bare = spelled <= 1 and not cells.says_its_base
+    if is_bare and 10 <= largest < 2**64 and all(not str(v).strip("01") for v in set(values)):
         cells_say = "which may be binary or decimal, like the rest of its column"
         raise NandnetError(
-            f"`{name}` is {largest}, {cells_say}", where, "begin the values with 0b or 0x"
+            f"`{name}` is {largest}, {cells_say}",
+            where,
+            "begin the values with 0b, 0x, or + for decimal",
         )
 
     def as_bits(numbers: list[int]) -> Bits:

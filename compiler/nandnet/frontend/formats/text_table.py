@@ -14,10 +14,12 @@ from nandnet.frontend.formats.truth_table import design_of_sheet
 from nandnet.ir import Design
 from nandnet.support.csv_reader import Sheet
 from nandnet.support.errors import NandnetError, counted
+from nandnet.support.numerals import DONT_CARE_MARKS, is_number, is_plain_number
 
-_BUS = re.compile(r"(.+)\[([0-9]{1,3})\.\.0\]")
+_BUS = re.compile(r"(.+)\[([0-9]{1,6})\.\.0\]")
 _RULE = "-+=~_:| \t"
-_ROW = re.compile(r"[|\s]*[-0-9xXTF]+[|\s][-\w|\s]+")
+_ROW = re.compile(r"[|\s]*[-+0-9bxXTF]+[|\s][-+\w|\s]+|\s*\|[-+\w\s]+")
+_PATTERN = re.compile("[-01xX]+")
 _NUMBERS_FIRST = re.compile(r"\s*[0-9]+[ \t]+[0-9]+[ \t]*\n")
 _DIGITS = {f"{digit:x}": f"{digit:04b}" for digit in range(16)} | {"x": "xxxx", "-": "xxxx"}
 
@@ -38,28 +40,65 @@ def read_text_table(path: Path, output_columns: Sequence[str] | None) -> Design:
 
 def _as_sheet(lines: Lines) -> Iterator[str]:
     """A line for each of the file's, so that errors keep their place. A title is left out."""
-    rows = [_words(line) for line in lines.split(comment="#")]
-    width = len(next(words for words in reversed(rows) if words))
-    header: list[str] = []
-    for number, words in enumerate(rows, 1):
-        cells = []
-        if words and not header and len(words) >= width:
-            header, cells = words, [name for word in words for name in _bit_names(word)]
-        elif words and header:
-            if len(words) != len(header):
-                problem = f"this row has {counted(len(words) - words.count(BAR), 'value')}"
-                names = len(header) - header.count(BAR)
-                hint = "give each column a value, and each row the header's `|`"
-                raise lines.error(f"{problem}, under {counted(names, 'name')}", number, hint)
-            try:
-                cells = [bit for pair in zip(header, words, strict=True) for bit in _bits(*pair)]
-            except NandnetError as error:
-                raise error.at(lines.locate(number)) from None
-        yield "\t".join(cells) + "\n"
+    rows = {n: words for n, line in enumerate(lines.split("#"), 1) if (words := _words(line))}
+    start = _header_line(rows)
+    header, rows = rows[start], {number: row for number, row in rows.items() if number > start}
+    for number, words in rows.items():
+        if len(words) != len(header):
+            problem = f"this row has {counted(_count(words), 'value')}"
+            hint = "give each column a value, and each row the header's `|`"
+            raise lines.error(f"{problem}, under {counted(_count(header), 'name')}", number, hint)
+    header = [_heading(name, {row[k] for row in rows.values()}) for k, name in enumerate(header)]
+    yield from ["\n"] * (start - 1)
+    yield "\t".join(name for word in header for name in _bit_names(word)) + "\n"
+    for number in range(start + 1, max(rows, default=0) + 1):
+        try:
+            pairs = zip(header, rows.get(number, ()), strict=False)
+            yield "\t".join(bit for pair in pairs for bit in _bits(*pair)) + "\n"
+        except NandnetError as error:
+            raise error.at(lines.locate(number)) from None
 
 
 def _words(line: str) -> list[str]:
-    return line.strip().strip(BAR).replace(BAR, f" {BAR} ").split() if line.strip(_RULE) else []
+    """Markdown has bars around every cell, so there an empty cell stands for the bar."""
+    if not line.strip(_RULE):
+        return []
+    if (line := line.strip()).endswith(BAR):
+        line = re.sub(r"\\(\W|_)", r"\1", line.strip(BAR))
+        if "" in (cells := [cell.strip() for cell in line.split(BAR)]):
+            return [cell or BAR for cell in cells]
+    return line.replace(BAR, f" {BAR} ").split()
+
+
+def _count(words: list[str]) -> int:
+    return len(words) - words.count(BAR)
+
+
+def _header_line(rows: dict[int, list[str]]) -> int:
+    """The line above the first row of values. Names such as `1` or `T` pass for values."""
+    last, above = rows[max(rows)], None
+    for number, words in rows.items():
+        if _count(words) == _count(last) and any(map(_BUS.fullmatch, words)):
+            return number
+        if _count(words) == _count(last) < 2 * sum(map(_is_value, words)):
+            names = rows[above] if above else []
+            fits = BAR in names or (BAR not in words and len(names) == len(words))
+            return above if above and fits else number
+        above = number
+    return min(rows)
+
+
+def _is_value(word: str) -> bool:
+    return is_number(word) or bool(_PATTERN.fullmatch(word.removeprefix("0b")))
+
+
+def _heading(name: str, values: set[str]) -> str:
+    """A column such as `00`, `01`, `10` is a bus in binary, as `table --binary` prints it."""
+    values = values - DONT_CARE_MARKS
+    width, *others = {*map(len, values)} or {0}
+    are_bits = width > 1 and not others and all(map(_PATTERN.fullmatch, values))
+    is_binary = are_bits and not all(map(is_plain_number, values))
+    return f"{name}[{width - 1}..0]" if is_binary and not _BUS.fullmatch(name) else name
 
 
 def _bit_names(name: str) -> list[str]:
@@ -72,6 +111,8 @@ def _bits(name: str, value: str) -> list[str]:
     if not (bus := _BUS.fullmatch(name)):
         return [value]
     width = int(bus[2]) + 1
+    if value in DONT_CARE_MARKS and value.lower() != "d":  # That is a hexadecimal digit.
+        return ["x"] * width
     if len(value) == width and not value.strip("01xX-"):
         return list(value)
     if len(value) == (digits := -(-width // 4)) and set(value.lower()) <= _DIGITS.keys():

@@ -5,6 +5,7 @@ among a row's inputs stands for both values.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from nandnet.frontend.formats.table_columns import BAR, TableColumn, TableFile, read_columns
 from nandnet.ir import Design, DesignBuilder, Port, by_port, group_buses
+from nandnet.logic.budget import Exhausted
 from nandnet.logic.cells.cubes import (
     cover_every_row,
     distinct_cubes,
@@ -27,6 +29,8 @@ from nandnet.support.files import PathLike
 from nandnet.support.packing import int_of_bits
 
 _MAX_PAIRS = 1 << 30
+_NO_INPUTS = np.zeros((1, 0), dtype=np.uint8)
+"""The one row of a constant's table."""
 _NAME_THE_OUTPUTS = "if rows are left out on purpose, name the outputs with --output-columns"
 
 
@@ -38,12 +42,22 @@ def read_truth_table(path: PathLike, output_columns: Sequence[str] | None = None
 def design_of_sheet(sheet: Sheet, name: str, output_columns: Sequence[str] | None) -> Design:
     """Without `output_columns` the table must be full. With them, a missing row gives 0."""
     table = read_columns(sheet)
+    try:
+        return _design(sheet, table, name, output_columns)
+    except Exhausted:
+        problem = "it is too hard to tell whether these rows take every combination of the inputs"
+        raise NandnetError(problem, Location(table.file), _NAME_THE_OUTPUTS) from None
+
+
+def _design(
+    sheet: Sheet, table: TableFile, name: str, output_columns: Sequence[str] | None
+) -> Design:
     said = {at for each in output_columns or () for at in _named(sheet, table, each)}
     said = said or _after_the_divider(sheet, table)
     outputs = said or _after_the_inputs(table)
     ins = [column for at, column in table.columns.items() if at not in outputs]
     outs = [column for at, column in table.columns.items() if at in outputs]
-    if not ins or not outs:
+    if not outs or not (ins or len(table.lines) == 1):
         raise NandnetError(
             "a truth table needs an input and an output column", Location(table.file)
         )
@@ -53,9 +67,9 @@ def design_of_sheet(sheet: Sheet, name: str, output_columns: Sequence[str] | Non
     left_out = {*range(len(sheet.names))} - {*table.columns, *table.dividers}
     if remarks := [sheet.names[at] for at in sorted(left_out) if sheet.names[at]]:
         builder.notes.append(f"columns that hold no numbers were left out: {summarise(remarks)}")
-    if not cover_every_row(cubes):
-        if not output_columns:
-            raise _not_full(table, ins)
+    if not output_columns and not cover_every_row(cubes):
+        raise _not_full(table, ins)
+    if output_columns and _may_leave_rows_out(cubes):
         builder.notes.append(f"inputs that are in none of the {counted(len(rows), 'row')} give 0")
     if not said:
         _refuse_one_sided(table, ins, outs)
@@ -83,7 +97,7 @@ def _after_the_divider(sheet: Sheet, table: TableFile) -> set[int]:
     """An empty column may be only for looks, so it counts only where don't-cares leave doubt."""
     places = list(table.columns)
     splits = {tuple(at for at in places if at > divider) for divider in table.dividers}
-    splits -= {(), tuple(places)}
+    splits -= {(), tuple(places)} if len(table.lines) > 1 or BAR not in sheet.names else {()}
     if len(splits) == 1 and (BAR in sheet.names or _has_dont_cares(list(table.columns.values()))):
         return set(splits.pop())
     return set()
@@ -97,7 +111,7 @@ def _after_the_inputs(table: TableFile) -> set[int]:
     """
     places, columns = list(table.columns), list(table.columns.values())
     if len(columns) < 2:
-        return set()
+        return set(places)
     cubes = _side_by_side(columns)
     widths = list(accumulate(column.port.width for column in columns[:-1]))
     rows = len(distinct_cubes(cubes)[0])
@@ -118,8 +132,8 @@ def _check_rows_agree(table: TableFile, ins: list[TableColumn], outs: list[Table
             "write the table as a PLA file, whose rows need not be checked against each other",
         )
     if clash := first_clash(cubes, _side_by_side(outs)):
-        first, second = clash
-        column = next(each for each in outs if (each.bits[first] != each.bits[second]).any())
+        first, second, bit = clash
+        column = [each for each in outs for _ in range(each.port.width)][bit]
         raise NandnetError(
             f"lines {table.lines[first]} and {table.lines[second]}"
             f" {'can have' if _has_dont_cares(ins) else 'have'} the same {_names(ins)},"
@@ -127,6 +141,12 @@ def _check_rows_agree(table: TableFile, ins: list[TableColumn], outs: list[Table
             Location(table.file, int(table.lines[second])),
             "add any missing rows, or else name the outputs with --output-columns",
         )
+
+
+def _may_leave_rows_out(cubes: Bits) -> bool:
+    with suppress(Exhausted):
+        return not cover_every_row(cubes)
+    return True
 
 
 def _not_full(table: TableFile, ins: list[TableColumn]) -> NandnetError:
@@ -204,8 +224,8 @@ def _build(
     # Deciding on the high bits of all buses first keeps the diagrams of arithmetic small.
     ranks = [-bit for bus in buses for bit in range(len(bus))]
     order = np.argsort(ranks, kind="stable")
-    wires = np.concatenate(buses)[order].tolist()
-    inputs = np.hstack([bits[rows] for _, bits in ins])[:, order]
+    wires = np.array([wire for bus in buses for wire in bus])[order].tolist()
+    inputs = np.hstack([bits[rows] for _, bits in ins] or [_NO_INPUTS])[:, order]
     values = np.hstack([bits[rows] for _, bits in outs])
     kind = CubeTable if (inputs == DONT_CARE).any() else RowTable
     results = builder.cell(kind(inputs, values), wires)
@@ -214,7 +234,7 @@ def _build(
 
 
 def _side_by_side(columns: list[TableColumn]) -> Bits:
-    return np.hstack([column.bits for column in columns])
+    return np.hstack([column.bits for column in columns] or [_NO_INPUTS])
 
 
 def _has_dont_cares(columns: list[TableColumn]) -> bool:
