@@ -5,20 +5,10 @@
 {'y': 1}
 """
 
-from nandnet.api.approximating import Approximation, approximate
-from nandnet.api.circuits import PublicNetlist as Netlist
-from nandnet.api.circuits import PublicNetwork as Network
-from nandnet.api.compiling import compile, compile_file, load, parse, read
-from nandnet.api.models import from_layers, from_torch
-from nandnet.api.proving import verify
-from nandnet.api.simplifying import Simplified, simplify
-from nandnet.api.solving import solve
-from nandnet.api.tables import TruthTable
-from nandnet.api.training import Training, train
-from nandnet.api.words import pack_bits, unpack_bits
-from nandnet.ir import Layer, Port, Register
-from nandnet.proof import Counterexample, Impossible, Proved, Solution, Unknown
-from nandnet.support.errors import GuaranteeWarning, NandnetError
+# ruff: noqa: F405
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __all__ = [
     "Approximation",
@@ -52,3 +42,17 @@ __all__ = [
     "unpack_bits",
     "verify",
 ]
+
+if TYPE_CHECKING:
+    from nandnet.api.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        """Names load on first use, so that a command handles Ctrl-C before the long imports."""
+        if name not in __all__:
+            raise AttributeError(f"module 'nandnet' has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module("nandnet.api.public"), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*{*globals(), *__all__}]

@@ -21,3 +21,36 @@ def test_an_edited_netlist_compiles_as_edited():
     netlist = nandnet.parse(ADDER)
     backwards = replace(netlist, output_wires=netlist.output_wires[::-1])
     assert nandnet.compile(backwards, opt=0)(a=1, b=1) == {"y": 0b010000000}
+
+
+@pytest.mark.parametrize(
+    ("function", "keyword", "hint"),
+    [
+        (nandnet.compile, "nuerons", "did you mean `neurons`"),
+        (nandnet.compile, "zzz", "it takes source, top, params, opt"),
+        (nandnet.compile_file, "output_column", "did you mean `output_columns`"),
+        (nandnet.compile_file, "max_weights", "did you mean `max_weight`"),
+        (nandnet.parse, "param", "did you mean `params`"),
+        (nandnet.read, "define", "did you mean `defines`"),
+        (nandnet.load, "level", "did you mean `levels`"),
+    ],
+)
+def test_a_misspelt_keyword_is_named_before_anything_is_read(function, keyword, hint):
+    with pytest.raises(nandnet.NandnetError, match=f"has no option `{keyword}`") as error:
+        function("missing", **{keyword: 1})
+    assert hint in error.value.hint
+
+
+@pytest.mark.parametrize("option", [{"max_weight": "8"}, {"max_fan_in": 2.5}, {"sigmoid": "no"}])
+def test_an_option_of_the_wrong_type_is_refused(option):
+    with pytest.raises(nandnet.NandnetError, match=f"{min(option)} cannot be"):
+        nandnet.compile("y = a", neurons="threshold", **option)
+
+
+def test_sigmoids_keep_to_the_largest_weight():
+    text = "module m(a[4], b[4]) -> (y) { y = a > b }"
+    net = nandnet.compile(text, neurons="threshold", opt=1, max_weight=40, sigmoid=True)
+    assert abs(net.weights.data).max() <= 40
+    assert [round(net(a=a, b=9)["y"]) for a in (8, 9, 10)] == [0, 0, 1]
+    with pytest.raises(nandnet.NandnetError, match="--max-weight 4 cannot be met"):
+        nandnet.compile(text, neurons="threshold", opt=1, max_weight=4, sigmoid=True)

@@ -75,3 +75,20 @@ def test_a_crash_is_not_taken_for_a_difference(cli, monkeypatch, crash, status, 
     done = cli("verify", "-e", "a", "-e", "a")
     assert done.status == status
     assert text in done.err
+
+
+@pytest.mark.parametrize("module", ["numpy", "typer", "nandnet.cli.table", "lark"])
+def test_ctrl_c_during_an_import_shows_no_traceback(module):
+    script = f"""if True:
+        import runpy, signal, sys
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        class Interrupter:
+            def find_spec(name, *_):
+                if name == {module!r}:
+                    signal.raise_signal(signal.SIGINT)
+        sys.meta_path.insert(0, Interrupter)
+        runpy.run_module("nandnet", run_name="__main__")
+    """
+    done = subprocess.run([sys.executable, "-c", script, "table", "-e", "a"], capture_output=True)
+    assert (done.stdout, done.stderr) == (b"", b"")
+    assert done.returncode in (128 + signal.SIGINT, -signal.SIGINT)  # A shell shows both as 130.

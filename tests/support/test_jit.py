@@ -1,3 +1,6 @@
+import importlib
+import sys
+
 import numpy as np
 import pytest
 
@@ -32,3 +35,38 @@ def test_kernels_compile_where_no_folder_can_be_written(monkeypatch):
 
     monkeypatch.setattr("numba.core.caching.tempfile.TemporaryFile", read_only)
     assert state_after_10_000_draws(Backend(use_numba=True)) == 399268537
+
+
+@pytest.fixture
+def start_afresh(tmp_path, monkeypatch):
+    """Import and run a kernel as a new process would, with only the cache on disk left over."""
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path / "cache"))
+    (tmp_path / "the_kernel.py").write_text(
+        "import the_constants\nfrom the_constants import TENS\n"
+        "def total(units):\n    return 100 * the_constants.HUNDREDS + 10 * TENS + units\n"
+    )
+
+    def run(hundreds, tens):
+        (tmp_path / "the_constants.py").write_text(f"HUNDREDS, TENS = {hundreds}, {tens}")
+        importlib.invalidate_caches()
+        for name in ("the_kernel", "the_constants"):
+            sys.modules.pop(name, None)
+        return Backend(use_numba=True).run(importlib.import_module("the_kernel").total, 3)
+
+    return run
+
+
+def test_the_cache_follows_a_constant_in_another_file(start_afresh):
+    assert [start_afresh(1, 2), start_afresh(1, 5), start_afresh(4, 5)] == [123, 153, 453]
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_is_made_again(start_afresh, tmp_path, monkeypatch, suffix):
+    start_afresh(1, 2)
+    [file] = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:100])
+    assert [start_afresh(1, 2), start_afresh(1, 2)] == [123, 123]
+    monkeypatch.setattr("numba.core.compiler.compile_extra", lambda *_, **__: pytest.fail("missed"))
+    assert start_afresh(1, 2) == 123

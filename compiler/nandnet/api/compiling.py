@@ -1,28 +1,61 @@
 """The ways to get a netlist or a network."""
 
+import inspect
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, replace
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
 from nandnet.api.reading import as_design, source_of
 from nandnet.ir import Design, Netlist, Network, Options, storage
-from nandnet.support.errors import NandnetError
+from nandnet.support.errors import NandnetError, did_you_mean
 from nandnet.support.files import PathLike
 
 Params = Mapping[str, int | str]
 """Only Verilog takes text: a string, or a sized number such as "8'hff"."""
 
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
 _LONGEST_EXPRESSION = 500
+_COMPILE_OPTIONS = [each.name for each in fields(Options)]
 
 
+def _checks_keywords(
+    *more: str,
+) -> Callable[[Callable[_Arguments, _Result]], Callable[_Arguments, _Result]]:
+    """Refuse a keyword that is neither in the function's signature nor among `more`."""
+
+    def decorate(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+        known = [*dict.fromkeys([*_parameters(function), *more])]
+
+        @wraps(function)
+        def checked(*arguments: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+            if unknown := [name for name in named if name not in known]:
+                hint = did_you_mean(unknown[0], known) or f"it takes {', '.join(known)}"
+                raise NandnetError(f"{function.__name__} has no option `{unknown[0]}`", hint=hint)
+            return function(*arguments, **named)
+
+        return checked
+
+    return decorate
+
+
+def _parameters(function: Callable[..., object]) -> list[str]:
+    parameters = inspect.signature(function).parameters.values()
+    return [each.name for each in parameters if each.kind != each.VAR_KEYWORD]
+
+
+@_checks_keywords()
 def parse(text: str, *, top: str | None = None, params: Params | None = None) -> PublicNetlist:
     """The netlist of `.bool` text, as written."""
     return PublicNetlist.from_design(as_design(source_of(text, top=top, params=params)))
 
 
+@_checks_keywords()
 def read(
     path: PathLike | Sequence[PathLike],
     *,
@@ -48,6 +81,7 @@ def read(
     return PublicNetlist.from_design(as_design(source))
 
 
+@_checks_keywords(*_COMPILE_OPTIONS)
 def compile(
     source: str | Netlist | Design | Network,
     *,
@@ -86,6 +120,7 @@ def with_expression(network: PublicNetwork, source: object) -> PublicNetwork:
     return network
 
 
+@_checks_keywords(*_parameters(read), *_COMPILE_OPTIONS)
 def compile_file(path: PathLike | Sequence[PathLike], **options: Any) -> PublicNetwork:
     """Compile what `read` reads. The options are those of `read` and those of `compile`."""
     from nandnet.frontend.file_options import FILE_OPTIONS
@@ -94,6 +129,7 @@ def compile_file(path: PathLike | Sequence[PathLike], **options: Any) -> PublicN
     return compile(_read(path, **choices), **options)
 
 
+@_checks_keywords()
 def load(
     path: PathLike, *, levels: Sequence[float] | None = None, argmax: bool = False
 ) -> PublicNetwork:
@@ -120,9 +156,20 @@ def _paths(path: PathLike | Sequence[PathLike]) -> list[Path]:
 
 
 def _build(design: Design, options: Options) -> PublicNetwork:
+    """A gain multiplies the weights, so sigmoids may need steps with a tighter bound."""
     from nandnet.api import pipeline
 
-    return PublicNetwork.of(pipeline.build(design, options))
+    network, bound = pipeline.build(design, options), options.max_weight
+    while bound and network.gain and (largest := abs(network.weights.data).max(initial=0)) > bound:
+        if largest <= 2 * network.gain:
+            raise NandnetError(
+                f"--max-weight {bound} cannot be met: --sigmoid multiplies the weights by a gain of"
+                f" {network.gain:g}, which makes the smallest ±{largest:g}",
+                hint="raise --max-weight, or lower the gain with --tolerance or --gain",
+            )
+        tighter = max(2, int(bound // network.gain))
+        network = pipeline.build(design, replace(options, max_weight=tighter))
+    return PublicNetwork.of(network)
 
 
 def _as_it_is(network: Network, options: Mapping[str, Any]) -> PublicNetwork:

@@ -42,10 +42,10 @@ def tabulate(net: Network, care: Netlist | None, wires: Sequence[str], binary: b
     net = net.with_scalar_ports()
     inner, units = _wire_columns(net, wires)
     opened = _without_registers(net, inner, units)
-    matters = care and Evaluator(_without_registers(lay_out(perceptrons(care), "skip"), [], []))
+    cares = _without_registers(lay_out(perceptrons(care), "skip"), [], []) if care else None
     ports = [*net.registers, *net.inputs, *opened.outputs]
     in_binary = [port.width > 1 and (binary or port in inner) for port in ports]
-    rows = partial(_rows, net, states, Evaluator(opened), matters, ports, in_binary)
+    rows = partial(_rows, net, states, Evaluator(opened), cares, ports, in_binary)
     split, prefix = len(opened.inputs), "0b" * binary
     some_matter = [1 if care and place >= split else -1 for place in range(len(ports))]
     widest = map(_cells, ports, in_binary, [p.lowest or p.highest for p in ports], some_matter)
@@ -59,10 +59,11 @@ def _rows(
     net: Network,
     states: Indices,
     evaluator: Evaluator,
-    matters: Evaluator | None,
+    cares: Network | None,
     ports: list[Port],
     in_binary: list[bool],
 ) -> Iterator[Row]:
+    matters = Evaluator(cares) if cares else None
     for inputs in _input_blocks(net, states):
         values = [*inputs.values(), *evaluator.call(inputs).values()]
         masks = [*matters.call(inputs).values()] if matters else []

@@ -4,94 +4,24 @@ Results go to stdout, and progress and notes to stderr. status.py has the exit s
 """
 
 import gc
+import signal
 import sys
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
-from typing import Annotated, Any
-
-import typer
-
-from nandnet.cli.status import run_to_the_end
-from nandnet.cli.terminal import note, progress_bars, set_up_streams
-from nandnet.support import progress
-from nandnet.support.errors import GuaranteeWarning
-
-COMMANDS = (
-    "compile",
-    "run",
-    "table",
-    "simplify",
-    "info",
-    "draw",
-    "verify",
-    "solve",
-    "export",
-    "approximate",
-    "train",
-)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """With no `arguments`, this is the whole process."""
+    if arguments is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        # Until a command runs there is nothing to clean up, so Ctrl-C just ends the process.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    import_module("nandnet.api.public")
+    from nandnet.cli.commands import dispatch
+    from nandnet.cli.status import run_to_the_end
+    from nandnet.cli.terminal import set_up_streams
+
     if arguments is None:
         arguments = sys.argv[1:]
         # What the imports made lives to the end. Never scanning it saves a tenth of a short run.
         gc.freeze()
         set_up_streams()
-    sys.exit(run_to_the_end(lambda: _dispatch(arguments)))
-
-
-def _dispatch(arguments: list[str]) -> None:
-    app = typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    )
-    app.callback()(_nandnet)
-    # Loading only the command that was asked for keeps start-up short.
-    for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
-        module = import_module(f"nandnet.cli.{name}")
-        app.command(name, cls=getattr(module, "Command", None))(module.command)
-    with progress.watched_by(progress_bars()), _lost_guarantees_as_notes():
-        app(arguments, prog_name="nandnet")
-
-
-@contextmanager
-def _lost_guarantees_as_notes() -> Iterator[None]:
-    show_as_usual = warnings.showwarning
-
-    def show(message: Warning | str, *details: Any, **named: Any) -> None:
-        if isinstance(message, GuaranteeWarning):
-            note(str(message))
-        else:
-            show_as_usual(message, *details, **named)
-
-    with warnings.catch_warnings(action="default", category=GuaranteeWarning):
-        warnings.showwarning = show
-        yield
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"nandnet {version('nandnet')}")
-        raise typer.Exit
-
-
-def _nandnet(
-    _version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Compile logic circuits to perceptron networks.
-
-    \b
-    Examples:
-      nandnet table -e "AB' + A'B"
-      nandnet compile adder.bool
-      nandnet run adder.npz a=3 b=5
-    """
+    sys.exit(run_to_the_end(lambda: dispatch(arguments)))

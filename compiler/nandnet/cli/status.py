@@ -14,6 +14,8 @@ from nandnet.cli.terminal import discard, show_error
 from nandnet.support import files
 from nandnet.support.errors import NandnetError
 
+_ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP")
+
 
 class Status(IntEnum):
     DONE = 0
@@ -70,7 +72,7 @@ def _status_of(command: Callable[[], object]) -> int:
 
 @contextmanager
 def _signals_as_exits() -> Iterator[None]:
-    """Being terminated unwinds the stack as Ctrl-C does, so that temporary files are removed."""
+    """Ctrl-C and being terminated unwind the stack, so that temporary files are removed."""
 
     def leave(number: int, _frame: FrameType | None) -> None:
         raise SystemExit(128 + number)
@@ -78,6 +80,6 @@ def _signals_as_exits() -> Iterator[None]:
     with ExitStack() as restore:
         for each in signal.Signals:
             # A signal that is ignored, as `nohup` has SIGHUP, stays so.
-            if each.name in ("SIGTERM", "SIGHUP") and signal.getsignal(each) == signal.SIG_DFL:
+            if each.name in _ENDINGS and signal.getsignal(each) == signal.SIG_DFL:
                 restore.callback(signal.signal, each, signal.signal(each, leave))
         yield

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import Literal, get_args
 
 from nandnet.ir.network import Layout
@@ -10,6 +11,8 @@ from nandnet.support.errors import NandnetError
 
 NeuronKind = Literal["nand", "threshold", "relu"]
 Goal = Literal["size", "depth", "flat"]
+
+_NUMBERS = {"max_fan_in": Integral, "max_weight": Integral, "gain": Real, "tolerance": Real}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,10 +40,16 @@ class Options:
             "neurons": get_args(NeuronKind),
             "goal": get_args(Goal),
             "precision": (*get_args(Precision), None),
+            "sanitize": (False, True),
+            "sigmoid": (False, True),
         }.items():
             if (value := getattr(self, name)) not in allowed:
                 choices = ", ".join(map(repr, allowed))
                 raise NandnetError(f"{name} cannot be {value!r}", hint=f"choose from {choices}")
+        for name, kind in _NUMBERS.items():
+            if not isinstance(value := getattr(self, name), kind | None):
+                wanted = "a whole number" if kind is Integral else "a number"
+                raise NandnetError(f"{name} cannot be {value!r}", hint=f"give {wanted}")
         if not self.threshold and (self.max_fan_in, self.max_weight) != (None, None):
             raise NandnetError("--max-fan-in and --max-weight need --neurons threshold")
         if self.sanitize and self.neurons != "relu":

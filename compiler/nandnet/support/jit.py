@@ -8,6 +8,7 @@ runs. Machine code is cached on disk, where there is a folder to write to.
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass, replace
+from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple, cast
 
 import numpy as np
@@ -68,6 +69,13 @@ class Backend:
 
 def called_by(function: Kernel) -> set[Kernel]:
     """The function, and the kernels that it calls by name, directly or not."""
-    named = map(function.__globals__.get, function.__code__.co_names)
-    callees = [each for each in named if callable(each) and each in _kernels]
+    callees = [each for each in named_by(function) if callable(each) and each in _kernels]
     return {function}.union(*map(called_by, callees))
+
+
+def named_by(function: Kernel) -> list[object]:
+    """Its defaults and the globals that it names, also those behind a module's name and a dot."""
+    names, scopes = function.__code__.co_names, [function.__globals__]
+    scopes += [vars(each) for each in map(scopes[0].get, names) if isinstance(each, ModuleType)]
+    found = [scope[name] for scope in scopes for name in names if name in scope]
+    return [*(function.__defaults__ or ()), *found]

@@ -76,14 +76,14 @@ def _count(words: list[str]) -> int:
 
 def _header_line(rows: dict[int, list[str]]) -> int:
     """The line above the first row of values. Names such as `1` or `T` pass for values."""
-    last, above = rows[max(rows)], None
+    last, above = rows[max(rows)], 0
     for number, words in rows.items():
         if _count(words) == _count(last) and any(map(_BUS.fullmatch, words)):
             return number
         if _count(words) == _count(last) < 2 * sum(map(_is_value, words)):
-            names = rows[above] if above else []
+            names = rows.get(above, [])
             fits = BAR in names or (BAR not in words and len(names) == len(words))
-            return above if above and fits else number
+            return above if fits else number
         above = number
     return min(rows)
 

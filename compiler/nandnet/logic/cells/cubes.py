@@ -71,4 +71,4 @@ def first_clash(cubes: Bits, values: Bits) -> tuple[int, int, int] | None:
 
 
 def _disagree(a: Bits, b: Bits) -> NDArray[np.bool_]:
-    return np.logical_and(a != b, np.maximum(a, b) != UNSAID)
+    return np.asarray((a != b) & (a != UNSAID) & (b != UNSAID))
