@@ -27,16 +27,18 @@ def blif(netlist: Netlist) -> bytes:
     sources, outputs = _blif_ports(netlist, spell)
     sinks = netlist.output_wires.tolist()
     wanted = dict(zip(sinks[: len(outputs)][::-1], outputs[::-1], strict=True))
-    false, true = distinct_names(["$false", "$true"], sources + outputs)
-    inner = _gate_names(netlist, spell, [false, true, *sources, *outputs])
+    false, true, clock = distinct_names(["$false", "$true", "clk"], sources + outputs)
+    # With no clock, a latch is what ABC writes, and what other tools take for a rising edge.
+    clocks, control = ([clock], f"fe {clock} ") if netlist.clock_edge == "falling" else ([], "")
+    inner = _gate_names(netlist, spell, [false, true, *clocks, *sources, *outputs])
     names = [false, true, *sources]
     names += [wanted.get(wire, name) for wire, name in enumerate(inner, netlist.first_gate)]
 
     lines = [f".model {spell(netlist.name)}"]
-    lines += _blif_list(".inputs", sources[: netlist.input_bits])
+    lines += _blif_list(".inputs", clocks + sources[: netlist.input_bits])
     lines += _blif_list(".outputs", outputs)
     state = sources[netlist.input_bits :], sinks[len(outputs) :], netlist.initial_state
-    lines += [f".latch {names[d]} {q} {initial}" for q, d, initial in zip(*state, strict=True)]
+    lines += [f".latch {names[d]} {q} {control}{bit}" for q, d, bit in zip(*state, strict=True)]
     for constant in sorted({wire for wire in sinks if wire <= TRUE}):
         lines.append(f".names {names[constant]}" + "\n1" * constant)
     for y, a, b in _gates(netlist, names):
@@ -135,7 +137,8 @@ def verilog(netlist: Netlist) -> bytes:
         body.append(f"not ({y}, {a});" if a == b else f"nand ({y}, {a}, {b});")
     pairs = list(zip(verilog_bits(outputs + registers), sinks, strict=True))
     body += [f"assign {y} = {wire};" for y, wire in pairs[: netlist.output_bits] if y != wire]
-    body += [f"always @(posedge {clock}) {q} <= {d};" for q, d in pairs[netlist.output_bits :]]
+    edge = "negedge" if netlist.clock_edge == "falling" else "posedge"
+    body += [f"always @({edge} {clock}) {q} <= {d};" for q, d in pairs[netlist.output_bits :]]
     return module_text(netlist.name, [port for _, port in ports], body)
 
 

@@ -23,6 +23,7 @@ from nandnet.ir.number_types import NUMBER_TYPES, NumberType, Precision
 from nandnet.ir.options import Goal, NeuronKind, Options
 from nandnet.ir.port_columns import column_names, port_bits, port_columns
 from nandnet.ir.ports import (
+    Edge,
     Interface,
     Port,
     PortKind,
@@ -59,6 +60,7 @@ __all__ = [
     "CellInstance",
     "Design",
     "DesignBuilder",
+    "Edge",
     "GateLimitError",
     "Goal",
     "Interface",

@@ -90,7 +90,8 @@ def from_graph(graph: nx.DiGraph[Any]) -> Design:
     registers = []
     for port, nodes in _ports(graph, "state"):
         initial = int_of_bits([bool(graph.nodes[node].get("initial")) for node in nodes])
-        registers.append(Register.of(port, initial))
+        edge = port.edge if isinstance(port, Register) else None
+        registers.append(Register.of(port, initial, edge))
         wires.update(zip(nodes, builder.register(registers[-1]), strict=True))
     for node in nx.topological_sort(graph):
         attributes = graph.nodes[node]

@@ -12,6 +12,7 @@ from nandnet.support.errors import NandnetError, did_you_mean, summarise
 from nandnet.support.packing import Integers
 
 PortKind = Literal["unsigned", "signed", "real"]
+Edge = Literal["rising", "falling"]
 
 _Item = TypeVar("_Item")
 _Port = TypeVar("_Port", bound="Port")
@@ -98,14 +99,16 @@ class Register(Port):
 
     initial: int = 0
     """Its first value, which may be negative if it is signed. Its bit pattern may be given."""
+    edge: Edge | None = field(default=None, kw_only=True, compare=False, repr=False)
+    """The clock edge for which a forward pass stands, if the source names one."""
 
     def __post_init__(self) -> None:
         if self.signed:
             object.__setattr__(self, "initial", self.value_of(self.initial))
 
     @classmethod
-    def of(cls, port: Port, initial: int) -> Self:
-        return cls(port.name, port.width, port.first, port.step, initial, kind=port.kind)
+    def of(cls, port: Port, initial: int, edge: Edge | None = None) -> Self:
+        return cls(port.name, port.width, port.first, port.step, initial, kind=port.kind, edge=edge)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -127,6 +130,11 @@ class Interface:
     def next_state(self) -> tuple[Port, ...]:
         """The registers as outputs, under names such as `next count`."""
         return tuple(replace(each, name=f"next {each.name}") for each in self.registers)
+
+    @property
+    def clock_edge(self) -> Edge | None:
+        """All registers that name an edge name the same one."""
+        return next((register.edge for register in self.registers if register.edge), None)
 
     @property
     def input_bits(self) -> int:

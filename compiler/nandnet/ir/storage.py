@@ -16,7 +16,7 @@ from nandnet.ir.activations import activation_named
 from nandnet.ir.builder import MAX_GATES
 from nandnet.ir.netlist import FIRST_INPUT, Netlist
 from nandnet.ir.network import MAX_NEURONS, Approximated, Network
-from nandnet.ir.ports import Port, PortKind, Register, total_width
+from nandnet.ir.ports import Edge, Port, PortKind, Register, total_width
 from nandnet.support.arrays import Indices
 from nandnet.support.errors import Location, NandnetError
 from nandnet.support.files import PathLike, reading, replacing
@@ -220,13 +220,15 @@ def _approximated(entry: dict[str, Any]) -> Approximated:
 
 
 def _registers(entries: list[dict[str, Any]]) -> tuple[Register, ...]:
-    pairs = [
-        (port, int(entry["initial"], 16))
-        for port, entry in zip(_ports(entries), entries, strict=True)
-    ]
-    if any(port.kind == "real" or not port.holds(initial) for port, initial in pairs):
-        raise ValueError("an initial value does not fit its register")
-    return tuple(Register.of(port, initial) for port, initial in pairs)
+    registers = []
+    for port, entry in zip(_ports(entries), entries, strict=True):
+        initial, edge = int(entry["initial"], 16), entry.get("edge")
+        if port.kind == "real" or not port.holds(initial):
+            raise ValueError("an initial value does not fit its register")
+        if edge not in (None, *get_args(Edge)):
+            raise ValueError("a register's clock edge is neither rising nor falling")
+        registers.append(Register.of(port, initial, edge))
+    return tuple(registers)
 
 
 def _ports(entries: list[dict[str, Any]]) -> tuple[Port, ...]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import icarus
+import nandnet
 from gate_by_gate import assert_computes, port_names, trace
 from netlist_files import read, refusal
 
@@ -76,3 +77,35 @@ def test_yosys_s_cells_do_as_its_own_models_say(path):
     expected = icarus.simulate([source, library], netlist, steps, clocks=["C"])
     known, wrong = icarus.differences(netlist, trace(netlist, steps), expected)
     assert (wrong, known > 350 * len(cells), len(cells) > 90) == ([], True, True)
+
+
+FLIP_FLOPS = {
+    "rising.v": "module m(input c, d, output reg q = 0); always @(posedge c) q <= d; endmodule",
+    "falling.v": "module m(input c, d, output reg q = 0); always @(negedge c) q <= d; endmodule",
+    "rising.blif": ".inputs c d\n.outputs q\n.names c n\n0 1\n.latch d q fe n 0",
+    "falling.blif": ".inputs c d\n.outputs q\n.latch d q fe c 0",
+    "falling_nil.blif": ".inputs d\n.outputs q\n.latch d q fe NIL 0",
+}
+
+
+@pytest.mark.parametrize("name", FLIP_FLOPS)
+def test_the_clock_edge_survives_saving_and_export(cli, name):
+    for file, text in FLIP_FLOPS.items():
+        Path(file).write_text(text)
+    nandnet.compile_file(name, opt=0).save("saved.npz")
+    for file in ("written.v", "written.blif"):
+        cli("export", "saved.npz", "-o", file)
+    is_falling = name.startswith("falling")
+    assert ("@(negedge clk)" in Path("written.v").read_text()) == is_falling
+    assert (" fe clk " in Path("written.blif").read_text()) == is_falling
+    same, other = ("falling", "rising") if is_falling else ("rising", "falling")
+    for file in (name, "saved.npz", *["written.blif"] * is_falling):
+        assert cli("verify", file, f"{same}.blif").out.startswith("proved")
+        assert "not equal" in cli("verify", file, f"{other}.blif", "--by-position").err
+        assert f"second on the {other} edge" in cli("verify", file, f"{other}.blif").err
+
+
+def test_a_register_that_names_no_edge_is_compared_with_either(path):
+    unclocked = read(path, ".inputs d\n.outputs q\n.latch d q 0")
+    for name in ("rising.blif", "falling.blif"):
+        assert nandnet.verify(unclocked, read(path, FLIP_FLOPS[name]))

@@ -81,7 +81,7 @@ class _Assembly(Generic[Key]):
         for pin in _buses(self._distinct(self.wiring.registers, taken), taken):
             latches = [self.wiring.latches[key] for key in pin.keys]
             initial = int_of_bits([bool(latch.initial) for latch in latches])
-            register = Register.of(pin.port, initial)
+            register = Register.of(pin.port, initial, self.wiring.edge)
             self.wires.update(zip(pin.keys, self.builder.register(register), strict=True))
             registers.append((register, latches))
             if any(latch.initial is None for latch in latches):

@@ -14,7 +14,7 @@ from nandnet.frontend.formats.functions import Function, buffer, cover
 from nandnet.frontend.formats.lines import Lines
 from nandnet.frontend.formats.wiring import Gate, Latch, Level, Wiring
 from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
-from nandnet.ir import Design
+from nandnet.ir import Design, Edge
 from nandnet.logic.cells.dont_cares import dont_care_where
 from nandnet.support.errors import Location, NandnetError, counted, did_you_mean, summarise
 
@@ -194,6 +194,11 @@ def _read_latch(
         latch = replace(latch, next=state, loads=((level, next_state),))
     elif clock != "NIL":
         latch = replace(latch, clock=level)
+    elif options:
+        edge: Edge = "rising" if level.high else "falling"
+        if wiring.edge not in (None, edge):
+            raise wiring.error("latches on both edges need a named clock in place of NIL", line)
+        wiring.edge = edge
     wiring.latch(state, state, latch)
 
 

@@ -51,6 +51,7 @@ def _copy_into(
         return (connections.get(name) or prefix + name) if type(name) is str else flat.new_key()
 
     inner = model.wiring
+    flat.edge = flat.edge or inner.edge
     flat.gates += [
         (outer(name), function, tuple(map(outer, operands)), line)
         for name, function, operands, line in inner.gates

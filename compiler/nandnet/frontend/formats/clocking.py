@@ -34,6 +34,7 @@ def remove_clocks(wiring: Wiring[Key]) -> None:
     if reason or not edges:
         _step_through_time(wiring, logic)
     else:
+        wiring.edge = "rising" if edges[0].high else "falling"
         _tick(wiring, logic, edges[0].wire)
 
 

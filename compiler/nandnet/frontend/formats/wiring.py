@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar, cast
 
 from nandnet.frontend.formats.functions import Function, mux
-from nandnet.ir import Port, Wire
+from nandnet.ir import Edge, Port, Wire
 from nandnet.support.errors import Location, NandnetError
 
 MAX_PORT_BITS = 1_000_000
@@ -84,6 +84,8 @@ class Wiring(Generic[Key]):
     cells: list[MultipleGate[Key]] = field(default_factory=list)
     copied: set[Key] = field(default_factory=set)
     """Wires that were built more than once, so that no one neuron can bear their names."""
+    edge: Edge | None = None
+    """The clock edge for which a forward pass stands, once the clock is left out."""
     notes: list[str] = field(default_factory=list)
 
     def input(self, name: str, key: Key, place: Place) -> None:
