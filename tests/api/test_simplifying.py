@@ -50,7 +50,7 @@ def test_covers_are_as_small_as_brute_force_finds():
     cases = [(table, 255 - table, 3) for table in range(256)]
     cases += [(*random_function(random, count), count) for count in [4, 5] * 500]
     for on, off, count in cases:
-        cubes = minimal_cover(PartialFunction(on, off), count)
+        cubes = minimal_cover(PartialFunction(on, off), count).cubes
         covered = sum(
             any(all(row >> (x >> 1) & 1 != x & 1 for x in cube) for cube in cubes) << row
             for row in range(2**count)
@@ -121,3 +121,12 @@ def test_past_the_exact_limit_the_forms_are_right_and_say_so():
 def test_too_many_variables_are_refused(cli, examples):
     done = cli("simplify", examples / "adder.bool", "-p", "N=9")
     assert (done.status, "18 variables" in done.err, "16" in done.err) == (2, True, True)
+
+
+def test_a_search_that_is_cut_short_gives_a_right_form_and_does_not_call_it_minimal(monkeypatch):
+    monkeypatch.setattr("nandnet.logic.simplification._MOST_BRANCHES", 0, raising=False)
+    rows = ", ".join(str(row) for row in range(64) if 2 <= row.bit_count() <= 4)
+    [found] = nandnet.simplify(text := f"Y(A, B, C, D, E, F) = Σm({rows})").values()
+    assert not found.is_exact
+    assert "the search reached its limit" in repr(found)
+    assert nandnet.verify(text, f"Y(A, B, C, D, E, F) = {found.sum_of_products}")

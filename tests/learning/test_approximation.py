@@ -1,5 +1,6 @@
 import json
 import math
+import pickle
 import re
 from pathlib import Path
 
@@ -259,3 +260,9 @@ def test_a_bad_request_is_refused(arguments, message, cli):
     done = cli("approximate", *arguments.split())
     assert done.status == 2
     assert message in done.err
+
+
+def test_an_approximation_of_samples_pickles(tmp_path):
+    (tmp_path / "line.csv").write_text("x,y\n0,0\n1,2\n")
+    found = nandnet.approximate(tmp_path / "line.csv", hidden=4)
+    assert pickle.loads(pickle.dumps(found))(0.5) == found(0.5)

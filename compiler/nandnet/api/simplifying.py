@@ -42,12 +42,18 @@ class Simplified:
             f"  one perceptron   {self._perceptron()}",
         ]
         if not self.is_exact:
-            lines.append(f"  these may not be minimal: that takes ≤ {MAX_EXACT_VARIABLES} inputs")
+            too_many = f"that takes ≤ {MAX_EXACT_VARIABLES} inputs"
+            cause = "the search reached its limit" if self._is_small else too_many
+            lines.append(f"  these may not be minimal: {cause}")
         return "\n".join(map(printable, lines))
+
+    @property
+    def _is_small(self) -> bool:
+        return len(self.variables) <= MAX_EXACT_VARIABLES
 
     def _perceptron(self) -> str:
         if self.weights is None or self.bias is None:
-            return "none: it is not linearly separable" if self.is_exact else "none was found"
+            return "none: it is not linearly separable" if self._is_small else "none was found"
         terms = [
             f" {'+-'[weight < 0]} {'' if name and abs(weight) == 1 else abs(weight)}{name}"
             for weight, name in zip([*self.weights, self.bias], [*self.variables, ""], strict=True)

@@ -77,7 +77,7 @@ def _state_graph(circuit: Interface, space: StateSpace, is_moore: bool) -> nx.Di
 def _patterns(circuit: Interface, taken: Mask) -> Iterator[str]:
     """The fewest that cover some input vectors."""
     rows = PartialFunction(int_of_bits(taken), int_of_bits(~taken))
-    for cube in minimal_cover(rows, circuit.input_bits):
+    for cube in minimal_cover(rows, circuit.input_bits).cubes:
         fixed, ones = masks_of(cube)
         yield _bits(circuit.inputs, ones, fixed)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -41,8 +42,12 @@ def read_samples(path: Path) -> Samples:
     values, lasts = rows[:, -1], firsts + counts - 1
     means, gaps = np.add.reduceat(values, firsts) / counts, values[lasts] - values[firsts]
     if places.shape[1] == 1:
-        return Samples(places.T, gaps, lambda x: np.asarray(np.interp(x, places[:, 0], means)))
+        return Samples(places.T, gaps, partial(_lines, places[:, 0], means))
     return Samples(places.T, gaps, _triangles(places, means))
+
+
+def _lines(places: Reals, values: Reals, x: Reals) -> Reals:
+    return np.asarray(np.interp(x, places, values))
 
 
 def _triangles(places: Reals, values: Reals) -> Callable[..., Reals]:

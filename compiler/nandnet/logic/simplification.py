@@ -17,8 +17,17 @@ from nandnet.logic.functions.two_level import Cube, irredundant
 from nandnet.logic.truth_tables import Table, everywhere, rows_of, split
 
 MAX_EXACT_VARIABLES = 8
+_MOST_BRANCHES = 200
+"""Of the search for the cheapest cover. A few dense functions of 8 variables need more."""
 LETTER = re.compile(r"[^\W\d_₀-₉](?:_?[\d₀-₉]+)?")
 """A variable as textbooks write it: one letter, and perhaps a subscript."""
+
+
+@dataclass(frozen=True)
+class TwoLevelForm:
+    cubes: list[Cube]
+    """Short ones first."""
+    is_minimal: bool
 
 
 @dataclass(frozen=True)
@@ -43,11 +52,11 @@ class NamedFunction:
     @property
     def is_exact(self) -> bool:
         """Whether the two forms are known to be minimal."""
-        return len(self.variables) <= MAX_EXACT_VARIABLES
+        return self._ones.is_minimal and self._zeros.is_minimal
 
-    @cached_property
+    @property
     def products(self) -> list[Cube]:
-        return minimal_cover(self.rows, len(self.variables))
+        return self._ones.cubes
 
     @property
     def sum_of_products(self) -> str:
@@ -55,13 +64,21 @@ class NamedFunction:
 
     @cached_property
     def product_of_sums(self) -> str:
-        cubes = minimal_cover(~self.rows, len(self.variables))
+        cubes = self._zeros.cubes
         sums = [" + ".join(self._literals(cube, negated=True)) or "0" for cube in cubes]
         bracketed = [f"({text})" if len(sums) > 1 and " + " in text else text for text in sums]
         return self._and.join(bracketed) or "1"
 
     def product_text(self, cube: Cube) -> str:
         return self._and.join(self._literals(cube)) or "1"
+
+    @cached_property
+    def _ones(self) -> TwoLevelForm:
+        return minimal_cover(self.rows, len(self.variables))
+
+    @cached_property
+    def _zeros(self) -> TwoLevelForm:
+        return minimal_cover(~self.rows, len(self.variables))
 
     @property
     def _and(self) -> str:
@@ -100,13 +117,15 @@ def _alphabetical(name: str) -> tuple[str, int, str]:
     return name.rstrip("0123456789₀₁₂₃₄₅₆₇₈₉").casefold(), len(name), name
 
 
-def minimal_cover(function: PartialFunction, count: int) -> list[Cube]:
-    """Short cubes first. With too many variables the cover is only irredundant."""
+def minimal_cover(function: PartialFunction, count: int) -> TwoLevelForm:
+    """With too many variables the cover is only irredundant."""
     allowed = everywhere(count) ^ function.off
     cubes = list(irredundant(function.on, allowed, tuple(range(count))))
-    if count <= MAX_EXACT_VARIABLES and cubes:
-        cubes = _cheapest(_primes(allowed, count), function.on, count)
-    return sorted(cubes, key=lambda cube: (len(cube), sorted(-(x ^ 1) for x in cube)))
+    if (is_minimal := count <= MAX_EXACT_VARIABLES) and cubes:
+        cheapest, is_minimal = _cheapest(_primes(allowed, count), function.on, count)
+        cubes = cheapest or cubes
+    cubes.sort(key=lambda cube: (len(cube), sorted(-(x ^ 1) for x in cube)))
+    return TwoLevelForm(cubes, is_minimal)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -123,16 +142,24 @@ def _primes(table: Table, count: int) -> dict[Cube, Table]:
     return primes
 
 
-def _cheapest(primes: dict[Cube, Table], needed: Table, count: int) -> list[Cube]:
+def _cheapest(primes: dict[Cube, Table], needed: Table, count: int) -> tuple[list[Cube], bool]:
+    """The best cover that the search finds, if any, and whether the search was complete."""
     covers = np.array([rows_of(rows, count) for rows in primes.values()]).T[rows_of(needed, count)]
     chosen = covers[covers.sum(axis=1) == 1].any(axis=0)  # the essential primes
+    is_complete = True
     if len(left := covers[~covers[:, chosen].any(axis=1)]):
         from scipy.optimize import LinearConstraint, milp
 
         # One more product outweighs all the literals that a minimal cover can have.
         costs = np.array([len(cube) + count * len(left) for cube in primes])
         constraint = LinearConstraint(left, lb=1)
-        best = milp(costs, constraints=constraint, integrality=[1], options={"mip_rel_gap": 0}).x
-        assert best is not None
-        chosen |= best > 0.5
-    return [cube for cube, is_chosen in zip(primes, chosen, strict=True) if is_chosen]
+        found = milp(
+            costs,
+            constraints=constraint,
+            integrality=[1],
+            options={"mip_rel_gap": 0, "node_limit": _MOST_BRANCHES},
+        )
+        if found.x is None:
+            return [], False
+        chosen, is_complete = chosen | (found.x > 0.5), bool(found.success)
+    return [cube for cube, is_chosen in zip(primes, chosen, strict=True) if is_chosen], is_complete
