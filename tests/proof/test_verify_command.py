@@ -171,11 +171,28 @@ def test_an_option_that_applies_to_neither_side_is_refused(cli, option):
     assert "already compiled" in done.err
 
 
-def test_a_printed_command_repeats_the_levels_exactly(cli, replay):
+@pytest.fixture
+def _above_a_half(cli):
     onnx = pytest.importorskip("onnx")
     model = """<ir_version: 8, opset_import: ["" : 17]>
     above (float[N, 1] x) => (bool[N, 1] y) <float half = {0.5}> { y = Greater(x, half) }"""
     onnx.save(onnx.parser.parse_model(model), "above.onnx")
+
+
+@pytest.mark.usefixtures("_above_a_half")
+def test_the_levels_also_reach_a_model_that_the_other_side_imports(cli):
+    Path("m.bool").write_text('import "above.onnx" as f\nmodule m(x) -> (y) { y = f(x) }')
+    assert cli("verify", "m.bool", "above.onnx", "--levels", "1", "0").status == 0
+    assert cli("verify", "above.onnx", "-e", "y = !x", "--levels", "1", "0").status == 0
+
+
+def test_a_printed_command_replays_text_with_windows_line_ends(cli, replay):
+    printed = cli("verify", "-e", "t = a\r\ny = t", "-e", "y = a & !a").out
+    assert replay(printed.partition("disagree\n")[2].partition("    y=")[0]) == "y=1\n"
+
+
+@pytest.mark.usefixtures("_above_a_half")
+def test_a_printed_command_repeats_the_levels_exactly(cli, replay):
     levels = "--levels", "0", "0.50000024"
     report = json.loads(cli("verify", "above.onnx", "-e", "y = x & !x", *levels, "--json").out)
     assert report["a"]["outputs"] == {"y": 1}

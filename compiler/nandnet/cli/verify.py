@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shlex
 from dataclasses import dataclass, fields, replace
 from itertools import groupby
@@ -23,9 +24,11 @@ from nandnet.frontend.file_options import FILE_OPTIONS, VERILOG_SUFFIXES, takes_
 from nandnet.ir import Options
 from nandnet.support.csv_reader import heading
 from nandnet.support.errors import NandnetError, printable
+from nandnet.support.files import read_text
 from nandnet.support.numerals import any_number_of_digits
 
 _SHORT_FLAGS = {"params": "-p", "defines": "-D", "include_dirs": "-I", "opt": "-O"}
+_MODEL_IMPORT = re.compile(r'^[^#\n]*\bimport\s+"([^"]+\.onnx)"', re.IGNORECASE | re.MULTILINE)
 _VERDICTS = {
     Proved: ("proved", Status.DONE),
     Counterexample: ("different", Status.DIFFERENT),
@@ -100,7 +103,7 @@ def _sides(sources: SourceOptions, files: list[str]) -> list[_Side]:
     read = read_sides([source for source, _ in given], lambda k, source: options[k].read(source))
     sides = []
     for (source, circuit), (_, words), own in zip(read, given, options, strict=True):
-        words = ["-e", source] if isinstance(source, str) else words
+        words = ["-e", source.replace("\r\n", "\n")] if isinstance(source, str) else words
         sides.append(_Side(circuit, words + ([] if is_saved(source) else _flags(own))))
     return sides
 
@@ -109,13 +112,21 @@ def _own_options(
     sources: SourceOptions, source: str | list[Path], other: str | list[Path]
 ) -> SourceOptions:
     """Without the options that only the other side takes, as `-p` beside a netlist."""
-    ours, theirs = (each if isinstance(each, str) else each[0] for each in (source, other))
     dropped: dict[str, Any] = {
         option: None
         for option in FILE_OPTIONS
-        if takes_option(theirs, option) and not takes_option(ours, option)
+        if _takes(other, option) and not _takes(source, option)
     }
     return replace(sources, **dropped)
+
+
+def _takes(source: str | list[Path], option: str) -> bool:
+    """`.bool` text also takes the options of the models that it imports."""
+    given = source if isinstance(source, str) else source[0]
+    if isinstance(given, Path) and given.suffix.lower() == ".bool":
+        given = read_text(given)
+    models = map(Path, _MODEL_IMPORT.findall(given)) if isinstance(given, str) else ()
+    return any(takes_option(each, option) for each in (given, *models))
 
 
 def _grouped(files: list[str], wanted: int) -> list[list[str]]:
