@@ -119,3 +119,69 @@ def test_one_side_declares_the_names_of_the_other(cli, tmp_path):
 def test_a_declared_name_is_not_split_and_a_guessed_one_joins_nothing():
     assert nandnet.verify("AB + C", "input AB, C; AB | C")
     assert nandnet.verify("AB + AB'", "AB").inputs == {"A": 1, "B": 0}
+
+
+@pytest.mark.parametrize(
+    "chain",
+    [
+        "F = xy + xy' = x(y + y') = x",
+        "x = x + xy = x(1 + y)",
+        "F(A, B) = Σm(1) + d(3) = B",
+        "F' = (xy)' = x' + y'",
+        "¬(p → q) ≡ ¬(¬p ∨ q)\n ≡ p ∧ ¬q",
+    ],
+)
+def test_true_working_is_proved(cli, chain):
+    assert cli("verify", "-e", chain).out.startswith("proved: the claim holds")
+
+
+@pytest.mark.parametrize(
+    ("chain", "status", "fault"),
+    [
+        ("F = x + xy = x(1 + y) = y = x", 2, "2 is false: `x(1 + y)` and `y` differ at x=1 y=0"),
+        ("F(A, B) = Σm(1) + d(3) = A", 2, "1 is false: `Σm(1) + d(3)` and `A` differ at A=1 B=0"),
+        ("x + xy = x = xy = x", 1, "2 is false: `x` and `xy` differ at x=1 y=0"),
+        ("p ≡ q ≡ p ≡ q", 1, "1 is false: `p` and `q` differ at p=1 q=0"),
+        (r"p \iff q \iff p \iff q", 1, "1 is false"),
+        ("1 = 1 + 1 = 0", 1, "2 is false: `1 + 1` and `0` differ"),
+    ],
+)
+def test_the_first_false_step_is_named(cli, chain, status, fault):
+    done = cli("verify", "-e", chain)
+    assert done.status == status
+    assert f"step {fault}" in done.err
+
+
+def test_working_that_is_too_large_to_check_is_refused(cli):
+    terms = " + ".join(f"x{k}" for k in range(21))
+    assert "up to 20 inputs" in cli("table", "-e", f"F = {terms} = {terms}").err
+
+
+@pytest.mark.parametrize(
+    ("text", "variables", "minterms"),
+    [
+        ("S1'S0", "S1 S0", [1]),
+        ("S0S1'", "S1 S0", [1]),
+        ("x2x1'", "x1 x2", [1]),
+        ("x10x2'", "x2 x10", [1]),
+        ("B0'A1A0'", "A1 A0 B0", [4]),
+    ],
+)
+def test_minterms_are_numbered_as_books_do(text, variables, minterms):
+    found = nandnet.simplify(text)["out"]
+    assert (found.variables, found.minterms) == (tuple(variables.split()), minterms)
+
+
+@pytest.mark.parametrize(
+    ("key", "answer"),
+    [
+        ("y = sel & b | ~sel & a", "sel'a + selb"),
+        ("y = en & (a | b)", "ena + enb"),
+        ("y = A & X | B", "AX | B"),
+        ("y = ce & d | ce & ~d", "~~ce"),
+        ("F = w & ~x | y & z", "F' = (wx')'(yz)'"),
+        ("F = x & y | x & ~y", "F = xy + xy' = x(y + y') = x."),
+    ],
+)
+def test_a_right_answer_in_another_notation_is_marked_right(key, answer):
+    assert nandnet.verify(key, answer)

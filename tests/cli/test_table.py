@@ -61,9 +61,9 @@ def test_a_value_with_no_name_is_told_to_have_one(cli, examples):
     assert "name=value" in done.err
 
 
-def test_the_hint_for_one_name_leaves_clear_products_alone(cli):
+def test_the_hint_for_a_product_leaves_words_whole(cli):
     done = cli("table", "-e", "S = A ^ B ^ CIN; Cout = AB + CIN & (A ^ B)")
-    assert "for one name, start with `input A, B, CIN;`" in done.err
+    assert "for `A·B`, start with `input A, B, CIN;`" in done.err
 
 
 def test_equations_that_are_no_outputs_are_pointed_out(cli):

@@ -21,6 +21,8 @@ def truth_of(claim: Side) -> PublicNetlist:
     from nandnet.frontend.language.equations import BARE_OUTPUT, CLAIM_OUTPUTS
 
     if tuple(claim.sink_names) not in (CLAIM_OUTPUTS, (BARE_OUTPUT,)):
+        if isinstance(claim, PublicNetlist) and claim.written.shows_working:
+            return claim
         raise NandnetError(
             f"verify takes two circuits or one claim, and `{claim.name}` is a circuit",
             hint="give a second circuit, or a claim such as `x + xy = x`; a lone name on the left"

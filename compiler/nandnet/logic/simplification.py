@@ -5,8 +5,10 @@ products, and then the fewest literals. A minimal product of sums is a minimal s
 """
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import groupby
 
 import numpy as np
 
@@ -93,11 +95,11 @@ class NamedFunction:
 
 
 def named_functions(netlist: Netlist) -> list[NamedFunction]:
-    """Each sink over the sources, which are listed as in a table, or else alphabetically."""
+    """Each sink over the sources, which are listed as in a table, or else as in a book."""
     ports = netlist.registers + netlist.inputs
     variables = tuple(name for port in ports for name in reversed(port.bit_names))
     if not netlist.written.declares_inputs:
-        variables = tuple(sorted(variables, key=_alphabetical))
+        variables = tuple(in_book_order(variables))
     places = [~variables.index(name) for name in netlist.source_names]
 
     def tables(gates: Netlist) -> list[Table]:
@@ -112,9 +114,15 @@ def named_functions(netlist: Netlist) -> list[NamedFunction]:
     ]
 
 
-def _alphabetical(name: str) -> tuple[str, int, str]:
-    """`x2` comes before `x10`."""
-    return name.rstrip("0123456789₀₁₂₃₄₅₆₇₈₉").casefold(), len(name), name
+def in_book_order(names: Collection[str]) -> list[str]:
+    """By the alphabet, then by subscript: `x1, x2, x10`, but `S1, S0` for bits numbered from 0."""
+    stems = {name: name.rstrip("0123456789₀₁₂₃₄₅₆₇₈₉") for name in names}
+    from_0 = {stem for name, stem in stems.items() if name[len(stem) :] in ("0", "₀")}
+    ordered: list[str] = []
+    by_subscript = sorted(names, key=lambda x: (stems[x].casefold(), stems[x], len(x), x))
+    for stem, family in groupby(by_subscript, key=stems.get):
+        ordered += [*family][:: -1 if stem in from_0 else 1]
+    return ordered
 
 
 def minimal_cover(function: PartialFunction, count: int) -> TwoLevelForm:

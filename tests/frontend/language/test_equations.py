@@ -4,16 +4,16 @@ import pytest
 
 import nandnet
 from bool_sources import error_of
-from gate_by_gate import assert_computes, evaluate, port_names
+from gate_by_gate import assert_computes, port_names
 
 SPELLINGS = {
-    "& && * · ⋅ ∧ . and AND And": lambda a, b: a & b,
+    "& && * · ⋅ ∧ /\\ . and AND And": lambda a, b: a & b,
     "nand NAND ↑ ⊼": lambda a, b: 1 - (a & b),
-    "^ ⊕ ⊻ xor XOR": lambda a, b: a ^ b,
-    "xnor ⊙ ~^ <-> <=> ↔ ⇔ ≡ iff": lambda a, b: a == b,
-    "| || + ∨ or OR": lambda a, b: a | b,
+    "^ ⊕ ⊻ xor XOR != ≠": lambda a, b: a ^ b,
+    "xnor ⊙ ~^ == <-> <=> ↔ ⇔ ≡ iff": lambda a, b: a == b,
+    "| || + ∨ \\/ or OR": lambda a, b: a | b,
     "nor NOR ↓ ⊽": lambda a, b: 1 - (a | b),
-    "-> => → ⇒ implies": lambda a, b: a <= b,
+    "-> => → ⇒ ⊃ implies": lambda a, b: a <= b,
 }
 
 
@@ -78,6 +78,22 @@ def test_gates_choices_constants_and_lists_of_terms(text, function):
         ("māja + A + Cin", "out = māja | A | Cin"),
         ("input Ā; Ā'", "out = ~Ā"),
         ("EN & CLK", "out = EN & CLK"),
+        ("A + EN", "out = A | EN"),
+        ("AB & C", "out = AB & C"),
+        ("ab || cd", "out = ab | cd"),
+        ("y = lt | eq", "y = lt | eq"),
+        ("AB | CD", "out = (A & B) | (C & D)"),
+        ("(AB)'·C", "out = ~(A & B) & C"),
+        ("QA QB' + QC", "out = (QA & ~QB) | QC"),
+        ("AB + Enable", "out = (A & B) | Enable"),
+        ("AB + CinA", "out = (A & B) | (Cin & A)"),
+        ("A + B == B", "out = (A | B) xnor B"),
+        ("F(A, B)' = A + B", "F = ~(A | B)"),
+        ("F'(A, B) = Σm(1)", "F = ~Σm(1)"),
+        ("F' = p ∧ q", "F = ~(p & q)"),
+        ("/Y = A * B;", "Y = ~(A & B)"),
+        ("A.\nB", "out = A & B"),
+        ("y = a&~b  # costs $5", "y = a & ~b"),
         ("android or notes", "out = android | notes"),
         ("output = input & next", "output = input & next"),
         ("वर्षा + 雨天 + дождь", "out = वर्षा | 雨天 | дождь"),
@@ -114,35 +130,16 @@ def test_a_run_of_one_operator_is_a_balanced_tree():
     assert nandnet.parse(" ^ ".join(f"x{i}" for i in range(64))).depth == 3 * 6
 
 
-def test_a_name_or_a_product_is_never_guessed():
+def test_a_doubt_between_a_name_and_a_product_is_a_question():
     assert str(error_of("y = AB + EN")) == (
-        "`AB` may be one name, or the product `A·B`\n"
-        " --> <text>:1:5\n"
+        "`EN` may be one name, or the product `E·N`\n"
+        " --> <text>:1:10\n"
         "  |\n"
         "1 | y = AB + EN\n"
-        "  |     ^^\n"
-        "help: for `A·B`, `E·N`, start with `input A, B, E, N;`\n"
-        "      for one name, start with `input AB, EN;`"
+        "  |          ^^\n"
+        "help: for `E·N`, start with `input A, B, E, N;`\n"
+        "      for `EN`, start with `input A, B, EN;`"
     )
-    product = nandnet.parse("input A, B, E, N; y = AB + EN")
-    assert evaluate(product, A=1, B=0, E=0, N=1) == {"y": 0}
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Cout = AB + ACin + BCin",
-        "Cout = A B + ACin + BCin",
-        "Cout = AB + CinA + CinB",
-        "cout = ab + acin + bcin",
-        "Cout = ABCin + ABCin' + AB'Cin + A'BCin",
-        "G = AB; P = A + B; Cout = G + PCin",
-    ],
-)
-def test_the_hint_for_a_product_leads_to_the_carry_that_was_meant(text):
-    declaration = re.search("`(input .*?;)`", error_of(text).hint)[1]
-    assert declaration.lower() == "input a, b, cin;"
-    assert_computes(nandnet.parse(declaration + text), lambda a, b, cin: a + b + cin >= 2)
 
 
 @pytest.mark.parametrize(
@@ -163,13 +160,9 @@ def test_a_loop_lists_each_hop_with_its_line():
 @pytest.mark.parametrize(
     ("text", "marked", "words"),
     [
-        ("a + b + cin", "cin", "`input a, b, cin;`"),
-        ("A + EN", "EN", "the product `E·N`"),
-        ("q + rst'", "rst", "the product `r·s·t`"),
-        ("ACin + BCin", "ACin", "`input A, B, Cin;`"),
-        ("a1x2 + x3", "a1x2", "the product `a1·x2`"),
         ("F(A, B) = AB + ACin", "ACin", "add its factors"),
-        ("F(A, B) = AB + AE", "AE", "its factor `E`"),
+        ("F(A, B) = AB + AE", "AE", "add its factors"),
+        ("not AB", "not AB", "`(not A)B` or `not (AB)`"),
         ("input A, B, AB, BA; y = ABA + B", "ABA", "`A·BA`"),
         ("a nand b nand c", "a nand b nand c", "`(a nand b) nand c` or `a nand (b nand c)`"),
         ("x & a nor b | c", "x & a nor b | c", "needs brackets"),
@@ -177,13 +170,33 @@ def test_a_loop_lists_each_hop_with_its_line():
         ("p v q", "v", "the operator `∨`"),
         ("C\u0304in + A", "C\u0304in", "may mean NOT"),
         ("A\u0305B\u0305 + C", "A\u0305B\u0305", "`(A B)'` for one bar"),
-        ("p ∨ ¬p ≡ T", "T", "write `true`"),
+        ("x + T = T", "T", "may be a constant"),
+        ("P ∨ T", "T", "write `true`, or start with `input P, T;`"),
         ("x = x + xy", "x", "`(x) = …`"),
         ("a + b = a; a b = b", "a b = b", "only one claim"),
         ("carry total = a & b", "=", "one name"),
         ("a[0] & a[1]", "a[0]", "no buses"),
-        ("a == b", "==", "`a <-> b`"),
-        ("a != b", "!=", "`a ^ b`"),
+        ("y = a & b == c", "& b ==", "`(a & b) == c` or `a & (b == c)`"),
+        ("y = a != b == c", "!= b ==", "needs brackets"),
+        ("y = a ==", "", "expected a value after `==`"),
+        ("A / B", "/", "or a division"),
+        ("A $ B", "$", "write XOR as `^`"),
+        ("$A$ $ B $ C", "$", "write XOR as `^`"),
+        (r"\bar{A} + ~B", "~", "is a space"),
+        ("F = (A + B)\n(C + D)", "(C + D)", "may go on with `F`"),
+        ("F = a ≡ b ≡ c", "≡", "a step of working, or an XNOR"),
+        ("F = m1 + m3", "m3", "`F(A, B, C) = …`"),
+        ("F(A, B) = Σm(3-1)", "3-1", "from low to high"),
+        ("F(A, B) = Σm(0-99999999)", "0-99999999", "at most 65,536"),
+        ("F(A, B) = Σm(2-4)", "4", "the last row is 3"),
+        ("C_{i+1} = A_i + C_i", "C_", "no arithmetic"),
+        ("ITE(a, b)", "ITE(a, b)", "cannot take 2 arguments"),
+        ("A(t+1) = A'x", "A(t+1)", "reg A = 0; next A = "),
+        ("Q' = S + R'Q", "Q'", "reg Q = 0; next Q = "),
+        ("S1' = S0; S0' = x", "S0'", "needs a register"),
+        ("Q⁺ = D", "Q⁺", "needs a register"),
+        ("Q* = D", "Q*", "needs a register"),
+        ("Q_{n+1} = D", "Q_{n+1}", "needs a register"),
         ("A - B", "-", "or a subtraction"),
         ("y = A\n  - B", "-", "or a subtraction"),
         (r"\overline{A} \cup B", "\\", "LaTeX"),
@@ -192,8 +205,6 @@ def test_a_loop_lists_each_hop_with_its_line():
         ("y = (a & b\nz = c", "(", "never closed"),
         ("a & b)", ")", "closes nothing"),
         ("y = a, z = b", ",", "`;` between them"),
-        ("F = A + B = B + A", "=", "has one `=`"),
-        ("F' = A + B", "=", "`F = (…)'`"),
         ("assign y = a & b;", "assign", "have no `assign`"),
         ("reg q = 0", "reg", "go in a module"),
         ("y = a & 2", "2", "the constants are 0 and 1"),

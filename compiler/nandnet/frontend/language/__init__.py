@@ -3,7 +3,8 @@
 Parsing
     grammar.lark, syntax    the grammar, and the tree that it gives
     typeset, tokens,        what is settled before the parser: LaTeX, ends of statements,
-    textbook, products      claims and overbars, and whether `AB` is one name
+    textbook, statements,   overbars and lists of terms, what each `=` means,
+    products                and whether `AB` is one name
     parser, nodes, hints    running Lark; the node for each rule; what to suggest after an error
     equations               plain equations become a module, so both halves have one meaning
     echo                    the equations written back, as they were read
@@ -18,6 +19,7 @@ Elaboration
     bitwise, arithmetic,    what each operator and function means
     indexing, built_ins
     flattening              the steps of every call, as one design
+    working                 the check of each `=` in a chain
     symbols                 the steps as a schematic, for the source view
 
 This file runs those stages.
@@ -37,13 +39,13 @@ from nandnet.frontend.language.imports import MAX_SOURCE_BYTES, Importer, Load, 
 from nandnet.frontend.language.operands import Sized
 from nandnet.frontend.language.symbols import symbols_of
 from nandnet.frontend.language.syntax import Source
+from nandnet.frontend.language.working import check_steps
 from nandnet.ir import Design, Network, Written
 from nandnet.support.errors import Location, NandnetError, did_you_mean, summarise
 from nandnet.support.trampoline import run
 
 __all__ = ["Load", "parse", "read"]
 
-_LONGEST_ECHO = 400
 _FILE_NAME = re.compile(r"[^\n=&|+^#]*\.(bool|aig|aag|blif|bench|pla|txt|csv|s?v|npz|onnx)", re.I)
 
 
@@ -80,6 +82,10 @@ def _design(
         run(importer.add(source, path))
         module = _top_module(importer.modules, source, top)
         prefix = f"{module.name.text}."
+        for name, each in importer.modules.items():
+            if each.products or each.steps:
+                found = echo.notes_on(each, is_typed=False) + check_steps(each)
+                notes += [f"{name}: {note}" for note in found]
     else:
         if top or params:
             raise NandnetError(
@@ -91,12 +97,12 @@ def _design(
             return neurons.to_network(source, name)
         module = equations.to_module(source, name)
         prefix = ""
-        if path is None and len(source.text) <= _LONGEST_ECHO:
-            notes = echo.notes_on(module)
+        notes = echo.notes_on(module, is_typed=path is None) + check_steps(module)
     elaborated = elaborate(importer.modules, importer.constants, module, _checked(params, module))
     elaborated.notes |= dict.fromkeys(notes)
     design = flatten(elaborated, prefix)
-    return replace(design, written=Written(symbols_of(elaborated), module.declares_inputs))
+    written = Written(symbols_of(elaborated), module.declares_inputs, bool(module.steps))
+    return replace(design, written=written)
 
 
 def _top_module(

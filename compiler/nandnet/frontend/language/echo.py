@@ -1,44 +1,36 @@
 """Equations written back as they were read, so that a user sees what `AB + C` was taken for."""
 
-from collections.abc import Sequence
-
 from nandnet.frontend.language import syntax
-from nandnet.frontend.language.syntax import (
-    Call,
-    Expression,
-    Name,
-    Operation,
-    Span,
-)
+from nandnet.frontend.language.syntax import Call, Expression, Name, Operation
+from nandnet.support.errors import summarise
 from nandnet.support.trampoline import Task, run
 
+_LONGEST_ECHO = 400
 
-def notes_on(module: syntax.Module) -> list[str]:
-    """Each equation with every bracket written out, and the ones that are no outputs."""
+
+def notes_on(module: syntax.Module, *, is_typed: bool) -> list[str]:
+    """Typed equations always get a note, and those of a file if a name was split.
+
+    A short text is written back with every bracket. A long one gets a list of its products.
+    """
+    if len(module.name.at.source.text) > _LONGEST_ECHO:
+        products = [f"{name} = {' & '.join(row)}" for name, row in module.products.items()]
+        return [f"read as products: {summarise(products)}"] if products else []
+    if not is_typed and not module.products:
+        return []
     values = {
-        line.targets[0].text: run(_bracketed(line.value, is_outermost=True))
+        line.targets[0].text: line.value
         for line in module.body
         if isinstance(line, syntax.Assignment) and isinstance(line.targets[0], Name)
     }
-    notes = [f"read as {name} = {value}" for name, value in values.items()]
-    if len(values) > len(module.outputs):
+    notes = [
+        f"read as {name} = {run(_bracketed(value, is_outermost=True))}"
+        for name, value in values.items()
+        if not isinstance(value, syntax.Minterms)
+    ]
+    if is_typed and len(values) > len(module.outputs):
         notes.append(f"to make every equation an output, write `output {', '.join(values)};`")
     return notes
-
-
-def _canonical_form(node: syntax.Minterms) -> Expression:
-    """`Σm(1, 2)` is an OR of minterms, and `ΠM(0, 3)` an AND of maxterms."""
-    inner, outer = ("&", "|") if node.value else ("|", "&")
-    terms = []
-    for bits in node.bits_of(node.rows):
-        pairs = zip(node.variables, bits, strict=True)
-        literals = [x if bit == node.value else Operation(node.at, "~", (x,)) for x, bit in pairs]
-        terms.append(_join(node.at, inner, literals))
-    return _join(node.at, outer, terms or [syntax.Bit(node.at, 1 - node.value)])
-
-
-def _join(at: Span, operator: str, operands: Sequence[Expression]) -> Expression:
-    return Operation(at, operator, tuple(operands)) if len(operands) > 1 else operands[0]
 
 
 def _bracketed(node: Expression, *, is_outermost: bool = False) -> Task[str]:
@@ -48,11 +40,9 @@ def _bracketed(node: Expression, *, is_outermost: bool = False) -> Task[str]:
             return node.text
         case syntax.Bit():
             return str(node.value)
-        case syntax.Minterms(dont_cares=()):
-            return (yield from _bracketed(_canonical_form(node), is_outermost=is_outermost))
         case syntax.Minterms():
-            terms = yield from _bracketed(_canonical_form(node), is_outermost=True)
-            text = f"{terms}, with don't-cares at {', '.join(map(str, node.dont_cares))}"
+            text = node.at.quote
+            is_outermost |= not node.dont_cares
         case Operation(operator="~"):
             return f"~{(yield _bracketed(node.operands[0]))}"
         case Call():

@@ -5,9 +5,11 @@ The work here is to find the ports, and to write out what only equations have: `
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from nandnet.frontend.language import parser, syntax, textbook
 from nandnet.frontend.language.built_ins import GATE_CALLS
+from nandnet.frontend.language.products import Products, may_be_letters
 from nandnet.frontend.language.syntax import (
     Call,
     Equation,
@@ -31,14 +33,21 @@ _MISSING_FUNCTIONS = {
 
 
 def to_module(source: Source, name: str) -> syntax.Module:
-    lines = _join_dont_care_function([*_without_claims(parser.parse_equations(source))])
+    products: Products = {}
+    written = parser.parse_equations(source, products)
+    lines = _join_dont_care_function([*_without_claims(written)])
     named = named_equations(lines, source)
     assigned = by_text(target for target, _ in named)
     rewriter = _Rewriter({target.text: each.variables for target, each in named if each.variables})
-    body = tuple(
-        syntax.Assignment((target,), run(rewriter.rewrite(each.value, each.variables)))
-        for target, each in named
-    )
+    body, steps = [], []
+    for target, each in named:
+        chain = [run(rewriter.rewrite(x, each.variables)) for x in (*each.working, each.value)]
+        body.append(syntax.Assignment((target,), chain[-1]))
+        steps += _steps(chain, is_claimed=False)
+    for line in written:
+        if isinstance(line, syntax.Claim) and len(line.sides) > 2:
+            steps += _steps([run(rewriter.rewrite(x, ())) for x in line.sides], is_claimed=True)
+    _refuse_broken_line(named, rewriter.read)
     inputs, outputs = ports(lines, assigned, rewriter.read)
     if len(named) == 1 and (target := named[0][0]).text in rewriter.read:
         raise target.at.error(
@@ -50,11 +59,28 @@ def to_module(source: Source, name: str) -> syntax.Module:
         (),
         tuple(syntax.Declaration("input", port) for port in inputs),
         tuple(syntax.Declaration("output", port) for port in outputs),
-        body,
+        tuple(body),
         declares_inputs=any(
             each.variables if isinstance(each, Equation) else each.role == "input" for each in lines
         ),
+        products=products,
+        steps=tuple(steps),
     )
+
+
+def _steps(chain: Sequence[Expression], *, is_claimed: bool) -> list[syntax.ChainStep]:
+    return [syntax.ChainStep(k, *pair, is_claimed) for k, pair in enumerate(pairwise(chain), 1)]
+
+
+def _refuse_broken_line(named: Sequence[tuple[Name, Equation]], read: Mapping[str, Name]) -> None:
+    """Under `F = (A + B)`, a line `(C + D)` is more likely the rest of F than a second output."""
+    for (target, above), (_, line) in pairwise(named):
+        between = Span(target.at.source, above.value.at.end, line.value.at.start)
+        if not line.name and target.text not in read and ";" not in between.text:
+            raise line.value.at.error(
+                f"this line may go on with `{target.text}`, or be an output of its own",
+                "start it with its operator, such as `·`, or give it a name: `y = …`",
+            )
 
 
 def by_text(names: Iterable[Name]) -> dict[str, Name]:
@@ -68,18 +94,24 @@ def by_text(names: Iterable[Name]) -> dict[str, Name]:
 def _without_claims(
     lines: Sequence[syntax.Ports | Equation | syntax.Claim],
 ) -> Iterator[syntax.Ports | Equation]:
-    """A claim is three outputs: each side, and whether they are equal."""
+    """A claim is three outputs: its first and last sides, and whether all its sides are equal."""
     if others := [line for line in lines if isinstance(line, syntax.Claim)][1:]:
         hint = "join them, as in `(a <-> b) and (c <-> d)`"
-        raise syntax.spanning(others[0]).error("a text has only one claim", hint)
+        raise syntax.spanning(others[0].sides).error("a text has only one claim", hint)
     for line in lines:
         if not isinstance(line, syntax.Claim):
             yield line
             continue
-        names = tuple(Name(syntax.spanning(line), text) for text in CLAIM_OUTPUTS)
+        first, *middle, last = line.sides
+        names = tuple(Name(syntax.spanning(line.sides), text) for text in CLAIM_OUTPUTS)
         yield syntax.Ports("output", names)
-        values = *line, Operation(names[0].at, "<->", names[:2])
+        values = first, last, _all_equal(names[0].at, [names[0], *middle, names[1]])
         yield from (Equation(name, (), x) for name, x in zip(names, values, strict=True))
+
+
+def _all_equal(at: Span, values: Sequence[Expression]) -> Expression:
+    pairs = tuple(Operation(at, "<->", pair) for pair in pairwise(values))
+    return Operation(at, "&", pairs) if len(pairs) > 1 else pairs[0]
 
 
 def _join_dont_care_function(lines: list[syntax.Ports | Equation]) -> list[syntax.Ports | Equation]:
@@ -150,7 +182,7 @@ def _inputs(
 
 
 def _undeclared(name: Name, inputs: Mapping[str, Name], assigned: Iterable[str]) -> NandnetError:
-    hint = did_you_mean(name.text, [*inputs, *assigned])
+    hint = None if may_be_letters(name.text) else did_you_mean(name.text, [*inputs, *assigned])
     return name.at.error(
         f"`{name.text}` is neither a declared input nor assigned",
         hint or "add it to the inputs or, if it is a product, add its factors",
@@ -206,11 +238,8 @@ class _Rewriter:
                 self._check_use(node)
                 return self.read.setdefault(node.callee.text, node.callee)
             case Call():
-                _check_gate(node.callee)
                 values = yield from self._rewrite_all([x for _, x in node.arguments], variables)
-                return Call(
-                    node.at, node.callee, (), tuple(syntax.Argument(None, x) for x in values)
-                )
+                return _gate(node, values)
         return node
 
     def _rewrite_all(
@@ -231,14 +260,25 @@ class _Rewriter:
             )
 
 
-def _check_gate(callee: Name) -> None:
-    name = callee.text
+def _gate(call: Call, values: Sequence[Expression]) -> Expression:
+    """SymPy's functions become operators."""
+    callee, name = call.callee, call.callee.text
+    match name.lower(), values:
+        case "implies", [a, b]:
+            return Operation(call.at, "->", (a, b))
+        case "equivalent", [_, _, *_]:
+            return _all_equal(call.at, values)
+        case "ite", [condition, if_true, if_false]:
+            return syntax.Ternary(call.at, condition, if_true, if_false)
+        case "implies" | "equivalent" | "ite", _:
+            raise call.at.error(f"`{name}` cannot take {counted(len(values), 'argument')}")
     if name.lower() not in _CALLABLE:
         hint = _MISSING_FUNCTIONS.get(name.lower()) or did_you_mean(name, _CALLABLE)
         raise callee.at.error(
             f"there is no gate `{name}`",
             hint or f"for AND, write `{name} & (…)`; the gates are {', '.join(_CALLABLE)}",
         )
+    return Call(call.at, callee, (), tuple(syntax.Argument(None, x) for x in values))
 
 
 def _minterms(call: Call, variables: tuple[Name, ...]) -> syntax.Minterms:

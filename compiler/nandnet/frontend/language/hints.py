@@ -12,22 +12,20 @@ _WORD = r"[^\W\d]\w*"
 _BUSES = "arithmetic and buses need a module: module name(a[8], b[8]) -> (y[9]) { y = a + b }"
 
 _EQUATION_HINTS = [
-    (r"!=|≠|<>", "write `a ^ b` for “differs from”"),
-    (r"==", "write `a <-> b` for “equals”, and one `=` to name a result"),
+    (r"<>", "write `a != b` for “differs from”"),
+    (r">>", "write `a -> b` for “implies”; shifts need a module"),
     (r"<=|:=|<-|←", "name a result with `=`"),
     (r"~[&|]", "write `a nand b` or `a nor b`"),
-    (r"/\\|\\/", "write AND as `&` and OR as `|`"),
+    (r"~", "in LaTeX a `~` is a space: write NOT as `\\lnot A`, or leave the space out"),
+    (r"\$", "write XOR as `^`; LaTeX's `$` goes around a whole formula"),
     (r"\\[a-zA-Z]+", "of LaTeX, only the operators are read, such as `\\overline` and `\\cdot`"),
     (r"[`″\"¯‾\u0304\u0305]", "write NOT as `A'` or `~A`"),
-    (r"/", f"write NOT as `A'` or `~A`; {_BUSES}"),
     (r"[<>%]", _BUSES),
     (r"[{}]", "group with `( )` or `[ ]`"),
     (r"\bif\b.*", "write `a -> b` for “if a then b”, and `c ? a : b` to choose"),
     (r"^\s*(?i:output)\s+\w+\s*=", "put `output y` on a line of its own"),
     (r"(^|;)\s*(?i:input|output)\b[^;]*", "list the names with commas: `input a, b`"),
-    (r"^\s*=|(?<==)[^=,;]*=", "an equation or a claim has one `=`"),
     (r"=.*,[^=]*=|^[\w ]+,[\w, ]+=", "put each equation on its own line, or `;` between them"),
-    (r"['’′]\s*=|[~!¬]\w+\s*=", "the left side is a plain name: write `F = (…)'`"),
     (r"(^|;)[^=;]*=(?=.*\S)", "the left side of `=` is one name, such as `F` or `F(A, B)`"),
 ]
 

@@ -95,7 +95,7 @@ class Nodes(lark.Transformer[Any, Any]):
 
     equations = neurons = modules = parameters = ports = results = staticmethod(_as_they_are)
     dimensions = declared = targets = arguments = staticmethod(_as_they_are)
-    equivalence = implication = difference = staticmethod(_chain)
+    equivalence = implication = staticmethod(_chain)
     disjunction = conjunction = staticmethod(_gate_chain)
     either = both = bit_or = bit_xor = bit_and = staticmethod(_chain)
     shift = sum = product = power = staticmethod(_chain)
@@ -138,6 +138,13 @@ class Nodes(lark.Transformer[Any, Any]):
 
     def prime(self, operand: Expression, prime: Token) -> Operation:
         return Operation(operand.at.to(prime.at), "~", (operand,))
+
+    def difference(self, *children: Any) -> Expression:
+        """Of single bits, `==` is XNOR and `!=` is XOR."""
+        if children[1].type == "COMPARE":
+            a, sign, b = children
+            return _chain(a, sign.as_type("XNOR" if sign.text == "==" else "XOR"), b)
+        return _chain(*children)
 
     def comparison(self, *children: Any) -> Expression:
         if len(children) > 3:
@@ -195,18 +202,22 @@ class Nodes(lark.Transformer[Any, Any]):
     def outputs(self, *names: Name) -> syntax.Ports:
         return syntax.Ports("output", names)
 
-    def equation(self, name: Name, value: Expression) -> syntax.Equation:
-        return syntax.Equation(name, (), value)
+    def equation(self, name: Name, *chain: Expression) -> syntax.Equation:
+        return syntax.Equation(name, (), chain[-1], chain[:-1])
 
-    def function(self, heading: Any, value: Expression) -> syntax.Equation:
+    def function(self, heading: Any, *chain: Expression) -> syntax.Equation:
         variables = tuple(argument.value for argument in heading.arguments)
         for variable in variables:
             if not isinstance(variable, Name):
                 raise variable.at.error("only the names of inputs go here, as in `F(A, B) = …`")
-        return syntax.Equation(heading.callee, variables, value)
+        return syntax.Equation(heading.callee, variables, chain[-1], chain[:-1])
 
-    def claim(self, left: Expression, right: Expression) -> syntax.Claim:
-        return syntax.Claim(left, right)
+    def complement(self, equation: syntax.Equation) -> syntax.Equation:
+        *working, value = (Operation(x.at, "~", (x,)) for x in (*equation.working, equation.value))
+        return equation._replace(value=value, working=tuple(working))
+
+    def claim(self, *sides: Expression) -> syntax.Claim:
+        return syntax.Claim(sides)
 
     def bare(self, value: Expression) -> syntax.Equation:
         return syntax.Equation(None, (), value)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib import resources
 from typing import Any
 
@@ -12,6 +12,7 @@ import lark
 
 from nandnet.frontend.language import hints, syntax, textbook, tokens
 from nandnet.frontend.language.nodes import Nodes
+from nandnet.frontend.language.products import Products
 from nandnet.frontend.language.syntax import Source, Span
 from nandnet.frontend.language.tokens import END, Token
 from nandnet.frontend.language.typeset import as_plain
@@ -64,10 +65,12 @@ def parse_neurons(source: Source) -> list[syntax.Ports | syntax.Equation]:
     return _parse(source, _Dialect("neurons", tokens.for_neurons, hints.for_neurons))
 
 
-def parse_equations(source: Source) -> list[syntax.Ports | syntax.Equation | syntax.Claim]:
-    return _parse(
-        source, _Dialect("equations", textbook.for_equations, hints.for_equations, as_plain)
-    )
+def parse_equations(
+    source: Source, products: Products
+) -> list[syntax.Ports | syntax.Equation | syntax.Claim]:
+    """The names that are split are added to `products`."""
+    prepare = partial(textbook.for_equations, products=products)
+    return _parse(source, _Dialect("equations", prepare, hints.for_equations, as_plain))
 
 
 def parse_modules(source: Source) -> list[syntax.Import | syntax.Constant | syntax.Module]:
@@ -125,8 +128,5 @@ def _unexpected(token: Token, previous: Token, legal: set[str], dialect: _Dialec
     else:
         options = [text for kind, text in _EXPECTATIONS.items() if kind in legal]
         expected = " or ".join(options[:2])
-    if token.text == "=" and previous.text in ("=", "!") and previous.at.end == token.at.start:
-        at = previous.at.to(token.at)
-        return at.error(f"`{at.text}` has no meaning here", dialect.hint(at))
     found = "the statement ends" if token.type == END else f"found `{token.at.quote}`"
     return token.at.error(f"expected {expected}, but {found}", dialect.hint(token.at))

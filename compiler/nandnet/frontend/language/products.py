@@ -1,146 +1,221 @@
-"""Whether `AB` is one name or a product, and what to ask where it may be either."""
+"""Whether `AB` is one name or a product, and what to ask where it may be either.
+
+A name is whole if it is declared or assigned, or if the text has one of `& and ∧ || ?`.
+Otherwise letters side by side are a product, as is a name that is made of the text's other names,
+and a word stays whole. Where a name may be either, an error asks.
+"""
 
 import re
 import string
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
+from enum import Enum, auto
+from itertools import pairwise
 
 from nandnet.frontend.language.syntax import Span
-from nandnet.frontend.language.tokens import Token
-from nandnet.logic.simplification import LETTER
-from nandnet.support.errors import NandnetError, did_you_mean
+from nandnet.frontend.language.tokens import Token, side_by_side
+from nandnet.logic.simplification import in_book_order
+from nandnet.support.errors import NandnetError, summarise
 
-_CAPITALISED = re.compile(r"[A-Z][a-z]+\d*")
-_LETTERS_AND_WORD = re.compile(r"([A-Z]+)([A-Z][a-z]+\d*)")
+_LETTER = re.compile(
+    r"(?:[A-Z](?:in|out|[a-v])|[bc]in|[^\W\d_₀-₉]_(?:in|out|[a-z]))(?![a-z])\d*"
+    r"|[^\W\d_₀-₉](?:_?[\d₀-₉]+)?"
+)
+"""A letter with its subscript, as it is typed: `x`, `x1`, `x_i`, `Ci` or `Cin`."""
+_WORD = re.compile(r"[A-Z][a-v]|(?i:.[iou]|(?=.{5}).+[ae].|[^a-z])")
+_SYLLABLE = re.compile(r"(?i).(a[^b]|e[^f])")
+_COMMON_NAME = re.compile(r"(?i)en|cs|rd|wr|we|oe|rx|tx|sw|in|ci|co|hi|lo|up|go|on|no|ok|clk|rst")
+_SIGNS_OF_CODE = {"&", "&&", "and", "∧", "||", "?"}
 _LONGEST_PRODUCT = 100
-_WORDS_THAT_ARE_RUNS = {"rst", "on", "no"}
+
+Products = dict[str, list[str]]
+"""The factors of each name."""
 
 
-def split_products(tokens: list[Token], declared: Set[str], has_inputs: bool) -> list[Token]:
-    products = _products(tokens, declared, has_inputs)
-    return [piece for token in tokens for piece in _split(token, products)]
+class _Style(Enum):
+    """How a text writes AND."""
+
+    CODE = auto()  # a & b, a ∧ b, a and b
+    PARTED = auto()  # A·B, A*B, A B
+    JOINED = auto()  # with no sign, in a text that has a book's `+`, `'` or `⊕`
+    UNKNOWN = auto()  # nothing shows: a | b
 
 
-def _products(tokens: list[Token], declared: Set[str], has_inputs: bool) -> dict[str, list[str]]:
-    """The factors of each name that is a product."""
-    names = {token.text: token for token in reversed(tokens) if token.type == "NAME"}
-    factors = {name for name in (*names, *declared) if LETTER.fullmatch(name)}
-    factors = set(declared) if has_inputs else factors | _run_of_letters(names.keys(), declared)
-    guesses = {} if has_inputs else _guess_products([*names], declared)
-    products = {}
-    for token in sorted(names.values(), key=lambda token: token.at.start):
-        name = token.text
-        if name in declared or name in factors or len(name) > _LONGEST_PRODUCT:
-            continue
-        readings = _readings(name, factors)
-        if len(readings) > 1:
-            first, second = ("·".join(reading) for reading in readings)
-            raise token.at.error(
-                f"`{name}` may be `{first}` or `{second}`", "put spaces between the factors"
-            )
-        if readings:
-            products[name] = readings[0]
-        elif name in guesses:
-            raise _name_or_product(token, tokens, declared, guesses)
-        elif may_be_product(name) and (missing := _one_missing(name, factors)):
-            raise token.at.error(
-                f"neither `{name}` nor its factor `{missing}` is declared",
-                did_you_mean(name, declared) or f"add `{missing}` to the inputs",
-            )
+class _Look(Enum):
+    """What a name looks like by itself."""
+
+    LETTERS = auto()  # AB, xyz, x1x2, ACin
+    WORD = auto()  # door, Armed, Cin
+    SHORT_WORD = auto()  # EN, sel: a name, unless the text has products like it
+    EITHER = auto()  # CBA, SET: a name only among words
+
+
+def find_products(tokens: Sequence[Token], declared: Set[str], has_inputs: bool) -> Products:
+    names = [*dict.fromkeys(t.text for t in tokens if t.type == "NAME" and t.text not in declared)]
+    if has_inputs:
+        return _made_of(declared, names, tokens)
+    if (style := _style(tokens)) is not _Style.CODE:
+        products, doubts = _by_looks(names, declared, style, tokens)
+    else:  # Beside a book's signs, as in `(AB + CD) & E`, letters are in doubt too.
+        rows = [x for x in names if _look(x, style) is _Look.LETTERS] * _has_book_signs(tokens)
+        doubts = {name: _LETTER.findall(name) for name in rows}
+        products, doubts = {}, doubts | _made_of({*declared, *names}, names, tokens)
+    if doubts:
+        raise _question(names, declared, products, doubts, tokens)
     return products
 
 
-def _run_of_letters(names: Set[str], declared: Set[str]) -> set[str]:
-    """The letters of the undeclared names, if they are a run of the alphabet in one case.
+def may_be_letters(name: str) -> bool:
+    return _look(name, _Style.JOINED) in (_Look.LETTERS, _Look.EITHER)
 
-    The run may step over declared letters. A name's letters all have subscripts, or none has.
-    """
-    rows = {name: LETTER.findall(name) for name in names - declared}
-    for name, row in rows.items():
-        is_row = "".join(row) == name and len({len(letter) > 1 for letter in row}) == 1
-        if not is_row or name.lower() in _WORDS_THAT_ARE_RUNS:
-            return set()
-    letters = {letter for row in rows.values() for letter in row} - declared
-    initials = "".join(sorted({letter[0] for letter in letters}))
-    if not (initials.isupper() or initials.islower()):
-        return set()
-    run = {*map(chr, range(ord(initials[0]), ord(initials[-1])))}
-    return letters if run <= {*initials, *declared} else set()
+
+def _style(tokens: Sequence[Token]) -> _Style:
+    if any(token.text.lower() in _SIGNS_OF_CODE for token in tokens):
+        return _Style.CODE
+    for a, b in pairwise(tokens):
+        if a.type == "AND" or (a.type == b.type == "NAME" and a.at.end < b.at.start):
+            return _Style.PARTED
+    return _Style.JOINED if _has_book_signs(tokens) else _Style.UNKNOWN
+
+
+def _has_book_signs(tokens: Sequence[Token]) -> bool:
+    return any(
+        a.type == "PRIME"
+        or a.text in ("+", "⊕")
+        or (a.at.text == "\\" and a.text == "¬")
+        or side_by_side(a, b)
+        for a, b in pairwise(tokens)
+    )
+
+
+def _look(name: str, style: _Style) -> _Look:
+    letters = _LETTER.findall(name)
+    row = "".join(letter[0] for letter in letters)
+    is_row = "".join(letters) == name and row.lower() != row.upper()
+    if not is_row or not 1 < len(letters) <= _LONGEST_PRODUCT:
+        return _Look.WORD
+    has_subscripts = any(len(letter) > 1 for letter in letters[:-1])
+    is_numbered = not has_subscripts and not name.isalpha()  # `in1` and `rd_n`
+    is_in_order = sorted({*row}) == [*row] and ord(row[-1]) - ord(row[0]) < 8
+    is_pair = len(row) == 2
+    if not has_subscripts and _COMMON_NAME.fullmatch(row):
+        is_run = style is _Style.JOINED and name in string.ascii_letters  # `rst` and `NO`
+        return _Look.EITHER if is_run else _Look.SHORT_WORD
+    if all(len(letter) > 1 for letter in letters) or re.fullmatch("[A-Z]{1,2}[w-z]", name):
+        return _Look.LETTERS
+    if is_pair and not is_numbered and style is _Style.UNKNOWN:  # `ce | x`, or `AX | BY`
+        if row in string.ascii_letters or (is_in_order and row.isupper()):
+            return _Look.LETTERS
+        return _Look.EITHER if is_in_order or row.isupper() else _Look.SHORT_WORD
+    if not is_numbered and (is_in_order or (is_pair and style is _Style.JOINED)):
+        return _Look.LETTERS
+    if not is_pair and _WORD.search(row):
+        return _Look.WORD
+    can_be_said = _SYLLABLE.search(row) and max(row.lower()) > "h"
+    return _Look.EITHER if style is _Style.JOINED and not can_be_said else _Look.SHORT_WORD
+
+
+def _by_looks(
+    names: list[str], declared: Set[str], style: _Style, tokens: Sequence[Token]
+) -> tuple[Products, Products]:
+    """The products and the doubtful names. A name is judged beside those of its own letter case."""
+    looks = {name: _look(name, style) for name in names}
+    letters = {name: _LETTER.findall(name) for name in names}
+    words = {name for name in names if looks[name] in (_Look.WORD, _Look.SHORT_WORD)}
+    word_cases = {name.islower() for name in words if len(letters[name]) > 1}
+    rows = {
+        name: letters[name]
+        for name in names
+        if looks[name] is _Look.LETTERS
+        # Among words, `tv` may be one too, though `xy` is not.
+        and (name.islower() not in word_cases or not name.isalpha() or name in string.ascii_letters)
+    }
+    row_cases = {name.islower() for name in rows}
+    known = {*declared, *words}.union(*rows.values())
+    subscripted = {each for name in names for each in letters[name] if len(each) > 1}
+    products = rows | _made_of(known | subscripted, names, tokens)
+    joins = products or any(side_by_side(*pair) for pair in pairwise(tokens))
+    guesses = _letter_and_word(words, known) if joins else {}
+    is_book = _has_book_signs(tokens)
+
+    def is_doubtful(name: str) -> bool:
+        if looks[name] is _Look.SHORT_WORD:
+            is_nearly_known = is_book and sum(each not in known for each in letters[name]) == 1
+            return is_nearly_known or name.islower() in row_cases
+        if looks[name] is _Look.EITHER:
+            return bool(rows or not word_cases)
+        return looks[name] is _Look.LETTERS
+
+    unsettled = [x for x in names if x not in products and (x in guesses or is_doubtful(x))]
+    return products, {name: guesses.get(name, letters[name]) for name in unsettled}
+
+
+def _letter_and_word(words: Set[str], known: Set[str]) -> Products:
+    """Words that may be another word with a letter, as `selb` beside `sel`, or beside `sela`."""
+    cuts = [(name, row) for name in words for row in ([name[0], name[1:]], [name[:-1], name[-1]])]
+    uses = Counter(max(row, key=len) for _, row in cuts)
+    found = {}
+    for name, row in sorted(cuts):
+        letter, word = sorted(row, key=len)
+        is_factor = word in known or (letter in known and (uses[word] > 1 or name[1:].istitle()))
+        if is_factor and letter.isalpha() and len(word) > 1:
+            found[name] = row
+    return found
+
+
+def _made_of(factors: Set[str], names: Sequence[str], tokens: Sequence[Token]) -> Products:
+    """The names that are spelled by several factors. A factor that is one of them is no factor."""
+    factors = factors - {name for name in {*names} & factors if _readings(name, factors)}
+    products = {}
+    for name in names:
+        match _readings(name, factors):
+            case [first, second]:
+                raise _first(name, tokens).error(
+                    f"`{name}` may be `{'·'.join(first)}` or `{'·'.join(second)}`",
+                    "put spaces between the factors",
+                )
+            case [only]:
+                products[name] = only
+    return products
 
 
 def _readings(name: str, factors: Set[str]) -> list[list[str]]:
-    """Up to two ways to spell a name as a row of factors."""
+    """Up to two ways to spell a name as a row of other factors."""
     ways: dict[int, list[list[str]]] = {0: [[]]}
-    for start in range(len(name)):
+    for start in range(len(name) if len(name) <= _LONGEST_PRODUCT else 0):
         for end in range(start + 1, len(name) + 1) if start in ways else ():
-            if (factor := name[start:end]) in factors:
+            if (factor := name[start:end]) in factors and factor != name:
                 ways[end] = [*ways.get(end, []), *([*way, factor] for way in ways[start])][:2]
     return ways.get(len(name), [])
 
 
-def may_be_product(name: str) -> bool:
-    letters = LETTER.findall(name)
-    if len(letters) < 2 or "".join(letters) != name or name.lower() == name.upper():
-        return False
-    is_short = name.isalpha() and len(name) <= (2 if name.istitle() else 3)  # `Cin` is a word.
-    all_subscripted = all(len(letter) > 1 for letter in letters)
-    return name.isupper() or is_short or all_subscripted or name in string.ascii_lowercase
-
-
-def _one_missing(name: str, factors: Set[str]) -> str | None:
-    missing = [letter for letter in LETTER.findall(name) if letter not in factors]
-    return missing[0] if len(missing) == 1 else None
-
-
-def _guess_products(names: Sequence[str], declared: Set[str]) -> dict[str, list[str]]:
-    """The factors of each name that is worth asking about.
-
-    Such a name is a row of letters, or else joins letters of the text to a word that is
-    capitalised, stands alone or ends other names too: `ACin`, or `acin` beside `bcin`.
-    """
-    names = [name for name in names if name not in declared and len(name) <= _LONGEST_PRODUCT]
-    guesses = {name: LETTER.findall(name) for name in names if may_be_product(name)}
-    letters = {*filter(LETTER.fullmatch, [*names, *declared])}
-    letters.update(*(row for name, row in guesses.items() if not name.istitle()))
-    joined = [found.groups() for name in names if (found := _LETTERS_AND_WORD.fullmatch(name))]
-    uses = Counter(_CAPITALISED.findall(" ".join(names)))
-    letters.update(*(row for row, word in joined if uses[word] > 1))
-    endings = Counter(name[1:] for name in names if name[0] in letters and name[1:].isalpha())
-    words = {word for name in names for word in _CAPITALISED.findall(name)}
-    words.update(names, declared, (ending for ending, times in endings.items() if times > 1))
-    words = letters | {word for word in words if len(word) > 2 and not word.isupper()}
-    factors = letters | {word for word in words if len(_readings(word, words)) == 1}
-    for name in [name for name in names if name not in guesses]:
-        rows = [row for row in _readings(name, factors) if len(row) > 1]
-        if rows and not letters.isdisjoint(rows[0]):
-            guesses[name] = rows[0]
-    return guesses
-
-
-def _name_or_product(
-    token: Token, tokens: Sequence[Token], declared: Set[str], guesses: Mapping[str, list[str]]
+def _question(
+    names: Sequence[str],
+    declared: Set[str],
+    products: Products,
+    doubts: Products,
+    tokens: Sequence[Token],
 ) -> NandnetError:
-    """The hint spells out every product that following it would make."""
-    names = dict.fromkeys(t.text for t in tokens if t.type == "NAME" and t.text not in declared)
-    split = [
-        name for name in names if name in guesses and (name == token.text or not name.istitle())
-    ]
-    inputs = {factor for name in names for factor in (guesses[name] if name in split else [name])}
-    products = [f"`{'·'.join(guesses[name])}`" for name in split]
-    factors = {token.text, *filter(LETTER.fullmatch, names)}
-    whole = [name for name in names if name in factors or not _readings(name, factors)]
-    return token.at.error(
-        f"`{token.text}` may be one name, or the product `{'·'.join(guesses[token.text])}`",
-        f"for {_listing(products)}, start with `input {_listing(sorted(inputs - declared))};`\n"
-        f"for one name, start with `input {_listing(whole)};`",
+    """Each answer declares every input, so that it settles the whole text."""
+
+    def declaration(factors: Products) -> str:
+        inputs = {each for name in names for each in factors.get(name, [name])} - declared
+        return f"`input {summarise(in_book_order(inputs), most=64)};`"
+
+    name = next(iter(doubts))
+    rows = [f"`{'·'.join(row)}`" for row in doubts.values()]
+    return _first(name, tokens).error(
+        f"`{name}` may be one name, or the product {rows[0]}",
+        f"for {summarise(rows)}, start with {declaration(products | doubts)}\n"
+        f"for {summarise([f'`{each}`' for each in doubts])}, start with {declaration(products)}",
     )
 
 
-def _listing(names: list[str], most: int = 16) -> str:
-    return ", ".join(names[:most] + ["…"] * (len(names) > most))
+def _first(name: str, tokens: Sequence[Token]) -> Span:
+    return next(token.at for token in tokens if token.text == name)
 
 
-def _split(token: Token, products: dict[str, list[str]]) -> Iterator[Token]:
+def split(token: Token, products: Products) -> Iterator[Token]:
     if token.type != "NAME" or token.text not in products:
         yield token
         return

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
@@ -220,6 +220,18 @@ class Module:
     imported: Design | None = None
     """A circuit from another kind of file, which drives the outputs and the body's registers."""
     declares_inputs: bool = True
+    products: Mapping[str, list[str]] = field(default_factory=dict)
+    """The names that plain equations split, with their factors."""
+    steps: tuple[ChainStep, ...] = ()
+
+
+class ChainStep(NamedTuple):
+    """One `=` of a chain, counted from the first that has a formula on each side."""
+
+    number: int
+    before: Expression
+    after: Expression
+    is_claimed: bool
 
 
 class Import(NamedTuple):
@@ -241,10 +253,11 @@ class Equation(NamedTuple):
     name: Name | None
     variables: tuple[Name, ...]
     value: Expression
+    working: tuple[Expression, ...] = ()
+    """In a chain of `=`, the formulas that lead up to the value."""
 
 
 class Claim(NamedTuple):
-    """`x + xy = x`, which may or may not hold."""
+    """`x + xy = x`, which may or may not hold. A chain has more than two sides."""
 
-    left: Expression
-    right: Expression
+    sides: tuple[Expression, ...]

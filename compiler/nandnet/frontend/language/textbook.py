@@ -1,4 +1,4 @@
-"""What textbooks print: side-by-side AND, overbars, claims and lists of terms.
+"""What textbooks print in a formula: side-by-side AND, overbars and lists of terms.
 
 All are settled on the tokens, so that the parser sees `A & B'` where the text has `AB'`.
 """
@@ -8,52 +8,93 @@ import unicodedata
 from collections.abc import Iterator, Set
 from itertools import pairwise
 
-from nandnet.frontend.language.products import may_be_product, split_products
-from nandnet.frontend.language.tokens import END, OPERAND_ENDS, Token, match_brackets
+from nandnet.frontend.language import statements
+from nandnet.frontend.language.products import Products, find_products, may_be_letters, split
+from nandnet.frontend.language.tokens import (
+    END,
+    OPERAND_ENDS,
+    Token,
+    match_brackets,
+    outside_brackets,
+    side_by_side,
+)
 from nandnet.logic.simplification import LETTER
 
 FUNCTIONS = ("majority", "parity", "any", "all")
 
-_OPERAND_STARTS = {"NAME", "NUMBER", "TRUTH", "LPAR", "LSQB", "NOT", "CALLEE"}
-_OPERAND_STARTS |= {"MINTERMS", "MAXTERMS"}
 _BARS = re.compile("[\u0304\u0305]+")
 _BARRED_LETTER = re.compile(r"[^\W\d_₀-₉][\u0304\u0305_\d₀-₉]*")
 _DONT_CARES = {"d", "D", "dc", "DC", "x", "X", "φ", "ϕ", "Φ"}
-_SAME = "_SAME"
+_DASHES = {"-", "−", "–"}
+_LONGEST_RANGE = 1 << 16
+_TERM = re.compile(r"([mM])_?([0-9]{1,9}|[₀-₉]{1,9})")
 _JOINS_TERMS = {"OR", "AND", "COMMA"}
 _OPERATOR_LOOKALIKES = {"v": "∨", "V": "∨", "exor": "xor", "exnor": "xnor", "plus": "+"}
 _MODULE_WORDS = {"wire", "reg", "next", "for", "assign", "def", "let"}
 
 
-def for_equations(tokens: list[Token]) -> list[Token]:
+def for_equations(tokens: list[Token], products: Products) -> list[Token]:
     """The tokens with calls marked, products split, and every AND written out."""
+    statements.refuse_next_state(tokens)
+    tokens = list(_without_ranges(tokens))
     _mark_brackets(tokens)
-    tokens = _attach_dont_cares(tokens)
-    _mark_claims(tokens)
-    declared, has_inputs = _declarations(tokens)
+    tokens = statements.with_claims(tokens, is_barred_row=lambda x: len(_letters_under_bars(x)) > 1)
+    declared, has_inputs = statements.declarations(tokens)
+    tokens = _attach_dont_cares(_with_named_terms(tokens, declared, has_inputs))
     _refuse_lookalikes(tokens, declared)
-    _refuse_subtraction(tokens)
+    _refuse_arithmetic(tokens)
     tokens = [piece for token in tokens for piece in _without_bars(token, declared)]
-    in_textbook_style = (
-        has_inputs
-        or any(token.text == "+" or token.type in ("PRIME", _SAME) for token in tokens)
-        or any(t.type != "NAME" and t.text not in ("", t.at.text) for t in tokens)  # LaTeX, a bar
-        or any(_side_by_side(*pair) for pair in pairwise(tokens))
-    )
-    if not in_textbook_style:
-        return tokens
-    pieces = split_products(tokens, declared, has_inputs)
-    _unmark_unrelated_sides(pieces)
+    _mark_truth_letters(tokens, declared | statements.complemented(tokens))
+    products |= find_products(tokens, declared, has_inputs)
+    _refuse_loose_not(tokens, products)
+    pieces = [piece for token in tokens for piece in split(token, products)]
+    pieces = statements.with_complements(pieces, declared)
+    pieces = statements.with_comparisons_bracketed(pieces)
     written = pieces[:1]
     for left, right in pairwise(pieces):
-        if _side_by_side(left, right):
+        if side_by_side(left, right):
             written.append(Token("AND", "&", right.at))
         written.append(right)
     return written
 
 
-def _side_by_side(left: Token, right: Token) -> bool:
-    return left.type in OPERAND_ENDS and right.type in _OPERAND_STARTS
+def _without_ranges(tokens: list[Token]) -> Iterator[Token]:
+    """`Σm(1-3)` is `Σm(1, 2, 3)`."""
+    for position, token in enumerate(tokens):
+        if token.text not in _DASHES or not tokens[position - 1].text.isdecimal():
+            yield token
+            continue
+        before, low, _, high = (tokens[position + k] for k in range(-2, 2))
+        if before.type not in ("LPAR", "COMMA") or not high.text.isdecimal():
+            yield token
+            continue
+        at = low.at.to(high.at)
+        if len(at.text) > 40 or not 0 < int(high.text) - int(low.text) < _LONGEST_RANGE:
+            raise at.error(f"a range goes from low to high, over at most {_LONGEST_RANGE:,} rows")
+        for row in range(int(low.text) + 1, int(high.text)):
+            yield from (Token("COMMA", ",", at), Token("NUMBER", str(row), at))
+        yield Token("COMMA", ",", at)
+
+
+def _with_named_terms(tokens: list[Token], declared: Set[str], has_inputs: bool) -> list[Token]:
+    """Once the variables are known, `m1 + m3` is `Σm(1) + Σm(3)`, and `M0M2` is `ΠM(0) ΠM(2)`."""
+    text = "".join(token.text or ";" for token in tokens)
+    if re.fullmatch(r"(\w+=)?(m_?\d+(\+m_?\d+)+|M_?\d+(·?M_?\d+)+);", text):
+        raise tokens[-2].at.error(
+            f"`{tokens[-2].text}` may be a row of the truth table, or an input",
+            "list the inputs, most significant first, as in `F(A, B, C) = …`",
+        )
+    written = []
+    for token in tokens:
+        is_terms = has_inputs and token.type == "NAME" and not _TERM.sub("", token.text)
+        if not is_terms or any(term[0] in declared for term in _TERM.finditer(token.text)):
+            written.append(token)
+            continue
+        for letter, row in _TERM.findall(token.text):
+            kinds = "MINTERMS" if letter == "m" else "MAXTERMS", "LPAR", "NUMBER", "RPAR"
+            texts = letter, "(", unicodedata.normalize("NFKC", row), ")"
+            written += [Token(*each, token.at) for each in zip(kinds, texts, strict=True)]
+    return written
 
 
 def _mark_brackets(tokens: list[Token]) -> None:
@@ -67,7 +108,7 @@ def _mark_brackets(tokens: list[Token]) -> None:
         name = tokens[opener - 1]
         if name.type != "NAME":
             continue
-        inside = [token.type for token in _outside_brackets(tokens, closers, opener)]
+        inside = [tokens[k].type for k in outside_brackets(closers, opener + 1, closer)]
         if tokens[opener].type == "LSQB":
             if len(inside) == 1 or "NUMBER" in inside:
                 raise name.at.to(tokens[closer].at).error(
@@ -104,68 +145,14 @@ def _attach_dont_cares(tokens: list[Token]) -> list[Token]:
 
 
 def _is_called(name: str, inside: list[str]) -> bool:
-    is_word = len(name) > 2 and name.islower()
+    is_word = len(name) > 2 and name.islower() and not may_be_letters(name)
     if "COMMA" in inside or name.lower() in FUNCTIONS:
         return True
     return inside == ["NUMBER"] or (is_word and inside == ["NAME"])
 
 
-def _outside_brackets(tokens: list[Token], closers: dict[int, int], opener: int) -> Iterator[Token]:
-    """The tokens in a bracket, without those in brackets within it."""
-    position = opener + 1
-    while position < closers[opener]:
-        yield tokens[position]
-        position = closers.get(position, position) + 1
-
-
-def _equalities(tokens: list[Token]) -> Iterator[tuple[int, list[Token], list[Token]]]:
-    """The position of each statement's first `=`, and the tokens on either side of it."""
-    ends = [position for position, token in enumerate(tokens) if token.type == END]
-    for before, end in pairwise([-1, *ends]):
-        if sign := next((k for k in range(before + 2, end) if tokens[k].text == "="), None):
-            yield sign, tokens[before + 1 : sign], tokens[sign + 1 : end]
-
-
-def _mark_claims(tokens: list[Token]) -> None:
-    """What has a name or a heading on its left is an equation, but for `ĀB̄ = …` and `xy = yx`."""
-    for sign, (first, *rest), right in _equalities(tokens):
-        if first.type == "NAME" and not rest:
-            letters, other = _letters_under_bars(first.text), right[0].text if right else ""
-            is_law = len(tokens) == 4 and other.isalpha() and {*first.text} == {*other}
-            is_claim = is_law or len(letters) > 1
-        else:
-            is_heading = first.type == "CALLEE" and [t.type for t in rest].count("RPAR") == 1
-            is_claim = not (is_heading and rest[-1].type == "RPAR")
-        if is_claim and first.type not in ("_INPUT", "_OUTPUT"):
-            tokens[sign] = tokens[sign].as_type(_SAME)
-
-
-def _unmark_unrelated_sides(tokens: list[Token]) -> None:
-    """`F' = A + B` is no claim but a slip, for which the parser has a hint."""
-    for sign, *sides in _equalities(tokens):
-        left, right = ({token.text for token in side if token.type == "NAME"} for side in sides)
-        if left and right and left.isdisjoint(right):
-            tokens[sign] = tokens[sign].as_type("EQUAL")
-
-
-def _declarations(tokens: list[Token]) -> tuple[set[str], bool]:
-    """The declared or assigned names, and whether the inputs are declared."""
-    declared: set[str] = set()
-    has_inputs, start = False, 0
-    for position, token in enumerate(tokens):
-        first = tokens[start].type
-        if token.type == "EQUAL" or (token.type == END and first in ("_INPUT", "_OUTPUT")):
-            declared.update(t.text for t in tokens[start:position] if t.type in ("NAME", "CALLEE"))
-            has_inputs |= first in ("_INPUT", "CALLEE")
-        if token.type in (END, "EQUAL"):
-            start = position + 1
-    return declared, has_inputs
-
-
 def _refuse_lookalikes(tokens: list[Token], declared: Set[str]) -> None:
     """Words that would pass for inputs, ANDed with their neighbours, but mean something else."""
-    others = "".join(t.text for t in tokens if t.type == "NAME" and t.text not in ("T", "F"))
-    is_law_of_propositions = others.islower() and any(t.type in ("IFF", _SAME) for t in tokens)
     for position, token in enumerate(tokens):
         if token.type != "NAME":
             continue
@@ -176,29 +163,65 @@ def _refuse_lookalikes(tokens: list[Token], declared: Set[str]) -> None:
                 "write just `y = a & b`; buses, loops and registers go in a module:\n"
                 "module name(a, b) -> (y) { … }",
             )
+        bracket = "".join(t.text for t in tokens[position + 1 : position + 6])
+        if re.match(r"\(i[-+]1\)", bracket) or (name.endswith("_") and after.type == "LPAR"):
+            raise token.at.error(
+                "a subscript is letters and digits, with no arithmetic",
+                "give the signal a plain name, such as `C_out` or `C1`",
+            )
         if name in declared:
             continue
         operator = _OPERATOR_LOOKALIKES.get(name if len(name) == 1 else name.lower())
-        if operator and _side_by_side(before, token) and _side_by_side(token, after):
+        if operator and side_by_side(before, token) and side_by_side(token, after):
             raise token.at.error(
                 f"`{name}` may be the operator `{operator}`, or an input",
                 f"write `{operator}`, or put `&` on both sides of the input",
             )
-        if name in ("T", "F") and is_law_of_propositions:
+
+
+def _mark_truth_letters(tokens: list[Token], declared: Set[str]) -> None:
+    """Among propositions such as `p` and `q`, `T` is true and `F` false."""
+    others = {token.text for token in tokens if token.type == "NAME"} - {"T", "F"}
+    has_connective = any(t.type in ("IMPLIES", "IFF") or t.text in ("∧", "∨") for t in tokens)
+    is_lower = all(name.islower() for name in others)
+    is_law = any(token.type == statements.SAME for token in tokens)
+    for position, token in enumerate(tokens):
+        if token.text not in ("T", "F") or token.text in declared:
+            continue
+        truth, neighbour = ("true", "S") if token.text == "T" else ("false", "E")
+        if is_lower and (has_connective or "p" in others):
+            tokens[position] = Token("TRUTH", truth, token.at)
+        elif (has_connective and neighbour not in others) or (is_law and is_lower):
+            inputs = {t.text for t in tokens if t.type == "NAME"} - declared
             raise token.at.error(
-                f"`{name}` may be a constant, or an input",
-                f"write `{'true' if name == 'T' else 'false'}`, or declare the inputs",
+                f"`{token.text}` may be a constant, or an input",
+                f"write `{truth}`, or start with `input {', '.join(sorted(inputs))};`",
             )
 
 
-def _refuse_subtraction(tokens: list[Token]) -> None:
-    """`-` is NOT only where nothing could be subtracted, on this line or the one before."""
-    for before, token in pairwise(tokens):
-        is_continued = before.type == END and ";" not in before.at.to(token.at).text
-        if token.text in ("-", "−", "–") and (before.type in OPERAND_ENDS or is_continued):
+def _refuse_arithmetic(tokens: list[Token]) -> None:
+    """`-` and `/` are NOT only where no operand is before them, on this line or the one before."""
+    for position, (before, token) in enumerate(pairwise(tokens), 1):
+        if token.text not in (*_DASHES, "/"):
+            continue
+        is_defined = [t.text for t in tokens[position + 2 : position + 3]] == ["="]  # `/Y = …`
+        starts_line = before.type == END and ";" not in before.at.to(token.at).text
+        if before.type in OPERAND_ENDS or (starts_line and not is_defined):
+            operation = "division" if token.text == "/" else "subtraction"
             raise token.at.error(
-                f"this `{token.text}` may be AND NOT, or a subtraction",
+                f"this `{token.text}` may be AND NOT, or a {operation}",
                 "write `A & ~B`; arithmetic needs a module",
+            )
+
+
+def _refuse_loose_not(tokens: list[Token], products: Products) -> None:
+    """`¬AB` is `(¬A)B` in every book, but `not AB` reads as if it covered both."""
+    for word, token in pairwise(tokens):
+        if word.text.lower() == "not" and token.text in products:
+            first, *rest = products[token.text]
+            raise word.at.to(token.at).error(
+                f"this `{word.text}` may cover `{first}` alone, or all of `{token.text}`",
+                f"write `(not {first}){''.join(rest)}` or `not ({token.text})`",
             )
 
 
@@ -210,7 +233,7 @@ def _letters_under_bars(name: str) -> list[str]:
     plain, bars = _BARS.subn("", marked)
     is_row = (
         LETTER.fullmatch(plain)
-        or may_be_product(plain)
+        or may_be_letters(plain)
         or (plain.islower() and sorted(plain) == [*plain])
     )
     letters = _BARRED_LETTER.findall(marked) if bars and is_row else []

@@ -13,12 +13,16 @@ from nandnet.frontend.language.syntax import Span
 END = "_END"
 OPERAND_ENDS = frozenset({"NAME", "NUMBER", "REAL", "TRUTH", "RPAR", "RSQB", "PRIME"})
 
+_OPERAND_STARTS = {"NAME", "NUMBER", "TRUTH", "LPAR", "LSQB", "NOT", "CALLEE"}
+_OPERAND_STARTS |= {"MINTERMS", "MAXTERMS"}
 _CLOSERS = {"LPAR": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
 _KEYWORDS = {"_INPUT", "_OUTPUT", "IMPORT", "MODULE", "CONST", "WIRE", "REG", "NEXT", "FOR"}
 _STATEMENT_ENDS = OPERAND_ENDS | _KEYWORDS | {"IN", "AS", "STRING", "RBRACE"}
 _TIGHT_OPERATORS = {"COMPARE", "BAR", "CARET", "AMPERSAND", "SHIFT", "PLUS", "MINUS", "TIMES"}
 _GATES = {"AND", "NAND", "OR", "NOR", "XOR", "XNOR", "BOTH", "EITHER"}
-_NEVER_FIRST = _TIGHT_OPERATORS | _GATES | {"IMPLIES", "IFF", "QMARK", "COLON", "LBRACE", "_ARROW"}
+_NEVER_FIRST = _TIGHT_OPERATORS | _GATES | {"IMPLIES", "IFF", "QMARK", "COLON", "EQUAL"}
+_NEVER_FIRST |= {"LBRACE", "_ARROW"}
+_CALLED = _GATES | {"IMPLIES"}
 _ELSE = {"_ELSE", "ELIF"}
 _DIVISOR = re.compile(
     r"[ \t]*// *(?:([2-9]|[1-9]\d+)|([A-Z][A-Z_\d]*))\b([-+*/%<>=,:(){}\[\]\w ]*)"
@@ -67,6 +71,17 @@ def match_brackets(tokens: Sequence[Token]) -> dict[int, int]:
         opener = tokens[unclosed[-1]]
         raise opener.at.error(f"this `{opener.text}` is never closed")
     return closers
+
+
+def side_by_side(left: Token, right: Token) -> bool:
+    return left.type in OPERAND_ENDS and right.type in _OPERAND_STARTS
+
+
+def outside_brackets(closers: dict[int, int], start: int, end: int) -> Iterator[int]:
+    """The positions from `start` up to `end`. Of a bracket, only its opening is among them."""
+    while start < end:
+        yield start
+        start = closers.get(start, start) + 1
 
 
 def for_modules(tokens: list[Token]) -> list[Token]:
@@ -155,7 +170,7 @@ def _is_keyword(tokens: list[Token], position: int) -> bool:
 
 def _is_gate_call(tokens: list[Token], position: int) -> bool:
     token = tokens[position]
-    if token.type not in _GATES or not token.text.isalpha():
+    if token.type not in _CALLED or not token.text.isalpha():
         return False
     return position + 1 < len(tokens) and tokens[position + 1].type == "LPAR"
 
