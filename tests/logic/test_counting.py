@@ -1,7 +1,6 @@
 """Sums as comparisons."""
 
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -46,21 +45,8 @@ def test_the_comparisons_give_the_sum_and_keep_to_the_bounds(weights, constant, 
         assert 2 * sizes.sum() < 1 << 23
 
 
-@pytest.mark.parametrize("unary", [False, True])
-def test_a_bit_that_is_left_out_of_every_block_is_noticed(unary, monkeypatch):
-    blocks = counting._blocks
-
-    def forgetful(*arguments, **options):
-        for first, block in blocks(*arguments, **options):
-            yield first, [block[0][1:], *block[1:]]
-
-    monkeypatch.setattr(counting, "_blocks", forgetful)
-    with pytest.raises(AssertionError, match="a sum changed"):
-        counted(sum_and_sign([1] * 9, 0, 4), Counting(unary))
-
-
 def test_a_number_reaches_the_same_threshold_by_one_comparison():
     builder = DesignBuilder("count")
     number, divider = counting.Linear.count(builder.input(Port("x", 8))), Divider(builder)
     halves, quarters = divider.divide(number, 2)[0], divider.divide(number, 4)[0]
-    assert quarters == halves[1::2]
+    assert quarters.quotient == halves.quotient[1::2]

@@ -18,8 +18,9 @@ from random_netlists import all_inputs, by_gates
     ],
 )
 def test_a_sum_is_merged_just_where_its_lost_bits_do_not_matter(body, expected, sums):
-    design = merged_sums(nandnet.parse(f"module m(a[3], b[3], c[3]) -> (y[3]) {{ {body} }}").design)
-    assert sum(bool(each.inputs) for each in design.cells) == sums
+    design = nandnet.parse(f"module m(a[3], b[3], c[3]) -> (y[3]) {{ {body} }}").design
+    design = design.with_cells(merged_sums(design))
+    assert len(design.cells) == sums
     bits = all_inputs(9)
     words = (bits.reshape(-1, 3, 3) @ [1, 2, 4]).T
     assert np.array_equal(by_gates(synthesise(design), bits) @ [1, 2, 4], expected(*words) % 8)

@@ -1,14 +1,11 @@
-"""Faults are planted in the compiler's stages, and its proof must catch them."""
+"""What a compile says of its proof, and what it does with a step that is not proved."""
 
-from dataclasses import replace
-
-import numpy as np
 import pytest
 
 import nandnet
-from nandnet import NandnetError, parse
+from nandnet import parse
 from nandnet.api import pipeline
-from nandnet.mapping import perceptrons, threshold
+from nandnet.mapping import perceptrons
 from nandnet.proof import miters
 from proof_cases import RIPPLE, SECRET, product, with_rare_fault
 
@@ -67,26 +64,9 @@ def test_a_step_that_is_right_but_too_hard_to_prove_is_not_taken(monkeypatch):
     assert "could not be proved" in net.notes[-1]
 
 
-@pytest.mark.parametrize("neurons", ["nand", "threshold"])
-def test_a_mapper_that_is_wrong_on_one_input_in_2_to_the_64_is_caught(neurons, monkeypatch):
-    def faulty(gates):
-        return perceptrons(with_rare_fault(gates))
-
-    monkeypatch.setattr(pipeline, "perceptrons", faulty)
-    monkeypatch.setattr(threshold, "cover", lambda _design, gates, *_: faulty(gates))
-    with pytest.raises(NandnetError, match=r"at `y\[0\]`, so nothing was written"):
-        nandnet.compile(ADDER, opt=0, neurons=neurons)
-
-
-@pytest.mark.parametrize("stage", ["join", "lay_out"])
-def test_a_wrong_bias_from_a_late_stage_is_caught(stage, monkeypatch):
-    def faulty(*arguments, right=getattr(pipeline, stage)):  # noqa: B008
-        made = right(*arguments)
-        return replace(made, biases=np.append(made.biases[:-1], 9.0))
-
-    monkeypatch.setattr(pipeline, stage, faulty)
-    with pytest.raises(NandnetError, match="`next r`"):
-        nandnet.compile("module m(a) -> (y) { reg r = 0; next r = a ^ r; y = r }")
+def test_few_inputs_are_enumerated_even_with_no_budget_for_sweeping(monkeypatch):
+    monkeypatch.setattr(miters, "_STEPS", 0)
+    assert nandnet.compile(product("a * b", 5), goal="flat").check == PROVED
 
 
 def test_a_mapping_that_is_not_proved_is_not_called_proved(monkeypatch):

@@ -26,10 +26,9 @@ _FEW_GATES = 200
 def build(design: Design, options: Options) -> Network:
     """A front end has read the design: see `nandnet.frontend`."""
     with progress.task("making gates"):
-        source = with_care(synthesise(design), design)
         kept = wires_to_keep(design, options)
         opened = cut(design, kept)  # A kept wire is an output and an input until `join`.
-        gates = source if opened is design else with_care(synthesise(opened), opened)
+        gates = with_care(synthesise(opened), opened)
         if options.keep or not options.opt:  # These ask for the source's own values.
             gates = replace(gates, care=None)
 
@@ -39,7 +38,7 @@ def build(design: Design, options: Options) -> Network:
         with progress.task("choosing layers"):
             network = _in_layers(join(neurons, options.layout, kept), options)
         with progress.task("proving the weights"):
-            return certify(network, neurons, design, source, options)
+            return certify(network, neurons, design, options)
 
     network = proved(neurons)
     while isinstance(network, UnprovedStep):  # Such a step of the optimiser is not taken.

@@ -38,6 +38,7 @@ from nandnet.ir.ports import (
     total_width,
 )
 from nandnet.ir.stacking import stacked, widened
+from nandnet.ir.witnesses import Division, FullAdder, NoRemainder, TopDigit, Witness
 from nandnet.ir.written import Symbol, Written
 
 __all__ = [
@@ -60,7 +61,9 @@ __all__ = [
     "CellInstance",
     "Design",
     "DesignBuilder",
+    "Division",
     "Edge",
+    "FullAdder",
     "GateLimitError",
     "Goal",
     "Interface",
@@ -70,6 +73,7 @@ __all__ = [
     "Netlist",
     "Network",
     "NeuronKind",
+    "NoRemainder",
     "NumberType",
     "Options",
     "Place",
@@ -78,8 +82,10 @@ __all__ = [
     "Precision",
     "Register",
     "Symbol",
+    "TopDigit",
     "Values",
     "Wire",
+    "Witness",
     "Written",
     "activation_named",
     "as_float64",

@@ -10,6 +10,7 @@ import numpy as np
 
 from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist, cone
 from nandnet.ir.ports import Interface, Port, Register, by_port
+from nandnet.ir.witnesses import Witness
 from nandnet.support.arrays import Indices
 from nandnet.support.errors import NandnetError
 
@@ -158,6 +159,9 @@ class Builder:
         """Refuse work that would pass the limit on gates, before it is begun."""
         if len(self._wires) + gates > MAX_GATES:
             raise GateLimitError(f"the circuit needs more than {MAX_GATES:,} gates, the limit")
+
+    def note(self, witness: Witness) -> None:
+        """Say why some wires are the digits of a sum. Only the proof's builder listens."""
 
     # The result
 

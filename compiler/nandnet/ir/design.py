@@ -13,10 +13,10 @@ from typing import Self
 import numpy as np
 
 from nandnet.ir.builder import NO_WIRE, Builder, Bus, Wire
-from nandnet.ir.netlist import FIRST_INPUT, Netlist
+from nandnet.ir.netlist import FALSE, FIRST_INPUT, Netlist
 from nandnet.ir.ports import Interface
 from nandnet.ir.written import Written
-from nandnet.support.arrays import Indices, follow
+from nandnet.support.arrays import Bits, Indices, follow
 
 
 class Cell(ABC):
@@ -29,6 +29,12 @@ class Cell(ABC):
     @abstractmethod
     def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
         """Build the function from NANDs: few gates, or if `shallow`, few levels."""
+
+    def evaluate(self, vectors: Bits) -> Bits:
+        """(batch, inputs) to (batch, outputs). By default, the gates define the function."""
+        builder = Builder("constants")
+        rows = [self.to_gates(builder, tuple(row), shallow=False) for row in vectors.tolist()]
+        return np.array(rows, dtype=np.uint8)
 
     @property
     def has_shallow_form(self) -> bool:
@@ -84,6 +90,17 @@ class Design(Interface):
         passes_on = (self.operands[:, 0] != NO_WIRE) & (self.operands[:, 1] == NO_WIRE)
         passes_on[list(self.names.values())] = False
         return follow(np.where(passes_on, self.operands[:, 0], np.arange(len(passes_on))))
+
+    def with_cells(self, cells: Sequence[CellInstance]) -> Self:
+        """With other cells on the same wires, less those that nothing reads, which give 0."""
+        drivers, operands = self.drivers(), self.operands.copy()
+        inputs = drivers[[wire for each in cells for wire in each.inputs]]
+        is_read = np.zeros(len(drivers), dtype=np.bool_)
+        is_read[inputs] = is_read[self.reads_outside_cells()] = True
+        needed = tuple(each for each in cells if is_read[list(each.outputs)].any())
+        operands[[wire for each in cells for wire in each.outputs], 0] = FALSE
+        operands[[wire for each in needed for wire in each.outputs], 0] = NO_WIRE
+        return replace(self, operands=operands, cells=needed)
 
     def reads_outside_cells(self) -> Indices:
         """The driver of each sink, and of each operand of a gate or a named buffer."""

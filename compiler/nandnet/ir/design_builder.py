@@ -31,7 +31,7 @@ class DesignBuilder(Builder):
     def cell(self, cell: Cell, inputs: Sequence[Wire]) -> Bus:
         """Add a cell, and return its outputs."""
         if max(inputs, default=FALSE) <= TRUE:
-            return tuple(cell.to_gates(self, tuple(inputs), shallow=False))
+            return tuple(cell.evaluate(np.array([inputs], dtype=np.uint8))[0].tolist())
         outputs = self._sources(cell.output_bits)
         self._cells[outputs[0]] = CellInstance(cell, tuple(inputs), outputs)
         return outputs

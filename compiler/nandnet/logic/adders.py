@@ -7,7 +7,7 @@ layers and so the fewest relays.
 from collections import deque
 from collections.abc import Sequence
 
-from nandnet.ir import FALSE, Builder, Wire
+from nandnet.ir import FALSE, Builder, FullAdder, Wire
 
 _FULL_ADDER_GATES = 9
 
@@ -15,7 +15,10 @@ _FULL_ADDER_GATES = 9
 def add_columns(
     builder: Builder, columns: Sequence[Sequence[Wire]], *, shallow: bool, top_only: bool = False
 ) -> list[Wire]:
-    """The sum of the wires in column k times 2^k, modulo 2^len(columns), or only its top bit."""
+    """The digits of the sum of the wires in column k times 2^k, modulo 2^len(columns).
+
+    If `top_only`, the gates are the fewest for a reader of the last digit alone.
+    """
     queues = [deque(wire for wire in column if wire != FALSE) for column in columns]
     builder.expect(_FULL_ADDER_GATES * (sum(map(len, queues)) - 2 * len(queues)))
     first = next((place for place, queue in enumerate(queues) if len(queue) > 1), 0)
@@ -23,7 +26,7 @@ def add_columns(
         height = 2
         if place == first and len(queue) % 2:  # A carry in, unless the columns above are tall too.
             height = 3 if len(above) <= 2 else 1
-        _compress(builder, queue, above, height)
+        _compress(builder, queue, above, height, place)
     a, b, third = zip(*([*queue, FALSE, FALSE, FALSE][:3] for queue in queues), strict=True)
     differ = list(map(builder.xor, a, b))
     # OR is shallower than XOR, and smaller too unless the XOR is needed for a bit of the sum.
@@ -31,18 +34,22 @@ def add_columns(
     generate = list(map(builder.and_, a, b))
     carries = [FALSE] * first
     carries += _carries(builder, third[first], generate[first:-1], propagate[first:-1], shallow)
-    wanted = slice(-1 if top_only else 0, None)
-    return list(map(builder.xor, differ[wanted], carries[wanted]))
+    digits = list(map(builder.xor, differ, carries))
+    for place, carry in enumerate([*carries[first + 1 :], FALSE], first):
+        builder.note(FullAdder(place, (a[place], b[place], carries[place]), digits[place], carry))
+    return digits
 
 
 def count_column(builder: Builder, wires: Sequence[Wire]) -> tuple[Wire, tuple[Wire, ...]]:
     """The lowest digit of the number of true wires, and the carries into the next column."""
     column, carries = deque(wires or [FALSE]), deque[Wire]()
-    _compress(builder, column, carries, 1)
+    _compress(builder, column, carries, height=1, place=0)
     return column[0], tuple(carry for carry in carries if carry != FALSE)
 
 
-def _compress(builder: Builder, column: deque[Wire], above: deque[Wire], height: int) -> None:
+def _compress(
+    builder: Builder, column: deque[Wire], above: deque[Wire], height: int, place: int
+) -> None:
     """Leave `height` wires at most: two for the final adder, and in one column its carry in.
 
     Full adders take three wires from the front and put their sum at the back, which makes a tree.
@@ -54,6 +61,7 @@ def _compress(builder: Builder, column: deque[Wire], above: deque[Wire], height:
         differ = builder.xor(a, b)
         above.append(builder.nand(builder.nand(a, b), builder.nand(differ, carry)))
         column.append(builder.xor(differ, carry))
+        builder.note(FullAdder(place, (a, b, carry), column[-1], above[-1]))
 
 
 def _carries(

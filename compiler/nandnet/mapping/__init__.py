@@ -7,19 +7,22 @@ from nandnet.mapping.network_cell import NetworkCell
 from nandnet.mapping.perceptrons import Neurons, perceptrons
 from nandnet.mapping.precision import check_precision, exact_types, inexact_types
 from nandnet.mapping.recovery import (
+    AtLeast,
     Logic,
     as_netlist,
     rebuild_neurons,
-    rebuild_ramps,
     recover_logic,
 )
+from nandnet.mapping.relu.exclusive import Products
 from nandnet.mapping.sums import NeuronBuilder
 
 __all__ = [
+    "AtLeast",
     "Logic",
     "NetworkCell",
     "NeuronBuilder",
     "Neurons",
+    "Products",
     "as_netlist",
     "check_precision",
     "choose_layers",
@@ -34,7 +37,6 @@ __all__ = [
     "layered_size",
     "perceptrons",
     "rebuild_neurons",
-    "rebuild_ramps",
     "reconnected",
     "recover_logic",
     "without_unread",

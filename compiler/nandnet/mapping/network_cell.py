@@ -21,11 +21,10 @@ class NetworkCell(Cell):
 
     def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
         if max(inputs, default=TRUE) <= TRUE:
-            return list(self.run(np.array([inputs], dtype=np.uint8))[0].tolist())
+            return list(self.evaluate(np.array([inputs], dtype=np.uint8))[0].tolist())
         return builder.sinks_of(self._netlist, inputs)
 
-    def run(self, vectors: Bits) -> Bits:
-        """(batch, inputs) to (batch, outputs), exactly."""
+    def evaluate(self, vectors: Bits) -> Bits:
         from nandnet.mapping.relu.recovery import output_bits
 
         return output_bits(self.network, vectors)

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nandnet.ir import Builder, Bus, Netlist, Network, Wire
+from nandnet.ir import Builder, Netlist, Network, Wire
 from nandnet.logic.cells.sums import Term
-from nandnet.mapping.perceptrons import NAND_BIAS, NAND_WEIGHT, Neurons
+from nandnet.mapping.perceptrons import NAND_BIAS, NAND_WEIGHT
 from nandnet.mapping.sums import NeuronBuilder
 from nandnet.support.arrays import Indices, Reals
 from nandnet.support.errors import NandnetError
@@ -37,16 +37,7 @@ def as_netlist(circuit: Netlist | Network) -> Netlist:
     return circuit if isinstance(circuit, Netlist) else recover_logic(circuit).netlist
 
 
-def recover_logic(network: Network, unfolded: Neurons | None = None) -> Logic:
-    """With its mapper's `unfolded` neurons, the logic is right if its named wires are always 0."""
-    if unfolded and network.gives_bits:
-        from nandnet.mapping.relu.expansion import recover_expanded
-
-        return recover_expanded(network, unfolded)
-    if unfolded:
-        from nandnet.mapping.threshold.unfolding import recover_unfolded
-
-        return recover_unfolded(network, unfolded)
+def recover_logic(network: Network) -> Logic:
     if network.has_real_ports or network.is_smooth:
         harden = "for its logic, add `--neurons nand`; for its step form, use net.to_step()"
         raise NandnetError(
@@ -86,16 +77,6 @@ def rebuild_neurons(
             operands = map(wires.__getitem__, read[start:stop])
             wires.append(at_least(zip(weights, operands, strict=True), 1 - whole_bias))
     return np.array(wires, dtype=np.int32)[numbers]
-
-
-def rebuild_ramps(
-    network: Network, unfolded: Neurons, builder: Builder, sources: Bus, at_least: AtLeast
-) -> tuple[list[Wire], list[Wire]]:
-    """Wires for a ReLU network's sinks, and the wires that must be 0 for those to be right."""
-    from nandnet.mapping.relu.expansion import RampWires
-
-    reading = RampWires(network, unfolded, builder, sources, at_least)
-    return reading.sinks, reading.presumed_false
 
 
 def _whole(values: list[float]) -> list[int]:

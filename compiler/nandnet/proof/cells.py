@@ -1,6 +1,6 @@
 """Taking the sums out of a proof, since SAT cannot show two unlike adder trees to be equal.
 
-The source's sums are counted into comparisons, as the threshold mapper does it. Each wide
+The source's sums are counted into comparisons, and the counting is checked. Each wide
 comparison then becomes a free input, which stands for every neuron that seems to be the same
 inequality: one with the same weights on wires that simulate alike. That is only a guess, so those
 wires become outputs that must be proved equal too. If they are, for any values of the free inputs,
@@ -13,11 +13,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from nandnet.ir import FALSE, Builder, Bus, Cell, Design, Netlist, Network, Port, Wire
-from nandnet.logic.cells.counting import Counting, counted
+from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, Design, Netlist, Network, Port, Wire
+from nandnet.logic.cells.counting import Counting
 from nandnet.logic.cells.sums import Comparison, Sum, Term
-from nandnet.logic.cells.synthesis import rebuild
-from nandnet.mapping import NeuronBuilder, Neurons, rebuild_neurons, rebuild_ramps
+from nandnet.mapping import NeuronBuilder, Neurons, rebuild_neurons
+from nandnet.proof.reference import counted_reference, wire_values
+from nandnet.proof.unfolded_relus import RampWires
 from nandnet.support.garbage_collection import no_cycle_collection
 
 _VECTORS = 1024
@@ -44,13 +45,14 @@ def without_cells(
     They may differ though it does, as when the network was not counted in this way. It is of steps,
     or of ReLUs that come with their `unfolded` neurons.
     """
-    design = counted(design, counting, kept=network.names)
+    design = counted_reference(design, counting, kept=network.names)
     builder = _SimulatingBuilder(design.name)
     matcher = _CellMatcher(builder, builder.input(Port("cells", 1 + len(design.cells))))
-    wires = rebuild(replace(design, names={}), builder, matcher.add_cell)
-    sources = tuple(wires[wire] for wire in design.source_wires.tolist())
+    sources = builder.input(Port("sources", design.source_count))
+    wires = wire_values(design, [FALSE, TRUE, *sources], builder.nand, matcher.add_cell)
     if unfolded:
-        emitted, zeros = rebuild_ramps(network, unfolded, builder, sources, matcher.add_ramp)
+        ramps = RampWires(network, unfolded, builder, sources, matcher.add_ramp)
+        emitted, zeros = ramps.sinks, ramps.presumed_false
     else:
         units = rebuild_neurons(network, builder, sources, matcher.add_neuron)
         emitted, zeros = units[network.output_units].tolist(), []
@@ -62,12 +64,9 @@ def without_cells(
 def _two_netlists(builder: Builder, pairs: Sequence[tuple[Wire, Wire]]) -> tuple[Netlist, Netlist]:
     """One for the first wire of each pair, and one for the second."""
     builder.output(Port("pairs", 2 * len(pairs)), [wire for pair in pairs for wire in pair])
-    both = builder.finish()
-    wires = both.output_wires[both.output_bits - 2 * len(pairs) : both.output_bits]
-    inputs, outputs = (Port("sources", both.source_count),), (Port("paired", len(pairs)),)
+    both, outputs = builder.finish(), (Port("paired", len(pairs)),)
     first, second = (
-        replace(both, inputs=inputs, outputs=outputs, registers=(), output_wires=wires[side::2])
-        for side in (0, 1)
+        replace(both, outputs=outputs, output_wires=both.output_wires[side::2]) for side in (0, 1)
     )
     return first.pruned(), second.pruned()
 

@@ -6,25 +6,33 @@ Those are never trusted. They only cut a hard proof into easy ones, or show whic
 """
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
-from nandnet import runtime
-from nandnet.ir import Design, Netlist, Network, Options
+from nandnet.ir import Design, Netlist, Network, Options, forward
 from nandnet.logic.budget import UNLIMITED, Exhausted
-from nandnet.logic.cells.dont_cares import care_set
+from nandnet.logic.cells.dont_cares import care_of
 from nandnet.logic.cells.keeping import named_outputs
-from nandnet.logic.sat.simulation import ONES, random_vectors
+from nandnet.logic.sat.simulation import random_vectors
 from nandnet.mapping import Logic, Neurons, join, lay_out, perceptrons, recover_logic
-from nandnet.proof.hints import proved_by_counting, with_kept_adders
+from nandnet.proof.hints import proved_by_counting
 from nandnet.proof.miters import Miter, Outcome, miter_of, proved_equal
 from nandnet.proof.naming import find_wires, named
+from nandnet.proof.reference import CompilerFault, evaluate, reference
 from nandnet.proof.satisfy import Impossible
-from nandnet.support.errors import NandnetError, summarise
+from nandnet.proof.unfolded_relus import unfolded_relu_logic
+from nandnet.proof.unfolded_steps import unfolded_step_logic
+from nandnet.support.arrays import Bits
+from nandnet.support.errors import summarise
+from nandnet.support.packing import WORD_BITS, unpack_bits, word_count
 
-_RANDOM_WORDS = 64
+_SAMPLES, _SAMPLED_WEIGHTS = 256, 20_000_000
+"""Every compile runs so many vectors, or fewer if they would take more multiplications."""
+_SPOT_CHECKS = 4096
+_HELD_VALUES = 1 << 24
 _CUT_SHORT = "a step of the optimiser could not be proved, so it and those after it were left out"
 
 
@@ -35,16 +43,27 @@ class UnprovedStep:
 
 
 def certify(
-    network: Network, neurons: Neurons, design: Design, source: Netlist, options: Options
+    network: Network, neurons: Neurons, design: Design, options: Options
 ) -> Network | UnprovedStep:
     """The network that was laid out from `neurons`, with its names, `check` and `hints`.
 
     If it is wrong and the optimiser is not to blame, that is an error.
     """
+    found = _proved(network, neurons, design, options)
+    if isinstance(found, Network):
+        size = network.weights.nnz + network.unit_count + len(design.operands)
+        _run_both(design, network, _vectors(design, min(_SAMPLES, 2 + _SAMPLED_WEIGHTS // size)))
+    return found
+
+
+def _proved(
+    network: Network, neurons: Neurons, design: Design, options: Options
+) -> Network | UnprovedStep:
+    source = reference(design, network.names)
     check = "proved equal to its source" + (", wherever an output matters" if source.care else "")
-    network, source = replace(network, check=check), with_kept_adders(source, design, network)
+    network = replace(network, check=check)
     for unfolded in dict.fromkeys([neurons.unfolded, None]):
-        emitted, counting = recover_logic(network, unfolded), neurons.counting
+        emitted, counting = _logic(network, unfolded), neurons.counting
         labelled, miter = _labelled(network, design, source, emitted)
         if counting and proved_by_counting(design, counting, network, UNLIMITED, unfolded):
             return labelled
@@ -58,7 +77,14 @@ def certify(
     last, is_nand = neurons.interface, options.neurons == "nand" and not options.threshold
     steps = (*last.steps, last) if is_nand and isinstance(last, Netlist) else ()
     found = steps and _step_by_step(network, source, steps, emitted.netlist)
-    return found or replace(network, check=_spot_check(source, network, outcome))
+    return found or replace(network, check=_spot_check(design, network, outcome))
+
+
+def _logic(network: Network, unfolded: Neurons | None) -> Logic:
+    """With its mapper's `unfolded` neurons, the logic is right if its named wires are always 0."""
+    if not unfolded:
+        return recover_logic(network)
+    return (unfolded_relu_logic if network.gives_bits else unfolded_step_logic)(network, unfolded)
 
 
 def _labelled(
@@ -116,18 +142,28 @@ def _closed(step: Netlist) -> Netlist:
     return recover_logic(lay_out(join(perceptrons(step), "skip", set()), "skip")).netlist
 
 
-def _spot_check(source: Netlist, network: Network, outcome: Outcome) -> str:
+def _spot_check(design: Design, network: Network, outcome: Outcome) -> str:
     """Run both on random vectors, and on any counterexample. Returns what can then be said."""
-    words = random_vectors(np.random.default_rng(0), source.source_count, _RANDOM_WORDS)
+    vectors = _vectors(design, _SPOT_CHECKS)
     if isinstance(outcome, np.ndarray):
-        words[:, 0] = outcome * ONES
-    wanted, matters = (runtime.run_netlist(each, words) for each in (source, care_set(source)))
-    runtime.Matrices(network).evaluate_packed(words, found := np.empty_like(wanted), threads=1)
-    wrong = zip(source.sink_names, (wanted ^ found) & matters, strict=True)
-    if names := [f"`{name}`" for name, row in wrong if row.any()]:
-        raise NandnetError(
-            f"the compiled network differs from its source at {summarise(names)},"
-            " so nothing was written",
-            hint="this is a fault in nandnet, not in the circuit: please report it, and try -O0",
-        )
-    return f"on {64 * _RANDOM_WORDS:,} random vectors; no proof was found"
+        vectors = np.vstack([outcome, vectors])
+    _run_both(design, network, vectors)
+    return f"on {_SPOT_CHECKS:,} random vectors; no proof was found"
+
+
+def _vectors(design: Design, count: int) -> Bits:
+    random = np.random.default_rng(0)
+    words = random_vectors(random, design.source_count, word_count(count))
+    return random.permutation(unpack_bits(words, WORD_BITS * words.shape[1]))[:count]
+
+
+def _run_both(design: Design, network: Network, vectors: Bits) -> None:
+    """The matrices beside the design in whole numbers, with no gates made from either."""
+    parts = np.array_split(vectors, 1 + len(vectors) * network.unit_count // _HELD_VALUES)
+    matrices = copy(network)  # Its layers are let go afterwards.
+    found = np.vstack([forward.outputs(matrices, part) for part in parts if len(part)])
+    wrong = found != evaluate(design, vectors)
+    if wrong.any() and (care := care_of(design)):
+        wrong &= evaluate(care, vectors) == 1
+    if names := [f"`{design.sink_names[sink]}`" for sink in np.flatnonzero(wrong.any(axis=0))]:
+        raise CompilerFault(f"the compiled network differs from its source at {summarise(names)}")

@@ -5,11 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from nandnet.ir import (
-    FALSE,
-    NO_WIRE,
     NUMBER_TYPES,
     TRUE,
-    Builder,
     Design,
     Interface,
     Netlist,
@@ -17,21 +14,20 @@ from nandnet.ir import (
 )
 from nandnet.logic.budget import Budget
 from nandnet.logic.cells.counting import Counting, most_total
-from nandnet.logic.cells.keeping import cut, kept_names
 from nandnet.logic.cells.sums import WeightedSum
-from nandnet.logic.cells.synthesis import synthesise
 from nandnet.mapping import Neurons, exact_types
+from nandnet.proof.arithmetic import Unconfirmed
 from nandnet.proof.cells import without_cells
 from nandnet.proof.miters import proved_equal
-from nandnet.support.arrays import follow
+from nandnet.proof.reference import reference
 
 
 def stand_in(network: Network, logic: Netlist, source: Design | None, budget: Budget) -> Netlist:
     """A netlist that is proved equal to the network's `logic`, and is as near its source as any."""
     if source and _ports(source) == _ports(network):
-        written = synthesise(source)
-        reference = with_kept_adders(written, source, network)
-        if reference is not written and proved_equal(reference, logic, budget):
+        written = reference(source)
+        has_kept_constants = any(written.names.get(x, TRUE + 1) <= TRUE for x in network.names)
+        if has_kept_constants and proved_equal(reference(source, network.names), logic, budget):
             return written
         for counting in _likely_countings(network):
             if proved_by_counting(source, counting, network, budget):
@@ -55,29 +51,6 @@ def may_help(network: Network, source: Design | None) -> bool:
     return bool(network.hints or (source and source.cells))
 
 
-def with_kept_adders(source: Netlist, design: Design, network: Network) -> Netlist:
-    """The source, made in the way that the network's gates were.
-
-    A constant drops out of a sum unless its wire is kept, and that changes the whole adder tree.
-    So if there is such a wire, the design is cut at the kept wires, made into gates and closed.
-    """
-    if not design.cells or all(source.names.get(name, TRUE + 1) > TRUE for name in network.names):
-        return source
-    gates = synthesise(replace(cut(design, network.names.keys()), names=design.names))
-    builder, count = Builder(design.name), len(kept_names(gates))
-    sinks, drivers = np.split(gates.output_wires, [len(gates.output_wires) - count])
-    closed = np.arange(gates.wire_count)
-    closed[gates.first_gate - count : gates.first_gate] = drivers
-    closed = follow(closed)
-    wires = [FALSE, TRUE, *builder.sources_like(design), *[NO_WIRE] * count]
-    for a, b in closed[gates.operands].tolist():
-        wires.append(builder.nand(wires[a], wires[b]))
-    for name, wire in gates.names.items():
-        builder.name(name, wires[closed[wire]])
-    builder.sinks_like(design, (wires[wire] for wire in closed[sinks].tolist()))
-    return replace(builder.finish(), care=source.care)
-
-
 def proved_by_counting(
     design: Design,
     counting: Counting,
@@ -91,7 +64,10 @@ def proved_by_counting(
     is_readable = network.gives_bits if unfolded else network.has_only_steps
     if not (has_sums and is_readable and fan_in > 2):
         return False
-    return proved_equal(*without_cells(design, counting, network, unfolded), budget)
+    try:
+        return proved_equal(*without_cells(design, counting, network, unfolded), budget)
+    except Unconfirmed:
+        return False
 
 
 def _ports(circuit: Interface) -> object:

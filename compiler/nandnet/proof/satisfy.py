@@ -1,16 +1,18 @@
 """The question that every proof comes down to: can any of these literals be true?
 
 Few inputs are enumerated. Otherwise the graph is swept again and again, each time with more
-effort allowed for a pair and with only the gates that the open goals still need.
+effort allowed for a pair and with only the gates that the open goals still need. Once that has
+taken as long as enumeration would, enumeration takes over.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from nandnet.ir import FALSE, TRUE
-from nandnet.logic.budget import Budget
+from nandnet.logic.budget import Budget, Exhausted
 from nandnet.logic.graphs.aig import Aig, Literal, mapped
 from nandnet.logic.sat.candidates import Candidates, Reached
 from nandnet.logic.sat.simulation import every_vector, first_hit
@@ -20,8 +22,8 @@ from nandnet.support import progress
 from nandnet.support.arrays import Bits, Words
 from nandnet.support.packing import word_count
 
-_MOST_GATE_WORDS, _ESCALATION = 400_000_000, 8
-"""Enumeration takes over once it is about as quick as the next sweep would be."""
+_FEW_INPUTS, _FEW_STEPS = 18, 100_000
+"""Within either, enumeration is quicker than one sweep."""
 _GATE_WORDS_PER_STEP = 4_000
 _GATE_WORDS_PER_BLOCK = 1 << 30
 
@@ -39,7 +41,7 @@ class Impossible:
 
 def satisfy(aig: Aig, goals: Sequence[Literal], budget: Budget) -> Bits | Impossible:
     """A vector that makes a goal true, or how it was shown that there is none."""
-    method, efforts, most_gate_words = "structural hashing", rising_efforts(), _MOST_GATE_WORDS
+    method, efforts, swept = "structural hashing", rising_efforts(), 0.0
     counterexamples: list[Words] = []
     while goals := [goal for goal in goals if goal != FALSE]:
         if TRUE in goals:
@@ -47,16 +49,21 @@ def satisfy(aig: Aig, goals: Sequence[Literal], budget: Budget) -> Bits | Imposs
         aig, goals = aig.extract(goals, budget)
         read = {*goals, *aig.fanin0, *aig.fanin1}
         support = [literal >> 1 for literal in aig.inputs if {literal, literal ^ 1} & read]
-        if word_count(2 ** len(support)) * len(aig) <= most_gate_words:
-            return _enumerate(aig, goals, support, budget)
+        to_enumerate = word_count(2 ** min(len(support), 48)) * len(aig) // _GATE_WORDS_PER_STEP
+        if len(support) <= _FEW_INPUTS or to_enumerate <= max(_FEW_STEPS, swept):
+            return _enumerate(aig, goals, support, budget.at_most(math.inf))
+        share = budget.at_most(steps := min(to_enumerate - swept, budget.steps))
         try:
-            candidates = Candidates(aig, goals, counterexamples, budget)
-            sweep = SatSweep(aig, candidates, next(efforts), budget)
+            candidates = Candidates(aig, goals, counterexamples, share)
+            sweep = SatSweep(aig, candidates, next(efforts), share)
             sweep.run()
+            aig, goals = after_merging(aig, goals, sweep.images)
         except Reached as reached:
             return reached.vector
-        aig, goals = after_merging(aig, goals, sweep.images)
-        method, most_gate_words = "SAT sweeping", most_gate_words * _ESCALATION
+        except Exhausted:
+            pass
+        budget.spend(int(steps - share.steps))
+        method, swept = "SAT sweeping", swept + steps - share.steps
     return Impossible(method)
 
 
@@ -78,7 +85,7 @@ def _enumerate(
     block = min(1 << 16, _GATE_WORDS_PER_BLOCK // len(aig))
     with progress.task("trying every input", word_count(2 ** len(support))) as advance:
         for words in every_vector(len(support), block):
-            budget.spend(1 + words.shape[1] * len(aig) // _GATE_WORDS_PER_STEP)
+            budget.spend(1)
             if (found := first_hit(engine.evaluate(words, threads=1), words)) is not None:
                 vector = np.zeros(len(aig.inputs), dtype=np.uint8)
                 vector[np.array(support) - 1] = found

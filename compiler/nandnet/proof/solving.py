@@ -18,7 +18,7 @@ from nandnet.ir import (
     NO_WIRE,
     TRUE,
     Bus,
-    Cell,
+    CellInstance,
     Design,
     DesignBuilder,
     Network,
@@ -81,8 +81,8 @@ def _question(design: Design, fixed: Values, wanted: Values) -> Design:
     """One output, which is 1 where the free inputs are a solution. Its only cells are networks."""
     builder = DesignBuilder(design.name)
 
-    def outputs_of(cell: Cell, inputs: Bus) -> Sequence[Wire]:
-        if isinstance(cell, NetworkCell):
+    def outputs_of(instance: CellInstance, inputs: Bus) -> Sequence[Wire]:
+        if isinstance(cell := instance.cell, NetworkCell):
             return builder.cell(cell, inputs)
         return cell.to_gates(builder, inputs, shallow=False)
 
@@ -93,7 +93,7 @@ def _question(design: Design, fixed: Values, wanted: Values) -> Design:
     wires = include(replace(design, names={}), builder, sources, outputs_of)
     sinks = [wires[wire] for wire in design.output_wires.tolist()]
     care = care_of(design)
-    matters = builder.sinks_of(care, sources) if care else [TRUE] * len(sinks)
+    matters = builder.sinks_of(synthesise(care), sources) if care else [TRUE] * len(sinks)
     conditions, places = [], bit_ranges(design.outputs)
     for port in (port for port in design.outputs if port.name in wanted):
         for bit, value in zip(places[port.name], _constant(port, wanted[port.name]), strict=True):
@@ -162,6 +162,6 @@ def _run(question: Design, words: Words, evaluator: Callable[[Network], Evaluato
             rows[list(instance.outputs)] = (
                 evaluator(cell.network).evaluate_packed(inputs)
                 if cell.network.has_only_steps
-                else pack_bits(cell.run(unpack_bits(inputs, WORD_BITS * words.shape[1])))
+                else pack_bits(cell.evaluate(unpack_bits(inputs, WORD_BITS * words.shape[1])))
             )
     return rows[question.output_wires]

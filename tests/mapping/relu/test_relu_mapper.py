@@ -12,10 +12,11 @@ from nandnet import NandnetError
 from nandnet.api import pipeline
 from nandnet.ir import Design, Options, forward
 from nandnet.logic.budget import UNLIMITED, Exhausted
-from nandnet.mapping import lay_out_relu, recover_logic
+from nandnet.mapping import lay_out_relu
 from nandnet.mapping.relu.mapper import cover
 from nandnet.proof.hints import proved_by_counting
 from nandnet.proof.miters import Miter
+from nandnet.proof.unfolded_relus import unfolded_relu_logic
 from nandnet.support.packing import bits_of_integers
 from random_netlists import all_inputs, by_gates, random_netlist
 
@@ -140,7 +141,7 @@ def test_the_mappers_sums_cannot_hide_a_changed_weight():
         net, weights=(net.weights @ signs).sorted_indices(), biases=net.biases + column
     )
     for each, inputs in ((net, rows), (reads_not_a, rows ^ [1, 0, 0, 0])):
-        logic = recover_logic(each, neurons.unfolded).netlist
+        logic = unfolded_relu_logic(each, neurons.unfolded).netlist
         assert np.array_equal(by_gates(logic, rows), by_gates(source, inputs))
 
 

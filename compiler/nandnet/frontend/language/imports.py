@@ -89,7 +89,9 @@ class Importer:
 
 def copy(design: Design, builder: DesignBuilder, sources: Bus) -> list[Wire]:
     """The outputs and the next state of an imported design, whose cells stay whole."""
-    wires = include(replace(design, names={}), builder, sources, builder.cell)
+    wires = include(
+        replace(design, names={}), builder, sources, lambda x, bus: builder.cell(x.cell, bus)
+    )
     return [wires[wire] for wire in design.output_wires.tolist()]
 
 

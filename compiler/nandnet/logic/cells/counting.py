@@ -9,8 +9,6 @@ binary  The top digit is x ≥ 2^k. Take it off, and the rest gives the next dig
 unary   The carry into a column is the count of x' ≥ 2^k, x' ≥ 2·2^k, …, where x' is the total of
         the columns below. A digit is its column, plus the carry in, less twice the carry out. That
         is about one comparison for each bit that is added, in two layers.
-
-How the blocks are chosen is not trusted: each sum's value is checked by linear algebra.
 """
 
 from bisect import bisect_left
@@ -18,7 +16,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from nandnet.ir import FALSE, TRUE, Bus, Cell, Design, DesignBuilder, Wire
+from nandnet.ir import FALSE, TRUE, Bus, Cell, Design, DesignBuilder, NoRemainder, Wire
 from nandnet.logic.adders import add_columns
 from nandnet.logic.cells.linear import ZERO, Divider, Linear
 from nandnet.logic.cells.sum_merging import merged_sums
@@ -79,35 +77,15 @@ def counted(
     It has only the `kept` names, and is counted just as it would be if it were cut at those.
     """
     builder = DesignBuilder(design.name)
-    divider = Divider(builder)
-
-    @cache
-    def outputs_of(cell: Cell, inputs: Bus) -> Sequence[Wire]:
-        if stays(cell, inputs):
-            return builder.cell(cell, inputs)
-        return _outputs(builder, divider, counting, cell, inputs)
-
-    names = {name: wire for name, wire in design.names.items() if name in kept}
-    rebuild(merged_sums(replace(design, names=names)), builder, outputs_of)
+    counter = ColumnCounter(builder, counting)
+    outputs_of = cache(
+        lambda x, bus: builder.cell(x, bus) if stays(x, bus) else counter.outputs(x, bus)
+    )
+    design = replace(
+        design, names={name: wire for name, wire in design.names.items() if name in kept}
+    )
+    rebuild(design.with_cells(merged_sums(design)), builder, lambda x, bus: outputs_of(x.cell, bus))
     return builder.design()
-
-
-def _outputs(
-    builder: DesignBuilder, divider: Divider, counting: Counting, cell: Cell, inputs: Bus
-) -> Sequence[Wire]:
-    if isinstance(cell, Comparison):
-        number = _value(cell.in_lowest_terms(), inputs)
-        sizes = [abs(weight) for wire, weight in number.weights.items() if wire != TRUE]
-        if counting.allows(len(sizes), max(sizes, default=0), sum(sizes)):
-            return divider.reaches(number, [1])
-        return _outputs(builder, divider, counting, cell.as_top_bit(), inputs)[-1:]
-    if isinstance(cell, Sum) and counting.fits([_FULL_ADDER]):
-        columns = cell.columns(builder, inputs, cell.width)
-        bits = sum(wire > TRUE for column in columns for wire in column)
-        # Gates do better on a full adder, and in few layers on a counter's next value.
-        if bits > max(_FULL_ADDER, cell.width + 1 if counting.unary else 0):
-            return add_columns(builder, _Adder(divider, counting).add(columns), shallow=False)
-    return cell.to_gates(builder, inputs, shallow=False)
 
 
 def _value(total: WeightedSum, inputs: Bus) -> Linear:
@@ -118,15 +96,30 @@ def _value(total: WeightedSum, inputs: Bus) -> Linear:
     return Linear(kept, total.lowest, total.highest)
 
 
-class _Adder:
-    """Counts the columns of one sum."""
+class ColumnCounter:
+    """Builds cells from comparisons that keep to the bounds of one way of counting."""
 
-    def __init__(self, divider: Divider, counting: Counting) -> None:
-        self._divider, self._counting = divider, counting
-        self._zeros: list[tuple[Linear, int]] = []
-        """Numbers that are proved to be 0, each with its weight in the sum."""
+    def __init__(self, builder: DesignBuilder, counting: Counting) -> None:
+        self._builder, self._divider, self._counting = builder, Divider(builder), counting
 
-    def add(self, given: Columns) -> Columns:
+    def outputs(self, cell: Cell, inputs: Bus) -> Sequence[Wire]:
+        builder, counting = self._builder, self._counting
+        if isinstance(cell, Comparison):
+            number = _value(cell.in_lowest_terms(), inputs)
+            sizes = [abs(weight) for wire, weight in number.weights.items() if wire != TRUE]
+            if counting.allows(len(sizes), max(sizes, default=0), sum(sizes)):
+                return self._divider.reaches(number, [1])
+            total = cell.as_top_bit()
+            return [total.top_digit(builder, self.outputs(total, inputs))]
+        if isinstance(cell, Sum) and counting.fits([_FULL_ADDER]):
+            columns = cell.columns(builder, inputs, cell.width)
+            bits = sum(wire > TRUE for column in columns for wire in column)
+            # Gates do better on a full adder, and in few layers on a counter's next value.
+            if bits > max(_FULL_ADDER, cell.width + 1 if counting.unary else 0):
+                return add_columns(builder, self._add(columns), shallow=False)
+        return cell.to_gates(builder, inputs, shallow=False)
+
+    def _add(self, given: Columns) -> Columns:
         """One row with the same value, or where carries would ripple far, two for gates to add."""
         columns = [[wire for wire in column if wire != FALSE] for column in given]
         while self._ripples_far(columns) and max(map(len, columns)) > 2:
@@ -135,7 +128,6 @@ class _Adder:
             columns = [left + new for left, new in zip(columns, saved, strict=True)]
         if not self._ripples_far(columns):
             self._count(columns, columns)
-        self._check(given, columns)
         return columns
 
     def _ripples_far(self, columns: Columns) -> bool:
@@ -156,12 +148,12 @@ class _Adder:
                 column += wires
 
     def _in_binary(self, block: Columns, first: int) -> Columns:
-        rest, digits = _total(block), []
+        rest, divisions = _total(block), []
         for place in reversed(range(rest.highest.bit_length())):
-            digit, rest = self._divider.divide(rest, 1 << place)
-            digits.append(digit)
-        self._zeros.append((rest, 1 << first))
-        return digits[::-1]
+            division, rest = self._divider.divide(rest, 1 << place)
+            divisions.append(division)
+        self._builder.note(NoRemainder(first, divisions[-1]))
+        return [list(each.quotient) for each in reversed(divisions)]
 
     def _in_unary(self, block: Columns, first: int, *, carry_in_unary: bool) -> Columns:
         """A carry that is left in unary is ready a layer sooner."""
@@ -171,20 +163,11 @@ class _Adder:
             if place < len(block):
                 total = total.plus(Linear.count(block[place]), 1 << place)
             carry, remainder = self._divider.divide(total, 2 << place)
-            digit, zero = self._divider.divide(remainder.plus(below, -1).over(1 << place), 1)
-            self._zeros.append((zero, 1 << first + place))
-            digits.append(digit)
+            digit, _ = self._divider.divide(remainder.plus(below, -1).over(1 << place), 1)
+            self._builder.note(NoRemainder(first + place, digit))
+            digits.append(list(digit.quotient))
             below = remainder
-        return [*digits, carry]
-
-    def _check(self, given: Columns, found: Columns) -> None:
-        """Less some zeros, each wire must weigh the same in both, modulo the width."""
-        error = dict(_total(given).plus(_total(found), -1).weights)
-        for zero, scale in self._zeros:
-            assert zero.lowest == zero.highest == 0
-            for wire, weight in zero.weights.items():
-                error[wire] = error.get(wire, 0) - scale * weight
-        assert not any(weight % (1 << len(given)) for weight in error.values()), "a sum changed"
+        return [*digits, list(carry.quotient)]
 
 
 def _total(columns: Columns) -> Linear:

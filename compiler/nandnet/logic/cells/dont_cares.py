@@ -7,12 +7,24 @@ cannot say. So whatever meets the care set is the source, with some value for ea
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from nandnet.ir import NO_WIRE, TRUE, Builder, Bus, Cell, Design, DesignBuilder, Netlist, Port, Wire
-from nandnet.logic.cells.synthesis import synthesise
+from nandnet.ir import (
+    NO_WIRE,
+    TRUE,
+    Builder,
+    Bus,
+    CellInstance,
+    Design,
+    DesignBuilder,
+    Netlist,
+    Port,
+    Wire,
+)
+from nandnet.logic.cells.synthesis import include, synthesise
 from nandnet.logic.cells.tables import CubeTable, TableCell, entries
 
 _NO_SINK, _SHARED = -1, -2
@@ -26,19 +38,35 @@ def dont_care_where(builder: DesignBuilder, condition: Wire, value: Wire) -> Wir
 
 def with_care(netlist: Netlist, design: Design) -> Netlist:
     """A netlist of the design, with the design's care set if it has don't-cares."""
-    if (flipped := _flip_dont_cares(design)) is None:
-        return netlist
-    builder = Builder(design.name)
-    sources = builder.sources_like(design)
-    first, second = (builder.sinks_of(each, sources) for each in (netlist, synthesise(flipped)))
-    agree = [builder.not_(builder.xor(a, b)) for a, b in zip(first, second, strict=True)]
-    builder.sinks_like(design, agree[: design.output_bits] + [TRUE] * design.state_bits)
-    return replace(netlist, care=builder.finish())
+    care = care_of(design)
+    return replace(netlist, care=synthesise(care)) if care else netlist
 
 
-def care_of(design: Design) -> Netlist | None:
-    """The design's care set. Its gates are made only if it has don't-cares."""
-    return with_care(synthesise(design), design).care if _flip_dont_cares(design) else None
+def care_of(design: Design) -> Design | None:
+    """A design whose sinks are 1 where the given one's matter, unless they always do."""
+    if design.netlist:
+        return design.netlist.care and Design.of(design.netlist.care)
+    tables = [x for x in design.cells if isinstance(x.cell, TableCell) and x.cell.has_dont_cares]
+    reached = _only_outputs(design) if tables else []
+    flipped = {wire for each in tables for wire in each.outputs if reached[wire] >= 0}
+    if not flipped:
+        return None
+    builder, design = DesignBuilder(design.name), replace(design, names={})
+    sources, place = builder.sources_like(design), cache(builder.cell)
+
+    def with_flips(instance: CellInstance, inputs: Bus) -> Sequence[Wire]:
+        values = place(cell := instance.cell, inputs)
+        if not isinstance(cell, TableCell) or flipped.isdisjoint(instance.outputs):
+            return values
+        outputs = zip(instance.outputs, values, cell.dont_cares(builder, inputs), strict=True)
+        return [builder.xor(value, free) if x in flipped else value for x, value, free in outputs]
+
+    first = include(design, builder, sources, lambda each, inputs: place(each.cell, inputs))
+    second = include(design, builder, sources, with_flips)
+    outputs = design.output_wires[: design.output_bits].tolist()
+    agree = [builder.not_(builder.xor(first[wire], second[wire])) for wire in outputs]
+    builder.sinks_like(design, agree + [TRUE] * design.state_bits)
+    return builder.design()
 
 
 def care_set(netlist: Netlist) -> Netlist:
@@ -61,38 +89,6 @@ def masked(netlist: Netlist, care: Netlist | None) -> Netlist:
     return replace(
         netlist, operands=gates.operands, output_wires=gates.output_wires, names={}, care=None
     )
-
-
-@dataclass(frozen=True, eq=False)
-class _FlippedTable(Cell):
-    """A table with the other value for each don't-care of the chosen outputs."""
-
-    table: TableCell
-    chosen: Sequence[bool]
-
-    @property
-    def output_bits(self) -> int:
-        return self.table.output_bits
-
-    def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
-        values = self.table.to_gates(builder, inputs, shallow=shallow)
-        outputs = zip(values, self.table.dont_cares(builder, inputs), self.chosen, strict=True)
-        return [builder.xor(value, free) if chosen else value for value, free, chosen in outputs]
-
-
-def _flip_dont_cares(design: Design) -> Design | None:
-    tables = {
-        place: each.cell
-        for place, each in enumerate(design.cells)
-        if isinstance(each.cell, TableCell) and each.cell.has_dont_cares
-    }
-    if not tables:
-        return None
-    cells, reached = list(design.cells), _only_outputs(design)
-    for place, table in tables.items():
-        if any(chosen := [reached[wire] >= 0 for wire in cells[place].outputs]):
-            cells[place] = replace(cells[place], cell=_FlippedTable(table, chosen))
-    return None if tuple(cells) == design.cells else replace(design, cells=tuple(cells))
 
 
 def _only_outputs(design: Design) -> list[int]:

@@ -1,15 +1,14 @@
-"""Whole numbers that are linear in some wires, with bounds that are proved as they are made.
+"""Whole numbers that are linear in some wires, with their bounds.
 
-This is all that has to be trusted when a sum is broken into comparisons. The one step that makes
-comparisons is a division: ⌊x / d⌋ is the number of multiples of d that x reaches, so x less d times
-that count lies in [0, d), though the weights alone would not say so.
+The one step that makes comparisons is a division: ⌊x / d⌋ is the number of multiples of d that x
+reaches, so x less d times that count lies in [0, d), though the weights alone would not say so.
 """
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from nandnet.ir import FALSE, TRUE, DesignBuilder, Wire
+from nandnet.ir import FALSE, TRUE, DesignBuilder, Division, Wire
 from nandnet.logic.cells.sums import Comparison
 
 
@@ -19,6 +18,9 @@ class Linear:
     """None is 0. The weight of TRUE is the constant."""
     lowest: int
     highest: int
+    terms: tuple[tuple[int, Wire | Division], ...] = ()
+    """For the proof, the wires and remainders that it was added up from, times `denominator`."""
+    denominator: int = 1
 
     @classmethod
     def count(cls, wires: Iterable[Wire]) -> Self:
@@ -26,7 +28,8 @@ class Linear:
         for wire in wires:
             weights[wire] = weights.get(wire, 0) + 1
         weights.pop(FALSE, None)
-        return cls(weights, weights.get(TRUE, 0), sum(weights.values()))
+        terms = tuple((weight, wire) for wire, weight in weights.items())
+        return cls(weights, weights.get(TRUE, 0), sum(weights.values()), terms)
 
     def plus(self, other: "Linear", times: int) -> "Linear":
         weights = dict(self.weights)
@@ -36,13 +39,15 @@ class Linear:
             else:
                 del weights[wire]
         least, most = sorted((times * other.lowest, times * other.highest))
-        return Linear(weights, self.lowest + least, self.highest + most)
+        terms = (*self.terms, *((times * weight, term) for weight, term in other.terms))
+        return Linear(weights, self.lowest + least, self.highest + most, terms)
 
     def over(self, factor: int) -> "Linear":
         """Divided by a factor of every weight. The result is whole, so its bounds round inwards."""
-        assert not any(weight % factor for weight in self.weights.values())
         weights = {wire: weight // factor for wire, weight in self.weights.items()}
-        return Linear(weights, -(-self.lowest // factor), self.highest // factor)
+        return Linear(
+            weights, -(-self.lowest // factor), self.highest // factor, self.terms, factor
+        )
 
 
 ZERO = Linear.count([])
@@ -55,13 +60,14 @@ class Divider:
         self._builder = builder
         self._made: dict[tuple[Comparison, tuple[Wire, ...]], Wire] = {}
 
-    def divide(self, number: Linear, divisor: int) -> tuple[list[Wire], Linear]:
-        """Wires whose count is the quotient, and the remainder."""
-        assert number.lowest >= 0
+    def divide(self, number: Linear, divisor: int) -> tuple[Division, Linear]:
+        """With the remainder. The quotient is the count of the division's wires."""
         multiples = range(divisor, number.highest + 1, divisor)
         quotient = [wire for wire in self.reaches(number, multiples) if wire != FALSE]
         remainder = number.plus(Linear.count(quotient), -divisor)
-        return quotient, Linear(remainder.weights, 0, min(divisor - 1, number.highest))
+        division = Division(number.terms, number.denominator, divisor, tuple(quotient))
+        highest = min(divisor - 1, number.highest)
+        return division, Linear(remainder.weights, 0, highest, ((1, division),))
 
     def reaches(self, number: Linear, thresholds: Iterable[int]) -> list[Wire]:
         """For each threshold, whether the number is at least that."""

@@ -5,7 +5,6 @@ merged too where its reader is no wider, since the bits that it loses would be l
 """
 
 from collections import Counter
-from dataclasses import replace
 from functools import reduce
 
 from nandnet.ir import CellInstance, Design, Wire
@@ -17,7 +16,8 @@ _MOST_REPEATED_ROWS = 4
 """A sum with several readers is added up again in each. That is worth it for a few rows."""
 
 
-def merged_sums(design: Design) -> Design:
+def merged_sums(design: Design) -> list[CellInstance]:
+    """The cells in order. A sum that was merged into all its readers is left with none."""
     drivers = design.drivers()
     instances = [each.renumbered(drivers) for each in design.cells]
     readers = Counter(wire for each in instances for wire in each.inputs)
@@ -35,14 +35,7 @@ def merged_sums(design: Design) -> Design:
             if is_small and needed.isdisjoint(instance.outputs):
                 mergeable[first] = instance
         merged.append(instance)
-    needed.update(wire for each in merged for wire in each.inputs)
-    cells = (_emptied(each) if needed.isdisjoint(each.outputs) else each for each in merged)
-    return replace(design, cells=tuple(cells))
-
-
-def _emptied(instance: CellInstance) -> CellInstance:
-    """Nothing reads it, so it may as well be 0."""
-    return CellInstance(Sum((), 0, len(instance.outputs)), (), instance.outputs)
+    return merged
 
 
 def _merged(outer: CellInstance, inner: CellInstance) -> CellInstance:

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import gcd
 
-from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, DesignBuilder, Wire
+import numpy as np
+
+from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, DesignBuilder, TopDigit, Wire
 from nandnet.logic.adders import add_columns
-from nandnet.support.packing import signed_width
+from nandnet.support.arrays import Bits
+from nandnet.support.packing import Integers, bits_of_integers, signed_width
 
 Term = tuple[int, Wire]
 """A weight and the bit that it multiplies."""
@@ -30,6 +33,12 @@ class WeightedSum:
     @property
     def highest(self) -> int:
         return self.constant + sum(weight for weight in self.weights if weight > 0)
+
+    def values(self, vectors: Bits) -> Integers:
+        """As Python's own whole numbers."""
+        fits = sum(map(abs, self.weights)) < 1 << 63
+        totals = vectors @ np.array(self.weights, dtype=np.int64 if fits else object)
+        return totals.astype(object) + self.constant
 
     def columns(self, builder: Builder, inputs: Bus, width: int) -> list[list[Wire]]:
         """Bits that add up to this sum modulo 2^width, when those in column k count 2^k."""
@@ -61,8 +70,16 @@ class Sum(WeightedSum, Cell):
     def has_shallow_form(self) -> bool:
         return self.width > _SHORT_CARRY_CHAIN
 
+    def evaluate(self, vectors: Bits) -> Bits:
+        return bits_of_integers(self.values(vectors) % (1 << self.width), self.width)
+
     def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
         return add_columns(builder, self.columns(builder, inputs, self.width), shallow=shallow)
+
+    def top_digit(self, builder: Builder, digits: Sequence[Wire]) -> Wire:
+        """The last of this sum's digits, where it stands for a comparison."""
+        builder.note(TopDigit(self.weights, self.constant, tuple(digits)))
+        return digits[-1]
 
 
 @dataclass(frozen=True)
@@ -77,12 +94,18 @@ class Comparison(WeightedSum, Cell):
     def has_shallow_form(self) -> bool:
         return self._width > _SHORT_CARRY_CHAIN
 
+    def evaluate(self, vectors: Bits) -> Bits:
+        return (self.values(vectors) > 0).astype(np.uint8)[:, None]
+
     def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
         if self.lowest % 2 == 0 == self.highest % 2:  # The opposite test needs no carry in.
             opposite = Comparison(tuple(-weight for weight in self.weights), 1 - self.constant)
             return [builder.not_(*opposite.to_gates(builder, inputs, shallow=shallow))]
-        columns = self.as_top_bit().columns(builder, inputs, self._width)
-        return add_columns(builder, columns, shallow=shallow, top_only=True)
+        total = self.as_top_bit()
+        columns = total.columns(builder, inputs, total.width)
+        return [
+            total.top_digit(builder, add_columns(builder, columns, shallow=shallow, top_only=True))
+        ]
 
     def in_lowest_terms(self) -> "Comparison":
         common = gcd(*self.weights) or 1

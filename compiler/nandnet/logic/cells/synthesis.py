@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from nandnet.ir import FALSE, NO_WIRE, TRUE, Builder, Bus, Cell, CellInstance, Design, Netlist, Wire
+from nandnet.ir import FALSE, NO_WIRE, TRUE, Builder, Bus, CellInstance, Design, Netlist, Wire
 from nandnet.support.garbage_collection import no_cycle_collection
+
+CellBuilder = Callable[[CellInstance, Bus], Sequence[Wire]]
+"""Gives the wires for a cell's outputs, from those for its inputs."""
 
 
 def synthesise(design: Design, *, shallow: bool = False) -> Netlist:
@@ -24,7 +27,7 @@ def synthesise_with_cells(
 ) -> tuple[Netlist, list[CellInstance]]:
     """The netlist, and each cell on the netlist's wires: NO_WIRE for one that nothing needs."""
     builder = Builder(design.name)
-    wires = rebuild(design, builder, lambda cell, bus: cell.to_gates(builder, bus, shallow=shallow))
+    wires = rebuild(design, builder, lambda x, bus: x.cell.to_gates(builder, bus, shallow=shallow))
     netlist, renumbered = builder.finish_with_wires()
     in_netlist = renumbered[wires]
     names = dict(zip(design.names, in_netlist[list(design.names.values())].tolist(), strict=True))
@@ -32,9 +35,7 @@ def synthesise_with_cells(
     return replace(netlist, names=names), cells
 
 
-def rebuild(
-    design: Design, builder: Builder, outputs_of: Callable[[Cell, Bus], Sequence[Wire]]
-) -> list[Wire]:
+def rebuild(design: Design, builder: Builder, outputs_of: CellBuilder) -> list[Wire]:
     """Copy a design, whose cells `outputs_of` builds. Returns the copy of each of its wires."""
     wires = include(design, builder, builder.sources_like(design), outputs_of)
     builder.sinks_like(design, (wires[wire] for wire in design.output_wires.tolist()))
@@ -45,7 +46,7 @@ def include(
     design: Design,
     builder: Builder,
     sources: Sequence[Wire],
-    outputs_of: Callable[[Cell, Bus], Sequence[Wire]],
+    outputs_of: CellBuilder,
 ) -> list[Wire]:
     """As `rebuild`, but fed from `sources`, and without the ports."""
     labels = {wire: name for name, wire in design.names.items()}
@@ -61,7 +62,7 @@ def include(
         else:
             if instance := cells.get(wire):
                 inputs = tuple(wires[each] for each in instance.inputs)
-                driven.update(zip(instance.outputs, outputs_of(instance.cell, inputs), strict=True))
+                driven.update(zip(instance.outputs, outputs_of(instance, inputs), strict=True))
             built = driven[wire]
         wires.append(builder.name(labels[wire], built) if wire in labels else built)
     return wires

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, DesignBuilder, Wire
 from nandnet.logic.functions.two_level import SumsOfProducts, cube_of
-from nandnet.support.arrays import Bits
+from nandnet.support.arrays import Bits, Mask
 from nandnet.support.packing import bits_of_integers, integer_type
 
 DONT_CARE, UNSAID = 2, 3
@@ -36,13 +37,13 @@ class TableCell(Cell):
     def has_dont_cares(self) -> bool:
         return self.default == DONT_CARE or bool((self.values == DONT_CARE).any())
 
-    def dont_cares(self, builder: Builder, inputs: Bus) -> list[Wire]:
+    def dont_cares(self, builder: DesignBuilder, inputs: Bus) -> list[Wire]:
         """For each output, a wire that is 1 where it is free. As in Espresso, a line that says so
         overrides one that says 1, but not one that says 0."""
 
         def listed_as(entry: int) -> Sequence[Wire]:
             table = replace(self, values=(self.values == entry).view(np.uint8), default=0)
-            return table.to_gates(builder, inputs, shallow=False)
+            return builder.cell(table, inputs)
 
         free = listed_as(DONT_CARE)
         if self.default == DONT_CARE:
@@ -53,17 +54,31 @@ class TableCell(Cell):
 class CubeTable(TableCell):
     """A table whose cubes may overlap."""
 
+    @property
+    def listed(self) -> Mask:
+        """(lines, outputs): where a line's value differs from that of a row that is not listed."""
+        return self.values == 1 if self.default != 1 else np.isin(self.values, (0, DONT_CARE))
+
+    def evaluate(self, vectors: Bits) -> Bits:
+        literals = np.hstack([self.cubes == 0, self.cubes == 1])
+        broken = csr_array(literals, dtype=np.int32) @ np.hstack([vectors, 1 - vectors]).T
+        is_listed = csr_array(self.listed.T, dtype=np.int32) @ (broken == 0) > 0
+        return np.asarray(is_listed.T ^ (self.default == 1), dtype=np.uint8)
+
     def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
         """For each output, the sum of the cubes in which it differs from the default."""
         cubes = [cube_of(cube.tobytes().decode()) for cube in _SPELLING[self.cubes]]
-        lists_ones = self.default != 1
-        listed = self.values == 1 if lists_ones else np.isin(self.values, (0, DONT_CARE))
         sums = SumsOfProducts(builder, inputs)
-        return [sums.build([*compress(cubes, column)], lists_ones) for column in listed.T]
+        return [sums.build([*compress(cubes, each)], self.default != 1) for each in self.listed.T]
 
 
 class RowTable(TableCell):
     """Each line is a different row of the truth table, with no DONT_CARE in it and none UNSAID."""
+
+    def evaluate(self, vectors: Bits) -> Bits:
+        lines = {row.tobytes(): line for line, row in enumerate(self.cubes.astype(np.uint8))}
+        words = np.vstack([self.values, np.full(self.output_bits, self.default)]) == 1
+        return words[[lines.get(vector.tobytes(), -1) for vector in vectors]].view(np.uint8)
 
     def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
         """A decision diagram of multiplexers, with the first input at its root.

@@ -9,6 +9,5 @@ sanitizing    making a network safe on inputs that are not bits
 
 recovery      from any ReLU, linear and step weights back to logic
 piecewise     its algebra: sums of ramps as sums of wires
-expansion     a wire for each neuron, with the mapper's help, for the proof that ends a compile
 exclusive     sums of products of which at most one is true
 """

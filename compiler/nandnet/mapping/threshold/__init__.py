@@ -7,7 +7,6 @@ identification  from a truth table to one neuron, or to a sum of a few
 matcher         many matches for each signal
 tabulation      those matches as a table, for `mapping.selection` to choose from
 assembly        from the chosen matches to weights
-unfolding       from the weights back to gates, for the proof
 comparisons     the neurons of sums and comparisons that are taken whole
 flat            one hidden layer
 completion      values for the don't-cares

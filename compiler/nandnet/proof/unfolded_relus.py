@@ -12,19 +12,23 @@ place of a value that could be no bit, it is left to prove that the value is one
 import random
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from nandnet.ir import NO_WIRE, TRUE, Builder, Bus, Network, Wire
-from nandnet.mapping import Logic, NeuronBuilder, Neurons, join
-from nandnet.mapping.recovery import AtLeast
-from nandnet.mapping.relu.exclusive import Products
-from nandnet.mapping.relu.ramps import Row
+from nandnet.mapping import AtLeast, Logic, NeuronBuilder, Neurons, Products, join
 from nandnet.support.garbage_collection import no_cycle_collection
 
 
+class _Row(NamedTuple):
+    weights: dict[int, int]
+    """By unit."""
+    bias: int
+
+
 @no_cycle_collection()
-def recover_expanded(network: Network, unfolded: Neurons) -> Logic:
+def unfolded_relu_logic(network: Network, unfolded: Neurons) -> Logic:
     """The network's logic, on condition that the netlist's named wires are always 0."""
     builder = Builder(network.name)
     sources, at_least = tuple(builder.sources_like(network)), NeuronBuilder(builder).at_least
@@ -118,14 +122,14 @@ def _matched(network: Network, unfolded: Neurons, sums: "_Sums") -> list[int]:
     return units
 
 
-def _rows(neurons: Neurons | Network, units: list[int]) -> Iterator[Row]:
+def _rows(neurons: Neurons | Network, units: list[int]) -> Iterator[_Row]:
     """Each row on the `units` that stand for its sources, which may be added as it goes."""
     columns, data = neurons.weights.indices.tolist(), neurons.weights.data.astype(int).tolist()
     for (start, stop), bias in zip(pairwise(neurons.weights.indptr), neurons.biases, strict=True):
         weights: dict[int, int] = {}
         for column, weight in zip(columns[start:stop], data[start:stop], strict=True):
             weights[units[column]] = weights.get(units[column], 0) + weight
-        yield Row({unit: w for unit, w in weights.items() if w}, int(bias // 1))
+        yield _Row({unit: w for unit, w in weights.items() if w}, int(bias // 1))
 
 
 class _Sums:
@@ -135,10 +139,10 @@ class _Sums:
         self._random = random.Random(0)
         self._values = [self._random.getrandbits(64) for _ in range(source_count)]
         self._units: dict[tuple[int, bool], int] = {}
-        self.rows = [Row({}, 0)] * source_count
+        self.rows = [_Row({}, 0)] * source_count
         self.linear: dict[int, None] = {}
 
-    def unit(self, row: Row, *, is_linear: bool = False) -> int:
+    def unit(self, row: _Row, *, is_linear: bool = False) -> int:
         found = self.find(row, is_linear=True)
         if found is None and not is_linear:
             found = self.find(row, is_linear=False)
@@ -151,11 +155,11 @@ class _Sums:
             self.linear[unit] = None
         return unit
 
-    def find(self, row: Row, *, is_linear: bool) -> int | None:
+    def find(self, row: _Row, *, is_linear: bool) -> int | None:
         unit = self._units.get((self._value(row), is_linear))
         return unit if unit is not None and self._are_equal(row, self.rows[unit]) else None
 
-    def lower_ramp(self, row: Row) -> int | None:
+    def lower_ramp(self, row: _Row) -> int | None:
         """If the row is relu(x) - relu(x - 1), which tells whether x is above 0, the first."""
         if row.bias or sorted(row.weights.values()) != [-1, 1]:
             return None
@@ -164,10 +168,10 @@ class _Sums:
         is_ramp = bool(less.weights) and lower not in self.linear
         return lower if is_ramp and self.find(less, is_linear=False) == upper else None
 
-    def _value(self, row: Row) -> int:
+    def _value(self, row: _Row) -> int:
         return row.bias + sum(weight * self._values[unit] for unit, weight in row.weights.items())
 
-    def _are_equal(self, a: Row, b: Row) -> bool:
+    def _are_equal(self, a: _Row, b: _Row) -> bool:
         """Their difference comes to nothing as its sums are multiplied out, the latest first."""
         difference, constant, scale = dict(a.weights), a.bias, -1
         while True:

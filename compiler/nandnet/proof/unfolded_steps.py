@@ -8,28 +8,22 @@ Each unfolded row is multiplied out again here, and an emitted neuron gets the g
 gives exactly its inequality. That is right if every sum is always 0 or 1, which is left to prove.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
-from math import gcd
 
 import numpy as np
 
-from nandnet.ir import Builder, Bus, Network, Wire
+from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Builder, Bus, Network, Wire
 from nandnet.logic.cells.inequality import Inequalities
 from nandnet.logic.cells.sums import Term
 from nandnet.mapping import Logic, Neurons, join, rebuild_neurons
-from nandnet.mapping.threshold.inequalities import (
-    Inequality,
-    copy_of,
-    gather,
-    multiplied_out,
-    reduced,
-)
+from nandnet.proof.arithmetic import Constraint, Form, total
 from nandnet.support.garbage_collection import no_cycle_collection
 
 
 @no_cycle_collection()
-def recover_unfolded(network: Network, unfolded: Neurons) -> Logic:
+def unfolded_step_logic(network: Network, unfolded: Neurons) -> Logic:
     """The network's logic, on condition that the netlist's named wires are always 0."""
     builder = Builder(network.name)
     gates, sources = _KnownNeurons(builder), builder.sources_like(network)
@@ -47,41 +41,45 @@ class _KnownNeurons:
 
     def __init__(self, builder: Builder) -> None:
         self._builder, self._inequalities = builder, Inequalities(builder)
-        self._known: dict[Inequality, Wire] = {}
+        self._known: dict[Constraint, Wire] = {}
 
     def at_least(self, terms: Iterable[Term], threshold: int) -> Wire:
         neuron = self._normalised(terms, threshold)
         if (wire := self._known.get(neuron)) is not None:
             return wire
-        weights = {x >> 1: -weight if x & 1 else weight for weight, x in neuron.terms()}
-        least = neuron.threshold + sum(min(weight, 0) for weight in weights.values())
-        return self._add(neuron, self._inequalities.at_least(weights, least))
+        weights = dict(sorted(neuron.weights))
+        return self._add(neuron, self._inequalities.at_least(weights, neuron.threshold))
 
     def remember(self, terms: Iterable[Term], threshold: int, wire: Wire) -> Wire:
         """Returns the wire that it has from now on, which is another if it had one already."""
         return self._add(self._normalised(terms, threshold), wire)
 
-    def _add(self, neuron: Inequality, wire: Wire) -> Wire:
+    def _add(self, neuron: Constraint, wire: Wire) -> Wire:
         if neuron not in self._known:
             self._known[neuron], self._known[~neuron] = wire, self._builder.not_(wire)
         return self._known[neuron]
 
-    def _normalised(self, terms: Iterable[Term], threshold: int) -> Inequality:
-        not_ = self._builder.not_
-        over_literals = [(weight, min(2 * wire, 2 * not_(wire) + 1)) for weight, wire in terms]
-        literals, weights, threshold = gather(over_literals, threshold)
-        common = gcd(*weights) or 1
-        return Inequality(literals, tuple([w // common for w in weights]), -(-threshold // common))
+    def _normalised(self, terms: Iterable[Term], threshold: int) -> Constraint:
+        """Over the earlier of each wire and its NOT."""
+        form: Form = defaultdict(int)
+        for weight, wire in terms:
+            if (opposite := self._builder.not_(wire)) < wire:
+                weight, wire, threshold = -weight, opposite, threshold - weight
+            form[wire] += weight
+        form.pop(FALSE, None)
+        return Constraint.of(form, threshold)
 
 
 def _build_rows(rows: Neurons, builder: Builder, gates: _KnownNeurons, sources: Bus) -> list[Wire]:
     """Returns the wires that tell when a sum is above 1 or below 0.
 
-    Each unit gets a wire, and a value: a tight inequality in which signal k + 1 is unit k.
+    Each unit gets a wire, and a value: a form over the units that are no sums.
     """
     out_of_range = []
-    wires, values = list(sources), [copy_of(2 * unit + 2) for unit in range(len(sources))]
-    data, columns = rows.weights.data.astype(np.int64).tolist(), rows.weights.indices.tolist()
+    wires = [FALSE, TRUE, *sources]
+    values: list[Form] = [{unit: 1} for unit in range(len(wires))]
+    data = rows.weights.data.astype(np.int64).tolist()
+    columns = (rows.weights.indices + FIRST_INPUT).tolist()
     for (start, stop), bias in zip(pairwise(rows.weights.indptr), rows.biases, strict=True):
         weights, read, threshold = data[start:stop], columns[start:stop], 1 - int(bias)
         terms = list(zip(weights, map(wires.__getitem__, read), strict=True))
@@ -90,12 +88,28 @@ def _build_rows(rows: Neurons, builder: Builder, gates: _KnownNeurons, sources: 
         if any(weight % 2 for weight in weights):
             out_of_range.append(gates.at_least(terms, threshold + 1))
             out_of_range.append(builder.not_(gates.at_least(terms, threshold - 1)))
-            values.append(multiplied_out(weights, operands, threshold))
+            values.append(total([*zip(weights, operands, strict=True), (int(bias), {TRUE: 1})]))
             continue
-        neuron = multiplied_out([w // 2 for w in weights], operands, -(-threshold // 2))
-        # The mapper may have reduced the neuron's NOT, which can give other weights.
-        for each in dict.fromkeys([reduced(neuron), ~reduced(~neuron)]):
-            terms = [(w, builder.literal(wires, x - 2)) for w, x in each.terms()]
-            wires[-1] = gates.remember(terms, each.threshold, wires[-1])
-        values.append(copy_of(2 * len(wires)))
+        form = total(zip([w // 2 for w in weights], operands, strict=True))
+        least = -(-threshold // 2) - form.pop(TRUE, 0)
+        # The mapper may have cut down the weights of the neuron's NOT, which can give others.
+        for sign, level in ((1, least), (-1, 1 - least)):
+            cut, level = _saturated({unit: sign * w for unit, w in form.items()}, level)
+            terms = [(sign * weight, wires[unit]) for unit, weight in cut.items()]
+            wires[-1] = gates.remember(terms, level if sign > 0 else 1 - level, wires[-1])
+        values.append({len(values): 1})
     return out_of_range
+
+
+def _saturated(form: Form, threshold: int) -> tuple[Form, int]:
+    """The same inequality, with no weight larger than it takes to meet it alone, or to fail it."""
+    needed = threshold - sum(weight for weight in form.values() if weight < 0)
+    spare = sum(weight for weight in form.values() if weight > 0) - threshold
+    if needed <= 0 or spare < 0:
+        return form, threshold
+    meets = max(map(abs, form.values())) > needed
+    most = needed if meets else spare + 1
+    cut = {unit: max(-most, min(weight, most)) for unit, weight in form.items()}
+    if meets:
+        return cut, needed + sum(weight for weight in cut.values() if weight < 0)
+    return cut, sum(weight for weight in cut.values() if weight > 0) - spare

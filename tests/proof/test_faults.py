@@ -1,0 +1,224 @@
+"""A fault is planted in each stage in turn, and no compile may then say "proved".
+
+The rare faults show on one input in 2^30 or fewer, so random vectors cannot find them.
+"""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array, vstack
+
+import nandnet
+from nandnet import NandnetError
+from nandnet.api import pipeline
+from nandnet.logic import adders
+from nandnet.logic.cells import counting, linear, sum_merging, sums, tables
+from nandnet.mapping.relu import ramps
+from nandnet.mapping.threshold import assembly, inequalities
+from nandnet.mapping.threshold import mapper as threshold_mapper
+from nandnet.proof import checking
+
+KINDS = ["nand", "threshold", "relu"]
+WORDS = "module m(a[16], b[16], c[16]) -> (y[16]) {{ y = {} }}".format
+THREE_WORDS = WORDS("((a + b)[15:0] + c)[15:0]")
+COMPARISON = "module m(a[32], b[32]) -> (y) { y = a < b }"
+
+
+def compiled(source, neurons, **options):
+    return nandnet.compile(source, **{"neurons": neurons, "opt": 1, "layout": "skip", **options})
+
+
+def assert_not_proved(source, neurons, **options):
+    try:
+        check = compiled(source, neurons, **options).check
+    except NandnetError as error:
+        check = error.message
+    assert re.search("no proof was found|nothing was written|not 0 or 1", check)
+
+
+@pytest.fixture
+def spoil(monkeypatch):
+    """Pass what a function returns, and its arguments, through `fault`."""
+
+    def plant(owner, name, fault):
+        right = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *a, **k: fault(right(*a, **k), *a))
+
+    return plant
+
+
+def flipped_where_all_ones(builder, wires, inputs):
+    return [builder.xor(wires[0], builder.all(inputs[:30])), *wires[1:]]
+
+
+def with_rare_neuron(neurons):
+    """The first output's neuron also fires where the first 30 inputs are all 1."""
+    first, weights = neurons.source_count, neurons.weights.toarray()
+    rare = np.zeros(len(weights) + first + 1)
+    rare[:30] = 1
+    weights = np.insert(weights, first, 0, axis=1)
+    weights[neurons.output_units[0] - first, first] = 1000
+    return replace(
+        neurons,
+        weights=csr_array(np.vstack([rare, weights])),
+        biases=np.r_[-29, neurons.biases],
+        output_units=neurons.output_units + 1,
+    )
+
+
+@pytest.mark.parametrize("neurons", KINDS)
+@pytest.mark.parametrize("source", [THREE_WORDS, COMPARISON])
+def test_without_a_fault_it_is_proved(source, neurons):
+    assert compiled(source, neurons).check == "proved equal to its source"
+
+
+@pytest.mark.parametrize("neurons", KINDS)
+@pytest.mark.parametrize(
+    ("cell", "source"), [(sums.Sum, THREE_WORDS), (sums.Comparison, COMPARISON)]
+)
+def test_a_rare_fault_in_the_gates_of_a_cell(cell, source, neurons, spoil):
+    spoil(
+        cell, "to_gates", lambda wires, _, builder, bus: flipped_where_all_ones(builder, wires, bus)
+    )
+    assert_not_proved(source, neurons)
+
+
+@pytest.mark.parametrize("neurons", KINDS)
+@pytest.mark.parametrize("kind", [tables.CubeTable, tables.RowTable])
+def test_a_rare_fault_in_the_gates_of_a_table(kind, neurons, spoil):
+    builder = nandnet.ir.DesignBuilder("table")
+    table = kind(tables.entries(["10" * 16, "01" * 16], 32), tables.entries(["1", "1"], 1))
+    builder.output(
+        nandnet.ir.Port("y"), builder.cell(table, builder.input(nandnet.ir.Port("x", 32)))
+    )
+    spoil(
+        kind, "to_gates", lambda wires, _, builder, bus: flipped_where_all_ones(builder, wires, bus)
+    )
+    try:
+        net = compiled(builder.design(), neurons)
+    except NandnetError as error:
+        assert "nothing was written" in error.message  # noqa: PT017
+    else:
+        assert net(x=2**30 - 1) == {"y": 0}
+
+
+def test_a_carry_that_is_lost_only_when_it_has_come_30_places(spoil):
+    def fault(carries, builder, _, generate, propagate, *__):
+        lost = builder.all([generate[0], *propagate[1:30]])
+        return [*carries[:30], builder.and_(carries[30], builder.not_(lost)), *carries[31:]]
+
+    spoil(adders, "_carries", fault)
+    assert_not_proved("module m(a[32], b[32]) -> (y[33]) { y = a + b }", "nand")
+
+
+def test_a_wrong_constant_in_the_columns_of_a_sum(spoil):
+    spoil(sums.WeightedSum, "columns", lambda columns, *_: [[*columns[0], 1], *columns[1:]])
+    assert_not_proved(COMPARISON, "nand")
+
+
+@pytest.mark.parametrize("neurons", KINDS[1:])
+def test_a_wrong_constant_from_merging_sums(neurons, spoil):
+    def fault(merged, outer, _):
+        cell = replace(merged.cell, constant=merged.cell.constant + (merged is not outer))
+        return replace(merged, cell=cell)
+
+    spoil(sum_merging, "_merged", fault)
+    with pytest.raises(NandnetError, match="differs from its source at `y"):
+        compiled(THREE_WORDS, neurons)
+
+
+@pytest.mark.parametrize("neurons", KINDS[1:])
+def test_a_rare_fault_from_merging_sums(neurons, spoil):
+    """It drops a term that is almost never 1."""
+
+    def fault(merged, *_):
+        rarest = merged.inputs.index(max(merged.inputs))
+        weights = [0 if k == rarest else w for k, w in enumerate(merged.cell.weights)]
+        return replace(merged, cell=replace(merged.cell, weights=tuple(weights)))
+
+    spoil(sum_merging, "_merged", fault)
+    assert_not_proved(WORDS("((a + b + ((a == 40503) & (b == 12345)))[15:0] + c)[15:0]"), neurons)
+
+
+@pytest.mark.parametrize("neurons", KINDS[1:])
+@pytest.mark.parametrize("layout", ["skip", "layered"])
+def test_a_rare_fault_in_counting(neurons, layout, spoil):
+    """The count is taken to be at most 31, which it is unless all 32 bits are 1."""
+    spoil(counting, "_total", lambda total, _: replace(total, highest=min(total.highest, 31)))
+    spoil(linear.Linear, "plus", lambda total, *_: replace(total, highest=min(total.highest, 31)))
+    assert_not_proved("module m(a[32]) -> (y[6]) { y = popcount(a) }", neurons, layout=layout)
+
+
+@pytest.mark.parametrize("neurons", KINDS[1:])
+def test_a_bit_that_is_left_out_of_every_block(neurons, spoil):
+    spoil(counting, "_blocks", lambda blocks, *_: ((k, [x[0][:-1], *x[1:]]) for k, x in blocks))
+    assert_not_proved(WORDS("(a + b + c + ((a == 40503) & (b == 12345)))[15:0]"), neurons)
+
+
+@pytest.mark.parametrize("neurons", KINDS[1:])
+def test_a_comparison_that_is_off_by_one(neurons, spoil):
+    spoil(sums.Comparison, "in_lowest_terms", lambda x, _: replace(x, constant=x.constant + 1))
+    assert_not_proved("module m(a[32]) -> (y) { y = popcount(a) > 30 }", neurons)
+
+
+def test_a_rare_fault_in_the_neurons_of_comparisons(spoil):
+    spoil(threshold_mapper, "comparison_neurons", lambda made, _: (*made[:2], made[2] + 2))
+    assert_not_proved("module m(a[40]) -> (y) { y = popcount(a) > 39 }", "threshold")
+
+
+def test_a_rare_fault_in_the_threshold_mappers_algebra(monkeypatch):
+    def reduced(neuron, right=inequalities.reduced):
+        found = right(neuron)
+        if len(found.weights) < 32:
+            return found
+        return found._replace(threshold=found.threshold + (1 if found.threshold == 1 else -1))
+
+    monkeypatch.setattr(assembly, "reduced", reduced)
+    assert_not_proved("y = " + " & ".join(f"a{k}" for k in range(40)), "threshold")
+
+
+def test_a_rare_fault_in_the_relu_mapper(monkeypatch):
+    def compare(self, terms, threshold, fold, right=ramps.Ramps.compare):
+        return right(self, terms, threshold - 1, fold)
+
+    monkeypatch.setattr(ramps.Ramps, "compare", compare)
+    assert_not_proved("module m(a[40]) -> (y) { y = popcount(a) > 38 }", "relu")
+
+
+@pytest.mark.parametrize(
+    ("stage", "neurons"), [("perceptrons", "nand"), *(("join", kind) for kind in KINDS)]
+)
+def test_a_rare_fault_in_a_stage_that_gives_neurons(stage, neurons, spoil):
+    spoil(pipeline, stage, lambda made, *_: with_rare_neuron(made))
+    assert_not_proved(THREE_WORDS, neurons, opt=0, goal="size")
+
+
+@pytest.mark.parametrize("neurons", KINDS)
+@pytest.mark.parametrize("layout", ["skip", "layered"])
+def test_a_rare_fault_in_layering(neurons, layout, spoil):
+    """The last neuron never fires, where it should on one input."""
+    for stage in ("lay_out", "lay_out_relu"):
+        spoil(
+            pipeline,
+            stage,
+            lambda net, *_: replace(
+                net, weights=_without_last_row(net.weights), biases=np.r_[net.biases[:-1], 0]
+            ),
+        )
+    assert_not_proved("module m(a[32]) -> (y) { y = a == 2654435769 }", neurons, layout=layout)
+
+
+def _without_last_row(weights):
+    return csr_array(vstack([weights[:-1], csr_array((1, weights.shape[1]))]))
+
+
+@pytest.mark.parametrize("neurons", KINDS)
+def test_the_matrices_are_run_beside_the_design_whatever_the_prover_says(
+    neurons, spoil, monkeypatch
+):
+    monkeypatch.setattr(checking, "_proved", lambda network, *_: network)
+    spoil(pipeline, "_in_layers", lambda net, *_: replace(net, biases=net.biases + 2))
+    with pytest.raises(NandnetError, match="differs from its source"):
+        compiled(THREE_WORDS, neurons)
