@@ -2,7 +2,8 @@
 
 `equivalence` is the map. It pairs the ports (`pairing`), follows registers (`clocked`), and asks
 `satisfy`, which enumerates or sweeps an and-inverter graph. `checking` is the proof that ends a
-compile, and `hints` lets `verify` repeat it. `solving` asks the same prover for inputs.
+compile, against the `reference` of its design, whose sums `arithmetic` checks. `hints` lets
+`verify` repeat it. `solving` asks the same prover for inputs.
 """
 
 from nandnet.proof.checking import UnprovedStep, certify

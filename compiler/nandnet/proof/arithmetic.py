@@ -104,7 +104,7 @@ class SumChecker:
         elif witnesses and isinstance(top := witnesses[-1], TopDigit):
             self._check_top_digit(Constraint.of(value, 1), instance, top, witnesses)
         else:
-            _confirm(self._tells(*outputs, Constraint.of(value, 1)))
+            _confirm(len(outputs) == 1 and self._tells(outputs[0], Constraint.of(value, 1)))
 
     def _check_digits(self, value: Form, digits: Bus, witnesses: Sequence[Witness]) -> None:
         modulus = 1 << len(digits)

@@ -94,7 +94,7 @@ def reference(design: Design, kept: Collection[str] = ()) -> Netlist:
     A constant drops out of a sum unless its wire is `kept`, and that changes the whole adder tree.
     """
     care = care_of(design)
-    return replace(_gates(design, kept), care=care and _gates(care, ()))
+    return replace(_gates(design, kept), care=_gates(care, ()) if care else None)
 
 
 def _gates(design: Design, kept: Collection[str]) -> Netlist:

@@ -45,7 +45,7 @@ def with_care(netlist: Netlist, design: Design) -> Netlist:
 def care_of(design: Design) -> Design | None:
     """A design whose sinks are 1 where the given one's matter, unless they always do."""
     if design.netlist:
-        return design.netlist.care and Design.of(design.netlist.care)
+        return Design.of(care) if (care := design.netlist.care) else None
     tables = [x for x in design.cells if isinstance(x.cell, TableCell) and x.cell.has_dont_cares]
     reached = _only_outputs(design) if tables else []
     flipped = {wire for each in tables for wire in each.outputs if reached[wire] >= 0}

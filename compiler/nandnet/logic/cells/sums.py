@@ -38,7 +38,7 @@ class WeightedSum:
         """As Python's own whole numbers."""
         fits = sum(map(abs, self.weights)) < 1 << 63
         totals = vectors @ np.array(self.weights, dtype=np.int64 if fits else object)
-        return totals.astype(object) + self.constant
+        return np.asarray(totals.astype(object) + self.constant)
 
     def columns(self, builder: Builder, inputs: Bus, width: int) -> list[list[Wire]]:
         """Bits that add up to this sum modulo 2^width, when those in column k count 2^k."""

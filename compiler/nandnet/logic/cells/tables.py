@@ -78,7 +78,7 @@ class RowTable(TableCell):
     def evaluate(self, vectors: Bits) -> Bits:
         lines = {row.tobytes(): line for line, row in enumerate(self.cubes.astype(np.uint8))}
         words = np.vstack([self.values, np.full(self.output_bits, self.default)]) == 1
-        return words[[lines.get(vector.tobytes(), -1) for vector in vectors]].view(np.uint8)
+        return np.asarray(words[[lines.get(x.tobytes(), -1) for x in vectors]], dtype=np.uint8)
 
     def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
         """A decision diagram of multiplexers, with the first input at its root.
