@@ -85,3 +85,43 @@ def test_a_bad_request_is_refused(arguments, message, cli):
     done = cli("train", *arguments.split())
     assert done.status == 2
     assert message in done.err
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.3, 0.07])
+@pytest.mark.parametrize("gate", ["a & b", "a nand b", "a | b", "a nor b", "a & b & ~c | a & c"])
+def test_from_zeros_the_rate_only_scales_the_weights(gate, rate):
+    sizes = [nandnet.parse(gate).input_bits, 1]
+    whole, scaled = (nandnet.train(sizes, gate, rule="perceptron", rate=x) for x in (1, rate))
+    assert scaled.losses.tolist() == whole.losses.tolist()
+    assert scaled.network.weights.data == pytest.approx(rate * whole.network.weights.data)
+    assert scaled.network.biases == pytest.approx(rate * whole.network.biases, rel=1e-9, abs=0)
+    assert nandnet.verify(scaled.network, gate)
+    assert nandnet.verify(scaled.equations[0], gate)
+
+
+def test_the_final_weights_are_printed_as_they_are_on_paper(cli):
+    done = cli("train", "--layers", "2,1", "--rule", "perceptron", "--rate", 0.1, "-e", "y = a & b")
+    assert "weights    y = step(0.2a + 0.1b - 0.2)\n" in done.out
+
+
+def test_an_example_on_the_line_does_not_fire_though_its_decimals_round():
+    """One step adds the first example to the weights, and the second then sums to exactly 0."""
+    x, y = [[0.1, 0.1], [-0.1, -9.9]], [[1], [0]]
+    result = nandnet.train([2, 1], (x, y), rule="perceptron", rate=0.1)
+    assert result.equations == ("y0 = step(0.01x0 + 0.01x1 + 0.1)",)
+    assert (result.losses.tolist(), result.accuracy) == ([1, 0], 1)
+
+
+@pytest.mark.parametrize("rule", ["perceptron", "restarts"])
+@pytest.mark.parametrize(("low", "high"), [("-1", "1"), ("−1", "+1"), ("-1.0", "1.0")])
+def test_targets_may_be_plus_and_minus_one(rule, low, high, cli):
+    rows = "p,q,t\nL,L,L\nL,H,H\nH,L,H\nH,H,H\n".replace("L", low).replace("H", high)
+    Path("or.csv").write_text(rows, encoding="utf-8")
+    assert cli("train", "--layers", "2,1", "--rule", rule, "--harden", "or.csv").status == 0
+    net = nandnet.load("or.trained.npz")
+    assert [net(p=p, q=q)["t"] for p in (-1, 1) for q in (-1, 1)] == [0, 1, 1, 1]
+
+
+def test_three_values_of_a_target_are_refused():
+    with pytest.raises(nandnet.NandnetError, match="`y0` is both -1 and 0"):
+        nandnet.train([2, 1], (PAIRS, [[-1], [0], [1], [1]]))

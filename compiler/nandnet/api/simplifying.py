@@ -8,6 +8,7 @@ from nandnet.logic.simplification import (
     MAX_EXACT_VARIABLES,
     NamedFunction,
     named_functions,
+    step_text,
 )
 from nandnet.mapping import as_netlist
 from nandnet.support.errors import NandnetError, printable
@@ -54,13 +55,7 @@ class Simplified:
     def _perceptron(self) -> str:
         if self.weights is None or self.bias is None:
             return "none: it is not linearly separable" if self._is_small else "none was found"
-        terms = [
-            f" {'+-'[weight < 0]} {'' if name and abs(weight) == 1 else abs(weight)}{name}"
-            for weight, name in zip([*self.weights, self.bias], [*self.variables, ""], strict=True)
-            if weight
-        ]
-        text = "".join(terms) or " + 0"
-        return f"step({'-' * (text[1] == '-')}{text[3:]})"
+        return step_text([*self.weights, self.bias], self.variables)
 
 
 def simplify(circuit: Circuit) -> dict[str, Simplified]:

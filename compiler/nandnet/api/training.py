@@ -45,6 +45,8 @@ class Training:
     """The loss at each step or, for the perceptron rule, the mistakes in each pass."""
     cycles: bool
     """Whether the perceptron rule came back to earlier weights, and so will never be right."""
+    equations: tuple[str, ...]
+    """The perceptron rule's final weights, as in `y = step(0.2a + 0.1b - 0.2)`."""
 
     def save(self, path: PathLike) -> None:
         self.network.save(path)
@@ -110,6 +112,7 @@ def train(
         step_accuracy_before=result.before.step,
         losses=result.losses,
         cycles=result.cycles,
+        equations=result.equations,
     )
 
 

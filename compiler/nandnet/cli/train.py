@@ -5,6 +5,7 @@ import math
 import re
 from dataclasses import replace
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated, Literal
 
 import typer
@@ -23,6 +24,8 @@ from nandnet.cli.sources import SourceOptions, is_saved, takes_sources
 from nandnet.cli.terminal import note, print_rows, show_notes
 from nandnet.support.csv_reader import CSV_SUFFIXES
 from nandnet.support.errors import NandnetError
+
+_LONGEST_EQUATION = 400
 
 
 @takes_sources
@@ -126,7 +129,7 @@ def _report(result: nandnet.Training, written: dict[str, str], *, as_json: bool)
     losses = result.losses.tolist()
     if as_json:
         names = ("examples", "accuracy", "step_accuracy", "accuracy_before", "step_accuracy_before")
-        facts = {name: getattr(result, name) for name in (*names, "rule", "cycles")}
+        facts = {name: getattr(result, name) for name in (*names, "rule", "cycles", "equations")}
         print(json.dumps(facts | {"steps": len(losses), "losses": losses} | written, indent=2))
         return
     rows = {
@@ -142,7 +145,8 @@ def _report(result: nandnet.Training, written: dict[str, str], *, as_json: bool)
         )
         rows = {"examples": result.examples, "passes": rows["steps"], "mistakes": mistakes}
         rows["accuracy"] = _change(result.accuracy_before, result.accuracy)
-    print_rows((rows | written).items())
+    weights = [("weights", shorten(each, _LONGEST_EQUATION)) for each in result.equations]
+    print_rows([*rows.items(), *weights, *written.items()])
 
 
 def _change(before: float, after: float) -> str:

@@ -4,6 +4,7 @@ A clocked network learns one cycle: its registers are further inputs, and `next 
 outputs.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -35,6 +36,7 @@ MAX_WORK = 10_000_000
 """Examples times the network's units and weights."""
 
 _CELLS_AT_ONCE = 1 << 22
+_MINUS_ONE = re.compile(r"\s*[-−–]1([.,]0*)?\s*")
 
 
 @dataclass(frozen=True, order=True)
@@ -90,10 +92,10 @@ def from_sheet(network: Network, path: PathLike) -> Examples:
     with open_sheet(path, column_names([*ins, *outs])) as sheet:
         for block in sheet.blocks():
             sources.append(np.hstack([_soft_bits(block, port) for port in ins]))
-            targets.append(np.hstack([_target_bits(block, port) for port in outs]))
+            targets.append(np.hstack([_targets(block, port) for port in outs]))
             _check_work(network, sum(map(len, targets)))
     origin = f"{counted(sum(map(len, targets)), 'row')} of {sheet.file}"
-    return Examples(np.vstack(sources), np.vstack(targets), origin)
+    return Examples(np.vstack(sources), _as_bits(np.vstack(targets), network, origin), origin)
 
 
 def from_arrays(network: Network, sources: object, targets: object) -> Examples:
@@ -106,10 +108,21 @@ def from_arrays(network: Network, sources: object, targets: object) -> Examples:
         )
     if not (np.isfinite(x) if network.has_real_ports else _near_bits(x)).all():
         raise NandnetError("inputs must be numbers, and those for bits from -0.5 to 1.5")
-    if not np.isin(y, (0, 1)).all():
-        raise NandnetError("outputs must be 0 or 1")
+    if not np.isin(y, (-1, 0, 1)).all():
+        raise NandnetError("outputs must be 0 or 1, or else -1 or 1")
     _check_work(network, len(x))
-    return Examples(x, y.astype(np.uint8), counted(len(x), "example"))
+    origin = counted(len(x), "example")
+    return Examples(x, _as_bits(y, network, origin), origin)
+
+
+def _as_bits(targets: Reals, network: Network, origin: str) -> Bits:
+    """A target of -1 says that the neuron should not fire, as 0 does."""
+    if (mixed := (targets == -1).any(axis=0) & (targets == 0).any(axis=0)).any():
+        raise NandnetError(
+            f"`{network.sink_names[mixed.argmax()]}` is both -1 and 0 in the {origin}",
+            hint="an output has two values: 0 and 1, or else -1 and 1",
+        )
+    return np.maximum(targets, 0).astype(np.uint8)
 
 
 def from_circuit(
@@ -157,15 +170,19 @@ def _pair(wanted: Sequence[str], offered: Sequence[str], role: str) -> list[int]
     return [places[name] for name in wanted]
 
 
-def _target_bits(block: CsvBlock, port: Port) -> Bits:
-    """A cell may be a don't-care, as in a truth table."""
-    columns, free = list(block.cells), []
+def _targets(block: CsvBlock, port: Port) -> Reals:
+    """A cell may be a don't-care, as in a truth table, and that of a single bit may be -1."""
+    columns, marks = list(block.cells), []
     for at in port_columns(block.sheet, port):
-        free.append([cell.strip() in DONT_CARE_MARKS for cell in columns[at]])
-        columns[at] = [
-            "0" if is_free else cell for is_free, cell in zip(free[-1], columns[at], strict=True)
-        ]
-    return np.where(np.transpose(free), DONT_CARE, port_bits(replace(block, cells=columns), port))
+        marks.append([_mark(cell, port) for cell in columns[at]])
+        columns[at] = ["0" if x else cell for x, cell in zip(marks[-1], columns[at], strict=True)]
+    return np.transpose(marks).astype(np.float64) + port_bits(replace(block, cells=columns), port)
+
+
+def _mark(cell: str, port: Port) -> int:
+    if port.width == 1 and not port.signed and _MINUS_ONE.fullmatch(cell):
+        return -1
+    return DONT_CARE if cell.strip() in DONT_CARE_MARKS else 0
 
 
 def _soft_bits(block: CsvBlock, port: Port) -> Reals | Bits:

@@ -30,6 +30,7 @@ class Trained:
     after: Accuracy
     losses: Reals
     cycles: bool
+    equations: tuple[str, ...]
 
 
 def check_request(rule: str, steps: int, rate: float | None) -> None:
@@ -133,9 +134,9 @@ def train(
     rate: float,
     random: np.random.Generator,
 ) -> Trained:
-    cycles = False
+    cycles, equations = False, tuple[str, ...]()
     if rule == "perceptron":
-        best, losses, cycles = perceptron_rule(network, examples, steps, rate)
+        best, losses, cycles, equations = perceptron_rule(network, examples, steps, rate)
     else:
         # Inputs like 150 to 200 would saturate every sigmoid, so descent sees standard ones.
         mean, deviation = _spread(network, examples)
@@ -151,7 +152,7 @@ def train(
         right = counted(round(after.step * len(examples.targets)), "example")
         check = f"trained on {examples.origin}; its step form was right on {right}"
         best = replace(best, check=check, samples=_points_to_draw(examples))
-    return Trained(best, before, after, np.array(losses, dtype=np.float64), cycles)
+    return Trained(best, before, after, np.array(losses, dtype=np.float64), cycles, equations)
 
 
 def _spread(network: Network, examples: Examples) -> tuple[Reals, Reals]:

@@ -5,7 +5,7 @@ products, and then the fewest literals. A minimal product of sums is a minimal s
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import groupby
@@ -112,6 +112,17 @@ def named_functions(netlist: Netlist) -> list[NamedFunction]:
         NamedFunction(name, variables, PartialFunction(table & care, ~table & care))
         for name, table, care in sinks
     ]
+
+
+def step_text(weights: Sequence[float], names: Sequence[str]) -> str:
+    """A perceptron as `step(-2a - 2b + 3)`. Its bias is the last of the weights."""
+    terms = [
+        f" {'+-'[weight < 0]} {'' if name and abs(weight) == 1 else f'{abs(weight):.15g}'}{name}"
+        for weight, name in zip(weights, [*names, ""], strict=True)
+        if weight
+    ]
+    text = "".join(terms) or " + 0"
+    return f"step({'-' * (text[1] == '-')}{text[3:]})"
 
 
 def in_book_order(names: Collection[str]) -> list[str]:
