@@ -85,12 +85,16 @@ def test_gates_choices_constants_and_lists_of_terms(text, function):
         ("AB | CD", "out = (A & B) | (C & D)"),
         ("(AB)'·C", "out = ~(A & B) & C"),
         ("QA QB' + QC", "out = (QA & ~QB) | QC"),
-        ("AB + Enable", "out = (A & B) | Enable"),
+        ("AC + Enable", "out = (A & C) | Enable"),
+        ("JQn' + K'Qn", "out = (J & ~Qn) | (~K & Qn)"),
         ("AB + CinA", "out = (A & B) | (Cin & A)"),
         ("A + B == B", "out = (A | B) xnor B"),
         ("F(A, B)' = A + B", "F = ~(A | B)"),
         ("F'(A, B) = Σm(1)", "F = ~Σm(1)"),
         ("F' = p ∧ q", "F = ~(p & q)"),
+        ("F(A, B) = m1 + m_3", "F = Σm(1) | Σm(3)"),
+        ("F(A, B) = Σm(0..2)'", "F = ~Σm(0, 1, 2)"),
+        ("In1In2 + In3", "out = (In1 & In2) | In3"),
         ("/Y = A * B;", "Y = ~(A & B)"),
         ("A.\nB", "out = A & B"),
         ("y = a&~b  # costs $5", "y = a & ~b"),
@@ -143,7 +147,15 @@ def test_a_doubt_between_a_name_and_a_product_is_a_question():
 
 
 @pytest.mark.parametrize(
-    "text", ["A + Alarm", "SensorA + SensorB", "a + alarm + armed", "DoorOpen + Door'"]
+    "text",
+    [
+        "RdEn + WrEn",
+        "InA + InB",
+        "A + Alarm",
+        "SensorA + SensorB",
+        "a + alarm + armed",
+        "DoorOpen + Door'",
+    ],
 )
 def test_a_word_that_only_holds_a_letter_is_one_name(text):
     assert port_names(nandnet.parse(text).inputs).split() == re.findall(r"\w+", text)
@@ -195,6 +207,8 @@ def test_a_loop_lists_each_hop_with_its_line():
         ("Q' = S + R'Q", "Q'", "reg Q = 0; next Q = "),
         ("S1' = S0; S0' = x", "S0'", "needs a register"),
         ("Q⁺ = D", "Q⁺", "needs a register"),
+        ("Qn+1 = JQn' + K'Qn", "Qn+1", "reg Q = 0"),
+        ("Ci+1 = Gi + PiCi", "Ci", "no arithmetic"),
         ("Q* = D", "Q*", "needs a register"),
         ("Q_{n+1} = D", "Q_{n+1}", "needs a register"),
         ("A - B", "-", "or a subtraction"),

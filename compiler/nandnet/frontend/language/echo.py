@@ -41,8 +41,9 @@ def _bracketed(node: Expression, *, is_outermost: bool = False) -> Task[str]:
         case syntax.Bit():
             return str(node.value)
         case syntax.Minterms():
-            text = node.at.quote
-            is_outermost |= not node.dont_cares
+            rows, free = (", ".join(map(str, each)) for each in (node.rows, node.dont_cares))
+            text = f"{'Σm' if node.value else 'ΠM'}({rows})" + f" + d({free})" * bool(free)
+            is_outermost |= not free
         case Operation(operator="~"):
             return f"~{(yield _bracketed(node.operands[0]))}"
         case Call():

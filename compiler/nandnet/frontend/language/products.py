@@ -18,12 +18,16 @@ from nandnet.logic.simplification import in_book_order
 from nandnet.support.errors import NandnetError, summarise
 
 _LETTER = re.compile(
-    r"(?:[A-Z](?:in|out|[a-v])|[bc]in|[^\W\d_₀-₉]_(?:in|out|[a-z]))(?![a-z])\d*"
+    r"(?:[A-Z][ijk]|Q[a-n]|In(?=\d)|[A-Dbc]in|[BC]o(?:ut)?|[^\W\d_₀-₉]_(?:in|out|[a-z]))(?![a-z])\d*"
     r"|[^\W\d_₀-₉](?:_?[\d₀-₉]+)?"
 )
 """A letter with its subscript, as it is typed: `x`, `x1`, `x_i`, `Ci` or `Cin`."""
-_WORD = re.compile(r"[A-Z][a-v]|(?i:.[iou]|(?=.{5}).+[ae].|[^a-z])")
-_SYLLABLE = re.compile(r"(?i).(a[^b]|e[^f])")
+_CAPITALISED = re.compile("[A-Z][a-v]")
+"""As in `Up` and `isOpen`. Books do write `Ax`."""
+_WORD = re.compile("(?i).[iou]|(?=.{5}).+[ae].|[^a-z]")
+"""A vowel that books seldom take for a variable, any vowel in a long name, or another script."""
+_SYLLABLE = re.compile("(?i).(a[^b]|e[^f])")
+"""As in `sel` and `DATA`, but not `SAB`."""
 _COMMON_NAME = re.compile(r"(?i)en|cs|rd|wr|we|oe|rx|tx|sw|in|ci|co|hi|lo|up|go|on|no|ok|clk|rst")
 _SIGNS_OF_CODE = {"&", "&&", "and", "∧", "||", "?"}
 _LONGEST_PRODUCT = 100
@@ -47,7 +51,7 @@ class _Look(Enum):
     LETTERS = auto()  # AB, xyz, x1x2, ACin
     WORD = auto()  # door, Armed, Cin
     SHORT_WORD = auto()  # EN, sel: a name, unless the text has products like it
-    EITHER = auto()  # CBA, SET: a name only among words
+    EITHER = auto()  # CBA, err: a name only among words
 
 
 def find_products(tokens: Sequence[Token], declared: Set[str], has_inputs: bool) -> Products:
@@ -57,8 +61,10 @@ def find_products(tokens: Sequence[Token], declared: Set[str], has_inputs: bool)
     if (style := _style(tokens)) is not _Style.CODE:
         products, doubts = _by_looks(names, declared, style, tokens)
     else:  # Beside a book's signs, as in `(AB + CD) & E`, letters are in doubt too.
-        rows = [x for x in names if _look(x, style) is _Look.LETTERS] * _has_book_signs(tokens)
-        doubts = {name: _LETTER.findall(name) for name in rows}
+        is_book = _has_book_signs(tokens)
+        doubts = {
+            x: _LETTER.findall(x) for x in names if is_book and _look(x, style) is _Look.LETTERS
+        }
         products, doubts = {}, doubts | _made_of({*declared, *names}, names, tokens)
     if doubts:
         raise _question(names, declared, products, doubts, tokens)
@@ -79,20 +85,24 @@ def _style(tokens: Sequence[Token]) -> _Style:
 
 
 def _has_book_signs(tokens: Sequence[Token]) -> bool:
-    return any(
-        a.type == "PRIME"
-        or a.text in ("+", "⊕")
-        or (a.at.text == "\\" and a.text == "¬")
-        or side_by_side(a, b)
-        for a, b in pairwise(tokens)
-    )
+    has_latex_bar = any((token.text, token.at.text) == ("¬", "\\") for token in tokens)
+    has_sign = any(token.type == "PRIME" or token.text in ("+", "⊕") for token in tokens)
+    return has_latex_bar or has_sign or _has_unwritten_and(tokens)
+
+
+def _has_unwritten_and(tokens: Sequence[Token]) -> bool:
+    return any(side_by_side(*pair) for pair in pairwise(tokens))
+
+
+def _case(name: str) -> tuple[bool, bool]:
+    return name.islower(), name.isupper()
 
 
 def _look(name: str, style: _Style) -> _Look:
     letters = _LETTER.findall(name)
     row = "".join(letter[0] for letter in letters)
     is_row = "".join(letters) == name and row.lower() != row.upper()
-    if not is_row or not 1 < len(letters) <= _LONGEST_PRODUCT:
+    if not is_row or not 1 < len(letters) <= _LONGEST_PRODUCT or _CAPITALISED.search(row):
         return _Look.WORD
     has_subscripts = any(len(letter) > 1 for letter in letters[:-1])
     is_numbered = not has_subscripts and not name.isalpha()  # `in1` and `rd_n`
@@ -122,26 +132,25 @@ def _by_looks(
     looks = {name: _look(name, style) for name in names}
     letters = {name: _LETTER.findall(name) for name in names}
     words = {name for name in names if looks[name] in (_Look.WORD, _Look.SHORT_WORD)}
-    word_cases = {name.islower() for name in words if len(letters[name]) > 1}
+    word_cases = {_case(name) for name in words if len(letters[name]) > 1}
     rows = {
         name: letters[name]
         for name in names
         if looks[name] is _Look.LETTERS
         # Among words, `tv` may be one too, though `xy` is not.
-        and (name.islower() not in word_cases or not name.isalpha() or name in string.ascii_letters)
+        and (_case(name) not in word_cases or not name.isalpha() or name in string.ascii_letters)
     }
-    row_cases = {name.islower() for name in rows}
+    row_cases = {_case(name) for name in rows}
     known = {*declared, *words}.union(*rows.values())
     subscripted = {each for name in names for each in letters[name] if len(each) > 1}
     products = rows | _made_of(known | subscripted, names, tokens)
-    joins = products or any(side_by_side(*pair) for pair in pairwise(tokens))
-    guesses = _letter_and_word(words, known) if joins else {}
+    guesses = _letter_and_word(words, known) if products or _has_unwritten_and(tokens) else {}
     is_book = _has_book_signs(tokens)
 
     def is_doubtful(name: str) -> bool:
         if looks[name] is _Look.SHORT_WORD:
             is_nearly_known = is_book and sum(each not in known for each in letters[name]) == 1
-            return is_nearly_known or name.islower() in row_cases
+            return is_nearly_known or _case(name) in row_cases
         if looks[name] is _Look.EITHER:
             return bool(rows or not word_cases)
         return looks[name] is _Look.LETTERS

@@ -15,11 +15,10 @@ SAME = "_SAME"
 
 _CHAIN_SIGNS = ({"≡"}, {"⇔", "⟺", "<=>"})
 _HEADING = re.compile(r"CALLEE LPAR (?:(?!RPAR)\w+ )*RPAR")
-_PRIMED_HEADING = re.compile(
-    "NAME PRIME {0}|CALLEE {0} PRIME".format("LPAR NAME( COMMA NAME)+ RPAR")
-)
+_VARIABLES = "LPAR NAME( COMMA NAME)+ RPAR"
+_PRIMED_HEADING = re.compile(f"NAME PRIME {_VARIABLES}|CALLEE {_VARIABLES} PRIME")
 _COMPLEMENT = re.compile(r"NAME PRIME|NOT NAME|NOT LPAR NAME RPAR")
-_NEXT_STATE = re.compile(r"(\w+?)_?(\([tnk]\+1\)|\^?[+*]|\^\([+*]\))")
+_NEXT_STATE = re.compile(r"(\w+?)_?(\([tnk]\+1\)|(?<=[A-Z_])[tn]\+1|\^?[+*]|\^\([+*]\))")
 _LOOSER = {END, SAME, "EQUAL", "COMMA", "QMARK", "COLON", "_IF", "_ELSE"}
 _LOOSER |= {"IMPLIES", "IFF", "&&", "||", "and", "or", "∧", "∨"}
 """What ends a side of `==`, by type or by text."""
@@ -130,28 +129,30 @@ def complemented(tokens: list[Token]) -> set[str]:
 
 def with_complements(tokens: list[Token], declared: Set[str]) -> list[Token]:
     """`F' = A + B` defines F. Any other claim whose sides share no name is a slip."""
-    uses, written = Counter(_names(tokens)), []
     outputs = {x for line in _statements(tokens) if line[0].type == "_OUTPUT" for x in _names(line)}
+    uses, defined = Counter(_names(tokens)) - Counter(outputs), declared - outputs
+    written = []
     for statement in _statements(tokens):
         left = _left_side(statement)
-        ours, theirs = {*_names(left)}, {*_names(statement[len(left) :])}
-        if not ours or statement[len(left)].type != SAME:
-            pass
-        elif _COMPLEMENT.fullmatch(_shape(left)) and not ours & declared - outputs:
+        right = statement[len(left) :]
+        ours, theirs = {*_names(left)}, {*_names(right)}
+        if _COMPLEMENT.fullmatch(_shape(left)) and not ours & defined:
             name = next(token for token in left if token.type == "NAME")
-            is_primed = left[-1].type == "PRIME" and left[-1].at != name.at  # and not barred
-            if is_primed and uses[name.text] > 1 + (name.text in outputs):
-                other = (
-                    f"for a claim, write `({name.text}') = …`, and for NOT, `{name.text} = (…)'`"
-                )
-                raise _needs_register(left, name.text, "may be", f"\n{other}")
+            if uses[name.text] > 1:
+                _refuse_primed_state(name, left[-1])
             if not ours & theirs:
-                right = _retyped(statement[len(left) :], {"="}, "EQUAL")
-                statement = [name.as_type("_COMPLEMENT"), name, *right]
-        elif theirs and not ours & theirs and not (ours | theirs) & declared:
+                statement = [name.as_type("_COMPLEMENT"), name, *_retyped(right, {"="}, "EQUAL")]
+        elif ours and theirs and not ours & theirs and not (ours | theirs) & declared:
             statement = _retyped(statement, {"="}, "EQUAL")
         written += statement
     return written
+
+
+def _refuse_primed_state(name: Token, last: Token) -> None:
+    """Some books prime the next state, as in `Q' = S + R'Q`. None puts a bar over it."""
+    if last.type == "PRIME" and last.at != name.at:
+        other = f"\nfor a claim, write `({name.text}') = …`, and for NOT, `{name.text} = (…)'`"
+        raise _needs_register([name, last], name.text, "may be", other)
 
 
 def with_comparisons_bracketed(tokens: list[Token]) -> list[Token]:

@@ -27,6 +27,7 @@ _BARRED_LETTER = re.compile(r"[^\W\d_₀-₉][\u0304\u0305_\d₀-₉]*")
 _DONT_CARES = {"d", "D", "dc", "DC", "x", "X", "φ", "ϕ", "Φ"}
 _DASHES = {"-", "−", "–"}
 _LONGEST_RANGE = 1 << 16
+_COMPUTED_SUBSCRIPT = re.compile(r"\w+_\(|\w+\(i[-+]1\)|\w_?i\+1=")
 _TERM = re.compile(r"([mM])_?([0-9]{1,9}|[₀-₉]{1,9})")
 _JOINS_TERMS = {"OR", "AND", "COMMA"}
 _OPERATOR_LOOKALIKES = {"v": "∨", "V": "∨", "exor": "xor", "exnor": "xnor", "plus": "+"}
@@ -163,8 +164,8 @@ def _refuse_lookalikes(tokens: list[Token], declared: Set[str]) -> None:
                 "write just `y = a & b`; buses, loops and registers go in a module:\n"
                 "module name(a, b) -> (y) { … }",
             )
-        bracket = "".join(t.text for t in tokens[position + 1 : position + 6])
-        if re.match(r"\(i[-+]1\)", bracket) or (name.endswith("_") and after.type == "LPAR"):
+        ahead = "".join(t.text for t in tokens[position : position + 6])
+        if after.type in ("LPAR", "OR") and _COMPUTED_SUBSCRIPT.match(ahead):
             raise token.at.error(
                 "a subscript is letters and digits, with no arithmetic",
                 "give the signal a plain name, such as `C_out` or `C1`",

@@ -58,6 +58,7 @@ _LATEX: list[_Rewrite] = [
 _PRINTED: list[_Rewrite] = [
     (r"(?:#|//)[^\n]*|/\*(?s:.*?)\*/", ""),  # What a comment holds says nothing of the notation.
     (r"/\\|(?<!\\)\\/", lambda mark: "∧∨"[mark[0] == "\\/"]),
+    (r"(?<=\d)\.\.+(?=\d)", "-"),  # a range of rows
     ("[⊤⊥⁺]", lambda mark: {"⊤": "1", "⊥": "0", "⁺": "+"}[mark[0]]),
     # A bar that runs over an operator covers all that is under it.
     ("(?:.\u0305){3,}", lambda run: run[0] if run[0][::2].isalnum() else f"¬({run[0][::2]})"),
