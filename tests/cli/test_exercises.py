@@ -77,6 +77,7 @@ def test_an_exercise_is_tabulated_simplified_and_marked(text, meaning, answer):
         "x + xy = x",
         "(p => q) = (~q => ~p)",
         "xx' = 0",
+        "(F') = F nand F",
         "xy = yx",
         "A(B + C) = AB + AC",
         "ĀB̄ = (A + B)'",

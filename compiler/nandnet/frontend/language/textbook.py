@@ -192,7 +192,7 @@ def _mark_truth_letters(tokens: list[Token], declared: Set[str]) -> None:
         truth, neighbour = ("true", "S") if token.text == "T" else ("false", "E")
         if is_lower and (has_connective or "p" in others):
             tokens[position] = Token("TRUTH", truth, token.at)
-        elif (has_connective and neighbour not in others) or (is_law and is_lower):
+        elif (has_connective and neighbour not in others) or (is_law and is_lower and others):
             inputs = {t.text for t in tokens if t.type == "NAME"} - declared
             raise token.at.error(
                 f"`{token.text}` may be a constant, or an input",
