@@ -1,12 +1,23 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 import nandnet
-from nandnet import GuaranteeWarning, Impossible, Unknown, solve, verify
+from nandnet import (
+    Counterexample,
+    GuaranteeWarning,
+    Impossible,
+    NandnetError,
+    Unknown,
+    solve,
+    verify,
+)
 
 pytestmark = pytest.mark.filterwarnings("error::nandnet.GuaranteeWarning")
 # h is at least 1/2, so y is always 1. With a step for the sigmoid, y would be a.
 ALWAYS_ONE = "h = sigmoid(0.1a); y = step(h - 0.4)"
-WIDE_ALWAYS_ONE = ALWAYS_ONE.replace("0.1a", " + ".join(f"x{k}" for k in range(20)))
+WIDE_ALWAYS_ONE = ALWAYS_ONE.replace("0.1a", " + ".join(f"x{k}" for k in range(24)))
 
 
 def test_a_small_network_is_judged_by_what_it_gives(cli):
@@ -27,12 +38,43 @@ def test_an_imported_network_is_too(tmp_path):
     assert verify(top, "y = 1")
 
 
-def test_a_solution_that_only_the_step_form_gives_is_withheld():
-    with pytest.warns(GuaranteeWarning, match="not proved to equal its step form's"):
-        wrong, right = solve(WIDE_ALWAYS_ONE, y=0), solve(WIDE_ALWAYS_ONE, y=1)
-    assert isinstance(wrong, Unknown)
-    assert right
-    assert right.notes[-1].endswith("this is about its step form")
+def test_a_wide_network_is_never_taken_for_its_step_form(cli):
+    any_input = "y = " + " | ".join(f"x{k}" for k in range(24))
+    found = verify(any_input, WIDE_ALWAYS_ONE)
+    assert (set(found.inputs.values()), found.a.outputs, found.b.outputs) == (
+        {0},
+        {"y": 0},
+        {"y": 1},
+    )
+    undecided = cli("verify", "-e", WIDE_ALWAYS_ONE, "-e", "y = 1")
+    assert (undecided.status, "no bound ties it" in undecided.out) == (3, True)
+    assert isinstance(solve(WIDE_ALWAYS_ONE, y=0), Unknown)
+    assert solve(WIDE_ALWAYS_ONE, y=1, x3=1).inputs["x3"] == 1
+    assert isinstance(solve(WIDE_ALWAYS_ONE, {f"x{k}": 0 for k in range(20)}, y=0), Impossible)
+    with pytest.raises(NandnetError, match="so it has no logic"):
+        nandnet.compile(WIDE_ALWAYS_ONE, neurons="nand")
+
+
+def test_a_difference_in_a_dont_care_is_no_counterexample():
+    wide = f"h = sigmoid(0.1a + 0.1b + {' + '.join(f'x{k}' for k in range(24))}); y = step(h - 0.4)"
+    assert isinstance(verify(wide, "y(a, b) = Σ(0, 1, 2) + d(3)"), Unknown)
+    assert isinstance(verify(wide, "y(a, b) = Σ(0, 1) + d(3)"), Counterexample)
+
+
+def test_a_wide_network_whose_weights_are_large_enough_is_proved():
+    layers = [(np.full((1, 24), 40), [-20]), ([[1]], [-0.9], "step")]
+    net = nandnet.from_layers(layers, activation="sigmoid")
+    assert verify(net, "module m(x[24]) -> (y) { y = x != 0 }")
+
+
+def test_the_bound_is_taken_from_the_weights_and_not_from_what_a_network_says():
+    source = "module m(a[24]) -> (y) { reg r; next r = a[0] ^ r; y = r ^ a[1] }"
+    soft = nandnet.compile(source, opt=0, sigmoid=True)
+    assert verify(replace(soft, check=None, gain=None), source)
+    weak = replace(soft, weights=soft.weights / 100, biases=soft.biases / 100)
+    found = verify(weak, source)
+    *_, outputs = map(weak.stepper().step, found.a.trace)
+    assert round(outputs["y"]) == found.a.outputs["y"] != found.b.outputs["y"]
 
 
 def test_a_softened_circuit_is_solved_with_no_warning():
@@ -41,8 +83,8 @@ def test_a_softened_circuit_is_solved_with_no_warning():
     assert (found.inputs, len(found.trace)) == ({"a": -5}, 2)
 
 
-def test_too_low_a_gain_keeps_the_step_form_and_is_warned_of():
+def test_with_too_low_a_gain_a_circuit_is_judged_by_what_it_gives():
     with pytest.warns(GuaranteeWarning):
         soft = nandnet.compile("a ^ b", opt=0).to_sigmoid(gain=0.1)
-    with pytest.warns(GuaranteeWarning, match="on 2 of 4 inputs"):
-        assert verify(soft, "a ^ b")
+    a, b = verify(soft, "a ^ b").inputs.values()
+    assert round(soft(a=a, b=b)["out"]) != a ^ b

@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     import networkx as nx
     import torch
 
+    from nandnet.frontend.models.originals import Original
+
 
 class _Circuit:
     @classmethod
@@ -112,6 +114,15 @@ class PublicNetlist(_Circuit, Netlist):
 
 class PublicNetwork(_Circuit, Network):
     """A perceptron network. It is immutable: `with_layers` makes a copy with other weights."""
+
+    original: Original | None = None
+    """The model that it was read from. It is no field, so an edited or saved copy has none."""
+
+    @classmethod
+    def of(cls, data: Netlist | Network) -> Self:
+        network = super().of(data)
+        network.original = getattr(data, "original", None)
+        return network
 
     def __call__(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> dict[str, Any]:
         """Outputs by name from inputs by name: ints of any width, or arrays of them."""

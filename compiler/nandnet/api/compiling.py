@@ -139,8 +139,13 @@ def load(
     into the number of the highest.
     """
     if levels is not None or argmax or Path(path).suffix.lower() in (".onnx", ".safetensors"):
-        return compile(source_of([Path(path)], levels=levels, argmax=argmax))
+        return as_network(source_of([Path(path)], levels=levels, argmax=argmax))
     return PublicNetwork.of(storage.load(path))
+
+
+def as_network(model: Design | Network) -> PublicNetwork:
+    """A model that was read as a table has no weights of its own, and gets the quickest."""
+    return compile(model) if isinstance(model, Network) else compile(model, opt=0, layout="skip")
 
 
 def _read(

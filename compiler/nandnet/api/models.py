@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from nandnet.api.circuits import PublicNetwork
+from nandnet.api.compiling import as_network
 from nandnet.ir import Layer
 from nandnet.support.extras import needing
 
@@ -49,14 +50,24 @@ def from_torch(
     argmax: bool = False,
     name: str = "network",
 ) -> PublicNetwork:
-    """What a dense feed-forward module computes in `eval` mode, with the options of `from_layers`.
+    """What a module computes in `eval` mode, with the options of `from_layers`.
 
-    `shape` is that of one input, if it is not the vector that the first Linear reads.
+    `shape` is that of one input, if it is not the vector that the first Linear reads. The
+    network is compared with the module, and refused if they differ.
     """
     with needing("torch"):
-        from nandnet.frontend.models.torch_module import exported
+        from nandnet.frontend.models.torch_module import FrozenModule
     with needing("onnx"):
         from nandnet.frontend.models.onnx_graph import parse, to_network
+    from nandnet.frontend.models.comparison import imported
 
-    model, names = parse(exported(module, shape)), {"inputs": inputs, "outputs": outputs}
-    return PublicNetwork.of(to_network(model, name=name, levels=levels, argmax=argmax, **names))
+    frozen = FrozenModule(module, shape)
+    original = frozen.original(levels, argmax)
+    names: dict[str, Any] = {"name": name, "inputs": inputs, "outputs": outputs}
+    return as_network(
+        imported(
+            original,
+            lambda: to_network(parse(frozen.traced()), original, levels=levels, **names),
+            **names,
+        )
+    )

@@ -6,10 +6,11 @@ from dataclasses import replace
 from nandnet import proof
 from nandnet.api.circuits import PublicNetwork
 from nandnet.api.reading import Circuit, as_circuit, as_written, check_has_logic
-from nandnet.api.rounding import as_bits
+from nandnet.api.rounding import ROUNDED_OUTPUTS, as_bits
 from nandnet.api.sides import read_sides, truth_of
 from nandnet.ir import Netlist, Network
 from nandnet.logic.budget import Budget
+from nandnet.proof.equivalence import check_limits
 
 
 def verify(
@@ -28,27 +29,36 @@ def verify(
     searched for `cycles` cycles from their initial state. Alone, `a` is a claim such as
     `x + xy = x`, or an expression that is claimed to be always true.
     """
+    from nandnet.api import replay
+
     if b is None:
         b = truth_of(a := as_circuit(a))
-    sides = read_sides([a, b], lambda _, source: as_circuit(source))
+    check_limits(timeout, cycles)
+    first, second = (side for _, side in read_sides([a, b], lambda _, source: as_circuit(source)))
     circuits, notes = [], []
-    for which, (_, circuit) in zip(("first", "second"), sides, strict=True):
+    for which, circuit in (("first", first), ("second", second)):
         if isinstance(circuit, PublicNetwork):
             check_has_logic(circuit)
         if isinstance(circuit, PublicNetwork) and circuit.is_smooth:
-            logic, subject = as_bits(circuit)
+            logic, subject = as_bits(circuit) or (circuit, ROUNDED_OUTPUTS)
             notes.append(f"the {which} network is sigmoid: this verdict is about {subject}")
             circuit = as_written(logic)
         circuits.append(circuit)
-    netlists = [each.to_netlist() if isinstance(each, PublicNetwork) else each for each in circuits]
-    verdict = proof.compare(
-        *netlists,
-        by_position=by_position,
-        timeout=timeout,
-        cycles=cycles,
-        source_is_second=isinstance(circuits[0], Network),
-        stand_ins=_stand_ins(circuits, netlists),
-    )
+    verdict: proof.Verdict
+    if any(isinstance(each, Network) and each.is_smooth for each in circuits):
+        verdict = replay.sampled_difference(*circuits, by_position=by_position, cycles=cycles)
+    else:
+        netlists = [x.to_netlist() if isinstance(x, PublicNetwork) else x for x in circuits]
+        verdict = proof.compare(
+            *netlists,
+            by_position=by_position,
+            timeout=timeout,
+            cycles=cycles,
+            source_is_second=isinstance(circuits[0], Network),
+            stand_ins=_stand_ins(circuits, netlists),
+        )
+    if isinstance(verdict, proof.Counterexample):
+        verdict = replay.confirmed(verdict, (first, verdict.a.trace), (second, verdict.b.trace))
     return replace(verdict, notes=(*notes, *verdict.notes))
 
 

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
-from nandnet.api.rounding import as_bits
+from nandnet.api.rounding import as_bits, no_logic
 from nandnet.ir import Design, Netlist, Network, storage
 from nandnet.mapping import NetworkCell, recover_logic
-from nandnet.runtime.counters import suits_counters
-from nandnet.runtime.gates import suits_gates
+from nandnet.runtime import is_small
 from nandnet.support import progress
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike
@@ -91,19 +90,30 @@ def as_circuit(circuit: Circuit) -> PublicNetwork | PublicNetlist:
 
 
 def as_design(source: Design | Netlist | Network) -> Design:
-    """A network becomes its logic. If that would take many gates, it stays whole, as one cell."""
+    """A network becomes its logic. A large one stays whole, as one cell, and so does a model,
+    so that what a proof finds can be run in its original."""
     if isinstance(source, Design):
         return source
     if isinstance(source, Netlist):
         return getattr(source, "design", None) or Design.of(source)
     check_has_logic(source)
     if source.is_smooth:
-        logic, subject = as_bits(source)
-        notes = (*source.notes, f"`{source.name}` is sigmoid: this is about {subject}")
-        return as_design(replace(logic, notes=notes))
-    if suits_gates(source) and not suits_counters(source):
+        if (found := as_bits(source)) is None:
+            hint = "`net.to_step()`, or `nandnet train --harden`, gives that form, which may differ"
+            raise NandnetError(f"{no_logic(source)}, so it has no logic", hint=hint)
+        return rounded_design(source, *found)
+    is_model = getattr(source, "original", None) and not source.names
+    if is_small(source) and not is_model:
         return Design.of(recover_logic(source).netlist)
     return NetworkCell(source).as_design()
+
+
+def rounded_design(soft: Network, logic: Network | Design, subject: str) -> Design:
+    notes = (*soft.notes, f"`{soft.name}` is sigmoid: this is about {subject}")
+    noted = replace(logic, notes=notes)
+    if isinstance(noted, PublicNetwork) and isinstance(logic, PublicNetwork):
+        noted.original = logic.original
+    return as_design(noted)
 
 
 def check_has_logic(network: Network) -> None:

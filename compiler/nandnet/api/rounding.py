@@ -1,55 +1,74 @@
 """The logic that stands for a sigmoid network: what its outputs round to, where that is known.
 
 Its step form is the first choice, since that keeps the network's structure. But a sigmoid that is
-far from its bit can mislead the neurons that read it, so the two are compared.
+far from its bit can mislead the neurons that read it. So the step form serves only where a bound,
+or a run on every input, ties the two together.
 """
 
-import warnings
+from dataclasses import replace
 
 import numpy as np
 
 from nandnet.api.circuits import PublicNetwork
-from nandnet.ir import SIGMOID, Design, DesignBuilder, Network
-from nandnet.logic.cells.tables import RowTable
-from nandnet.runtime import every_input
-from nandnet.support.arrays import Bits
-from nandnet.support.errors import GuaranteeWarning
+from nandnet.ir import SIGMOID, Design, Network, activations
+from nandnet.logic.functions.margins import margins
 
 STEP_FORM, ROUNDED_OUTPUTS = "its step form", "its outputs, rounded to bits"
-_MOST_INPUTS, _MOST_PRODUCTS = 16, 1 << 28
-"""Limits on running every input."""
+_ROUNDS, _SLACK = 200, 1.001
+_NEAR_A_HALF = 1e-3
+"""Closer than this, a model's own arithmetic says how its output rounds."""
 
 
-def as_bits(network: Network) -> tuple[Network | Design, str]:
-    """The logic, and words for what it is. It warns if the network may answer otherwise."""
-    from nandnet.learning.gain import is_guaranteed
+def as_bits(network: Network) -> tuple[Network | Design, str] | None:
+    """The logic, and words for what it is."""
+    from nandnet.frontend.models.comparison import network_outputs, table_design
+    from nandnet.frontend.models.samples import can_run_every_input, every_input
 
     soft = PublicNetwork.of(network)
     hard = soft.to_step()
-    only_last_is_soft = SIGMOID not in soft.layer_activations[:-1] and not soft.registers
-    if only_last_is_soft or is_guaranteed(soft):
+    can_run = not soft.registers and can_run_every_input(soft)
+    if not (can_run and soft.original) and _rounds_to(soft, hard):
+        hard.original = soft.original
         return hard, STEP_FORM
-    doubt = "are not proved to equal its step form's"
-    if _can_run_every_input(soft):
-        rows = every_input(soft)
-        rounded, stepped = (each.evaluate(rows) > 0.5 for each in (soft, hard))
-        if not (count := (rounded != stepped).any(axis=1).sum()):
-            return hard, STEP_FORM
-        if soft.gain is None:  # A softened circuit stands for the circuit, however low its gain.
-            return _table(soft, rows, rounded.view(np.uint8)), ROUNDED_OUTPUTS
-        doubt = f"differ from its step form's on {count:,} of {len(rows):,} inputs"
-    message = f"the rounded outputs of `{soft.name}` {doubt}, so this answer may not hold for them"
-    warnings.warn(message, GuaranteeWarning, stacklevel=3)
-    return hard, STEP_FORM
+    if not can_run:
+        return None
+    outputs = network_outputs(soft, rows := every_input(soft.input_bits))
+    if soft.original and (close := (abs(outputs - 0.5) < _NEAR_A_HALF).any(axis=1)).any():
+        outputs[close] = soft.original.outputs(rows[close])
+    if hard.has_only_steps and np.array_equal(outputs > 0.5, hard.evaluate(rows)):
+        return hard, STEP_FORM
+    return table_design(replace(soft, notes=()), rows, outputs > 0.5), ROUNDED_OUTPUTS
 
 
-def _can_run_every_input(network: Network) -> bool:
-    is_small = network.input_bits <= _MOST_INPUTS and not network.registers
-    return is_small and network.weights.nnz << network.input_bits <= _MOST_PRODUCTS
+def no_logic(network: Network) -> str:
+    size = "has registers" if network.registers else "is too large to run on every input"
+    return f"`{network.name}` is sigmoid, {size}, and no bound ties it to its step form"
 
 
-def _table(network: Network, rows: Bits, outputs: Bits) -> Design:
-    builder = DesignBuilder(network.name)
-    sources = builder.sources_like(network)
-    builder.sinks_like(network, builder.cell(RowTable(rows, outputs), sources))
-    return builder.design()
+def _rounds_to(soft: Network, hard: Network) -> bool:
+    """Whether the weights show that each output is within 1/2 of the step form's, in any cycle.
+
+    If a neuron's sum stays m from 0 on bits, and its sources' errors can move it by d < m, then a
+    step is right, and a sigmoid is within σ(d - m) of its bit. Errors are raised until they hold.
+    """
+    if SIGMOID not in soft.layer_activations[:-1] and not soft.registers:
+        return True
+    if not hard.has_only_steps:
+        return False
+    magnitudes = abs(soft.weights)
+    # The step form's weights are these divided by a gain, and its margins are easier to find.
+    gain = magnitudes.max() / abs(hard.weights).max() if magnitudes.count_nonzero() else 1
+    clearance = margins(hard.weights, hard.biases) * gain
+    is_soft = np.repeat([each == SIGMOID for each in soft.layer_activations], soft.layer_sizes)
+    errors, state = np.zeros(soft.unit_count), soft.output_units[soft.output_bits :]
+    for _ in range(_ROUNDS):
+        drift = np.asarray(magnitudes @ errors)
+        if ((drift >= clearance) & (is_soft | (drift > 0))).any():
+            return False
+        of_neurons = np.where(is_soft, activations.sigmoid(drift - clearance).clip(min=1e-200), 0)
+        of_state = np.full(soft.state_bits, errors[state].max(initial=0))
+        needed = np.concatenate([np.zeros(soft.input_bits), of_state, of_neurons])
+        if (needed <= errors).all():
+            return True
+        errors = np.where(needed > errors, needed * _SLACK, errors)
+    return False

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from nandnet import proof
-from nandnet.api.circuits import PublicNetwork
-from nandnet.api.reading import Circuit, as_design, given
+from nandnet.api.reading import Circuit, as_design, check_has_logic, given, rounded_design
+from nandnet.api.rounding import as_bits
 from nandnet.ir import Network, Port, no_such_port
+from nandnet.proof.equivalence import check_limits
 from nandnet.runtime.arguments import by_name, patterns
 from nandnet.support.errors import NandnetError
 
@@ -27,28 +28,31 @@ def solve(
     The answer is a `Solution`, which alone is true, `Impossible`, or `Unknown` after `timeout`
     seconds. For a clocked circuit, traces of up to `cycles` cycles are searched.
     """
-    source = given(circuit)
-    design, values = as_design(source), by_name(values, named)
-    fixed, wanted = _on(design.inputs, values), _on(design.outputs, values)
+    from nandnet.api import replay
+
+    source, values = given(circuit), by_name(values, named)
+    if isinstance(source, Network):
+        check_has_logic(source)
+    fixed, wanted = _on(source.inputs, values), _on(source.outputs, values)
     for name in values:
         if name not in fixed and name not in wanted:
-            raise no_such_port(design.outputs + design.inputs, str(name), "port")
+            raise no_such_port(source.outputs + source.inputs, str(name), "port")
     if not wanted:
-        example = f", like {design.outputs[0].name}=1" if design.outputs else ""
+        example = f", like {source.outputs[0].name}=1" if source.outputs else ""
         raise NandnetError("no output was given a value", hint=f"say what is wanted{example}")
-    answer = proof.solve(design, fixed, wanted, timeout=timeout, cycles=cycles)
-    if isinstance(answer, proof.Solution) and not _holds_with_sigmoids(source, answer, wanted):
-        answer = proof.Unknown(reason="the step form has a solution, on which the sigmoids fail")
-    return replace(answer, notes=design.notes)
-
-
-def _holds_with_sigmoids(
-    circuit: Circuit, solution: proof.Solution, wanted: Mapping[str, int]
-) -> bool:
-    if not (isinstance(circuit, Network) and circuit.is_smooth):
-        return True
-    *_, outputs = map(PublicNetwork.of(circuit).stepper().step, solution.trace)
-    return all(round(outputs[name]) == value for name, value in wanted.items())
+    check_limits(timeout, cycles)
+    if isinstance(source, Network) and source.is_smooth:
+        design = rounded_design(source, *found) if (found := as_bits(source)) else None
+    else:
+        design = as_design(source)
+    if design:
+        answer = proof.solve(design, fixed, wanted, timeout=timeout, cycles=cycles)
+    else:
+        assert isinstance(source, Network)
+        answer = replay.sampled_solution(source, fixed, wanted, cycles=cycles)
+    if isinstance(answer, proof.Solution):
+        answer = replay.confirmed(answer, (source, answer.trace))
+    return replace(answer, notes=(design or source).notes)
 
 
 def _on(ports: tuple[Port, ...], values: Mapping[str, Any]) -> dict[str, int]:

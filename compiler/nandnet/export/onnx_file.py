@@ -6,7 +6,6 @@ values are turned to (units, batch), where Gather picks each neuron's sources as
 """
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -90,7 +89,7 @@ def write_onnx(network: Network, path: PathLike) -> None:
         ir_version=_IR_VERSION,
         producer_name="nandnet",
     )
-    described = describe(network) | {"operators": Counter(node.op_type for node in graph.nodes)}
+    described = describe(network)
     helper.set_model_props(proto, {key: json.dumps(each) for key, each in described.items()})
     with replacing(path) as scratch:
         scratch.write_bytes(proto.SerializeToString())

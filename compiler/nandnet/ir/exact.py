@@ -14,6 +14,8 @@ from nandnet.support.arrays import Bits, Mask, Reals
 
 _EPSILON = float(np.finfo(np.float64).eps)
 _VALUES_AT_ONCE = 1 << 21
+_GRAINS = (1, 2**-12)
+"""Small multiples of these are multiplied and added with no rounding."""
 
 
 class NotABit(Exception):
@@ -43,7 +45,10 @@ def _bounded(network: Network, vectors: Bits) -> tuple[Reals, Mask]:
         sums = weights @ values[read] + biases
         reach = abs(weights) @ abs(values[read]) + abs(biases)
         terms = (weights.data, biases, values[read])
-        is_exact = all((each % 1 == 0).all() for each in terms) and reach.max(initial=0) < 2**53
+        is_exact = any(
+            reach.max(initial=0) < 2**53 * grain**2 and not any((x % grain).any() for x in terms)
+            for grain in _GRAINS
+        )
         rounding = 0 if is_exact else (start - first + 2) * _EPSILON * reach
         error = np.asarray(abs(weights) @ errors[read]) + rounding
         if activation == STEP:

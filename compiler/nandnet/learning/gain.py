@@ -28,7 +28,6 @@ DEFAULT_TOLERANCE = 0.01
 GAINS = (1e-6, 1e15)
 """The least and the greatest gain that a user may set."""
 
-_GUARANTEE = "every neuron is proved to stay within"
 _OF_THE_STEP_FORM = "; its step form was "
 
 
@@ -84,11 +83,6 @@ def to_step(network: Network) -> Network:
     steps = tuple(STEP if each == SIGMOID else each for each in network.layer_activations)
     hard = replace(network, layer_activations=steps)
     return replace(hard, **_weights_and_biases(network, values), gain=None, check=check)
-
-
-def is_guaranteed(network: Network) -> bool:
-    """Whether it was softened with enough gain, and has not been changed since."""
-    return (network.check or "").startswith(_GUARANTEE)
 
 
 def _of_the_step_form(check: str | None) -> str:
@@ -156,7 +150,7 @@ class _Bound:
 
     def guarantee(self) -> str:
         promise = (
-            f"{_GUARANTEE} {self.tolerance:g} of its bit"
+            f"every neuron is proved to stay within {self.tolerance:g} of its bit"
             f" for inputs within {self.input_error:g} of theirs"
         )
         if self.input_error == self.tolerance:

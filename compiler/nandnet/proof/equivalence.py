@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nandnet.ir import FALSE, TRUE, Netlist, bit_ranges
+from nandnet.ir import FALSE, TRUE, Interface, Netlist, bit_ranges
 from nandnet.logic.budget import Budget, Exhausted
 from nandnet.logic.cells.dont_cares import care_set, masked
 from nandnet.logic.graphs.aig import Aig
@@ -166,8 +166,8 @@ def _replay(a: Netlist, b: Netlist, pairing: Pairing, both: Netlist, trace: Bits
     bits_a = np.flatnonzero(differ[stop - 1]).tolist()
     bits_b = [pairing.outputs[bit] for bit in bits_a]
     return Counterexample(
-        a=_behaviour(a, inputs_a[:stop], outputs_a[stop - 1], set(bits_a)),
-        b=_behaviour(b, inputs_b[:stop], outputs_b[stop - 1], set(bits_b)),
+        a=behaviour(a, inputs_a[:stop], outputs_a[stop - 1], set(bits_a)),
+        b=behaviour(b, inputs_b[:stop], outputs_b[stop - 1], set(bits_b)),
     )
 
 
@@ -176,7 +176,7 @@ def _run(netlist: Netlist, inputs: Bits) -> Bits:
     return np.array([outputs[:, 0] & 1 for outputs in cycles], dtype=np.uint8)
 
 
-def _behaviour(netlist: Netlist, inputs: Bits, outputs: Bits, differing: set[int]) -> Behaviour:
+def behaviour(netlist: Interface, inputs: Bits, outputs: Bits, differing: set[int]) -> Behaviour:
     values = IntRows(netlist.outputs).values(outputs)
     ranges = bit_ranges(netlist.outputs)
     return Behaviour(

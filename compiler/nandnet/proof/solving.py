@@ -34,7 +34,7 @@ from nandnet.mapping import NetworkCell
 from nandnet.proof.equivalence import check_limits, compare
 from nandnet.proof.satisfy import Impossible
 from nandnet.proof.verdicts import Counterexample, Proved, Unknown, Values
-from nandnet.runtime import Evaluator, IntRows, suits_counters
+from nandnet.runtime import Evaluator, IntRows, is_small, suits_counters
 from nandnet.support import progress
 from nandnet.support.arrays import Words
 from nandnet.support.errors import counted
@@ -82,7 +82,7 @@ def _question(design: Design, fixed: Values, wanted: Values) -> Design:
     builder = DesignBuilder(design.name)
 
     def outputs_of(instance: CellInstance, inputs: Bus) -> Sequence[Wire]:
-        if isinstance(cell := instance.cell, NetworkCell):
+        if isinstance(cell := instance.cell, NetworkCell) and not is_small(cell.network):
             return builder.cell(cell, inputs)
         return cell.to_gates(builder, inputs, shallow=False)
 

@@ -3,7 +3,7 @@
 from nandnet.runtime.arguments import checked_bits, source_values
 from nandnet.runtime.counters import suits_counters
 from nandnet.runtime.engine import Engine, run_netlist
-from nandnet.runtime.evaluator import Evaluator
+from nandnet.runtime.evaluator import Evaluator, is_small
 from nandnet.runtime.int_rows import IntRows
 from nandnet.runtime.matrices import Matrices
 from nandnet.runtime.states import (
@@ -26,6 +26,7 @@ __all__ = [
     "checked_bits",
     "every_input",
     "explore",
+    "is_small",
     "run_netlist",
     "small_state_space",
     "source_values",

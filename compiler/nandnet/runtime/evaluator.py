@@ -111,6 +111,11 @@ class Evaluator:
         return Matrices(self.network)
 
 
+def is_small(network: Network) -> bool:
+    """Whether it is best handled as its gates."""
+    return suits_gates(network) and not suits_counters(network)
+
+
 def _thread_count(threads: int | None) -> int:
     if threads is None:
         return PROCESSORS

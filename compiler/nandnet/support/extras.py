@@ -5,8 +5,12 @@ from contextlib import contextmanager
 
 from nandnet.support.errors import NandnetError
 
-_EXPORT = 'pip install onnx safetensors, or in a clone of nandnet: pip install ".[export]"'
-_COMMANDS = {"onnx": _EXPORT, "safetensors": _EXPORT, "torch": "pip install torch"}
+_EXPORT = (
+    'pip install onnx onnxruntime safetensors, or in a clone of nandnet: pip install ".[export]"'
+)
+_COMMANDS = dict.fromkeys(("onnx", "onnxruntime", "safetensors"), _EXPORT) | {
+    "torch": "pip install torch"
+}
 
 
 @contextmanager

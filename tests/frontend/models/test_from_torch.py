@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -44,7 +46,7 @@ def test_a_relu_module_is_shown_wrong_where_it_is_wrong():
 
 def test_what_cannot_be_read_is_named():
     with pytest.raises(nandnet.NandnetError, match=r"Conv in node `/0/Conv`"):
-        nandnet.from_torch(nn.Sequential(nn.Conv1d(1, 1, 2)), shape=(1, 4))
+        nandnet.from_torch(nn.Sequential(nn.Conv1d(1, 1, 2)), shape=(1, 24))
     with pytest.raises(nandnet.NandnetError, match="shape="):
         nandnet.from_torch(nn.Linear(3, 1), shape=(4,))
 
@@ -54,3 +56,94 @@ def test_a_module_in_the_skip_layout_comes_back(neurons):
     text = "s = a ^ b ^ c; t = a & b | c"
     module = nandnet.compile(text, neurons=neurons, layout="skip", opt=0).to_torch()
     assert nandnet.verify(nandnet.from_torch(module, inputs=[*"abc"], outputs=[*"st"]), text)
+
+
+class Forward(nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.function = function
+
+    def forward(self, x):
+        return self.function(x)
+
+
+def total(x):
+    return x @ torch.ones(x.shape[1], 1)
+
+
+def binarised_through_data(x):
+    h = total(x) - 0.5
+    h.data = h.data.sign()
+    return h > 0.75
+
+
+def clipped_through_a_view(x):
+    h = x[:, :1] - x[:, 1:2]
+    h.view(-1).relu_()
+    return h > -0.5
+
+
+UNTRACED = {
+    "`.data`": binarised_through_data,
+    "through a view": clipped_through_a_view,
+    "branches on a value": lambda x: x[:, :1] < 0.5 if x[0, 1] > 0 else x[:, :1] > 0.5,
+    "with `item`": lambda x: total(x) - x.max().item() > 0.5,
+    "with `numpy`": lambda x: torch.from_numpy(x.numpy()[:, :1]) + x[:, 1:2] > 0.5,
+    "to bool": lambda x: ((x[:, :1] > 0) + (x[:, 1:2] > 0)).float() > 1.5,
+    "to uint8": lambda x: (x[:, :1] > 0).byte() - (x[:, 1:2] > 0).byte() > 0,
+    "ReduceMax": lambda x: x - x.max() > -0.5,
+}
+
+
+@pytest.mark.parametrize("cause", UNTRACED)
+def test_what_a_trace_gets_wrong_is_run_if_narrow_and_named_if_wide(cause):
+    module, rows = Forward(UNTRACED[cause]), torch.tensor([*product((0.0, 1.0), repeat=3)])
+    expected = torch.cat([module(row[None]) for row in rows])
+    assert nandnet.from_torch(module, shape=(3,)).evaluate(rows).tolist() == expected.tolist()
+    with pytest.raises(nandnet.NandnetError, match=cause):
+        nandnet.from_torch(module, shape=(30,))
+
+
+@pytest.mark.filterwarnings("ignore::nandnet.GuaranteeWarning")
+@pytest.mark.parametrize(
+    ("bits", "function"),
+    [
+        (10, lambda x: total(x) / 10 > 0.5),
+        (30, lambda x: total(x) / 30 > 0.7),
+        (30, lambda x: total(2 * x - 1) / 30 >= 0.2),
+        (30, lambda x: total(x[:, :10]) / 10 < 0.3),
+        (30, lambda x: (total(x) / 30 - 0.5).sign() > 0),
+        (30, lambda x: total(x) + 1e-10 > 0),
+        (30, lambda x: x.sum(1, keepdim=True).relu_() > 7),
+    ],
+)
+def test_a_sum_on_its_threshold_falls_as_it_does_in_pytorch(bits, function):
+    rows = torch.ones(bits + 1, bits).tril(-1)
+    net = nandnet.from_torch(Forward(function), shape=(bits,))
+    assert net.evaluate(rows).tolist() == function(rows).tolist()
+    assert net.check.startswith("against PyTorch")
+
+
+def test_a_random_module_is_refused():
+    with pytest.raises(nandnet.NandnetError, match="is random"):
+        nandnet.from_torch(Forward(lambda x: nn.functional.dropout(x, 1e-9) > 0.5), shape=(1,))
+
+
+def test_a_narrow_module_may_have_any_layers():
+    torch.manual_seed(1)
+    module = nn.Sequential(nn.Linear(5, 8), nn.LayerNorm(8), nn.GELU(), nn.Linear(8, 3))
+    rows = torch.tensor([*product((0, 1), repeat=5)])
+    classes = nandnet.from_torch(module, levels=(-1, 1), argmax=True).evaluate(rows) @ [1, 2]
+    assert classes.tolist() == module(2.0 * rows - 1).argmax(1).tolist()
+    assert len(set(classes)) > 1
+
+
+@pytest.mark.filterwarnings("ignore::nandnet.GuaranteeWarning")
+def test_a_pruned_module_is_read_and_later_training_changes_no_answer():
+    from torch.nn.utils import prune
+
+    linear = prune.identity(nn.Linear(24, 2), "weight")
+    found = nandnet.solve(net := nandnet.from_torch(linear, argmax=True), {"class": 1})
+    linear.bias.data[0] = 1000
+    assert found
+    assert nandnet.solve(net, {"class": 1}) == found

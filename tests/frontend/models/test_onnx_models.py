@@ -14,7 +14,7 @@ from nandnet import NandnetError
 pytestmark = pytest.mark.filterwarnings("ignore::nandnet.GuaranteeWarning")
 RANDOM = np.random.default_rng(0)
 CONSTANTS = {
-    "w": RANDOM.choice([-1.0, 1.0], (20, 6)),
+    "w": RANDOM.choice([-1.0, 1.0], (24, 6)),
     "v": RANDOM.normal(size=(6, 3)),
     "b": np.array([0, 2, -2, 1, 4, 0.25]),
     "scale": np.array([0.5, -2, 4, 1, -1, 0]),
@@ -27,9 +27,9 @@ DENSE = "f = Flatten(x); p = MatMul(f, w); z = Add(p, b); "
 
 
 def model(text, path, batch="N", **constants):
-    """`text` is nodes in ONNX's own syntax, from `x`, of shape (batch, 4, 5), to `y`."""
+    """`text` is nodes in ONNX's own syntax, from `x`, of shape (batch, 4, 6), to `y`."""
     graph = onnx.parser.parse_graph(
-        f"g (float[{batch}, 4, 5] x) => (float[N, M] y) {{ {text.replace(';', chr(10))} }}"
+        f"g (float[{batch}, 4, 6] x) => (float[N, M] y) {{ {text.replace(';', chr(10))} }}"
     )
     for name, values in (CONSTANTS | constants).items():
         values = values.astype(np.float32) if values.dtype.kind == "f" else values
@@ -66,8 +66,8 @@ def reference(path, values):
 )
 def test_a_model_gives_what_onnxruntime_gives(hidden, tmp_path):
     path = model(f"{DENSE}{hidden}; y = Gemm<alpha = 2.0>(h, v)", tmp_path)
-    bits = np.random.default_rng(1).integers(0, 2, (400, 20))
-    scores = reference(path, 2 * bits.reshape(-1, 4, 5) - 1)
+    bits = np.random.default_rng(1).integers(0, 2, (400, 24))
+    scores = reference(path, 2 * bits.reshape(-1, 4, 6) - 1)
     assert nandnet.load(path, levels=(-1, 1)).evaluate(bits) == pytest.approx(scores, abs=1e-4)
     classes = nandnet.load(path, levels=np.array([-1, 1]), argmax=True).evaluate(bits) @ [1, 2]
     assert classes.tolist() == scores.argmax(axis=1).tolist()
@@ -77,16 +77,16 @@ def test_a_model_gives_what_onnxruntime_gives(hidden, tmp_path):
 @pytest.mark.parametrize("levels", ["one, minus", "minus, one"])
 def test_outputs_of_two_values_become_bits(last, levels, tmp_path):
     path = model(f"{DENSE}c = {last}; y = Where(c, {levels})", tmp_path)
-    bits, net = np.random.default_rng(1).integers(0, 2, (400, 20)), nandnet.load(path)
-    assert (2.0 * net.evaluate(bits) - 1 == reference(path, bits.reshape(-1, 4, 5))).all()
+    bits, net = np.random.default_rng(1).integers(0, 2, (400, 24)), nandnet.load(path)
+    assert (2.0 * net.evaluate(bits) - 1 == reference(path, bits.reshape(-1, 4, 6))).all()
     assert "the output bits 0 and 1 stand for -1 and 1" in net.notes
 
 
 def test_a_fixed_batch_may_be_written_into_constants(tmp_path):
     text = "f = Reshape(x, flat); z = MatMul(f, w); c = Less(z, zero); y = Where(c, ones, zero)"
-    path = model(text, tmp_path, batch=3, flat=np.array([3, 20]), ones=np.ones((3, 6)))
-    bits = np.random.default_rng(1).integers(0, 2, (3, 20))
-    assert (nandnet.load(path).evaluate(bits) == reference(path, bits.reshape(3, 4, 5))).all()
+    path = model(text, tmp_path, batch=3, flat=np.array([3, 24]), ones=np.ones((3, 6)))
+    bits = np.random.default_rng(1).integers(0, 2, (3, 24))
+    assert (nandnet.load(path).evaluate(bits) == reference(path, bits.reshape(3, 4, 6))).all()
 
 
 def test_compile_says_what_it_assumed_and_other_commands_take_the_file(cli, tmp_path):
@@ -97,9 +97,9 @@ def test_compile_says_what_it_assumed_and_other_commands_take_the_file(cli, tmp_
     report = cli("compile", path, *options, "--no-diagram").out
     for note in ("stand for -1 and 1", "Softmax is left out", "the first wins", "exactly 0"):
         assert note in report
-    expected = reference(path, np.ones((1, 4, 5))).argmax()
-    assert cli("run", path, *options, "x=0xfffff").out == f"class={expected}\n"
-    (tmp_path / "p.bool").write_text('import "m.onnx"\nmodule p(i) -> (y[2]) { y = m(0xfffff) }')
+    expected = reference(path, np.ones((1, 4, 6))).argmax()
+    assert cli("run", path, *options, "x=0xffffff").out == f"class={expected}\n"
+    (tmp_path / "p.bool").write_text('import "m.onnx"\nmodule p(i) -> (y[2]) { y = m(0xffffff) }')
     assert cli("solve", "p.bool", *options, f"y={expected}").status == 0
     assert "--argmax is for ONNX" in cli("table", "-e", "a & b", "--argmax").err
 
@@ -109,9 +109,9 @@ def test_compile_says_what_it_assumed_and_other_commands_take_the_file(cli, tmp_
     [
         (f"{DENSE}y = Elu(z)", {}, "Elu in node `y` is not supported"),
         (f"{DENSE}y = Mul(z, z)", {}, "Mul in node `y` is not supported with a value"),
-        (f"{DENSE}k = Cast<to = 7>(z); y = Relu(k)", {}, "rounds values to INT64"),
+        (f"{DENSE}k = Cast<to = 7>(z); y = Relu(k)", {}, "rounds or wraps values to int64"),
         (f"{DENSE}y = Transpose(z)", {}, "across the batch"),
-        (f"{DENSE}y = MatMul(z, w)", {}, r"cannot take the shapes \(1, 6\) and \(20, 6\)"),
+        (f"{DENSE}y = MatMul(z, w)", {}, r"cannot take the shapes \(1, 6\) and \(24, 6\)"),
         (f"{DENSE}y = Add(z, missing)", {}, "`missing` is read"),
         (f"{DENSE}y = Add(z, u); u = Relu(y)", {}, "has a cycle"),
         (f"{DENSE}y = Relu(z)", {"b": np.full(6, np.nan)}, "`b` holds a NaN"),

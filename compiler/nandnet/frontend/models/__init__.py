@@ -3,9 +3,13 @@
 signals         a tensor as an affine function of the neurons so far
 tracing         activations become layers of neurons; the ports, and the notes on what was assumed
 given_arrays    weights and biases, layer by layer
-onnx_graph      the checks on an ONNX file, and the walk over its nodes
+originals       the model itself, run by its own framework
+samples         the inputs on which to try a network
+comparison      a reading is compared with its original; a narrow model may be read by running it
 onnx_operators  what each node does to a signal
-own_exports     nandnet's own ONNX and safetensors files, which come back as they were
+onnx_graph      the checks on an ONNX file, and the walk over its nodes
+onnx_session    an ONNX model in onnxruntime
+own_exports     nandnet's own ONNX and safetensors files, which come back with their names
 model_files     the way in for a file
 torch_module    a PyTorch module, by way of ONNX
 

@@ -7,7 +7,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.frontend.models.tracing import Levels, Tracer, check_size
-from nandnet.ir import LINEAR, SIGMOID, Layer, Network, Port, activation_named, as_float64
+from nandnet.ir import (
+    LINEAR,
+    SIGMOID,
+    Layer,
+    Network,
+    Port,
+    activation_named,
+    as_float64,
+    distinct_names,
+)
 from nandnet.support.errors import NandnetError, counted
 
 CLASS = "class"
@@ -65,6 +74,12 @@ def widths(names: Names, count: int, role: str) -> dict[str, int]:
         message = f"the model has {counted(count, role)}, and the names cover {sum(ports.values())}"
         raise NandnetError(message, hint=hint)
     return ports
+
+
+def port_widths(sizes: Mapping[str, int], default: str) -> dict[str, int]:
+    """A tensor's name that an exporter made up, such as `onnx::Gemm_0`, gives way to a default."""
+    names = distinct_names([name if name.isidentifier() else default for name in sizes])
+    return dict(zip(names, sizes.values(), strict=True))
 
 
 _ROWS = "weights have a row for each neuron, as in PyTorch; transpose those of Keras"

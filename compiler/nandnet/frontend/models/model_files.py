@@ -3,14 +3,16 @@
 from pathlib import Path
 
 from nandnet.frontend.models import own_exports
+from nandnet.frontend.models.comparison import imported
+from nandnet.frontend.models.originals import Original
 from nandnet.frontend.models.tracing import Levels
-from nandnet.ir import Network
+from nandnet.ir import Design, Network
 from nandnet.support import files
 from nandnet.support.errors import Location, NandnetError
 from nandnet.support.extras import needing
 
 
-def read_model(path: Path, *, levels: Levels | None, argmax: bool) -> Network:
+def read_model(path: Path, *, levels: Levels | None, argmax: bool) -> Network | Design:
     data = files.read_bytes(path)
     try:
         if path.suffix.lower() == ".onnx":
@@ -21,11 +23,18 @@ def read_model(path: Path, *, levels: Levels | None, argmax: bool) -> Network:
         raise error.at(Location(str(path))) from None
 
 
-def _read_onnx(data: bytes, name: str, levels: Levels | None, argmax: bool) -> Network:
+def _read_onnx(data: bytes, name: str, levels: Levels | None, argmax: bool) -> Network | Design:
     with needing("onnx"):
         from nandnet.frontend.models import onnx_graph
+    with needing("onnxruntime"):
+        from nandnet.frontend.models.onnx_session import in_onnxruntime
 
     model = onnx_graph.parse(data)
-    if levels is None and not argmax and (own := own_exports.from_onnx(model)):
-        return own
-    return onnx_graph.to_network(model, name=name, levels=levels, argmax=argmax)
+    original = in_onnxruntime(model, levels, argmax)
+
+    def by_structure() -> tuple[Network, Original]:
+        if levels is None and not argmax and (own := own_exports.from_onnx(model)):
+            return own, original
+        return onnx_graph.to_network(model, original, name=name, levels=levels)
+
+    return imported(original, by_structure, name=name)

@@ -1,6 +1,7 @@
 """What an ONNX node does to signals. A node that reads only constants is simply computed."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,17 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array, kron
 
+from nandnet.frontend.models.originals import Unreadable
 from nandnet.frontend.models.signals import Signal
-from nandnet.frontend.models.tracing import Tracer, two_valued
+from nandnet.frontend.models.thresholds import with_exact_ties
+from nandnet.frontend.models.tracing import Tracer, check_size, two_valued
 from nandnet.ir import RELU, SIGMOID
 from nandnet.support.errors import NandnetError
 
 Constant = NDArray[Any]
 Tensor = Signal | Constant
 
-_MOVES = ("Concat", "Flatten", "Gather", "Reshape", "Slice", "Squeeze", "Transpose", "Unsqueeze")
+_COMPARISONS = ("Greater", "GreaterOrEqual", "Less", "LessOrEqual")
+MOVES = ("Concat", "Flatten", "Gather", "Reshape", "Slice", "Squeeze", "Transpose", "Unsqueeze")
 _READ = (
     "nandnet reads dense feed-forward models: Gemm, MatMul, Add, BatchNormalization, Relu,"
     " Sigmoid, Tanh, Sign, a comparison with Where or Cast, and Flatten"
@@ -46,72 +50,84 @@ def check_stored(tensor: TensorProto) -> None:
         )
 
 
+def batch_size(model: ModelProto) -> int | None:
+    """The size that it was exported with, or 0 if any will do. None if there is no batch."""
+    stored = {tensor.name for tensor in model.graph.initializer}
+    shapes = (x.type.tensor_type.shape.dim for x in model.graph.input if x.name not in stored)
+    return next((int(axes[0].dim_value) for axes in shapes if len(axes) > 1), None)
+
+
 class OnnxInterpreter:
-    def __init__(self, model: ModelProto, tracer: Tracer, *, is_own: bool = False) -> None:
-        """Only nandnet's own exports may put the batch on another axis than the first."""
+    def __init__(self, model: ModelProto, tracer: Tracer, batch: int | None) -> None:
+        """Unless `batch` is None, every signal must keep it as its first axis."""
         self.values: dict[str, Tensor] = {}
-        self._tracer, self._is_own = tracer, is_own
+        self.types: dict[str, np.dtype[Any]] = {}
+        self._tracer, self._batch = tracer, batch
         self._stored = {tensor.name: tensor for tensor in model.graph.initializer}
         self._opsets = {each.domain: each.version for each in model.opset_import}
-        axes = [each.type.tensor_type.shape.dim for each in model.graph.input[:1]]
-        self._batch = axes[0][0].dim_value if axes and len(axes[0]) > 1 else None
-        """The size that it was exported with, or 0 if any will do. None if there is no batch."""
 
     def signal(self, name: str) -> Signal:
         if not isinstance(value := self._value(name), Signal):
-            raise NandnetError(f"`{name}` does not depend on the inputs")
+            raise Unreadable(f"`{name}` does not depend on the inputs")
         return value
 
     def run(self, node: NodeProto) -> None:
         operands = [self._value(name) if name else None for name in node.input]
         try:
             with np.errstate(all="ignore"):
-                self.values[node.output[0]] = self._result(node, operands)
+                self.values.update(zip(node.output, self._results(node, operands), strict=False))
         except _Unsupported as error:
             hint = "give --argmax for the class, which needs no Softmax" * (
                 "Softmax" in node.op_type
             )
             message = " ".join([describe(node), "is not supported", *error.args])
-            raise NandnetError(message, hint=hint or _READ) from None
+            raise Unreadable(message, hint=hint or _READ) from None
         except NandnetError:
             raise
-        except (LookupError, RuntimeError, TypeError, ValueError):
+        except (AttributeError, LookupError, RuntimeError, TypeError, ValueError):
             shapes = " and ".join(str(each.shape) for each in operands if each is not None)
-            raise NandnetError(f"{describe(node)} cannot take the shapes {shapes}") from None
+            raise Unreadable(f"{describe(node)} cannot take the shapes {shapes}") from None
 
     def _value(self, name: str) -> Tensor:
         if name not in self.values:
             if name not in self._stored:
-                raise NandnetError(f"the tensor `{name}` is read, but nothing gives it a value")
+                raise Unreadable(f"the tensor `{name}` is read, but nothing gives it a value")
             self.values[name] = _array(self._stored[name], name)
         return self.values[name]
 
-    def _result(self, node: NodeProto, operands: list[Any]) -> Tensor:
+    def _results(self, node: NodeProto, operands: list[Any]) -> Sequence[Tensor]:
         kind, options = node.op_type, attributes(node)
         has_graph = any(each.type == each.GRAPH for each in node.attribute)
-        if node.domain not in ("", "ai.onnx") or has_graph or kind.startswith("Random"):
+        if node.domain not in ("", "ai.onnx") or has_graph:
             raise _Unsupported
         if kind == "Constant" and "value" in options:
-            return _array(options["value"], node.output[0])
+            return [_array(options["value"], node.output[0])]
         if not any(isinstance(each, Signal) for each in operands):
             return self._computed(node, operands)
         if kind == "Shape":
             return self._computed(node, [operands[0].places])
-        if kind in _MOVES:
+        if kind in MOVES:
             result = self._moved(node, operands)
-        elif kind == "ReduceSum" and self._is_own:
-            result = operands[0].summed()
-        elif kind == "MatMul" and self._is_own and isinstance(operands[1], Signal):
-            result = operands[1].times(csr_array(operands[0] * 1.0), (len(operands[0]), 1))
-        elif kind in _OPERATORS:
+        elif kind in OPERATORS:
             if kind not in ("BatchNormalization", "Gemm", "MatMul"):
                 operands = [self._for_one_input(each) for each in operands]
-            result = _OPERATORS[kind](self._tracer, *operands, **options)
+            result = OPERATORS[kind](self._tracer, *operands, **options)
         else:
             raise _Unsupported
-        if self._batch is not None and not self._is_own and result.shape[:1] != (1,):
+        if self._batch is not None and result.shape[:1] != (1,):
             raise _Unsupported("across the batch, which must stay the first axis")
-        return result
+        self.types[node.output[0]] = dtype = self._result_type(node)
+        if not (kind in MOVES or _holds(dtype, result, self._tracer)):
+            raise _Unsupported(f"where it rounds or wraps values to {dtype}")
+        return [result]
+
+    def _result_type(self, node: NodeProto) -> np.dtype[Any]:
+        if node.op_type == "Cast":
+            return helper.tensor_dtype_to_np_dtype(attributes(node)["to"])
+        if node.op_type in _COMPARISONS:
+            return np.dtype(np.bool_)
+        value = self.values[name := node.input[node.op_type == "Where"]]
+        return self.types[name] if isinstance(value, Signal) else value.dtype
 
     def _for_one_input(self, operand: Tensor | None) -> Tensor | None:
         """With a fixed batch, `ones_like(x)` is exported as a row for each input."""
@@ -129,19 +145,31 @@ class OnnxInterpreter:
             rest[0] = np.array([1, *rest[0][1:]])
         starts = np.cumsum([0, *(each.size for each in signals)])
         places = [start + each.places for start, each in zip(starts, signals, strict=False)]
-        return Signal.joined(signals).picked(self._computed(node, places + rest))
+        return Signal.joined(signals).picked(self._computed(node, places + rest)[0])
 
-    def _computed(self, node: NodeProto, operands: list[Any]) -> Constant:
+    def _computed(self, node: NodeProto, operands: list[Any]) -> list[Constant]:
         from onnx.reference import ReferenceEvaluator
 
         names = [f"x{k}" if name else "" for k, name in enumerate(node.input)]
-        alone = helper.make_node(node.op_type, names, ["y"])
+        alone = helper.make_node(node.op_type, names, [f"y{k}" for k in range(len(node.output))])
         alone.attribute.extend(node.attribute)
-        tensors = [helper.make_empty_tensor_value_info(name) for name in [*names, "y"] if name]
-        graph = helper.make_graph([alone], "node", tensors[:-1], tensors[-1:])
+        inputs, outputs = (
+            [helper.make_empty_tensor_value_info(name) for name in each if name]
+            for each in (names, alone.output)
+        )
+        graph = helper.make_graph([alone], "node", inputs, outputs)
         evaluator = ReferenceEvaluator(graph, opsets=self._opsets)
-        (result,) = evaluator.run(None, dict(zip(names, operands, strict=True)))
-        return np.asarray(result)
+        return [*map(np.asarray, evaluator.run(None, dict(zip(names, operands, strict=True))))]
+
+
+def _holds(dtype: np.dtype[Any], x: Signal, tracer: Tracer) -> bool:
+    """Whether a tensor of this type behaves as the real numbers that a signal stands for."""
+    if dtype in (np.float32, np.float64):
+        return True
+    # Any other type holds 0 and 1.
+    lowest, highest = (np.iinfo(dtype).min, np.iinfo(dtype).max) if dtype.kind in "iu" else (0, 1)
+    low, high = x.range_on_bits() if tracer.reads_bits(x) else (-x.reach, x.reach)
+    return bool((x.is_whole & (low >= lowest) & (high <= highest)).all())
 
 
 def _array(tensor: TensorProto, name: str) -> Constant:
@@ -151,7 +179,7 @@ def _array(tensor: TensorProto, name: str) -> Constant:
     except (KeyError, TypeError, ValueError):
         raise NandnetError(f"the data of `{name}` does not fill its shape") from None
     if values.dtype.kind == "f" and not np.isfinite(values).all():
-        raise NandnetError(f"the tensor `{name}` holds a NaN or an infinity")
+        raise Unreadable(f"the tensor `{name}` holds a NaN or an infinity")
     return values
 
 
@@ -161,24 +189,42 @@ def _constants(*operands: Tensor | None) -> list[Any]:
     return list(operands)
 
 
-def _matmul(tracer: Tracer, a: Signal, b: Constant) -> Signal:
+def _matmul(tracer: Tracer, a: Any, b: Any) -> Signal:
+    if not isinstance(a, Signal):
+        if max(a.ndim, len(b.shape)) > 2:
+            raise _Unsupported("with a stack of matrices")
+        products = _matmul(tracer, _transposed(b), a.T)
+        return products.picked(products.places.T)
     (weights,) = _constants(b)
-    if a.size != a.shape[-1]:
-        raise _Unsupported("on several rows of one input: flatten it first")
-    if weights.ndim == 1:
-        return replace(tracer.dense(a, weights[None]), shape=a.shape[:-1])
-    return tracer.dense(a, weights.T)
+    if weights.ndim > 2:
+        raise _Unsupported("with a stack of matrices")
+    if len(weights) != a.shape[-1]:
+        raise ValueError
+    matrix = csr_array(np.atleast_2d(weights.T).astype(np.float64))
+    if (rows := math.prod(a.shape[:-1])) > 1:
+        check_size(rows * matrix.nnz)
+        matrix = csr_array(kron(eye_array(rows), matrix))
+    sums = tracer.dense(replace(a, shape=(a.size,)), matrix)
+    return replace(sums, shape=a.shape[:-1] + weights.shape[1:])
 
 
-def _gemm(
-    tracer: Tracer, a: Signal, b: Constant, c: Tensor | None = None, **options: Any
-) -> Signal:
-    if options.get("transA"):
-        raise _Unsupported("with transA")
-    (weights,) = _constants(b)
-    sums = _matmul(tracer, a, weights.T if options.get("transB") else weights)
-    sums = sums if options.get("alpha", 1) == 1 else sums.scaled(options["alpha"])
+def _transposed(x: Any) -> Any:
+    return x.picked(x.places.T) if isinstance(x, Signal) else x.T
+
+
+def _gemm(tracer: Tracer, a: Any, b: Any, c: Tensor | None = None, **options: Any) -> Signal:
+    a, b = (_transposed(x) if options.get(f"trans{k}") else x for k, x in (("A", a), ("B", b)))
+    reads_inputs = isinstance(a, Signal) or isinstance(b, Signal)
+    sums: Any = _matmul(tracer, a, b) if reads_inputs else a @ b
+    sums = sums if options.get("alpha", 1) == 1 else _scaled(sums, options["alpha"])
     return sums if c is None else _add(tracer, sums, _scaled(c, options.get("beta", 1)))
+
+
+def _sum(_: Tracer, x: Signal, axes: Any = None, keepdims: int = 1, **options: Any) -> Signal:
+    chosen = [] if axes is None else np.ravel(*_constants(axes)).tolist()
+    chosen = chosen or ([] if options.get("noop_with_empty_axes") else range(len(x.shape)))
+    shape = x.places.sum(tuple(chosen), keepdims=bool(keepdims)).shape
+    return replace(x.summed(chosen), shape=shape)
 
 
 def _scaled(tensor: Tensor, factor: float) -> Tensor:
@@ -202,8 +248,6 @@ def _multiply(_: Tracer, a: Any, b: Any) -> Signal:
 
 
 def _normalise(tracer: Tracer, x: Signal, *statistics: Tensor, **options: Any) -> Signal:
-    if options.get("training_mode"):
-        raise _Unsupported("in training mode: call `eval()` before you export")
     by_channel = (-1, *[1] * (len(x.shape) - 2))
     scale, shift, mean, variance = (
         each.astype(np.float64).reshape(by_channel) for each in _constants(*statistics)
@@ -212,33 +256,35 @@ def _normalise(tracer: Tracer, x: Signal, *statistics: Tensor, **options: Any) -
     return x.shifted(-mean).scaled(scale / deviation).shifted(shift)
 
 
-def _greater(tracer: Tracer, a: Tensor, b: Tensor, *, or_equal: bool = False) -> Signal:
-    return tracer.step(_subtract(tracer, a, b), or_equal=or_equal)
+def _greater(tracer: Tracer, a: Any, b: Any, *, or_equal: bool = False) -> Signal:
+    constants = [x * sign for x, sign in ((a, -1.0), (b, 1.0)) if not isinstance(x, Signal)]
+    level = np.asarray(constants[0] if constants else 0.0)
+    return tracer.step(_with_ties(tracer, _subtract(tracer, a, b), level), or_equal=or_equal)
+
+
+def _with_ties(tracer: Tracer, sums: Signal, level: Constant) -> Signal:
+    if not (sums.error.any() and tracer.reads_bits(sums)):
+        return sums
+    levels = np.broadcast_to(level, sums.shape).ravel()
+    weights, offsets = with_exact_ties(sums.weights, sums.offsets, levels)
+    return replace(sums, weights=weights, offsets=offsets)
 
 
 def _where(_: Tracer, condition: Signal, if_true: Tensor, if_false: Tensor) -> Signal:
     return two_valued(condition, *_constants(if_false, if_true))
 
 
-def _cast(tracer: Tracer, x: Signal, to: int, **_options: Any) -> Signal:
-    low, high = x.range_on_bits()
-    is_bit = x.is_whole.all() and low.min() >= 0 and high.max() <= 1 and tracer.reads_bits(x)
-    name = TensorProto.DataType.Name(to)
-    if name in ("FLOAT", "DOUBLE") or (name in ("INT32", "INT64") and x.is_whole.all()) or is_bit:
-        return x
-    raise _Unsupported(f"where it rounds values to {name}")
-
-
 def _tanh(tracer: Tracer, x: Signal) -> Signal:
     return tracer.activated(x.scaled(2), SIGMOID).scaled(2).shifted(-1)
 
 
-_OPERATORS: dict[str, Callable[..., Signal]] = {
+OPERATORS: dict[str, Callable[..., Signal]] = {
     "Identity": lambda _, x: x,
     "Dropout": lambda _, x, *_rest, **_options: x,
-    "Cast": _cast,
+    "Cast": lambda _, x, **_options: x,
     "MatMul": _matmul,
     "Gemm": _gemm,
+    "ReduceSum": _sum,
     "Add": _add,
     "Sub": _subtract,
     "Mul": _multiply,
@@ -248,7 +294,7 @@ _OPERATORS: dict[str, Callable[..., Signal]] = {
     "Relu": lambda tracer, x: tracer.activated(x, RELU),
     "Sigmoid": lambda tracer, x: tracer.activated(x, SIGMOID),
     "Tanh": _tanh,
-    "Sign": Tracer.sign,
+    "Sign": lambda tracer, x: tracer.sign(_with_ties(tracer, x, np.zeros(()))),
     "Greater": _greater,
     "GreaterOrEqual": partial(_greater, or_equal=True),
     "Less": lambda tracer, a, b: _greater(tracer, b, a),

@@ -1,9 +1,11 @@
-"""nandnet's own exports, whole: the weights are the file's, and the rest is in its metadata."""
+"""nandnet's own exports, neuron for neuron. In ONNX the graph alone gives the function.
+
+The metadata gives the ports, and also the names if the network is still the one that was exported.
+"""
 
 from __future__ import annotations
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,43 +14,54 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from nandnet.frontend.models.originals import Unreadable
 from nandnet.frontend.models.signals import Signal
 from nandnet.frontend.models.tracing import Tracer
-from nandnet.ir import Interface, Layer, Network, Port, activation_named, editing, stacked, storage
+from nandnet.ir import LINEAR, STEP, Interface, Layer, Network, Port, editing, stacked, storage
+from nandnet.support.arrays import Mask
 from nandnet.support.errors import NandnetError
 
 if TYPE_CHECKING:
     from onnx import ModelProto
 
 
+class _VerbatimTracer(Tracer):
+    """It leaves the weights of a step as they are."""
+
+    def step(self, sums: Signal, *, or_equal: bool = False, matters: Mask | None = None) -> Signal:
+        return super().step(sums, or_equal=True) if or_equal else self.layer(sums, STEP)
+
+
 def from_onnx(model: ModelProto) -> Network | None:
-    """None if nandnet did not write it, or if another tool has rewritten its graph since."""
-    from nandnet.frontend.models.onnx_graph import needed_nodes
-    from nandnet.frontend.models.onnx_operators import OnnxInterpreter
+    """None if nandnet did not write it, or if its graph no longer fits its ports."""
+    from nandnet.frontend.models.onnx_graph import input_types, needed_nodes, started
 
     texts = {each.key: each.value for each in model.metadata_props}
     if model.producer_name != "nandnet" or "saved" not in texts:
         return None
     with _as_damage():
-        if json.loads(texts["operators"]) != Counter(node.op_type for node in model.graph.node):
-            return None
         described = {key: json.loads(texts[key]) for key in ("saved", "output_units", "checksum")}
-        activations = described["saved"]["activations"]
-        sums = [node.output[0] for node in model.graph.node if node.name.endswith(".sums")]
-        if len(sums) != len(activations):
+        count, activations = _source_count(described), described["saved"]["activations"]
+        linear = {f"layer{k}.sums" for k, name in enumerate(activations) if name == LINEAR.name}
+    if [shape for shape, _ in input_types(model).values()] != [(1, count)]:
+        return None
+    tracer = _VerbatimTracer([Port("sources", count)], levels=(0, 1))
+    interpreter = started(model, tracer, batch=None)  # A large export has its batch last.
+    try:
+        for node in needed_nodes(model, [x for each in model.graph.node for x in each.output]):
+            interpreter.run(node)
+            if node.name in linear:
+                sums = interpreter.signal(node.output[0])
+                interpreter.values[node.output[0]] = tracer.layer(sums, LINEAR)
+        outputs = Signal.joined([interpreter.signal(each.name) for each in model.graph.output])
+    except Unreadable:
+        return None
+    units = outputs.weights
+    are_units = (np.diff(units.indptr) == 1).all() and (units.data == 1).all()
+    with _as_damage():
+        if not are_units or outputs.offsets.any() or outputs.size != len(described["output_units"]):
             return None
-        tracer = Tracer([Port("sources", count := _source_count(described))], levels=(0, 1))
-        interpreter = OnnxInterpreter(model, tracer, is_own=True)
-        interpreter.values["inputs"] = Signal.of_units(0, (1, count))
-        for node in needed_nodes(model, sums):
-            layer, _, part = node.name.partition(".")
-            if layer not in interpreter.values:  # Else this is its activation, which it has had.
-                interpreter.run(node)
-            if part == "sums":
-                activation = activation_named(activations[len(tracer.layers)])
-                values = tracer.layer(interpreter.signal(node.output[0]), activation)
-                interpreter.values[layer] = interpreter.values[node.output[0]] = values
-        return _whole(described, tracer.layers)
+        return _whole(described, tracer.layers, units.indices.tolist())
 
 
 def from_safetensors(path: Path) -> Network:
@@ -62,7 +75,7 @@ def from_safetensors(path: Path) -> Network:
                 hint="load them into their module for `nandnet.from_torch`, or export it as ONNX",
             )
         tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        return _whole(described, list(_layers(described, tensors)))
+        return _whole(described, list(_layers(described, tensors)), described["output_units"])
 
 
 def _layers(described: Mapping[str, Any], tensors: Mapping[str, Any]) -> Iterator[Layer]:
@@ -83,14 +96,16 @@ def _source_count(described: Mapping[str, Any]) -> int:
     return sum(int(port["width"]) for port in ports)
 
 
-def _whole(described: Mapping[str, Any], layers: Sequence[Layer]) -> Network:
-    outputs = np.array(described["output_units"], dtype=np.int32)
+def _whole(described: Mapping[str, Any], layers: Sequence[Layer], outputs: list[int]) -> Network:
     sources, sinks = Port("sources", _source_count(described)), Port("sinks", len(outputs))
-    bare = stacked(Interface(name="", inputs=(sources,), outputs=(sinks,)), layers, outputs)
-    arrays = storage.arrays_of(bare)
-    network = storage.from_parts(described["saved"], lambda name, _: arrays[name])
-    is_unchanged = editing.checksum(network) == described["checksum"]
-    return network if is_unchanged else editing.without_claims(network)
+    interface = Interface(name="", inputs=(sources,), outputs=(sinks,))
+    bare = stacked(interface, layers, np.array(outputs, dtype=np.int32))
+    saved, arrays = described["saved"], storage.arrays_of(bare)
+    found = editing.checksum(bare), outputs, [layer.activation for layer in layers]
+    if found != (described["checksum"], described["output_units"], saved["activations"]):
+        ports = {key: saved[key] for key in ("name", "inputs", "outputs", "registers")}
+        saved = storage.metadata_of(bare) | ports
+    return storage.from_parts(saved, lambda name, _: arrays[name])
 
 
 @contextmanager

@@ -117,14 +117,14 @@ class Signal:
 
     def plus(self, other: Self) -> Self:
         pairs = np.broadcast_arrays(self.places, self.size + other.places)
-        return self.joined([self, other]).picked(np.stack(pairs)).summed()
+        return self.joined([self, other]).picked(np.stack(pairs)).summed([0])
 
-    def summed(self) -> Self:
-        """Over the first axis."""
-        columns = self.places.reshape(self.shape[0], -1).T
-        rows = np.arange(0, self.size + 1, self.shape[0])
-        matrix: Matrix = csr_array((np.ones(self.size), columns.ravel(), rows))
-        return self.times(matrix, self.shape[1:])
+    def summed(self, axes: Sequence[int]) -> Self:
+        places = np.moveaxis(self.places, axes, range(-len(axes), 0))
+        shape = places.shape[: places.ndim - len(axes)]
+        count, terms = int(np.prod(shape)), int(np.prod(places.shape[len(shape) :]))
+        arrays = np.ones(self.size), places.ravel(), np.arange(count + 1) * terms
+        return self.times(csr_array(arrays, shape=(count, self.size)), shape)
 
     def _broadcast(self, constant: ArrayLike) -> tuple[Self, Reals]:
         places, values = np.broadcast_arrays(self.places, np.asarray(constant, dtype=np.float64))

@@ -1,8 +1,10 @@
 """Other weights for a step, which fire on the same inputs."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from nandnet.ir import SIGMOID, Layer, Matrix
@@ -11,7 +13,8 @@ from nandnet.support.arrays import Mask, Reals
 WIDE_FAN_IN = 16
 """Up to this, a neuron keeps its own weights, which a picture can show."""
 _LARGEST_MULTIPLE = 1 << 16
-_TOLERANCE = 1e-9
+_NOISE = 1e-14
+"""What folding in float64 may move a number by, as a share of it."""
 _FINEST_GRAIN = 2.0**-80
 
 
@@ -23,9 +26,7 @@ def common_factors(weights: Matrix) -> tuple[Reals, Matrix]:
     multiples = weights.data / factors[owners]
     whole = np.rint(multiples)
     has_one = np.isfinite(factors)
-    has_one[owners[(abs(multiples - whole) > _TOLERANCE) | (abs(whole) > _LARGEST_MULTIPLE)]] = (
-        False
-    )
+    has_one[owners[~_is_nearly_whole(multiples) | (abs(whole) > _LARGEST_MULTIPLE)]] = False
     data = np.where(has_one[owners], whole, weights.data)
     rows: Matrix = csr_array((data, weights.indices, weights.indptr), shape=weights.shape)
     return np.where(has_one, factors, 1.0), rows
@@ -43,9 +44,27 @@ def in_whole_numbers(weights: Matrix, biases: Reals, or_equal: bool) -> tuple[Ma
     rows = (fan_in > WIDE_FAN_IN) & has_whole_weights(scaled) & ~is_whole_already
     data = np.where(np.repeat(rows, fan_in), scaled.data, weights.data)
     exact = biases / factors
-    exact = np.where(abs(exact - np.rint(exact)) < _TOLERANCE, np.rint(exact), exact)
+    exact = np.where(_is_nearly_whole(exact), np.rint(exact), exact)
     halfway = np.floor(exact) + 0.5 if or_equal else np.ceil(exact) - 0.5
     return rows, csr_array((data, weights.indices, weights.indptr), shape=weights.shape), halfway
+
+
+def with_exact_ties(weights: Matrix, biases: Reals, levels: NDArray[Any]) -> tuple[Matrix, Reals]:
+    """Whole numbers for each sum of bits that is 0 in its model, and only nearly so as it is.
+
+    Each sum is a value less its level. The model rounds the value to the level's type, so that
+    7 / 10 equals 0.7, while the folded weight 1 / 10 is rounded otherwise.
+    """
+    factors, scaled = common_factors(weights)
+    whole = np.rint(biases / factors)
+    nearest = biases - whole * factors
+    rounds_to_level = (levels + nearest).astype(levels.dtype) == levels
+    is_tie = rounds_to_level | (abs(nearest) <= _NOISE * (abs(biases) + abs(levels)))
+    is_folded = abs(weights - weights.astype(np.float32)).sum(axis=1) > 0
+    rows = is_tie & has_whole_weights(scaled) & (is_folded | (nearest != 0))
+    data = np.where(np.repeat(rows, np.diff(weights.indptr)), scaled.data, weights.data)
+    exact: Matrix = csr_array((data, weights.indices, weights.indptr), shape=weights.shape)
+    return exact, np.where(rows, whole, biases)
 
 
 def raised(weights: Matrix, biases: Reals, earlier: Sequence[Layer]) -> Reals:
@@ -63,6 +82,10 @@ def raised(weights: Matrix, biases: Reals, earlier: Sequence[Layer]) -> Reals:
 def has_whole_weights(weights: Matrix) -> Mask:
     fractions = csr_array((weights.data % 1, weights.indices, weights.indptr), shape=weights.shape)
     return np.asarray(fractions.sum(axis=1) == 0)
+
+
+def _is_nearly_whole(values: Reals) -> Mask:
+    return abs(values - np.rint(values)) <= _NOISE * abs(values)
 
 
 def _grain(values: Reals) -> float:

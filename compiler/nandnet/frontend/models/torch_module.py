@@ -1,47 +1,165 @@
-"""A PyTorch module as an ONNX model, so that any `forward` is read as it really runs."""
+"""A PyTorch module: run as it is, and traced to ONNX for its structure.
 
+A trace records the operations on one input. It misses whatever leaves PyTorch's operators, so the
+module is first run on a tensor that notices such things.
+"""
+
+import copy
 import io
+import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
+import numpy as np
 import torch
 
-from nandnet.frontend.models.tracing import check_size
+from nandnet.frontend.models.originals import Original, Tensors, Unreadable
+from nandnet.frontend.models.tracing import Levels, check_size, checked_levels
+from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError
 
-
-def exported(module: torch.nn.Module, shape: Sequence[int] | None) -> bytes:
-    """`shape` is that of one input, and by default what the first Linear reads."""
-    if not isinstance(module, torch.nn.Module):
-        raise NandnetError(
-            f"from_torch takes a torch.nn.Module, not a {type(module).__name__}",
-            hint="`nandnet.from_layers` takes tensors, and `nandnet.load` an .onnx file",
-        )
-    check_size(sum(each.numel() for each in module.parameters()))
-    matrices = [each for each in module.parameters() if each.ndim == 2]
-    if shape is None and not matrices:
-        raise NandnetError("this module has no Linear to size its input by", hint=_SHAPE)
-    shape = tuple(shape or matrices[0].shape[1:])
-    example = next(module.parameters(), torch.zeros(0)).new_zeros((1, *shape))
-    modes, file = {each: each.training for each in module.modules()}, io.BytesIO()
-    try:
-        # The tracing exporter needs no library but onnx. It warns that it is the older one.
-        with warnings.catch_warnings(action="ignore"):
-            torch.onnx.export(
-                module.eval(),
-                (example,),
-                file,  # type: ignore[arg-type]
-                dynamo=False,
-                input_names=["x"],
-            )
-    except (IndexError, RuntimeError, TypeError, ValueError) as error:
-        cause = str(error).partition("\n")[0]
-        message = f"PyTorch cannot export this module for an input of shape {shape}: {cause}"
-        raise NandnetError(message, hint=_SHAPE) from None
-    finally:
-        for each, mode in modes.items():
-            each.training = mode
-    return file.getvalue()
-
-
 _SHAPE = "give the shape of one input, without the batch: `shape=(28, 28)`"
+_UNTRACED = {
+    torch.Tensor.__bool__: "branches on a value",
+    **dict.fromkeys(
+        [torch.Tensor.data.__get__, torch.Tensor.data.__set__],  # type: ignore[attr-defined]
+        "uses `.data`",
+    ),
+    **{
+        getattr(torch.Tensor, name): f"takes a value out of a tensor with `{name}`"
+        for name in ("item", "tolist", "numpy", "__array__", "__int__", "__float__", "__index__")
+    },
+    **{
+        getattr(owner, name): f"takes a value out of a tensor with `{name}`"
+        for name in ("equal", "allclose", "is_nonzero")
+        for owner in (torch, torch.Tensor)
+    },
+    torch.Tensor.__contains__: "branches on a value",
+}
+
+
+class FrozenModule:
+    """A copy in `eval` mode, which later training leaves alone."""
+
+    def __init__(self, module: torch.nn.Module, shape: Sequence[int] | None) -> None:
+        """`shape` is that of one input, and by default what the first Linear reads."""
+        if not isinstance(module, torch.nn.Module):
+            raise NandnetError(
+                f"from_torch takes a torch.nn.Module, not a {type(module).__name__}",
+                hint="`nandnet.from_layers` takes tensors, and `nandnet.load` an .onnx file",
+            )
+        check_size(sum(each.numel() for each in module.parameters()))
+        matrices = [each for each in module.parameters() if each.ndim == 2]
+        if shape is None and not matrices:
+            raise NandnetError("this module has no Linear to size its input by", hint=_SHAPE)
+        self._shape = tuple(shape or matrices[0].shape[1:])
+        # A tensor with a history, as pruning leaves behind, cannot be copied as it is.
+        held = _tensors([vars(each) for each in module.modules()])
+        detached = {id(each): each.detach().clone() for each in held if not each.is_leaf}
+        try:
+            self._module = copy.deepcopy(module, detached).eval()
+        except (RuntimeError, TypeError) as error:
+            raise NandnetError(f"this module cannot be copied: {_cause(error)}") from None
+        self._like = next(self._module.parameters(), torch.zeros(0)).detach()
+
+    def original(self, levels: Levels | None, argmax: bool) -> Original:
+        count = math.prod(self._shape)
+        original = Original(
+            runtime="PyTorch",
+            call=self._call,
+            input_sizes={"x": count},
+            levels=checked_levels(levels),
+            argmax=argmax,
+        )
+        rows = np.random.default_rng(0).integers(0, 2, (16, count), dtype=np.uint8)
+        seed = torch.get_rng_state()
+        first, again = (original.numbers(rows, alone=True) for _ in range(2))
+        if not (torch.equal(seed, torch.get_rng_state()) and np.array_equal(first, again, True)):
+            raise NandnetError(
+                "this module is random or keeps a state, even in `eval` mode, so it is no function",
+                hint="give `F.dropout` the argument `training=self.training`",
+            )
+        return original
+
+    def traced(self) -> bytes:
+        example, file = self._like.new_zeros((1, *self._shape)), io.BytesIO()
+        try:
+            self._check_traceable(example.clone())
+            # The tracing exporter needs no library but onnx. It warns that it is the older one.
+            with warnings.catch_warnings(action="ignore"):
+                torch.onnx.export(
+                    self._module,
+                    (example,),
+                    file,  # type: ignore[arg-type]
+                    dynamo=False,
+                    input_names=["x"],
+                )
+        except Unreadable:
+            raise
+        except (AssertionError, IndexError, RuntimeError, TypeError, ValueError) as error:
+            raise Unreadable(f"PyTorch cannot export this module: {_cause(error)}") from None
+        return file.getvalue()
+
+    def _call(self, values: Reals) -> Tensors:
+        inputs = torch.tensor(values, dtype=self._like.dtype, device=self._like.device)
+        try:
+            with torch.no_grad():
+                results = list(_tensors(self._module(inputs.reshape(-1, *self._shape))))
+        except (AssertionError, IndexError, RuntimeError, TypeError, ValueError) as error:
+            message = f"PyTorch cannot run this module on an input of shape {self._shape}"
+            raise NandnetError(f"{message}: {_cause(error)}", hint=_SHAPE) from None
+        if not results:
+            raise NandnetError("this module's `forward` returns no tensor")
+        widened = (each.double() if each.is_floating_point() else each for each in results)
+        return {str(k): each.numpy(force=True).copy() for k, each in enumerate(widened)}
+
+    def _check_traceable(self, example: torch.Tensor) -> None:
+        causes: list[str] = []
+
+        class Watched(torch.Tensor):
+            """The input, and each tensor that is computed from it."""
+
+            version: int
+            """How often its memory had been written when it was last a result."""
+
+            @classmethod
+            def __torch_function__(
+                cls, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+            ) -> Any:
+                if func in _UNTRACED:
+                    causes.append(_UNTRACED[func])
+                if getattr(func, "__name__", "") not in ("__get__", "size", "dim"):
+                    check_unchanged([args, kwargs])
+                result = super().__torch_function__(func, types, args, kwargs)  # type: ignore[no-untyped-call]
+                written = args[0] if func is torch.Tensor.__setitem__ else result
+                with torch._C.DisableTorchFunctionSubclass():
+                    for each in _tensors(written):
+                        each.version = each._version  # type: ignore[attr-defined]
+                return result
+
+        def check_unchanged(values: Any) -> None:
+            with torch._C.DisableTorchFunctionSubclass():
+                for each in _tensors(values):
+                    if getattr(each, "version", each._version) != each._version:
+                        causes.append("changes a tensor in place through a view of it")
+
+        watched = example.as_subclass(Watched)
+        watched.version = example._version
+        with torch.no_grad():
+            check_unchanged(self._module(watched))
+        if causes:
+            raise Unreadable(f"its `forward` {causes[0]}, which a trace does not follow")
+
+
+def _tensors(value: Any) -> Iterator[torch.Tensor]:
+    """Those in any nest of lists, tuples and dictionaries."""
+    if isinstance(value, torch.Tensor):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for each in value.values() if isinstance(value, Mapping) else value:
+            yield from _tensors(each)
+
+
+def _cause(error: Exception) -> str:
+    return str(error).partition("\n")[0]

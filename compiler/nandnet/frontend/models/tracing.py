@@ -5,7 +5,7 @@ model where its sum is exactly 0, and the notes say where float32 could give ano
 """
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from nandnet.frontend.models import thresholds
+from nandnet.frontend.models.samples import can_run_every_input
 from nandnet.frontend.models.signals import FLOAT32_EPSILON, Signal
 from nandnet.ir import (
     LINEAR,
@@ -50,10 +51,13 @@ def check_size(weights: int) -> None:
 
 
 class Tracer:
-    def __init__(self, inputs: Sequence[Port], levels: Levels | None) -> None:
+    def __init__(
+        self, inputs: Sequence[Port], levels: Levels | None, *, has_original: bool = False
+    ) -> None:
         self.layers: list[Layer] = []
         self.notes: list[str] = []
-        self._inputs, self._levels = tuple(inputs), levels
+        self.output_levels = (0.0, 1.0)
+        self._inputs, self._levels, self._has_original = tuple(inputs), levels, has_original
         self._input_bits = count = total_width(inputs)
         self._is_bit = np.ones(count, dtype=np.bool_)
         self._samples = every_row(count).T * 1.0 if count <= _MOST_SAMPLED_INPUTS else None
@@ -61,8 +65,8 @@ class Tracer:
         self._rescaled = self._three_valued = self._close_calls = 0
 
     def inputs(self) -> Signal:
-        low, high = _checked(self._levels)
-        self.notes.append(f"the input bits 0 and 1 stand for {low:g} and {high:g}")
+        low, high = checked_levels(self._levels)
+        self.notes.append(note_on_levels("input", (low, high)))
         return two_valued(Signal.of_units(0, (self._input_bits,)), low, high)
 
     def dense(self, signal: Signal, weights: Matrix | Reals) -> Signal:
@@ -138,10 +142,7 @@ class Tracer:
         later_wins = self.step(differences, matters=matters)
         wins = later_wins.times(csr_array(sides), (count,)).shifted(1 - np.arange(count))
         digits = (classes >> np.arange((count - 1).bit_length()) & 1).T * 1.0
-        self.notes.append(
-            f"the output is the place of the highest of {count} scores, counted"
-            " from 0; the first wins a tie"
-        )
+        self.notes.append(note_on_class(count))
         return self.layer(self.layer(wins, STEP).times(csr_array(digits), (len(digits),)), STEP)
 
     def network(self, name: str, outputs: Signal, widths: Mapping[str, int]) -> Network:
@@ -156,7 +157,16 @@ class Tracer:
         ]
         notes = (*self.notes, *self._notes_on_steps())
         interface = Interface(name=name, inputs=self._inputs, outputs=tuple(ports), notes=notes)
-        return stacked(interface, self.layers, units)
+        network = stacked(interface, self.layers, units)
+        if not self._close_calls or (self._has_original and can_run_every_input(network)):
+            return network
+        doubt = (
+            f"{counted(self._close_calls, 'neuron')} may have a sum so near 0 that float32"
+            " rounds it across; on such an input nandnet gives the exact answer, and the"
+            " model's framework may give another"
+        )
+        warnings.warn(doubt, GuaranteeWarning, stacklevel=2)
+        return replace(network, notes=(*notes, doubt))
 
     def _output_units(self, outputs: Signal) -> Indices:
         """Outputs of two values become bits. Any others that are no neurons yet get linear ones."""
@@ -167,8 +177,8 @@ class Tracer:
             if self.reads_bits(outputs):
                 levels = np.unique(np.sort([low, low + weights.data], axis=0), axis=1)
                 if levels.shape[1] == 1:
-                    said = " and ".join(f"{level:g}" for level in levels.ravel())
-                    self.notes.append(f"the output bits 0 and 1 stand for {said}")
+                    self.output_levels = tuple(levels.ravel())
+                    self.notes.append(note_on_levels("output", self.output_levels))
                     if (weights.data > 0).all():
                         return weights.indices
                     return self.layer(outputs.shifted(-levels.mean()), STEP).weights.indices
@@ -184,13 +194,6 @@ class Tracer:
                 f"Sign gives 0 where a sum is exactly 0. That may happen in"
                 f" {counted(self._three_valued, 'place')}, each of which got a second neuron for it"
             )
-        if self._close_calls:
-            notes.append(
-                f"{counted(self._close_calls, 'neuron')} may have a sum so near 0 that float32"
-                " rounds it across; on such an input nandnet gives the exact answer, and the"
-                " model's framework may give another"
-            )
-            warnings.warn(notes[-1], GuaranteeWarning, stacklevel=2)
         return notes
 
     def _clearance(self, sums: Signal, matters: Mask | None = None) -> Reals:
@@ -224,7 +227,18 @@ def two_valued(bits: Signal, low: ArrayLike, high: ArrayLike) -> Signal:
     return replace(values, reach=reach.ravel() * 1.0)
 
 
-def _checked(levels: Levels | None) -> tuple[float, float]:
+def note_on_levels(role: str, levels: Iterable[float]) -> str:
+    return f"the {role} bits 0 and 1 stand for {' and '.join(f'{each:g}' for each in levels)}"
+
+
+def note_on_class(count: int) -> str:
+    return (
+        f"the output is the place of the highest of {count} scores, counted from 0;"
+        " the first wins a tie"
+    )
+
+
+def checked_levels(levels: Levels | None) -> tuple[float, float]:
     try:
         low, high = map(float, (0, 1) if levels is None else levels)
     except (TypeError, ValueError):
