@@ -117,7 +117,8 @@ def _compared(network: Network, original: Original) -> Imported:
     for k in np.flatnonzero(~(np.abs(ours - theirs) <= allowed).all(axis=1)):
         if not (np.abs(ours[k] - (alone := original.outputs(rows[k, None])[0])) <= allowed).all():
             raise Unreadable(mismatch(network, original, rows[k], ours[k], alone))
-    extent = "every input" if is_every else f"{len(rows):,} sample inputs"
+    takes_bits = all(port.kind != "real" for port in network.inputs)
+    extent = "every input" if is_every and takes_bits else counted(len(rows), "sample input")
     network = replace(network, check=f"against {original.runtime} on {extent}")
     compared = Imported(**{each.name: getattr(network, each.name) for each in fields(network)})
     compared.original = original

@@ -12,7 +12,7 @@ from nandnet.support.arrays import Bits, Indices, Mask
 MAX_TABLE_BITS = 20
 _MOST_PRODUCTS = 1 << 32
 """Weights times inputs, to run every input: some seconds."""
-_PASS_PRODUCTS, _PASS_ROWS = 1 << 25, (16, 2048)
+_PASS_PRODUCTS, _PASS_ROWS = 1 << 25, (16, 1024)
 """The size of one forward pass over samples."""
 
 
