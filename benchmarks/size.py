@@ -14,7 +14,8 @@ from benchmarks.measuring import circuits_folder, cpu_seconds, print_header, pri
 from tests.abc_oracle import cec
 
 import nandnet
-from nandnet.mapping import earliest_layers, layered_size, perceptrons
+from nandnet.layout import earliest_layers, layered_size
+from nandnet.mapping import perceptrons
 
 SUITE = [
     *(f"iscas85/c{number}.aig" for number in (432, 880, 1908, 3540, 6288, 7552)),

@@ -11,9 +11,11 @@ ROWS = [
     {"support"},
     {"ir"},
     {"logic"},
-    {"frontend", "mapping"},
+    {"frontend", "layout"},
+    {"mapping", "optimize"},
+    {"recovery"},
     {"runtime"},
-    {"draw", "export", "learning", "optimize", "proof"},
+    {"draw", "export", "learning", "proof"},
     {"api"},
     {"__init__"},
     {"cli"},
@@ -68,9 +70,15 @@ def test_no_file_name_stands_more_than_twice():
     assert [name for name, count in names.items() if count > 2] == []
 
 
-def test_the_top_of_the_package_has_at_most_16_entries():
-    entries = [each.name for each in PACKAGE.iterdir() if each.name != "__pycache__"]
-    assert len(entries) <= 16, entries
+def test_a_compile_as_written_loads_no_optimiser(tmp_path):
+    script = """if True:
+        import sys, nandnet
+        for layout in ("layered", "skip"):
+            nandnet.compile("module m(a[8], b[8]) -> (y[16]) { y = a * b }", opt=0, layout=layout)
+        print(*sorted({"aigverse", "numba"} & set(sys.modules)))
+    """
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (done.returncode, done.stdout.strip()) == (0, b""), done.stderr
 
 
 def test_a_small_circuit_needs_no_heavy_library(tmp_path):

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import nandnet
+from nandnet.logic.functions.separation import least_weights
 from nandnet.logic.functions.specification import PartialFunction
 from nandnet.logic.simplification import minimal_cover
-from nandnet.mapping.threshold.identification import least_weights
 
 
 @cache

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 import nandnet
-from nandnet.mapping import perceptrons
+from nandnet.mapping import Mapped, perceptrons
+from nandnet.mapping.perceptrons import PerceptronMapper
 
 
 def test_compile_writes_a_network_and_a_diagram_here(cli, examples):
@@ -55,7 +56,7 @@ def test_bad_usage_exits_with_2_and_touches_nothing(cli, arguments, message):
 
 def test_a_miscompiled_network_is_never_written(cli, monkeypatch):
     wrong = perceptrons(nandnet.parse("a | b"))
-    monkeypatch.setattr("nandnet.api.pipeline.perceptrons", lambda _: wrong)
+    monkeypatch.setattr(PerceptronMapper, "map", lambda *_: Mapped(wrong))
     assert cli("compile", "-e", "a ^ b").status == 2
     assert list(Path().iterdir()) == []
 

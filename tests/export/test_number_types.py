@@ -12,7 +12,7 @@ import pytest
 import nandnet
 from given_weights import dense, one_neuron
 from nandnet import Layer, NandnetError
-from nandnet.mapping.precision import exact_types
+from nandnet.recovery.precision import exact_types
 
 ADDER = "module adder[N](a[N], b[N]) -> (sum[N + 1]) {\n sum = a + b\n}"
 EVERY_TYPE = ["float32", "float16", "bfloat16", "int8"]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from nandnet.ir import DesignBuilder, Port
 from nandnet.logic.cells import counting
-from nandnet.logic.cells.counting import Counting, counted
+from nandnet.logic.cells.counting import Counting, as_comparisons
 from nandnet.logic.cells.linear import Divider
 from nandnet.logic.cells.sums import add, is_positive
 from nandnet.logic.cells.synthesis import synthesise
@@ -32,7 +32,7 @@ def sum_and_sign(weights, constant, width):
 @settings(max_examples=40)
 @given(st.lists(weights, min_size=1, max_size=9), weights, st.integers(1, 36), countings)
 def test_the_comparisons_give_the_sum_and_keep_to_the_bounds(weights, constant, width, how):
-    design = counted(sum_and_sign(weights, constant, width), how)
+    design = as_comparisons(sum_and_sign(weights, constant, width), how, lambda *_: False)
     bits = np.random.default_rng(0).integers(0, 2, (64, len(weights)))
     bits[0], bits[1] = np.greater(weights, 0), np.less(weights, 0)
     totals = bits @ weights + constant

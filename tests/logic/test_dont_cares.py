@@ -148,7 +148,7 @@ def test_as_written_a_dont_care_gives_0(options):
 
 def test_the_compile_still_checks_the_rows_that_matter(monkeypatch):
     wrong = nandnet.parse("F(w, x, y, z) = yz")
-    monkeypatch.setattr("nandnet.api.pipeline.optimize", lambda *_, **__: wrong)
+    monkeypatch.setattr("nandnet.optimize.forms.optimize", lambda *_, **__: wrong)
     net = nandnet.compile(KMAP)
     assert net(w=0, x=0, y=0, z=1) == {"F": 1}
     assert "could not be proved" in net.notes[-1]

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 
 import nandnet
+from nandnet.logic.effort import Effort
 from nandnet.logic.graphs.restructure import refactored, rewritten
 from nandnet.optimize.anneal import Annealer, Objective
-from nandnet.optimize.effort import Effort
 from nandnet.optimize.rebalance import rebalance
 from nandnet.support.jit import Backend
 from random_netlists import all_inputs, by_gates, netlists, random_netlist

@@ -13,12 +13,13 @@ from scipy.sparse import csr_array, vstack
 import nandnet
 from nandnet import NandnetError
 from nandnet.api import pipeline
+from nandnet.ir import DesignBuilder, Options, Port
 from nandnet.logic import adders
 from nandnet.logic.cells import counting, linear, sum_merging, sums, tables
+from nandnet.mapping import mapper_for, threshold
 from nandnet.mapping.relu import ramps
-from nandnet.mapping.threshold import assembly, inequalities
-from nandnet.mapping.threshold import mapper as threshold_mapper
-from nandnet.proof import checking
+from nandnet.mapping.search import inequalities
+from nandnet.proof import certificate
 
 KINDS = ["nand", "threshold", "relu"]
 WORDS = "module m(a[16], b[16], c[16]) -> (y[16]) {{ y = {} }}".format
@@ -88,11 +89,9 @@ def test_a_rare_fault_in_the_gates_of_a_cell(cell, source, neurons, spoil):
 @pytest.mark.parametrize("neurons", KINDS)
 @pytest.mark.parametrize("kind", [tables.CubeTable, tables.RowTable])
 def test_a_rare_fault_in_the_gates_of_a_table(kind, neurons, spoil):
-    builder = nandnet.ir.DesignBuilder("table")
+    builder = DesignBuilder("table")
     table = kind(tables.entries(["10" * 16, "01" * 16], 32), tables.entries(["1", "1"], 1))
-    builder.output(
-        nandnet.ir.Port("y"), builder.cell(table, builder.input(nandnet.ir.Port("x", 32)))
-    )
+    builder.output(Port("y"), builder.cell(table, builder.input(Port("x", 32))))
     spoil(
         kind, "to_gates", lambda wires, _, builder, bus: flipped_where_all_ones(builder, wires, bus)
     )
@@ -164,7 +163,7 @@ def test_a_comparison_that_is_off_by_one(neurons, spoil):
 
 
 def test_a_rare_fault_in_the_neurons_of_comparisons(spoil):
-    spoil(threshold_mapper, "comparison_neurons", lambda made, _: (*made[:2], made[2] + 2))
+    spoil(threshold, "_comparison_neurons", lambda made, _: (*made[:2], made[2] + 2))
     assert_not_proved("module m(a[40]) -> (y) { y = popcount(a) > 39 }", "threshold")
 
 
@@ -175,7 +174,7 @@ def test_a_rare_fault_in_the_threshold_mappers_algebra(monkeypatch):
             return found
         return found._replace(threshold=found.threshold + (1 if found.threshold == 1 else -1))
 
-    monkeypatch.setattr(assembly, "reduced", reduced)
+    monkeypatch.setattr(threshold, "reduced", reduced)
     assert_not_proved("y = " + " & ".join(f"a{k}" for k in range(40)), "threshold")
 
 
@@ -187,38 +186,37 @@ def test_a_rare_fault_in_the_relu_mapper(monkeypatch):
     assert_not_proved("module m(a[40]) -> (y) { y = popcount(a) > 38 }", "relu")
 
 
-@pytest.mark.parametrize(
-    ("stage", "neurons"), [("perceptrons", "nand"), *(("join", kind) for kind in KINDS)]
-)
-def test_a_rare_fault_in_a_stage_that_gives_neurons(stage, neurons, spoil):
-    spoil(pipeline, stage, lambda made, *_: with_rare_neuron(made))
-    assert_not_proved(THREE_WORDS, neurons, opt=0, goal="size")
+@pytest.mark.parametrize("neurons", KINDS)
+def test_a_rare_fault_in_what_a_mapper_gives(neurons, spoil):
+    mapper = type(mapper_for(Options(neurons=neurons)))
+    spoil(mapper, "map", lambda made, *_: replace(made, neurons=with_rare_neuron(made.neurons)))
+    assert_not_proved(THREE_WORDS, neurons, opt=0)
+
+
+@pytest.mark.parametrize("neurons", KINDS)
+def test_a_rare_fault_in_joining(neurons, spoil):
+    spoil(pipeline, "join", lambda made, *_: with_rare_neuron(made))
+    assert_not_proved(THREE_WORDS, neurons, opt=0)
 
 
 @pytest.mark.parametrize("neurons", KINDS)
 @pytest.mark.parametrize("layout", ["skip", "layered"])
 def test_a_rare_fault_in_layering(neurons, layout, spoil):
     """The last neuron never fires, where it should on one input."""
-    for stage in ("lay_out", "lay_out_relu"):
-        spoil(
-            pipeline,
-            stage,
-            lambda net, *_: replace(
-                net, weights=_without_last_row(net.weights), biases=np.r_[net.biases[:-1], 0]
-            ),
-        )
+
+    def fault(net, *_):
+        weights = vstack([net.weights[:-1], csr_array((1, net.unit_count))])
+        return replace(net, weights=csr_array(weights), biases=np.r_[net.biases[:-1], 0])
+
+    spoil(pipeline, "lay_out", fault)
     assert_not_proved("module m(a[32]) -> (y) { y = a == 2654435769 }", neurons, layout=layout)
-
-
-def _without_last_row(weights):
-    return csr_array(vstack([weights[:-1], csr_array((1, weights.shape[1]))]))
 
 
 @pytest.mark.parametrize("neurons", KINDS)
 def test_the_matrices_are_run_beside_the_design_whatever_the_prover_says(
     neurons, spoil, monkeypatch
 ):
-    monkeypatch.setattr(checking, "_proved", lambda network, *_: network)
-    spoil(pipeline, "_in_layers", lambda net, *_: replace(net, biases=net.biases + 2))
+    monkeypatch.setattr(certificate, "_proved", lambda network, *_: network)
+    spoil(pipeline, "lay_out", lambda net, *_: replace(net, biases=net.biases + 2))
     with pytest.raises(NandnetError, match="differs from its source"):
         compiled(THREE_WORDS, neurons)

@@ -28,7 +28,7 @@ from nandnet.ir import (
 )
 from nandnet.logic.cells.dont_cares import with_care
 from nandnet.logic.cells.synthesis import synthesise
-from nandnet.mapping import recover_logic
+from nandnet.recovery import recover_logic
 from nandnet.runtime import Evaluator, Stepper
 from nandnet.runtime.arguments import by_name
 from nandnet.support.arrays import Words

@@ -9,7 +9,7 @@ from typing import Any
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
 from nandnet.api.rounding import as_bits, no_logic
 from nandnet.ir import Design, Netlist, Network, storage
-from nandnet.mapping import NetworkCell, recover_logic
+from nandnet.recovery import NetworkCell, recover_logic
 from nandnet.runtime import is_small
 from nandnet.support import progress
 from nandnet.support.errors import NandnetError

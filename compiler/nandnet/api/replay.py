@@ -17,13 +17,13 @@ from nandnet.frontend.models.comparison import mismatch, network_outputs
 from nandnet.frontend.models.samples import can_run_every_input, every_input, telling_inputs
 from nandnet.ir import TRUE, Cell, Design, Netlist, Network, Port
 from nandnet.logic.cells.dont_cares import masked
-from nandnet.mapping import NetworkCell
 from nandnet.proof import Counterexample, Impossible, Solution, Unknown
 from nandnet.proof.clocked import run_cycles
 from nandnet.proof.equivalence import behaviour
 from nandnet.proof.pairing import pair_by_name, pair_by_position
 from nandnet.proof.reference import wire_values
 from nandnet.proof.verdicts import Values
+from nandnet.recovery import NetworkCell
 from nandnet.runtime import IntRows
 from nandnet.support.arrays import Bits, Mask
 from nandnet.support.packing import pack_bits, unpack_bits

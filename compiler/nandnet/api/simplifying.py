@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nandnet.api.reading import Circuit, as_circuit
+from nandnet.logic.functions.separation import least_weights
 from nandnet.logic.simplification import (
     MAX_EXACT_VARIABLES,
     NamedFunction,
     named_functions,
     step_text,
 )
-from nandnet.mapping import as_netlist
+from nandnet.recovery import as_netlist
 from nandnet.support.errors import NandnetError, printable
 
 MAX_VARIABLES = 16
@@ -74,8 +75,6 @@ def simplify(circuit: Circuit) -> dict[str, Simplified]:
 
 
 def _simplified(function: NamedFunction) -> Simplified:
-    from nandnet.mapping.threshold.identification import least_weights
-
     found = least_weights(function.rows, len(function.variables))
     return Simplified(
         name=function.name,

@@ -12,7 +12,8 @@ import numpy as np
 
 from nandnet.api.tables import Row, TruthTable
 from nandnet.ir import Interface, Netlist, Network, Port, bit_ranges, group_buses
-from nandnet.mapping import lay_out, perceptrons
+from nandnet.layout import lay_out
+from nandnet.mapping import perceptrons
 from nandnet.runtime import Evaluator, small_state_space
 from nandnet.support.arrays import Indices
 from nandnet.support.errors import NandnetError, did_you_mean, summarise

@@ -7,7 +7,7 @@ import numpy as np
 
 from nandnet import Network
 from nandnet.cli.terminal import print_rows
-from nandnet.mapping import exact_types
+from nandnet.recovery import exact_types
 from nandnet.support.errors import counted, summarise
 from nandnet.support.numerals import any_number_of_digits
 

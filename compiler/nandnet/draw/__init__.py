@@ -1,7 +1,7 @@
 """Pictures of netlists and networks, and a page to play with.
 
 Each of the `views` makes a `picture`: a Graphviz graph whose nodes and edges have their positions.
-Graphviz renders it, and the `page` animates its SVG. The views `neurons`, `schematic` and `source`
+Graphviz renders it, and the `page` animates its SVG. The views `neuron_nodes`, `schematic` and `source`
 start from a `diagram`, a networkx graph in columns, for which `dot` finds a `placement`.
 """
 

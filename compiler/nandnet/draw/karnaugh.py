@@ -13,7 +13,7 @@ from nandnet.draw.style import FAINT, FIRING, INK, NEGATIVE, QUIET, shortened, t
 from nandnet.ir import Netlist, Network
 from nandnet.logic.functions.two_level import Cube, masks_of
 from nandnet.logic.simplification import NamedFunction, named_functions
-from nandnet.mapping import as_netlist
+from nandnet.recovery import as_netlist
 from nandnet.support.errors import NandnetError
 
 MAX_VARIABLES, MAX_MAPS = 6, 16

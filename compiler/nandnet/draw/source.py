@@ -17,7 +17,8 @@ from nandnet.draw.picture import Box, Picture, Point, around, node_name, polylin
 from nandnet.draw.routing import BUBBLE, GATE, add_bubble, pin_offsets, route_wires
 from nandnet.draw.style import FIRING, INK, QUIET, TINT, shortened, text_width
 from nandnet.ir import TRUE, Netlist, Network, Symbol
-from nandnet.mapping import lay_out, perceptrons
+from nandnet.layout import lay_out
+from nandnet.mapping import perceptrons
 from nandnet.support.errors import NandnetError
 
 _PITCH, _TITLE = 18, 20

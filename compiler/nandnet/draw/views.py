@@ -11,7 +11,7 @@ from nandnet.draw.cones import cone_of
 from nandnet.draw.diagram import MAX_LINKS, MAX_VERTICES, fits
 from nandnet.draw.frame import Firing
 from nandnet.draw.karnaugh import karnaugh_picture
-from nandnet.draw.neurons import network_picture
+from nandnet.draw.neuron_nodes import network_picture
 from nandnet.draw.page import first_values, page
 from nandnet.draw.picture import Picture
 from nandnet.draw.schematic import netlist_picture
@@ -21,7 +21,9 @@ from nandnet.draw.state_diagram import state_picture
 from nandnet.draw.summary import summary_picture
 from nandnet.draw.weights import can_be_written_out, weights_picture
 from nandnet.ir import Netlist, Network
-from nandnet.mapping import lay_out, perceptrons, recover_logic
+from nandnet.layout import lay_out
+from nandnet.mapping import perceptrons
+from nandnet.recovery import recover_logic
 from nandnet.runtime import source_values
 from nandnet.support import progress
 from nandnet.support.arrays import Reals

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from nandnet.export import netlist_files
 from nandnet.export.verilog_sums import suits_sums, verilog_of_sums
 from nandnet.ir import Network
-from nandnet.mapping import recover_logic
+from nandnet.recovery import recover_logic
 from nandnet.support import progress
 from nandnet.support.errors import NandnetError
 from nandnet.support.extras import needing

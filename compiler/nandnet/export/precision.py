@@ -7,7 +7,7 @@ keep its error, which was measured in float64.
 import numpy as np
 
 from nandnet.ir import Approximated, Network
-from nandnet.mapping import inexact_types
+from nandnet.recovery import inexact_types
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError
 

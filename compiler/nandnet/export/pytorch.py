@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from nandnet.export.precision import float_type_given
 from nandnet.export.tensors import Tensors, layer_tensors
 from nandnet.ir import Network, Place, find_neuron, layer_labels
-from nandnet.mapping import inexact_types
+from nandnet.recovery import inexact_types
 from nandnet.support.errors import NandnetError
 
 

@@ -19,6 +19,7 @@ from nandnet.ir.network import (
     locate_neuron,
     source_ranges,
 )
+from nandnet.ir.neurons import Neurons, Unfolded
 from nandnet.ir.number_types import NUMBER_TYPES, NumberType, Precision
 from nandnet.ir.options import Goal, NeuronKind, Options
 from nandnet.ir.port_columns import column_names, port_bits, port_columns
@@ -73,6 +74,7 @@ __all__ = [
     "Netlist",
     "Network",
     "NeuronKind",
+    "Neurons",
     "NoRemainder",
     "NumberType",
     "Options",
@@ -83,6 +85,7 @@ __all__ = [
     "Register",
     "Symbol",
     "TopDigit",
+    "Unfolded",
     "Values",
     "Wire",
     "Witness",

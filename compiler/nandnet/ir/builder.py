@@ -5,6 +5,7 @@ shared, the forms compose: a half adder comes out as 5 gates and a full adder as
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -38,6 +39,9 @@ class Builder:
         self._outputs: list[tuple[Port, Bus]] = []
         self._registers: list[tuple[Register, Bus]] = []
         self._next: dict[str, Bus] = {}
+        self._cuts: list[tuple[str, ...]] = []
+        self._cut_sources: list[Wire] = []
+        self._cut_sinks: list[Wire] = []
         self._names: dict[str, Wire] = {}
         self.notes: list[str] = []
 
@@ -60,11 +64,17 @@ class Builder:
         assert len(bus) == register.width
         self._next[register.name] = tuple(bus)
 
+    def cut(self, names: tuple[str, ...]) -> Bus:
+        """The sources of a cut's points. `sinks_like` takes their drivers, after the rest."""
+        self._cuts.append(names)
+        self._cut_sources += (bus := self._sources(len(names)))
+        return bus
+
     def sources_like(self, circuit: Interface) -> list[Wire]:
         """Take over another circuit's inputs, registers and notes. Returns their wires."""
         self.notes += circuit.notes
         buses = [*map(self.input, circuit.inputs), *map(self.register, circuit.registers)]
-        return [wire for bus in buses for wire in bus]
+        return [wire for bus in [*buses, *map(self.cut, circuit.cuts)] for wire in bus]
 
     def sinks_like(self, circuit: Interface, wires: Iterable[Wire]) -> None:
         """Take over another circuit's outputs and next state, driven by `wires`."""
@@ -73,6 +83,7 @@ class Builder:
             self.output(port, bus)
         for register, bus in by_port(circuit.registers, rest):
             self.set_next(register, bus)
+        self._cut_sinks += islice(rest, len(self._cut_sources))
 
     def name(self, name: str, wire: Wire) -> Wire:
         """Name a wire. It stays in the netlist, even if nothing reads it."""
@@ -192,15 +203,18 @@ class Builder:
             inputs=tuple(port for port, _ in self._inputs),
             outputs=tuple(port for port, _ in self._outputs),
             registers=tuple(register for register, _ in self._registers),
+            cuts=tuple(self._cuts),
             notes=tuple(self.notes),
         )
 
     def _source_wires(self) -> list[Wire]:
-        return [wire for _, bus in self._inputs + self._registers for wire in bus]
+        return [
+            wire for _, bus in self._inputs + self._registers for wire in bus
+        ] + self._cut_sources
 
     def _sink_wires(self) -> list[Wire]:
         next_state = [(register, self._next[register.name]) for register, _ in self._registers]
-        return [wire for _, bus in self._outputs + next_state for wire in bus]
+        return [wire for _, bus in self._outputs + next_state for wire in bus] + self._cut_sinks
 
     def _operands(self) -> Indices:
         """(wires, 2): what each gate reads, and NO_WIRE for any other wire."""

@@ -40,7 +40,7 @@ class Netlist(Interface):
         own_wires = np.arange(self.first_gate, self.wire_count)[:, None]
         assert ((self.operands >= FIRST_INPUT) & (self.operands < own_wires)).all()
         assert ((self.output_wires >= 0) & (self.output_wires < self.wire_count)).all()
-        assert len(self.output_wires) == self.output_bits + self.state_bits
+        assert len(self.output_wires) == self.sink_count
 
     @property
     def first_gate(self) -> int:

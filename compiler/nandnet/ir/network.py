@@ -216,7 +216,7 @@ class Network(Interface):
             return "a neuron reads a unit that is out of range for its layer"
         if not weights.has_canonical_format:
             return "a neuron's sources are repeated or out of order"
-        if outputs.shape != (self.output_bits + self.state_bits,):
+        if outputs.shape != (self.sink_count,):
             return "its outputs do not match its ports"
         named = [*outputs.tolist(), *self.names.values(), *self.probes.values()]
         if not all(0 <= unit < units for unit in named):

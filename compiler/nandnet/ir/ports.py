@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
@@ -119,6 +119,9 @@ class Interface:
     inputs: tuple[Port, ...]
     outputs: tuple[Port, ...]
     registers: tuple[Register, ...] = ()
+    cuts: tuple[tuple[str, ...], ...] = ()
+    """Within a compile, each set of wires at which the circuit was cut open. Such a *cut point* is
+    one of the last sinks, for what drives it, and one of the last sources, for what reads it."""
     notes: tuple[str, ...] = ()
     """What the reader assumed about the source, for the report."""
 
@@ -137,6 +140,11 @@ class Interface:
         return next((register.edge for register in self.registers if register.edge), None)
 
     @property
+    def cut_points(self) -> tuple[str, ...]:
+        """Those of the last cut, which is the next to be joined. None depends on a later one."""
+        return self.cuts[-1] if self.cuts else ()
+
+    @property
     def input_bits(self) -> int:
         return total_width(self.inputs)
 
@@ -150,8 +158,12 @@ class Interface:
 
     @property
     def source_count(self) -> int:
-        """The bits that go in: inputs and state."""
-        return self.input_bits + self.state_bits
+        """The bits that go in: inputs, state and cut points."""
+        return self.input_bits + self.state_bits + sum(map(len, self.cuts))
+
+    @property
+    def sink_count(self) -> int:
+        return self.output_bits + self.state_bits + sum(map(len, self.cuts))
 
     @property
     def has_real_ports(self) -> bool:
@@ -173,12 +185,12 @@ class Interface:
     @property
     def source_names(self) -> list[str]:
         """The name of each bit that goes in: inputs, then state."""
-        return bit_names(self.inputs + self.registers)
+        return [*bit_names(self.inputs + self.registers), *chain(*self.cuts)]
 
     @property
     def sink_names(self) -> list[str]:
         """The name of each bit that comes out: outputs, then next state."""
-        return bit_names(self.outputs + self.next_state)
+        return [*bit_names(self.outputs + self.next_state), *chain(*self.cuts)]
 
 
 def _scalars(ports: Iterable[Port]) -> tuple[Port, ...]:

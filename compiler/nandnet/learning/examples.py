@@ -22,10 +22,11 @@ from nandnet.ir import (
     port_bits,
     port_columns,
 )
+from nandnet.layout import lay_out
 from nandnet.learning.gain import to_step
 from nandnet.logic.cells.tables import DONT_CARE
 from nandnet.logic.truth_tables import every_row
-from nandnet.mapping import lay_out, perceptrons
+from nandnet.mapping import perceptrons
 from nandnet.support.arrays import Bits, Indices, Mask, Reals
 from nandnet.support.csv_reader import CsvBlock, open_sheet, read_reals
 from nandnet.support.errors import NandnetError, counted, summarise

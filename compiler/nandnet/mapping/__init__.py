@@ -1,43 +1,26 @@
-"""From gates to neurons in layers, and from weights back to gates."""
+"""From gates to neurons. `mapper` is the interface, and `perceptrons` the default.
 
-from nandnet.mapping.joining import join, join_cells, reconnected, without_unread
-from nandnet.mapping.layering import choose_layers, earliest_layers, estimated_size, layered_size
-from nandnet.mapping.layout import lay_out, lay_out_relu
-from nandnet.mapping.network_cell import NetworkCell
-from nandnet.mapping.perceptrons import Neurons, perceptrons
-from nandnet.mapping.precision import check_precision, exact_types, inexact_types
-from nandnet.mapping.recovery import (
-    AtLeast,
-    Logic,
-    as_netlist,
-    rebuild_neurons,
-    recover_logic,
-)
-from nandnet.mapping.relu.exclusive import Products
-from nandnet.mapping.sums import NeuronBuilder
+perceptrons  a (-2, -2, 3) perceptron for each NAND gate
+threshold    step neurons with any whole weights
+relu         ReLU neurons
+search       what those two share: the search for neurons that each do the work of several gates
+"""
 
-__all__ = [
-    "AtLeast",
-    "Logic",
-    "NetworkCell",
-    "NeuronBuilder",
-    "Neurons",
-    "Products",
-    "as_netlist",
-    "check_precision",
-    "choose_layers",
-    "earliest_layers",
-    "estimated_size",
-    "exact_types",
-    "inexact_types",
-    "join",
-    "join_cells",
-    "lay_out",
-    "lay_out_relu",
-    "layered_size",
-    "perceptrons",
-    "rebuild_neurons",
-    "reconnected",
-    "recover_logic",
-    "without_unread",
-]
+from nandnet.ir import Options
+from nandnet.mapping.mapper import Mapped, Mapper, OverLimit
+from nandnet.mapping.perceptrons import NAND_BIAS, NAND_WEIGHT, PerceptronMapper, perceptrons
+
+__all__ = ["NAND_BIAS", "NAND_WEIGHT", "Mapped", "Mapper", "OverLimit", "mapper_for", "perceptrons"]
+
+
+def mapper_for(options: Options) -> Mapper:
+    """A mapper's code is loaded only when it is asked for."""
+    if options.threshold:
+        from nandnet.mapping.threshold import ThresholdMapper
+
+        return ThresholdMapper(options)
+    if options.neurons == "relu":
+        from nandnet.mapping.relu.mapper import ReluMapper
+
+        return ReluMapper(options)
+    return PerceptronMapper(options)

@@ -1,6 +1,5 @@
-"""From a netlist to an equal one that makes a smaller network. `optimizer` has the plan."""
+"""From a netlist to equal ones that make smaller networks. `forms` is the way in."""
 
-from nandnet.optimize.optimizer import optimize
-from nandnet.optimize.resynthesis import resynthesised
+from nandnet.optimize.forms import candidate_forms
 
-__all__ = ["optimize", "resynthesised"]
+__all__ = ["candidate_forms"]

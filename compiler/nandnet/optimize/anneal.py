@@ -10,10 +10,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from nandnet.ir import FIRST_INPUT, Netlist
-from nandnet.logic.cells.keeping import kept_names
-from nandnet.mapping import choose_layers, earliest_layers, perceptrons, reconnected
-from nandnet.optimize.effort import Effort
+from nandnet.ir import FIRST_INPUT, Netlist, Neurons
+from nandnet.layout import choose_layers, earliest_layers, reconnected
+from nandnet.logic.effort import Effort
 from nandnet.optimize.levelled import INFINITY, LevelledNetlist
 from nandnet.optimize.mffc import new_mffc
 from nandnet.optimize.moves import Sweep, visit_gates
@@ -121,7 +120,7 @@ class Annealer:
 
 def _levelled(netlist: Netlist, objective: Objective) -> LevelledNetlist:
     """A kept wire stays at the level of its driver."""
-    neurons, units = reconnected(perceptrons(netlist))
+    neurons, units = reconnected(Neurons.wired_like(netlist))
     if objective is Objective.NEURONS:
         layers = choose_layers(neurons, _LAYERING_WORK)
     else:
@@ -133,7 +132,7 @@ def _levelled(netlist: Netlist, objective: Objective) -> LevelledNetlist:
         spacing = INFINITY // 2 // top
         levels, top = levels * spacing, top * spacing
     outputs = np.full(len(netlist.output_wires), top)
-    if kept := len(kept_names(netlist)):
+    if kept := len(netlist.cut_points):
         drivers, wires = netlist.output_wires[-kept:], np.arange(netlist.first_gate)[-kept:]
         outputs[-kept:] = np.maximum(levels[drivers], levels[wires]) + 1
     return LevelledNetlist.of(netlist, levels, outputs)

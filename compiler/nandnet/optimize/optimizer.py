@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import cycle
 
-from nandnet.ir import Builder, Netlist, Options
+from nandnet.ir import Builder, Netlist, Neurons, Options
+from nandnet.layout import Cost, earliest_layers, estimated_cost, reconnected
+from nandnet.logic.effort import Effort, effort_for
 from nandnet.logic.graphs.restructure import abc_program, by_abc, refactored, rewritten
-from nandnet.mapping import Neurons, earliest_layers, estimated_size, perceptrons, reconnected
 from nandnet.optimize.anneal import Annealer, Objective
-from nandnet.optimize.effort import Effort, effort_for
 from nandnet.optimize.rebalance import rebalance
 from nandnet.support import progress
 
@@ -46,9 +46,8 @@ _FIRST_TEMPERATURE = {Objective.GATES: 0.28, Objective.GATES_AT_DEPTH: 0.28, Obj
 
 @dataclass(frozen=True, order=True)
 class _Candidate:
-    layers: int
-    """0 unless layers come first."""
-    neurons: int
+    cost: Cost
+    """Its layers are 0 unless they come first: the gates break ties."""
     gates: int
     netlist: Netlist = field(compare=False)
 
@@ -58,13 +57,13 @@ class _CostFunction:
     """Turns netlists into candidates, which compare by the cost that the options ask for."""
 
     objective: Objective
-    layers_first: bool
+    options: Options
     annealer: Annealer
 
     def as_it_is(self, netlist: Netlist) -> _Candidate:
         if self.objective is not Objective.NEURONS:
             return self._candidate(netlist, netlist.gate_count)
-        return self._candidate(netlist, estimated_size(_neurons(netlist)))
+        return self._candidate(netlist, estimated_cost(netlist, self.options).neurons)
 
     def annealed(self, netlist: Netlist, moves: int) -> _Candidate:
         return self._candidate(*self._anneal(netlist, self.objective, moves))
@@ -82,8 +81,10 @@ class _CostFunction:
         return result.after(netlist), cost
 
     def _candidate(self, netlist: Netlist, neurons: int) -> _Candidate:
-        layers = int(earliest_layers(_neurons(netlist)).max()) if self.layers_first else 0
-        return _Candidate(layers, neurons, netlist.gate_count, netlist)
+        layers = 0
+        if self.options.goal == "depth":
+            layers = int(earliest_layers(reconnected(Neurons.wired_like(netlist))[0]).max())
+        return _Candidate(Cost.of(neurons, layers, self.options), netlist.gate_count, netlist)
 
 
 def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Netlist:
@@ -94,7 +95,7 @@ def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Ne
     with progress.task("optimising", effort.moves) as advance:
         if objective is not Objective.GATES:
             starts += [*map(_simplified, others), rebalance(source, effort.margin).after(source)]
-        cost = _CostFunction(objective, options.goal == "depth", Annealer(effort, advance))
+        cost = _CostFunction(objective, options, Annealer(effort, advance))
         candidates = sorted(map(cost.as_it_is, starts))
         best, trials = candidates[0], 0
         if effort.trial_moves:
@@ -113,7 +114,7 @@ def _best_by_trials(
 ) -> tuple[_Candidate, int]:
     """The best that the starts and then the passes lead to, and how many trials that took."""
     first = starts[0]
-    hopeful = [each for each in starts if each.neurons <= effort.hopeless * first.neurons]
+    hopeful = [each for each in starts if each.cost.neurons <= effort.hopeless * first.cost.neurons]
     best = min(first, *(cost.after_trial(each.netlist, effort.trial_moves) for each in hopeful))
     trials, failed = len(hopeful), 0
     if effort.only_if_redundant and best.gates > _REDUNDANT * first.gates:
@@ -149,7 +150,3 @@ def _simplified(netlist: Netlist) -> Netlist:
     wires = builder.include(netlist, builder.sources_like(netlist))
     builder.sinks_like(netlist, (wires[wire] for wire in netlist.output_wires.tolist()))
     return builder.finish()
-
-
-def _neurons(netlist: Netlist) -> Neurons:
-    return reconnected(perceptrons(netlist))[0]

@@ -30,10 +30,10 @@ from nandnet.logic.budget import Budget, Exhausted
 from nandnet.logic.cells.dont_cares import care_of
 from nandnet.logic.cells.synthesis import include, synthesise
 from nandnet.logic.sat.simulation import ONES, every_vector, first_hit, random_vectors
-from nandnet.mapping import NetworkCell
 from nandnet.proof.equivalence import check_limits, compare
 from nandnet.proof.satisfy import Impossible
 from nandnet.proof.verdicts import Counterexample, Proved, Unknown, Values
+from nandnet.recovery import NetworkCell
 from nandnet.runtime import Evaluator, IntRows, is_small, suits_counters
 from nandnet.support import progress
 from nandnet.support.arrays import Words

@@ -16,8 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nandnet.ir import NO_WIRE, TRUE, Builder, Bus, Network, Wire
-from nandnet.mapping import AtLeast, Logic, NeuronBuilder, Neurons, Products, join
+from nandnet.ir import NO_WIRE, TRUE, Builder, Bus, Network, Neurons, Unfolded, Wire
+from nandnet.layout import join
+from nandnet.recovery import AtLeast, Logic, NeuronBuilder, Products
 from nandnet.support.garbage_collection import no_cycle_collection
 
 
@@ -28,7 +29,7 @@ class _Row(NamedTuple):
 
 
 @no_cycle_collection()
-def unfolded_relu_logic(network: Network, unfolded: Neurons) -> Logic:
+def unfolded_relu_logic(network: Network, unfolded: Unfolded) -> Logic:
     """The network's logic, on condition that the netlist's named wires are always 0."""
     builder = Builder(network.name)
     sources, at_least = tuple(builder.sources_like(network)), NeuronBuilder(builder).at_least
@@ -46,7 +47,12 @@ class RampWires:
     """Wires for a network's `sinks`, which are right unless one that is `presumed_false` is not."""
 
     def __init__(
-        self, network: Network, unfolded: Neurons, builder: Builder, sources: Bus, at_least: AtLeast
+        self,
+        network: Network,
+        unfolded: Unfolded,
+        builder: Builder,
+        sources: Bus,
+        at_least: AtLeast,
     ) -> None:
         self._builder, self._at_least = builder, at_least
         self._sums, self._products = _Sums(len(sources)), Products(builder)
@@ -110,11 +116,11 @@ class RampWires:
         return self._at_least(terms, level - sign * row.bias)
 
 
-def _matched(network: Network, unfolded: Neurons, sums: "_Sums") -> list[int]:
-    """Each unit's equal among the `sums`. An unfolded sum has 1/2 added to its bias."""
-    hints, units = join(unfolded, "skip", set()), list(range(network.source_count))
-    for row, bias in zip(_rows(hints, units), hints.biases, strict=True):
-        units.append(sums.unit(row, is_linear=bool(bias % 1)))
+def _matched(network: Network, unfolded: Unfolded, sums: "_Sums") -> list[int]:
+    """Each unit's equal among the `sums`."""
+    witness, units = join(unfolded, "skip", set()), list(range(network.source_count))
+    for row, is_sum in zip(_rows(witness, units), witness.is_sum, strict=True):
+        units.append(sums.unit(row, is_linear=bool(is_sum)))
     units = units[: network.source_count]
     for row, is_relay in zip(_rows(network, units), network.relays, strict=True):
         is_linear = len(units) >= network.layer_starts[-2]
@@ -129,7 +135,7 @@ def _rows(neurons: Neurons | Network, units: list[int]) -> Iterator[_Row]:
         weights: dict[int, int] = {}
         for column, weight in zip(columns[start:stop], data[start:stop], strict=True):
             weights[units[column]] = weights.get(units[column], 0) + weight
-        yield _Row({unit: w for unit, w in weights.items() if w}, int(bias // 1))
+        yield _Row({unit: w for unit, w in weights.items() if w}, int(bias))
 
 
 class _Sums:

@@ -11,19 +11,21 @@ gives exactly its inequality. That is right if every sum is always 0 or 1, which
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
+from math import gcd
 
 import numpy as np
 
-from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Builder, Bus, Network, Wire
+from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Builder, Bus, Network, Unfolded, Wire
+from nandnet.layout import join
 from nandnet.logic.cells.inequality import Inequalities
 from nandnet.logic.cells.sums import Term
-from nandnet.mapping import Logic, Neurons, join, rebuild_neurons
 from nandnet.proof.arithmetic import Constraint, Form, total
+from nandnet.recovery import Logic, rebuild_neurons
 from nandnet.support.garbage_collection import no_cycle_collection
 
 
 @no_cycle_collection()
-def unfolded_step_logic(network: Network, unfolded: Neurons) -> Logic:
+def unfolded_step_logic(network: Network, unfolded: Unfolded) -> Logic:
     """The network's logic, on condition that the netlist's named wires are always 0."""
     builder = Builder(network.name)
     gates, sources = _KnownNeurons(builder), builder.sources_like(network)
@@ -70,7 +72,7 @@ class _KnownNeurons:
         return Constraint.of(form, threshold)
 
 
-def _build_rows(rows: Neurons, builder: Builder, gates: _KnownNeurons, sources: Bus) -> list[Wire]:
+def _build_rows(rows: Unfolded, builder: Builder, gates: _KnownNeurons, sources: Bus) -> list[Wire]:
     """Returns the wires that tell when a sum is above 1 or below 0.
 
     Each unit gets a wire, and a value: a form over the units that are no sums.
@@ -80,18 +82,20 @@ def _build_rows(rows: Neurons, builder: Builder, gates: _KnownNeurons, sources: 
     values: list[Form] = [{unit: 1} for unit in range(len(wires))]
     data = rows.weights.data.astype(np.int64).tolist()
     columns = (rows.weights.indices + FIRST_INPUT).tolist()
-    for (start, stop), bias in zip(pairwise(rows.weights.indptr), rows.biases, strict=True):
+    spans = pairwise(rows.weights.indptr)
+    for (start, stop), bias, is_sum in zip(spans, rows.biases, rows.is_sum, strict=True):
         weights, read, threshold = data[start:stop], columns[start:stop], 1 - int(bias)
         terms = list(zip(weights, map(wires.__getitem__, read), strict=True))
         wires.append(gates.at_least(terms, threshold))
         operands = [values[unit] for unit in read]
-        if any(weight % 2 for weight in weights):
+        if is_sum:
             out_of_range.append(gates.at_least(terms, threshold + 1))
             out_of_range.append(builder.not_(gates.at_least(terms, threshold - 1)))
             values.append(total([*zip(weights, operands, strict=True), (int(bias), {TRUE: 1})]))
             continue
-        form = total(zip([w // 2 for w in weights], operands, strict=True))
-        least = -(-threshold // 2) - form.pop(TRUE, 0)
+        scale = gcd(2, *weights)  # The mapper doubles them last.
+        form = total(zip([w // scale for w in weights], operands, strict=True))
+        least = -(-threshold // scale) - form.pop(TRUE, 0)
         # The mapper may have cut down the weights of the neuron's NOT, which can give others.
         for sign, level in ((1, least), (-1, 1 - least)):
             cut, level = _saturated({unit: sign * w for unit, w in form.items()}, level)

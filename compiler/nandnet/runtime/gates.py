@@ -8,7 +8,7 @@ import threading
 import numpy as np
 
 from nandnet.ir import Network, Values, bit_ranges
-from nandnet.mapping import recover_logic
+from nandnet.recovery import recover_logic
 from nandnet.runtime.arguments import Columns, checked_rows
 from nandnet.runtime.engine import Engine, Runner
 from nandnet.support.arrays import Bits, Words

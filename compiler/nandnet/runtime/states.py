@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from nandnet.ir import Interface, Netlist, Network
 from nandnet.logic.budget import UNLIMITED, Budget, Exhausted
 from nandnet.logic.truth_tables import every_row
-from nandnet.mapping import as_netlist
+from nandnet.recovery import as_netlist
 from nandnet.runtime.engine import Engine
 from nandnet.support.arrays import Bits, Indices
 from nandnet.support.errors import NandnetError

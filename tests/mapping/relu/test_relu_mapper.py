@@ -10,12 +10,13 @@ from scipy.sparse import diags_array
 import nandnet
 from nandnet import NandnetError
 from nandnet.api import pipeline
-from nandnet.ir import Design, Options, forward
+from nandnet.ir import Options, forward
+from nandnet.layout import lay_out
 from nandnet.logic.budget import UNLIMITED, Exhausted
-from nandnet.mapping import lay_out_relu
-from nandnet.mapping.relu.mapper import cover
-from nandnet.proof.hints import proved_by_counting
+from nandnet.logic.forms import Form
+from nandnet.mapping import mapper_for
 from nandnet.proof.miters import Miter
+from nandnet.proof.stand_ins import proved_by_counting
 from nandnet.proof.unfolded_relus import unfolded_relu_logic
 from nandnet.support.packing import bits_of_integers
 from random_netlists import all_inputs, by_gates, random_netlist
@@ -81,7 +82,7 @@ def test_random_netlists_with_state_give_exact_bits(layout, options):
 
 @pytest.fixture
 def cells_whole(monkeypatch):
-    monkeypatch.setattr("nandnet.logic.cells.cell_cuts._FEW_GATES", 0)
+    monkeypatch.setattr("nandnet.optimize.forms._MOST_GATES_BESIDE_CELLS", 0)
 
 
 @LAYOUTS
@@ -105,8 +106,8 @@ def test_a_table_is_split_on_its_address_unless_depth_is_the_goal(goal, sizes):
 def test_partial_sums_keep_within_the_bound_that_is_asked_for():
     source = nandnet.parse("module m(a[7], b[7]) -> (y[8]) { y = a + b }")
     options = Options(neurons="relu", goal="depth", opt=0, precision="int8")
-    neurons = cover(Design.of(source), source, [], options, lambda gates, *_: gates)
-    net, rows = nandnet.Network.of(lay_out_relu(neurons, "layered")), all_inputs(14)
+    neurons = mapper_for(options).map(Form(source.pruned())).neurons
+    net, rows = nandnet.Network.of(lay_out(neurons, "layered")), all_inputs(14)
     assert_computes(net, lambda x: (x & 127) + (x >> 7))
     for layer, values in zip(net.layers, [rows, *net.activations(rows)], strict=False):
         for sign in (1, -1):
@@ -133,15 +134,15 @@ def test_a_comparison_that_only_an_and_reads_is_one_neuron():
 def test_the_mappers_sums_cannot_hide_a_changed_weight():
     source = nandnet.parse("y = (a ^ b) & (c ^ d)")
     options = Options(neurons="relu", opt=1)
-    neurons = cover(Design.of(source), source, [], options, lambda gates, *_: gates)
-    net, rows = lay_out_relu(neurons, "layered"), all_inputs(4)
+    mapped = mapper_for(options).map(Form(source.pruned()))
+    net, rows = lay_out(mapped.neurons, "layered"), all_inputs(4)
     signs = diags_array(np.r_[-1.0, np.ones(net.unit_count - 1)])
     column = net.weights[:, [0]].toarray().ravel()
     reads_not_a = replace(
         net, weights=(net.weights @ signs).sorted_indices(), biases=net.biases + column
     )
     for each, inputs in ((net, rows), (reads_not_a, rows ^ [1, 0, 0, 0])):
-        logic = unfolded_relu_logic(each, neurons.unfolded).netlist
+        logic = unfolded_relu_logic(each, mapped.unfolded).netlist
         assert np.array_equal(by_gates(logic, rows), by_gates(source, inputs))
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from nandnet.mapping.threshold.identification import as_neuron, as_sums
-from nandnet.mapping.threshold.inequalities import gather, look_ahead, reduced, substitute
+from nandnet.mapping.search.identification import as_neuron, as_sums
+from nandnet.mapping.search.inequalities import gather, look_ahead, reduced, substitute
 
 
 def total(neuron, row):

@@ -10,9 +10,9 @@ from nandnet import frontend
 from nandnet.frontend import language
 from nandnet.ir import Design, Options
 from nandnet.ir.netlist import cone
-from nandnet.logic.cells.keeping import cut
+from nandnet.logic.cells.cut_points import cut_at_wires
 from nandnet.logic.cells.synthesis import synthesise
-from nandnet.optimize import resynthesised
+from nandnet.optimize.resynthesis import resynthesised
 from random_netlists import by_gates, random_netlist
 
 PRIMES = [n for n in range(2, 32) if all(n % d for d in range(2, n))]
@@ -90,11 +90,11 @@ def test_a_pla_too_wide_for_truth_tables_is_factored(tmp_path):
 
 def test_the_driver_of_a_kept_wire_is_not_rebuilt_from_what_reads_the_wire():
     design = design_of("module m(a, b, c) -> (y) { wire t = a ^ b ^ c; y = t ^ a ^ b ^ c }")
-    opened = cut(design, {"m.t"})
+    opened = cut_at_wires(design, {"m.t"})
     for netlist in resynthesised(opened, synthesise(opened), Options(layout="skip", opt=2)):
         driver = cone(netlist.first_gate, netlist.operands, netlist.output_wires[-1:])
         kept_wire = netlist.first_gate - 1
-        assert netlist.state_bits == 1
+        assert len(netlist.cut_points) == 1
         assert kept_wire not in netlist.operands[driver[netlist.first_gate :]]
 
 

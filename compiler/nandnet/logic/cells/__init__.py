@@ -5,10 +5,9 @@ tables       the cells that list a function, by cubes or by rows
 cubes        whether a table's cubes overlap, or leave a row out
 synthesis    a design as a NAND netlist
 dont_cares   from a design's tables to its care set
-keeping      cutting a design at the wires that must keep their roles
+cut_points   cutting a design open at its kept wires and its cells
 linear       sums of wires with proved bounds, and their division
 sum_merging  a sum into the sums that read it
 counting     a design's sums as comparisons
-cell_cuts    the gates between a design's cells, for a mapper that takes the cells whole
 inequality   a threshold neuron as gates
 """

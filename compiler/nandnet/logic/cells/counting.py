@@ -12,7 +12,7 @@ unary   The carry into a column is the count of x' ≥ 2^k, x' ≥ 2·2^k, …, 
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -66,24 +66,16 @@ def most_total(largest_sum: int) -> int:
     return min(largest_sum // 2, MAX_MAGNITUDE)
 
 
-def counted(
-    design: Design,
-    counting: Counting,
-    stays: Callable[[Cell, Bus], bool] = lambda *_: False,
-    kept: Collection[str] = (),
+def as_comparisons(
+    design: Design, counting: Counting, stays: Callable[[Cell, Bus], bool]
 ) -> Design:
-    """An equal design, whose cells are comparisons within the bounds, or else stay.
-
-    It has only the `kept` names, and is counted just as it would be if it were cut at those.
-    """
+    """An equal design with no names, whose cells are comparisons within the bounds, or stay."""
     builder = DesignBuilder(design.name)
     counter = ColumnCounter(builder, counting)
     outputs_of = cache(
         lambda x, bus: builder.cell(x, bus) if stays(x, bus) else counter.outputs(x, bus)
     )
-    design = replace(
-        design, names={name: wire for name, wire in design.names.items() if name in kept}
-    )
+    design = replace(design, names={})
     rebuild(design.with_cells(merged_sums(design)), builder, lambda x, bus: outputs_of(x.cell, bus))
     return builder.design()
 

@@ -65,7 +65,7 @@ def care_of(design: Design) -> Design | None:
     second = include(design, builder, sources, with_flips)
     outputs = design.output_wires[: design.output_bits].tolist()
     agree = [builder.not_(builder.xor(first[wire], second[wire])) for wire in outputs]
-    builder.sinks_like(design, agree + [TRUE] * design.state_bits)
+    builder.sinks_like(design, agree + [TRUE] * (design.sink_count - len(agree)))
     return builder.design()
 
 

@@ -1,36 +1,33 @@
-"""From a design to ReLU neurons, with a linear neuron for each output.
+"""ReLU neurons for a form of a circuit, with a linear neuron for each sink.
 
-Gates are covered by the threshold mapper's search, at a ReLU's prices. Sums, comparisons and tables
-are also taken whole, with only the gates around them covered, and the cheapest result wins.
+Gates go through the search for matches, at a ReLU's prices. Comparisons and tables are taken whole.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain
 
 import numpy as np
 
-from nandnet.ir import FALSE, TRUE, Bus, Cell, Design, Interface, Netlist, Options
-from nandnet.logic.cells.cell_cuts import CutCell, CutDesign, cut_at_cells
-from nandnet.logic.cells.counting import Counting, counted
+from nandnet.ir import Interface, Netlist, Options, Unfolded
+from nandnet.layout import layers_matter
+from nandnet.logic.cells.counting import Counting
+from nandnet.logic.cells.cut_points import CutCell
 from nandnet.logic.cells.sums import Comparison
-from nandnet.logic.cells.tables import TableCell
+from nandnet.logic.forms import Form, WholeCells
 from nandnet.logic.graphs.aig import Literal
 from nandnet.logic.graphs.cuts import Cut, Leaves
 from nandnet.logic.truth_tables import rows_of
-from nandnet.mapping import Neurons
-from nandnet.mapping.cost import cheapest
+from nandnet.mapping.mapper import Mapped, Mapper
 from nandnet.mapping.relu import lookup
-from nandnet.mapping.relu.folding import closed, folded
+from nandnet.mapping.relu.folds import closed, folded
 from nandnet.mapping.relu.matches import add_selection, repriced
 from nandnet.mapping.relu.ramps import Fold, Ramps, as_neurons, unit_of
-from nandnet.mapping.threshold.completion import completed
-from nandnet.mapping.threshold.flat import flat_functions, without_products
-from nandnet.mapping.threshold.inequalities import Limits
-from nandnet.mapping.threshold.search import Optimizer, layers_matter, selections
+from nandnet.mapping.search.inequalities import Limits
+from nandnet.mapping.search.match_search import MatchSearch
+from nandnet.mapping.search.two_layers import flat_functions, without_products
 from nandnet.support.arrays import Mask
 from nandnet.support.garbage_collection import no_cycle_collection
 
@@ -40,81 +37,29 @@ _MOST_FLAT_INPUTS = 10
 """For the fewest layers, a table of up to so many inputs takes one layer, and a larger one two."""
 
 
-@no_cycle_collection()
-def cover(
-    design: Design,
-    source: Netlist,
-    others: Iterable[Netlist],
-    options: Options,
-    optimize: Optimizer,
-) -> Neurons:
-    """The cheapest neurons found, with limits that aim at `options.precision`."""
-    mapper = _Mapper(options, optimize)
-    candidates = mapper.candidates(design, source, others)
-    if source.care and (simpler := completed(source)) is not source:
-        candidates += mapper.candidates(Design.of(simpler), simpler, [])
-    return cheapest(candidates, options)
+class ReluMapper(Mapper):
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        # A ramp can be as large as its weights, and a reader multiplies it by a weight again.
+        weight = math.isqrt(options.largest_sum) // 4
+        self._limits = Limits(fan_in=options.largest_sum // (2 * weight), weight=weight)
+        self._relays = options.layout == "layered"
+        self._search = MatchSearch(self._limits, partial(repriced, relays=self._relays))
+        self._counting = Counting(layers_matter(options), self._limits.fan_in, weight)
+        self.whole_cells = WholeCells(self._counting, _TABLE_INPUTS)
 
-
-def _is_whole(cell: Cell, inputs: Bus) -> bool:
-    return isinstance(cell, TableCell) and len(inputs) in _TABLE_INPUTS and min(inputs) > TRUE
-
-
-@dataclass(frozen=True)
-class _Mapper:
-    options: Options
-    optimize: Optimizer
-
-    @property
-    def limits(self) -> Limits:
-        """A ramp can be as large as its weights, and a reader multiplies it by a weight again."""
-        weight = math.isqrt(largest := self.options.largest_sum) // 4
-        return Limits(fan_in=largest // (2 * weight), weight=weight)
-
-    @property
-    def counting(self) -> Counting:
-        return Counting(layers_matter(self.options), self.limits.fan_in, self.limits.weight)
-
-    @property
-    def relays(self) -> bool:
-        return self.options.layout == "layered"
-
-    def candidates(
-        self, design: Design, source: Netlist, others: Iterable[Netlist]
-    ) -> list[Neurons]:
+    @no_cycle_collection()
+    def map(self, form: Form) -> Mapped:
+        gates, ramps = form.gates, Ramps(form.gates.source_count)
         if self.options.goal == "flat":
-            return [self.flat(source)]
-        found = []
-        if (
-            design.cells
-            and (cut := cut_at_cells(counted(design, self.counting, stays=_is_whole))).cells
-        ):
-            found = list(self.around_cells(cut))
-            if cut.is_mostly_cells(source):
-                return found
-        return [*(self.finish(source, *each) for each in self.covers(source, others)), *found]
-
-    def covers(
-        self, gates: Netlist, others: Iterable[Netlist] = ()
-    ) -> Iterator[tuple[Ramps, list[Literal]]]:
-        """For each form of the gates, its neurons and the literals of its sinks."""
-        prices = partial(repriced, relays=self.relays)
-        found = selections(gates.pruned(), others, self.limits, self.options, self.optimize, prices)
-        for selection, roots in found:
-            ramps = Ramps(gates.source_count)
-            yield ramps, add_selection(ramps, selection, roots, relays=self.relays)
-
-    def around_cells(self, cut: CutDesign) -> Iterator[Neurons]:
-        # The sinks that cells drive are set aside, or their relays would seem free to the gates.
-        gates, wires = cut.gates, cut.gates.output_wires.copy()
-        wires[np.concatenate([each.outputs for each in cut.cells]) - gates.source_count] = FALSE
-        for ramps, sinks in self.covers(replace(gates, output_wires=wires)):
-            for each in cut.cells:
-                driven = zip(each.outputs.tolist(), self._cell(ramps, each), strict=True)
-                for source, literal in driven:
-                    sinks[source - gates.source_count] = literal
-            neurons = self.finish(gates, ramps, sinks, cuts=gates.registers[-1].width)
-            yield replace(neurons, counting=self.counting)
+            sinks = self._flat(ramps, gates)
+        else:
+            selection, roots = self._search.run(form, self.options)
+            sinks = add_selection(ramps, selection, roots, relays=self._relays)
+        for each in form.cells:
+            for source, literal in zip(each.outputs.tolist(), self._cell(ramps, each), strict=True):
+                sinks[source - gates.source_count] = literal
+        return self._finished(gates, ramps, sinks, cuts=len(gates.cut_points) if form.cells else 0)
 
     def _cell(self, ramps: Ramps, cut: CutCell) -> list[Literal]:
         inputs: list[Literal] = (2 * cut.inputs + 2 + cut.negated).tolist()
@@ -126,13 +71,13 @@ class _Mapper:
             return lookup.in_one_layer(ramps, words, inputs, Fold.IF_LATE)
         return lookup.in_fewest_neurons(ramps, words, inputs)
 
-    def flat(self, netlist: Netlist) -> Neurons:
+    def _flat(self, ramps: Ramps, netlist: Netlist) -> list[Literal]:
         """Comparisons for a threshold or a symmetric function, and cubes for any other."""
-        ramps, functions = Ramps(netlist.source_count), flat_functions(netlist)
+        functions = flat_functions(netlist)
         literals: dict[Cut, Literal] = {}
         tables: dict[Leaves, list[Cut]] = defaultdict(list)
         for function in dict.fromkeys(functions.values()):
-            if match := without_products(function, self.limits):
+            if match := without_products(function, self._limits):
                 terms = [
                     (weight, ramps.compare(each.terms(), each.threshold, Fold.ALWAYS))
                     for weight, each in match.terms
@@ -146,22 +91,24 @@ class _Mapper:
             address = [2 * leaf for leaf in leaves]
             found = [lookup.in_one_layer(ramps, each, address, Fold.ALWAYS) for each in apart]
             literals.update(zip(group, chain.from_iterable(found), strict=True))
-        return self.finish(netlist, ramps, [literals[functions[k]] for k in range(len(functions))])
+        return [literals[functions[k]] for k in range(len(functions))]
 
-    def finish(
-        self, interface: Interface, ramps: Ramps, sinks: Sequence[Literal], cuts: int = 0
-    ) -> Neurons:
+    def _finished(
+        self, interface: Interface, ramps: Ramps, sinks: Sequence[Literal], cuts: int
+    ) -> Mapped:
         """Each sink gets a linear neuron. The last `cuts` of them lead to and from cells."""
         folds = [Fold.NEVER] * (len(sinks) - cuts) + [Fold.IF_LATE] * cuts
         ends = [ramps.linear([(1, x)], 0, fold) for x, fold in zip(sinks, folds, strict=True)]
         neurons, rows = as_neurons(interface, ramps.rows, [*map(unit_of, ends)]), ramps.rows
         if cuts:
             neurons, rows = closed(neurons, rows)
-        marks = np.array([row.fold is not Fold.NEVER for row in rows]) / 2
-        marks[neurons.output_units - neurons.source_count] = 0.5
-        unfolded = replace(neurons, biases=neurons.biases + marks)
-        neurons = folded(neurons, rows, relays=self.relays, largest=self.options.largest_sum)
-        return replace(neurons, unfolded=unfolded)
+        is_sum = np.array([row.fold is not Fold.NEVER for row in rows])
+        is_sum[neurons.output_units - neurons.source_count] = True
+        return Mapped(
+            folded(neurons, rows, relays=self._relays, largest=self.options.largest_sum),
+            counting=self._counting if cuts else None,
+            unfolded=Unfolded(**vars(neurons), is_sum=is_sum),
+        )
 
 
 def _cubes(tables: Iterable[Mask]) -> int:

@@ -1,4 +1,4 @@
-"""The threshold mapper's matches, as ReLUs.
+"""The search's matches, as ReLUs.
 
 An AND or an OR is one neuron. So is any other comparison that only ANDs or ORs read, for they need
 no more than a *rough* value: a ramp that is 0 on one side. Making it an exact bit takes a second
@@ -21,10 +21,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nandnet.logic.graphs.aig import Literal
-from nandnet.mapping.match_table import MatchTable
 from nandnet.mapping.relu.ramps import Fold, Ramps, literal_of
-from nandnet.mapping.selection import Selection
-from nandnet.mapping.threshold.inequalities import Inequality, gather
+from nandnet.mapping.search.inequalities import Inequality, gather
+from nandnet.mapping.search.match_table import MatchTable
+from nandnet.mapping.search.selection import Selection
 from nandnet.support.arrays import Indices, offsets
 
 

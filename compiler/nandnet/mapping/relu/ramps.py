@@ -18,10 +18,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.ir import FALSE, TRUE, Interface
+from nandnet.ir import FALSE, RELU, TRUE, Interface, Neurons
 from nandnet.logic.graphs.aig import Literal
-from nandnet.mapping import Neurons
-from nandnet.mapping.threshold.inequalities import Inequality, gather
+from nandnet.mapping.search.inequalities import Inequality, gather
 from nandnet.support.arrays import offsets
 
 Terms = Iterable[tuple[int, Literal]]
@@ -116,4 +115,5 @@ def as_neurons(interface: Interface, rows: Sequence[Row], output_units: Sequence
         csr_array((data, columns, starts), shape=shape),
         np.array([row.bias for row in rows], dtype=np.float64),
         np.array(output_units, dtype=np.int64),
+        activation=RELU,
     )

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from nandnet.ir import NO_WIRE, CellInstance, Wire
-from nandnet.logic.cells.keeping import kept_names
 from nandnet.logic.graphs.aig import Literal
 from nandnet.optimize.resynthesis.regions import CircuitAig, NarrowRegion, Root
 
@@ -72,7 +71,7 @@ def _groups(aig: CircuitAig, supports: Iterable[_Support]) -> list[list[_Support
 
     A group's supports all have the same last kept wire, since reading a later one may close a loop.
     """
-    last_unkept = len(aig.inputs) - len(kept_names(aig.netlist))
+    last_unkept = len(aig.inputs) - len(aig.netlist.cut_points)
     least_overlap = 0.5 if len(aig.inputs) > MOST_LEAVES else 0
     by_last_kept: defaultdict[int, list[tuple[set[int], list[_Support]]]] = defaultdict(list)
     for support in sorted(supports, key=len, reverse=True):

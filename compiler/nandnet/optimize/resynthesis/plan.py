@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 from nandnet.ir import TRUE, CellInstance, Design, Netlist, Options
 from nandnet.logic.cells.synthesis import synthesise_with_cells
 from nandnet.logic.cells.tables import TableCell
+from nandnet.logic.effort import MAX_GATES_WITHOUT_JIT
 from nandnet.logic.functions.specification import Specification, TooLarge
-from nandnet.optimize.effort import MAX_GATES_WITHOUT_JIT
 from nandnet.optimize.resynthesis.narrow_regions import MOST_LEAVES, source_regions, table_regions
 from nandnet.optimize.resynthesis.regions import CircuitAig, NarrowRegion
 from nandnet.optimize.resynthesis.restarts import Allowance, best_of

@@ -7,13 +7,14 @@ better half go on for longer, and half of the effort is left for the winner.
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 
 import numpy as np
 
 from nandnet.ir import Netlist, Options
+from nandnet.layout import estimated_cost
 from nandnet.logic.functions.specification import Specification
-from nandnet.mapping import estimated_size, perceptrons
 from nandnet.optimize.resynthesis.rewiring import Stage, rewire
 from nandnet.support.jit import Backend
 from nandnet.support.packing import word_count
@@ -46,11 +47,7 @@ def best_of(
 ) -> Netlist:
     """The cheapest netlist that the starts lead to."""
 
-    def cost(netlist: Netlist) -> tuple[int, int]:
-        size = netlist.gate_count
-        if options.layout == "layered":
-            size = estimated_size(perceptrons(netlist))
-        return (netlist.depth, size) if options.goal == "depth" else (size, netlist.depth)
+    cost = partial(estimated_cost, options=options)
 
     def rewired(netlist: Netlist, share: float, seed: int) -> Netlist:
         stages = _schedule(int(share * allowance.moves(netlist)), netlist.gate_count, options)

@@ -1,0 +1,112 @@
+"""The forms of a circuit that are worth mapping, the likeliest first.
+
+Where a neuron is one gate, that is the optimised netlist. But what suits NANDs need not suit wider
+neurons: a ripple carry, the worst adder for NAND layers, is the best for them. So they get several
+netlists, alone and merged, and the design with its sums left whole.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from nandnet.ir import TRUE, Bus, Cell, Design, Netlist, Options
+from nandnet.layout import layers_matter
+from nandnet.logic.cells.counting import as_comparisons
+from nandnet.logic.cells.cut_points import CutCell, cut_at_cells
+from nandnet.logic.cells.synthesis import alternatives
+from nandnet.logic.cells.tables import TableCell
+from nandnet.logic.effort import MAPPING_EFFORTS
+from nandnet.logic.forms import Form, WholeCells
+from nandnet.logic.graphs.restructure import refactored, rewritten
+from nandnet.logic.sat.choices import merged
+from nandnet.optimize.completion import completed
+from nandnet.optimize.optimizer import optimize
+from nandnet.optimize.resynthesis import resynthesised
+
+_FEW_GATES = 200
+"""So few are also optimised as written, so that a search with don't-cares cannot end up worse."""
+_MOST_GATES_BESIDE_CELLS = 7_000
+"""A larger design that is mostly cells is not tried as gates alone, which would be futile."""
+_MOST_GATES_REBUILT = 30_000
+"""For more, mapping a second netlist takes too long."""
+
+
+def candidate_forms(
+    design: Design, gates: Netlist, whole: WholeCells | None, options: Options
+) -> Iterator[Form]:
+    """`gates` are the design's as written, and `whole` is what the mapper can take whole."""
+    if whole is None:
+        yield from map(Form, _for_nands(design, gates, options))
+        return
+    written, is_mostly_cells = replace(gates.pruned(), care=None), False
+    if design.cells and options.goal != "flat":
+        around, cells = _with_whole_cells(design, whole)
+        if cells:
+            # The gates cannot see that each layer of theirs holds up the whole network.
+            hurried = replace(options, goal="depth") if layers_matter(options) else options
+            yield from (replace(x, cells=cells) for x in _with_choices(around, [], hurried))
+            is_mostly_cells = gates.gate_count > max(
+                _MOST_GATES_BESIDE_CELLS, 2 * around.gate_count
+            )
+    if not is_mostly_cells:
+        yield from _with_choices(written, alternatives(design), options)
+    if gates.care:
+        yield from _with_choices(completed(gates).pruned(), [], options)
+    if not whole.table_inputs:
+        for rebuilt in _rebuilt(design, gates, options):
+            yield from _with_choices(replace(rebuilt.pruned(), care=None), [], options)
+
+
+def _for_nands(design: Design, gates: Netlist, options: Options) -> Iterator[Netlist]:
+    if not options.opt:
+        yield gates.pruned()
+        return
+    is_small = gates.care and gates.gate_count <= _FEW_GATES
+    for start in [gates, replace(gates, care=None)] if is_small else [gates]:
+        smallest, *larger = resynthesised(design, start, options)
+        yield optimize(smallest, chain(larger, alternatives(design)), options).after(start)
+
+
+def _with_whole_cells(design: Design, whole: WholeCells) -> tuple[Netlist, Sequence[CutCell]]:
+    def stays(cell: Cell, inputs: Bus) -> bool:
+        is_table = isinstance(cell, TableCell) and len(inputs) in whole.table_inputs
+        return is_table and min(inputs) > TRUE
+
+    return cut_at_cells(as_comparisons(design, whole.counting, stays))
+
+
+def _rebuilt(design: Design, gates: Netlist, options: Options) -> Iterator[Netlist]:
+    """The netlist that is made from the function, if it has don't-cares or is much smaller."""
+    if gates.care or (options.goal != "flat" and gates.gate_count <= _MOST_GATES_REBUILT):
+        rebuilt = resynthesised(design, gates, Options(opt=options.opt, layout="skip"))[0]
+        if rebuilt is not gates and (gates.care or rebuilt.gate_count < 0.8 * gates.gate_count):
+            yield rebuilt
+
+
+def _with_choices(gates: Netlist, others: Iterable[Netlist], options: Options) -> Iterator[Form]:
+    """As many groups of equal netlists as the effort allows. `others` are equal to `gates`."""
+    if not options.opt or options.goal == "flat":
+        yield Form(gates)
+        return
+    nodes = MAPPING_EFFORTS[options.opt].nodes
+    small = optimize(gates, [], Options(opt=1, layout="skip"))
+    yield Form(gates, first := merged([gates, small] if gates.gate_count <= nodes else [small]))
+    nodes -= len(first.nodes)
+    if options.opt < 2 or nodes < len(first.nodes):
+        return
+    for group in _groups(gates, [each.pruned() for each in others], options):
+        if len((choices := merged(group)).nodes) <= nodes:
+            nodes -= len(choices.nodes)
+            yield Form(gates, choices)
+        if 2 * nodes < len(first.nodes):
+            return
+
+
+def _groups(gates: Netlist, others: list[Netlist], options: Options) -> Iterator[list[Netlist]]:
+    """In a group, the first netlist's structure wins."""
+    restructured = refactored(rewritten(refactored(gates)))
+    yield [gates, restructured, *others]
+    for_nands = Options(opt=options.opt, layout=options.layout, goal=options.goal)
+    yield [optimize(gates, others, for_nands), gates]
+    yield [restructured]
+    yield [gates]

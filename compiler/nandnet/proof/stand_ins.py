@@ -1,0 +1,75 @@
+"""Netlists that are proved equal to a network, and are easier than it to compare with a source."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nandnet.ir import (
+    NUMBER_TYPES,
+    TRUE,
+    Design,
+    Interface,
+    Netlist,
+    Network,
+    Unfolded,
+)
+from nandnet.logic.budget import Budget
+from nandnet.logic.cells.counting import Counting, most_total
+from nandnet.logic.cells.sums import WeightedSum
+from nandnet.proof.arithmetic import Unconfirmed
+from nandnet.proof.comparisons import without_cells
+from nandnet.proof.miters import proved_equal
+from nandnet.proof.reference import reference
+from nandnet.recovery import exact_types
+
+
+def stand_in(network: Network, logic: Netlist, source: Design | None, budget: Budget) -> Netlist:
+    """A netlist that is proved equal to the network's `logic`, and is as near its source as any."""
+    if source and _ports(source) == _ports(network):
+        written = reference(source)
+        has_kept_constants = any(written.names.get(x, TRUE + 1) <= TRUE for x in network.names)
+        if has_kept_constants and proved_equal(reference(source, network.names), logic, budget):
+            return written
+        for counting in _likely_countings(network):
+            if proved_by_counting(source, counting, network, budget):
+                return written
+    for hint in reversed(network.hints):
+        earlier = replace(logic, operands=hint.operands, output_wires=hint.output_wires)
+        if not proved_equal(earlier, logic, budget):
+            break
+        logic = earlier
+    return logic
+
+
+def _likely_countings(network: Network) -> list[Counting]:
+    """As for the narrowest `--precision` that the weights keep to, and as by default."""
+    narrowest = exact_types(network)[-1:] if network.has_only_steps else []
+    totals = dict.fromkeys(most_total(NUMBER_TYPES[name].whole) for name in [*narrowest, "float32"])
+    return [Counting(unary, total=total) for total in totals for unary in (True, False)]
+
+
+def may_help(network: Network, source: Design | None) -> bool:
+    return bool(network.hints or (source and source.cells))
+
+
+def proved_by_counting(
+    design: Design,
+    counting: Counting,
+    network: Network,
+    budget: Budget,
+    unfolded: Unfolded | None = None,
+) -> bool:
+    """Whether the network is proved to take the design's sums whole, and to equal it."""
+    has_sums = any(isinstance(each.cell, WeightedSum) for each in design.cells)
+    fan_in = int(np.diff(network.weights.indptr).max(initial=0))
+    is_readable = network.gives_bits if unfolded else network.has_only_steps
+    if not (has_sums and is_readable and fan_in > 2):
+        return False
+    try:
+        return proved_equal(*without_cells(design, counting, network, unfolded), budget)
+    except Unconfirmed:
+        return False
+
+
+def _ports(circuit: Interface) -> object:
+    return circuit.inputs, circuit.outputs, circuit.registers
