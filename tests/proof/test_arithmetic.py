@@ -11,7 +11,7 @@ from nandnet.ir import DesignBuilder, Port
 from nandnet.logic.cells import sums
 from nandnet.logic.cells.counting import Counting
 from nandnet.proof.arithmetic import Unconfirmed, check_merges
-from nandnet.proof.reference import counted_reference, evaluate, reference
+from nandnet.proof.reference import counted_reference, evaluate, reference_gates
 from random_netlists import all_inputs, by_gates
 
 INPUTS = 5
@@ -48,7 +48,7 @@ def design_and_values(cells):
 @given(cells)
 def test_the_gates_and_the_direct_values_are_those_of_python(cells):
     design, expected = design_and_values(cells)
-    assert np.array_equal(by_gates(reference(design), VECTORS), expected)
+    assert np.array_equal(by_gates(reference_gates(design), VECTORS), expected)
     assert np.array_equal(evaluate(design, VECTORS), expected)
 
 

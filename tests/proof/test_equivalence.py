@@ -48,7 +48,7 @@ def test_circuits_need_no_inputs(a, b, equal):
 @pytest.mark.parametrize("method", ["enumeration", "sweeping", "cadical"])
 def test_verdicts_agree_with_truth_tables(method, monkeypatch):
     if method != "enumeration":
-        monkeypatch.setattr(satisfy, "_MOST_GATE_WORDS", 0)
+        monkeypatch.setattr(satisfy, "_steps_to_enumerate", lambda *_: 10**12)
         # With no random simulation, every guess must be refuted or proved.
         monkeypatch.setattr(candidates, "_MOST_RANDOM_WORDS", 0)
     if method == "cadical":

@@ -220,3 +220,16 @@ def test_the_matrices_are_run_beside_the_design_whatever_the_prover_says(
     spoil(pipeline, "lay_out", lambda net, *_: replace(net, biases=net.biases + 2))
     with pytest.raises(NandnetError, match="differs from its source"):
         compiled(THREE_WORDS, neurons)
+
+
+def test_verify_and_solve_do_not_trust_the_gates_of_a_sum(spoil):
+    spoil(
+        sums.Sum,
+        "to_gates",
+        lambda wires, _, builder, bus: flipped_where_all_ones(builder, wires, bus),
+    )
+    wrong = replace(nandnet.parse(THREE_WORDS), names={})
+    with pytest.raises(NandnetError, match="failed their check"):
+        nandnet.verify(wrong, THREE_WORDS)
+    with pytest.raises(NandnetError, match="failed their check"):
+        nandnet.solve(THREE_WORDS, y=5)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from nandnet import proof
-from nandnet.api.circuits import PublicNetwork
+from nandnet.api.circuits import PublicNetlist, PublicNetwork
 from nandnet.api.reading import Circuit, as_circuit, as_written, check_has_logic
 from nandnet.api.rounding import ROUNDED_OUTPUTS, as_bits
 from nandnet.api.sides import read_sides, truth_of
@@ -48,7 +48,7 @@ def verify(
     if any(isinstance(each, Network) and each.is_smooth for each in circuits):
         verdict = replay.sampled_difference(*circuits, by_position=by_position, cycles=cycles)
     else:
-        netlists = [x.to_netlist() if isinstance(x, PublicNetwork) else x for x in circuits]
+        netlists = [*map(_gates, circuits)]
         verdict = proof.compare(
             *netlists,
             by_position=by_position,
@@ -60,6 +60,17 @@ def verify(
     if isinstance(verdict, proof.Counterexample):
         verdict = replay.confirmed(verdict, (first, verdict.a.trace), (second, verdict.b.trace))
     return replace(verdict, notes=(*notes, *verdict.notes))
+
+
+def _gates(circuit: PublicNetwork | PublicNetlist) -> Netlist:
+    """A source's sums and tables get gates that are checked, not those that a compile makes."""
+    if isinstance(circuit, PublicNetwork):
+        return circuit.to_netlist()
+    return (
+        proof.reference_gates(circuit.design)
+        if circuit.design and circuit.design.cells
+        else circuit
+    )
 
 
 def _stand_ins(

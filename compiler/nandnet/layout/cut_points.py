@@ -48,7 +48,8 @@ def closed_gates(gates: Netlist) -> Netlist:
     """A netlist with its cut points joined."""
     wiring, builder = reconnected(Neurons.wired_like(gates))[0], Builder(gates.name)
     wires, operands = builder.sources_like(wiring.interface), wiring.weights.indices.tolist()
-    spans, counts = pairwise(wiring.weights.indptr.tolist()), wiring.weights.sum(axis=1)
+    spans = pairwise(wiring.weights.indptr.tolist())
+    counts: Reals = wiring.weights.sum(axis=1)
     for (start, stop), count, bias in zip(spans, counts, wiring.biases, strict=True):
         if count == 2:
             wires.append(builder.nand(wires[operands[start]], wires[operands[stop - 1]]))

@@ -8,6 +8,7 @@ compile, against the `reference` of its design, whose sums `arithmetic` checks. 
 
 from nandnet.proof.certificate import UnprovedStep, certify
 from nandnet.proof.equivalence import DEFAULT_CYCLES, DEFAULT_TIMEOUT, compare
+from nandnet.proof.reference import reference_gates
 from nandnet.proof.satisfy import Impossible
 from nandnet.proof.solving import Solution, solve
 from nandnet.proof.stand_ins import may_help, stand_in
@@ -27,6 +28,7 @@ __all__ = [
     "certify",
     "compare",
     "may_help",
+    "reference_gates",
     "solve",
     "stand_in",
 ]

@@ -21,7 +21,7 @@ from nandnet.logic.sat.simulation import random_vectors
 from nandnet.mapping import Mapped
 from nandnet.proof.labels import find_wires, named
 from nandnet.proof.miters import Miter, Outcome, miter_of, proved_equal
-from nandnet.proof.reference import CompilerFault, evaluate, reference
+from nandnet.proof.reference import CompilerFault, evaluate, reference_gates
 from nandnet.proof.satisfy import Impossible
 from nandnet.proof.stand_ins import proved_by_counting
 from nandnet.proof.unfolded_relus import unfolded_relu_logic
@@ -57,7 +57,7 @@ def certify(network: Network, mapped: Mapped, design: Design) -> Network | Unpro
 
 
 def _proved(network: Network, mapped: Mapped, design: Design) -> Network | UnprovedStep:
-    source = reference(design, network.names)
+    source = reference_gates(design, network.names)
     check = "proved equal to its source" + (", wherever an output matters" if source.care else "")
     network = replace(network, check=check)
     for unfolded in dict.fromkeys([mapped.unfolded, None]):

@@ -88,7 +88,7 @@ def evaluate(design: Design, vectors: Bits) -> Bits:
 
 
 @no_cycle_collection()
-def reference(design: Design, kept: Collection[str] = ()) -> Netlist:
+def reference_gates(design: Design, kept: Collection[str] = ()) -> Netlist:
     """The design as gates, with its names and its care set.
 
     A constant drops out of a sum unless its wire is `kept`, and that changes the whole adder tree.
@@ -98,14 +98,23 @@ def reference(design: Design, kept: Collection[str] = ()) -> Netlist:
 
 
 def _gates(design: Design, kept: Collection[str]) -> Netlist:
-    if design.netlist:
-        return design.netlist
+    return design.netlist or _gates(with_checked_gates(design, kept), ())
+
+
+def with_checked_gates(
+    design: Design, kept: Collection[str] = (), stays: Callable[[Cell], bool] = lambda _: False
+) -> Design:
+    """An equal design, with gates for every cell but those that stay."""
     builder = _CheckedBuilder(design.name)
+
+    def outputs(cell: Cell, inputs: Bus) -> Sequence[Wire]:
+        return builder.cell(cell, inputs) if stays(cell) else builder.gates_of(cell, inputs)
+
     try:
-        builder.lower(design, builder.gates_of, lambda name, wire: wire <= TRUE and name in kept)
+        builder.lower(design, outputs, lambda name, wire: wire <= TRUE and name in kept)
     except Unconfirmed:
         raise CompilerFault("the gates of a sum or a comparison failed their check") from None
-    return _gates(builder.design(), ())
+    return builder.design()
 
 
 def counted_reference(design: Design, counting: Counting, kept: Collection[str]) -> Design:

@@ -23,7 +23,6 @@ from nandnet.support.arrays import Bits, Words
 from nandnet.support.packing import word_count
 
 _FEW_INPUTS, _FEW_STEPS = 18, 100_000
-"""Within either, enumeration is quicker than one sweep."""
 _GATE_WORDS_PER_STEP = 4_000
 _GATE_WORDS_PER_BLOCK = 1 << 30
 
@@ -49,8 +48,7 @@ def satisfy(aig: Aig, goals: Sequence[Literal], budget: Budget) -> Bits | Imposs
         aig, goals = aig.extract(goals, budget)
         read = {*goals, *aig.fanin0, *aig.fanin1}
         support = [literal >> 1 for literal in aig.inputs if {literal, literal ^ 1} & read]
-        to_enumerate = word_count(2 ** min(len(support), 48)) * len(aig) // _GATE_WORDS_PER_STEP
-        if len(support) <= _FEW_INPUTS or to_enumerate <= max(_FEW_STEPS, swept):
+        if (to_enumerate := _steps_to_enumerate(len(support), len(aig))) <= swept:
             return _enumerate(aig, goals, support, budget.at_most(math.inf))
         share = budget.at_most(steps := min(to_enumerate - swept, budget.steps))
         try:
@@ -65,6 +63,12 @@ def satisfy(aig: Aig, goals: Sequence[Literal], budget: Budget) -> Bits | Imposs
         budget.spend(int(steps - share.steps))
         method, swept = "SAT sweeping", swept + steps - share.steps
     return Impossible(method)
+
+
+def _steps_to_enumerate(inputs: int, gates: int) -> int:
+    """0 where that is quicker than one sweep."""
+    steps = word_count(2 ** min(inputs, 48)) * gates // _GATE_WORDS_PER_STEP
+    return steps if inputs > _FEW_INPUTS and steps > _FEW_STEPS else 0
 
 
 def after_merging(

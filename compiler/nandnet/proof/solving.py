@@ -6,7 +6,7 @@ on every value of the free inputs if those are few, and else on random ones.
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
@@ -18,7 +18,7 @@ from nandnet.ir import (
     NO_WIRE,
     TRUE,
     Bus,
-    CellInstance,
+    Cell,
     Design,
     DesignBuilder,
     Network,
@@ -31,6 +31,7 @@ from nandnet.logic.cells.dont_cares import care_of
 from nandnet.logic.cells.synthesis import include, synthesise
 from nandnet.logic.sat.simulation import ONES, every_vector, first_hit, random_vectors
 from nandnet.proof.equivalence import check_limits, compare
+from nandnet.proof.reference import with_checked_gates
 from nandnet.proof.satisfy import Impossible
 from nandnet.proof.verdicts import Counterexample, Proved, Unknown, Values
 from nandnet.recovery import NetworkCell
@@ -81,26 +82,28 @@ def _question(design: Design, fixed: Values, wanted: Values) -> Design:
     """One output, which is 1 where the free inputs are a solution. Its only cells are networks."""
     builder = DesignBuilder(design.name)
 
-    def outputs_of(instance: CellInstance, inputs: Bus) -> Sequence[Wire]:
-        if isinstance(cell := instance.cell, NetworkCell) and not is_small(cell.network):
-            return builder.cell(cell, inputs)
-        return cell.to_gates(builder, inputs, shallow=False)
+    def sinks_of(circuit: Design) -> list[Wire]:
+        unnamed = replace(circuit, names={})
+        wires = include(unnamed, builder, sources, lambda each, bus: builder.cell(each.cell, bus))
+        return [wires[wire] for wire in circuit.output_wires.tolist()]
 
     buses = [
         _constant(x, fixed[x.name]) if x.name in fixed else builder.input(x) for x in design.inputs
     ]
     sources = [wire for bus in [*buses, *map(builder.register, design.registers)] for wire in bus]
-    wires = include(replace(design, names={}), builder, sources, outputs_of)
-    sinks = [wires[wire] for wire in design.output_wires.tolist()]
-    care = care_of(design)
-    matters = builder.sinks_of(synthesise(care), sources) if care else [TRUE] * len(sinks)
+    sinks, care = sinks_of(design), care_of(design)
+    matters = sinks_of(care) if care else [TRUE] * len(sinks)
     conditions, places = [], bit_ranges(design.outputs)
     for port in (port for port in design.outputs if port.name in wanted):
         for bit, value in zip(places[port.name], _constant(port, wanted[port.name]), strict=True):
             conditions += [matters[bit], sinks[bit] if value else builder.not_(sinks[bit])]
     only_state = replace(design, outputs=(Port("solved"),))
     builder.sinks_like(only_state, [builder.all(conditions), *sinks[design.output_bits :]])
-    return builder.design()
+    return with_checked_gates(builder.design(), stays=_is_large_network)
+
+
+def _is_large_network(cell: Cell) -> bool:
+    return isinstance(cell, NetworkCell) and not is_small(cell.network)
 
 
 def _constant(port: Port, value: int) -> Bus:

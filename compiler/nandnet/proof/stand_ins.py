@@ -19,16 +19,18 @@ from nandnet.logic.cells.sums import WeightedSum
 from nandnet.proof.arithmetic import Unconfirmed
 from nandnet.proof.comparisons import without_cells
 from nandnet.proof.miters import proved_equal
-from nandnet.proof.reference import reference
+from nandnet.proof.reference import reference_gates
 from nandnet.recovery import exact_types
 
 
 def stand_in(network: Network, logic: Netlist, source: Design | None, budget: Budget) -> Netlist:
     """A netlist that is proved equal to the network's `logic`, and is as near its source as any."""
     if source and _ports(source) == _ports(network):
-        written = reference(source)
+        written = reference_gates(source)
         has_kept_constants = any(written.names.get(x, TRUE + 1) <= TRUE for x in network.names)
-        if has_kept_constants and proved_equal(reference(source, network.names), logic, budget):
+        if has_kept_constants and proved_equal(
+            reference_gates(source, network.names), logic, budget
+        ):
             return written
         for counting in _likely_countings(network):
             if proved_by_counting(source, counting, network, budget):
