@@ -7,8 +7,8 @@ import pytest
 
 import nandnet
 from nandnet import Layer, NandnetError, Proved
-from nandnet.learning.backpropagation import Loss
 from nandnet.learning.gain import parameters, with_parameters
+from nandnet.learning.loss import Loss
 from nandnet.support import progress
 
 XNOR = "a,b,y\n0,0,1\n0,1,0\n1,0,0\n1,1,1\n"

@@ -11,8 +11,8 @@ from nandnet.runtime.engine import Engine
 from nandnet.runtime.interpreter import Interpreter
 from nandnet.runtime.native import Kernel, kernel
 from nandnet.runtime.native.llvm import Processor
-from nandnet.runtime.native.scheduling import schedule
-from nandnet.runtime.native.spilling import Spiller
+from nandnet.runtime.native.pieces import Spiller
+from nandnet.runtime.native.schedule import schedule
 from random_netlists import random_netlist, run_cycles, wire_values
 
 CRAMPED = Processor("", lanes=2, registers=2)

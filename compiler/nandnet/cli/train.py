@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 import typer
 
 import nandnet
-from nandnet.api.training import DEFAULT_EXAMPLES, DEFAULT_STEPS, Data
+from nandnet.api.learning import DEFAULT_EXAMPLES, DEFAULT_STEPS, Data
 from nandnet.cli.arguments import AsJson, Files
 from nandnet.cli.destinations import (
     PLOT,

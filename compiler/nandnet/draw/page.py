@@ -19,7 +19,7 @@ import numpy as np
 
 from nandnet.draw.diagram import fits
 from nandnet.draw.frame import Firing
-from nandnet.draw.neuron_nodes import network_picture
+from nandnet.draw.network_view import network_picture
 from nandnet.draw.summary import size_in_words
 from nandnet.draw.weights import short_names
 from nandnet.ir import Network, Port, unit_labels

@@ -7,8 +7,8 @@ from nandnet.draw import frame
 from nandnet.draw.diagram import Diagram, Vertex, diagram_of
 from nandnet.draw.frame import SMALL, Firing
 from nandnet.draw.picture import Box, Picture, around, on_paper, polyline, table
-from nandnet.draw.routing import BUBBLE, GATE, PIN, add_bubble, add_junction, route_wires
 from nandnet.draw.style import FIRING, INK, TINT, numeral, text_width
+from nandnet.draw.wires import BUBBLE, GATE, PIN, add_bubble, add_junction, route_wires
 from nandnet.ir import Network
 
 _TIE = 9

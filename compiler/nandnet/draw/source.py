@@ -14,8 +14,8 @@ from nandnet.draw import frame
 from nandnet.draw.diagram import MAX_VERTICES, Diagram, Vertex
 from nandnet.draw.frame import SMALL, Firing
 from nandnet.draw.picture import Box, Picture, Point, around, node_name, polyline
-from nandnet.draw.routing import BUBBLE, GATE, add_bubble, pin_offsets, route_wires
 from nandnet.draw.style import FIRING, INK, QUIET, TINT, shortened, text_width
+from nandnet.draw.wires import BUBBLE, GATE, add_bubble, pin_offsets, route_wires
 from nandnet.ir import TRUE, Netlist, Network, Symbol
 from nandnet.layout import lay_out
 from nandnet.mapping import perceptrons

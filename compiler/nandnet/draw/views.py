@@ -11,7 +11,7 @@ from nandnet.draw.cones import cone_of
 from nandnet.draw.diagram import MAX_LINKS, MAX_VERTICES, fits
 from nandnet.draw.frame import Firing
 from nandnet.draw.karnaugh import karnaugh_picture
-from nandnet.draw.neuron_nodes import network_picture
+from nandnet.draw.network_view import network_picture
 from nandnet.draw.page import first_values, page
 from nandnet.draw.picture import Picture
 from nandnet.draw.schematic import netlist_picture

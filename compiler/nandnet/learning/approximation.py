@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from nandnet.ir import RELU, SIGMOID, STEP, Activation, Approximated, Layer, Network, forward
-from nandnet.learning import fitting
+from nandnet.learning import least_squares
 from nandnet.learning.attempts import Attempt, Problem, dense_at_edges, grid
-from nandnet.learning.bumps import bumps
+from nandnet.learning.constructions import FEWEST_NEURONS, bumps, towers
 from nandnet.learning.continuity import survey
 from nandnet.learning.target import Target, place_in_words
-from nandnet.learning.towers import FEWEST_NEURONS, towers
 from nandnet.support import progress
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError, counted
@@ -91,14 +90,16 @@ def _best_attempt(
     construct = bumps if len(problem.points) == 1 else towers
     if error is None:
         assert hidden
-        best = (fitting.fitted if fit else construct)(problem, int(hidden), 0)
+        best = (least_squares.fitted if fit else construct)(problem, int(hidden), 0)
         if len(best.neurons) > hidden:
             raise NandnetError(f"towers take at least {FEWEST_NEURONS} neurons", hint="try --fit")
         return best, fit
     enough = _HEADROOM * error
     best = built = _fewest(construct, problem, enough, MAX_HIDDEN)
     if fit and len(built.neurons) > 1:
-        refined = _fewest(fitting.fitted, problem, enough, min(len(built.neurons) - 1, MAX_FITTED))
+        refined = _fewest(
+            least_squares.fitted, problem, enough, min(len(built.neurons) - 1, MAX_FITTED)
+        )
         if refined.error <= max(enough, built.error):
             best = refined
     if best.error > enough:

@@ -13,9 +13,9 @@ import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
 from nandnet.ir import Network
-from nandnet.learning.backpropagation import Loss
 from nandnet.learning.examples import Accuracy, Examples
 from nandnet.learning.gain import parameters, with_parameters
+from nandnet.learning.loss import Loss
 from nandnet.support import progress
 from nandnet.support.arrays import Reals
 

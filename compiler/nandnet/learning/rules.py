@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nandnet.ir import Network
-from nandnet.learning.backpropagation import Loss
 from nandnet.learning.examples import Examples
 from nandnet.learning.gain import parameters, with_parameters
+from nandnet.learning.loss import Loss
 from nandnet.logic.cells.tables import DONT_CARE
 from nandnet.logic.simplification import step_text
 from nandnet.support import progress

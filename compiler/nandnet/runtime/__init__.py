@@ -1,10 +1,9 @@
 """Running a network from its weights, for one vector or for billions."""
 
-from nandnet.runtime.arguments import checked_bits, source_values
+from nandnet.runtime.arguments import IntRows, checked_bits, source_values
 from nandnet.runtime.counters import suits_counters
 from nandnet.runtime.engine import Engine, run_netlist
 from nandnet.runtime.evaluator import Evaluator, is_small
-from nandnet.runtime.int_rows import IntRows
 from nandnet.runtime.matrices import Matrices
 from nandnet.runtime.states import (
     MAX_TRANSITIONS,

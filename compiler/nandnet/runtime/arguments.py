@@ -13,12 +13,15 @@ from nandnet.support.errors import NandnetError, counted, summarise
 from nandnet.support.numerals import integer_range
 from nandnet.support.packing import (
     Integers,
+    bits_of_int,
     bits_of_integers,
+    int_of_bits,
     integers_of_bits,
 )
 
 Columns = list[NDArray[Any]]
 """For each port, (batch,) bit patterns or (batch, width) real numbers."""
+_INTEGERS = (int, np.integer)
 
 
 def by_name(values: Mapping[str, Any] | None, named: Mapping[str, Any]) -> dict[str, Any]:
@@ -249,3 +252,37 @@ def _whole_number(item: Any, subject: str) -> int:
 def _shown(number: int) -> str:
     bits = number.bit_length()
     return str(number) if bits <= 128 else f"a {'negative ' * (number < 0)}number of {bits:,} bits"
+
+
+class IntRows:
+    """The short way between integers by name and one row of bits, for a single call or cycle.
+
+    NumPy costs a microsecond a call, so the ports are joined in one Python int, which is converted.
+    """
+
+    def __init__(self, ports: Sequence[Port]) -> None:
+        self._width = total_width(ports)
+        self._fields = [
+            (port.name, bits.start, port.pattern_of(-1), port.lowest)
+            for port, bits in zip(ports, bit_ranges(ports).values(), strict=True)
+        ]
+
+    def row(self, values: Mapping[str, Any]) -> Bits | None:
+        """(1, bits), if the values are just one integer that fits each port."""
+        if len(values) != len(self._fields):
+            return None
+        number = 0
+        for name, shift, mask, lowest in self._fields:
+            value = values.get(name)
+            if not isinstance(value, _INTEGERS) or not 0 <= int(value) - lowest <= mask:
+                return None
+            number |= (int(value) & mask) << shift
+        return bits_of_int(number, self._width)[None]
+
+    def values(self, row: Bits) -> dict[str, int]:
+        """Each port's bits are read as the one number with that pattern from `lowest` up."""
+        number = int_of_bits(row)
+        return {
+            name: lowest + (((number >> shift) - lowest) & mask)
+            for name, shift, mask, lowest in self._fields
+        }

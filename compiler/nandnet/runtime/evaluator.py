@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 
 from nandnet.ir import GateLimitError, Network, Values, forward
 from nandnet.runtime import arguments
+from nandnet.runtime.arguments import IntRows
 from nandnet.runtime.counters import Counters, suits_counters
 from nandnet.runtime.gates import Gates, suits_gates
-from nandnet.runtime.int_rows import IntRows
 from nandnet.runtime.matrices import Matrices
 from nandnet.support.arrays import Words, frozen
 from nandnet.support.chunks import PROCESSORS

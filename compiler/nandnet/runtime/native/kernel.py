@@ -9,8 +9,8 @@ import numpy as np
 from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Netlist
 from nandnet.runtime.native.driver import Launch, StridedArray, driver_for
 from nandnet.runtime.native.llvm import MachineCode, Processor, host
-from nandnet.runtime.native.scheduling import schedule
-from nandnet.runtime.native.spilling import Spiller
+from nandnet.runtime.native.pieces import Spiller
+from nandnet.runtime.native.schedule import schedule
 from nandnet.support import progress
 from nandnet.support.arrays import Indices, Words
 

@@ -1,10 +1,10 @@
 """Many vectors through a network, in constant memory: what `nandnet run` does.
 
-Rows flow in blocks from `reading`, through the stages of a `Run`, to `writing`.
+Rows flow in blocks from `inputs`, through the stages of a `run`, to `results`.
 """
 
-from nandnet.runtime.vectors.running import DEFAULT_CYCLE_LIMIT, Run
-from nandnet.runtime.vectors.writing import SUFFIXES, Radix, save, write_csv, write_json, write_one
+from nandnet.runtime.vectors.results import SUFFIXES, Radix, save, write_csv, write_json, write_one
+from nandnet.runtime.vectors.run import DEFAULT_CYCLE_LIMIT, Run
 
 __all__ = [
     "DEFAULT_CYCLE_LIMIT",

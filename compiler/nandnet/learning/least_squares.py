@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from nandnet.ir import RELU, Activation, Layer
 from nandnet.learning.attempts import Attempt, NeuronSum, Problem, dense_at_edges
-from nandnet.learning.bumps import bumps
+from nandnet.learning.constructions import bumps
 from nandnet.learning.target import Target
 from nandnet.support.arrays import Reals
 

@@ -7,7 +7,7 @@ from nandnet.draw.diagram import Diagram, Link, Vertex, diagram_of
 from nandnet.draw.frame import SMALL, Firing
 from nandnet.draw.links import ROW, WEIGHT_SIZE, Columns, Routes, has_rows, route
 from nandnet.draw.picture import Picture, around, on_paper, position
-from nandnet.draw.straightening import Straightener
+from nandnet.draw.placement import Straightener
 from nandnet.draw.style import FAINT, FIRING, QUIET, numeral, text_width
 from nandnet.ir import Network
 

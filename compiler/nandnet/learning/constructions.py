@@ -1,4 +1,4 @@
-"""The bump construction: one hidden layer that follows any continuous function of one variable.
+"""The constructions that follow any continuous function: bumps for one variable, towers for two.
 
 A sigmoid neuron is a soft step, and a step up followed by a step down is a bump. Cut the range
 into pieces and stand a bump on each. Neighbours share an edge, so n neurons make n + 1 bumps, the
@@ -11,18 +11,31 @@ greatest. Nothing descends a gradient.
 Soft bumps overshoot on a jagged function, such as noisy samples. There a plain staircase does
 better, with a stair for each equal share of the function's rising and falling. Step neurons can
 make nothing else.
+
+Towers take two hidden layers. The first is steps along x and steps along y. A neuron of the second
+is the AND of one of each, so it is on in a quarter of the plane. Four of these, two added and two
+taken away, leave a tower on a rectangle. Neighbours share their corners as bumps share their
+edges, so a grid of towers takes one neuron for each. The heights are set together, to make the sum
+meet the function in the middle of every tower.
 """
+
+import math
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from scipy.sparse import csr_array
+from scipy.sparse import block_diag, csr_array
 
-from nandnet.ir import RELU, STEP, Activation, Layer
-from nandnet.learning.attempts import Attempt, NeuronSum, Problem, subdivide
+from nandnet.ir import RELU, SIGMOID, STEP, Activation, Layer
+from nandnet.learning.attempts import Attempt, NeuronSum, Problem, grid, subdivide
 from nandnet.support.arrays import Reals
 
 _ROUNDS = 12
 _POINTS_A_PIECE = 8
+FEWEST_NEURONS = 5
+"""Those of two towers by two."""
+
+_AND = {STEP: (1, -1.5), RELU: (1, -1), SIGMOID: (1, -3)}
+"""Its weight and bias. The sigmoid's is gentle, since a sharp one would undo the soft steps."""
 
 
 def bumps(problem: Problem, neurons: int, enough: float) -> Attempt:
@@ -31,7 +44,7 @@ def bumps(problem: Problem, neurons: int, enough: float) -> Attempt:
         return _staircase(problem, neurons)
     middles, attempts = _along_the_curve(problem, neurons, sideways=1), []
     for _ in range(_ROUNDS):
-        hidden = (steps_between(middles, problem.activation),)
+        hidden = (_steps_between(middles, problem.activation),)
         total = NeuronSum.meeting(
             problem.activation, hidden, middles[None], problem.target(middles)
         )
@@ -44,7 +57,7 @@ def bumps(problem: Problem, neurons: int, enough: float) -> Attempt:
     return min(attempts, key=lambda each: each.error)
 
 
-def steps_between(middles: Reals, activation: Activation) -> Layer:
+def _steps_between(middles: Reals, activation: Activation) -> Layer:
     """A neuron that turns on between each middle and the next. A ReLU is 1 when it gets there."""
     widths = np.diff(middles)
     if activation == RELU:
@@ -102,3 +115,31 @@ def _share_out(knots: Reals, shares: Reals, pieces: int) -> Reals:
     widths = np.diff(cuts).clip(64 * np.spacing(np.abs(knots).max()))
     ends: Reals = np.interp(np.append(0, np.cumsum(widths)), [0, widths.sum()], knots[[0, -1]])
     return ends
+
+
+def towers(problem: Problem, neurons: int, enough: float) -> Attempt:
+    """The finest square grid with at most so many neurons: n by n towers take (n + 1)² - 4."""
+    side = math.isqrt(max(neurons, FEWEST_NEURONS) + 4) - 1
+    activation, target = problem.activation, problem.target
+    middles = [np.linspace(*ends, side) for ends in target.ranges]
+    along_x, along_y = (_steps_between(each, activation) for each in middles)
+    steps = Layer(
+        csr_array(block_diag([along_x.weights, along_y.weights])),
+        np.append(along_x.biases, along_y.biases),
+    )
+    points = grid(*middles)
+    total = NeuronSum.meeting(activation, (steps, _corners(problem, side)), points, target(*points))
+    return problem.measure(total, grid(*(subdivide(each, 2 * side - 1) for each in middles)))
+
+
+def _corners(problem: Problem, side: int) -> Layer:
+    """The towers of the first row and column lack a step, and take it to be always on."""
+    step = np.eye(side, side - 1, -1)
+    if problem.activation == RELU:  # A ReLU less the next one levels off at 1.
+        step[1:] -= np.eye(side - 1, k=1)
+    row, column = np.divmod(np.arange(1, side * side), side)
+    weight, bias = _AND[problem.activation]
+    always_on = (column == 0) | (row == 0)
+    return Layer(
+        csr_array(weight * np.hstack([step[column], step[row]])), weight * always_on + 1.0 * bias
+    )

@@ -2,18 +2,23 @@
 
 A link may have a `start` and a `pin`: its heights on its tail and its head, from their middles.
 Without a `pin`, a symbol's links take its pins in their own order, from the top.
+
+In a channel, a net runs from its source to an upright track, along it, and on to each of its pins.
+The order of the tracks decides which wires cross, and whether two would run along one line.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, permutations
 
+import numpy as np
+
 from nandnet.draw import frame
-from nandnet.draw.channels import CLEARANCE, ChannelNet, assign_tracks, overlapped_pins
 from nandnet.draw.diagram import Diagram, Link, Vertex
 from nandnet.draw.frame import Firing, Places
 from nandnet.draw.picture import Box, Picture, Point, around
-from nandnet.draw.placement import Heights
-from nandnet.draw.straightening import Straightener
+from nandnet.draw.placement import Heights, Straightener
 from nandnet.draw.style import INK
 
 GATE, PIN, BUBBLE = 18, 10, 4
@@ -22,6 +27,33 @@ _TRACK, _STUB, _SPACE = 10, 14, 18
 
 Driver = tuple[Vertex, float]
 """A vertex, and the height at which a net leaves it."""
+_CLEARANCE = 8
+"""Level wires nearer than this would read as one."""
+_OVERLAP = 1_000
+"""The crossings that are better than one overlap."""
+
+
+@dataclass(frozen=True)
+class _ChannelNet:
+    source: float
+    pins: Sequence[float]
+
+    @cached_property
+    def top(self) -> float:
+        return min(self.source, *self.pins)
+
+    @cached_property
+    def bottom(self) -> float:
+        return max(self.source, *self.pins)
+
+    def junctions(self) -> Iterator[float]:
+        """The heights at which three wires or more meet on its track."""
+        for y in sorted({self.source, *self.pins}):
+            if (y == self.source) + (y in self.pins) + (y > self.top) + (y < self.bottom) >= 3:
+                yield y
+
+    def meets(self, other: "_ChannelNet") -> bool:
+        return self.top - _CLEARANCE < other.bottom and other.top - _CLEARANCE < self.bottom
 
 
 def route_wires(
@@ -90,7 +122,7 @@ def _straightened(diagram: Diagram, sizes: Heights) -> Straightener:
 
 def _route(
     diagram: Diagram, column: int, straightener: Straightener
-) -> tuple[dict[Driver, ChannelNet], dict[Driver, int]]:
+) -> tuple[dict[Driver, _ChannelNet], dict[Driver, int]]:
     """The nets that leave a column, and the track of each.
 
     A pin whose wire would run along another moves down. It passes each wire once, so this ends.
@@ -100,13 +132,13 @@ def _route(
         pins: dict[Driver, dict[float, Vertex]] = {}
         for link in diagram.links_from(column):
             pins.setdefault(_driver(diagram, link, ys), {})[_pin(diagram, link, ys)] = link[1]
-        nets = {driver: ChannelNet(driver[1], list(heads)) for driver, heads in pins.items()}
-        tracks = dict(zip(nets, assign_tracks(list(nets.values())), strict=True))
+        nets = {driver: _ChannelNet(driver[1], list(heads)) for driver, heads in pins.items()}
+        tracks = dict(zip(nets, _assign_tracks(list(nets.values())), strict=True))
         overlaps = [
-            (pins[left][pin], nets[right].source + CLEARANCE - pin)
+            (pins[left][pin], nets[right].source + _CLEARANCE - pin)
             for left, right in permutations(nets, 2)
             if tracks[left] <= tracks[right]
-            for pin in overlapped_pins(nets[left], nets[right])
+            for pin in _overlapped_pins(nets[left], nets[right])
         ]
         if not overlaps:
             return nets, tracks
@@ -122,3 +154,38 @@ def _pin(diagram: Diagram, link: Link, ys: Heights) -> float:
     feeds = sorted(diagram.feeds(head), key=ys.__getitem__)
     offset: float | None = diagram.graph.edges[link].get("pin")
     return ys[head] + (pin_offsets(len(feeds))[feeds.index(tail)] if offset is None else offset)
+
+
+def _assign_tracks(nets: Sequence[_ChannelNet]) -> list[int]:
+    """Each net's track, counted from the left. Nets that do not meet may share one."""
+    bent = [number for number, net in enumerate(nets) if net.top < net.bottom]
+    order = [bent[k] for k in _best_order([nets[number] for number in bent])]
+    tracks = [0] * len(nets)
+    for position, number in enumerate(order):
+        earlier = (tracks[k] + 1 for k in order[:position] if nets[k].meets(nets[number]))
+        tracks[number] = max(earlier, default=0)
+    return tracks
+
+
+def _overlapped_pins(left: _ChannelNet, right: _ChannelNet) -> list[float]:
+    """The pins of `left` whose wires would run along the source wire of `right`."""
+    return [pin for pin in left.pins if abs(pin - right.source) < _CLEARANCE]
+
+
+def _best_order(nets: Sequence[_ChannelNet]) -> list[int]:
+    """Take each net out in turn and put it back where it costs least, a few times over."""
+    costs = np.array([[_cost(left, right) for right in nets] for left in nets])
+    order = list(range(len(nets)))
+    for net in 3 * order:
+        order.remove(net)
+        passing = costs[order, net] - costs[net, order]
+        order.insert(int(np.cumsum([0, *passing]).argmin()), net)
+    return order
+
+
+def _cost(left: _ChannelNet, right: _ChannelNet) -> int:
+    if not left.meets(right):
+        return 0
+    crossings = sum(right.top < pin < right.bottom for pin in left.pins)
+    crossings += left.top < right.source < left.bottom
+    return crossings + _OVERLAP * len(_overlapped_pins(left, right))

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from nandnet.ir import Network, Port, find_port
 from nandnet.runtime import Evaluator, Stepper
 from nandnet.runtime.vectors.blocks import Block, Column, Constants, Role
-from nandnet.runtime.vectors.reading import empty_rows, read
-from nandnet.runtime.vectors.waveforms import record
+from nandnet.runtime.vectors.inputs import empty_rows, read
+from nandnet.runtime.vectors.results import record
 from nandnet.support import progress
 from nandnet.support.arrays import Mask
 from nandnet.support.errors import NandnetError
