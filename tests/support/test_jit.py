@@ -1,10 +1,11 @@
 import importlib
 import sys
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
-from nandnet.support.jit import Backend
+from nandnet.support.jit import Backend, Ints, ints, kernel
 from nandnet.support.lehmer import new_generator, random_below
 
 
@@ -27,6 +28,31 @@ def state_after_10_000_draws(backend):
 @pytest.mark.parametrize("use_numba", [False, True])
 def test_the_generator_is_the_minstd_rand_of_the_cpp_standard(use_numba):
     assert state_after_10_000_draws(Backend(use_numba)) == 399268537
+
+
+@dataclass
+class Account:
+    payments: Ints
+    count: int
+    balance: float
+
+
+@kernel
+def pay(account, at):
+    account.balance -= account.payments[at] / 2
+    account.payments[at] = 0
+
+
+def pay_all(account):
+    while account.count:
+        account.count -= 1
+        pay(account, account.count)
+
+
+def test_compiled_code_reads_and_assigns_every_kind_of_field_of_a_record():
+    account = Account(payments=ints([3, 4, 5]), count=2, balance=10.0)
+    Backend(use_numba=True).run(pay_all, account)
+    assert (list(account.payments), account.count, account.balance) == ([0, 0, 5], 0, 6.5)
 
 
 def test_kernels_compile_where_no_folder_can_be_written(monkeypatch):

@@ -8,7 +8,6 @@ runs. Machine code is cached on disk, where there is a folder to write to.
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass, replace
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple, cast
 
 import numpy as np
@@ -21,17 +20,14 @@ else:
     Ints = Floats = Any
 """What a kernel indexes: a list in plain Python, where lists are faster, and else an array."""
 
-Kernel = Callable[..., Any]
-_Function = TypeVar("_Function", bound=Kernel)
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
-
-_kernels: set[Kernel] = set()
 
 
 def kernel(function: _Function) -> _Function:
     """Mark a function that compiled code may call."""
-    _kernels.add(function)
+    vars(function)["is_kernel"] = True
     return function
 
 
@@ -62,20 +58,6 @@ class Backend:
         """Call a function that may call kernels. numba's code runs without the GIL."""
         if not self.use_numba:
             return function(*arguments)
-        from nandnet.support import numba_calls
+        from nandnet.support.numba_calls import call
 
-        return cast(_Result, numba_calls.call(function, arguments))
-
-
-def called_by(function: Kernel) -> set[Kernel]:
-    """The function, and the kernels that it calls by name, directly or not."""
-    callees = [each for each in named_by(function) if callable(each) and each in _kernels]
-    return {function}.union(*map(called_by, callees))
-
-
-def named_by(function: Kernel) -> list[object]:
-    """Its defaults and the globals that it names, also those behind a module's name and a dot."""
-    names, scopes = function.__code__.co_names, [function.__globals__]
-    scopes += [vars(each) for each in map(scopes[0].get, names) if isinstance(each, ModuleType)]
-    found = [scope[name] for scope in scopes for name in names if name in scope]
-    return [*(function.__defaults__ or ()), *found]
+        return cast(_Result, call(function, arguments))

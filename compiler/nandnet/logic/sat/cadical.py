@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import Enum, auto
+from typing import Any
 
 from nandnet.ir import FALSE
 from nandnet.logic.budget import Budget
@@ -71,16 +72,23 @@ class Solver:
         return -variable if literal & 1 else variable
 
     def _solve(self, assumptions: list[int], conflicts: int) -> bool | None:
-        import pysolvers
-
         for done in range(0, conflicts, _SLICE):
             before = self._cadical.accum_stats()["propagations"]
-            self._cadical.conf_budget(min(_SLICE, conflicts - done))
-            # `solve_limited` would answer Ctrl-C by jumping out of the solver, which corrupts it.
-            # With that handler off, Python raises KeyboardInterrupt at the end of the slice.
-            status = pysolvers.cadical195_solve_lim(self._cadical.cadical, assumptions, 0)
+            satisfiable = _solve_limited(self._cadical, assumptions, min(_SLICE, conflicts - done))
             self._budget.spend(20 + (self._cadical.accum_stats()["propagations"] - before) // 4)
-            if status:
-                self._cadical.status = status > 0
-                return bool(status > 0)
+            if satisfiable is not None:
+                return satisfiable
         return None
+
+
+def _solve_limited(cadical: Any, assumptions: list[int], conflicts: int) -> bool | None:
+    """As PySAT's `solve_limited`, which answers Ctrl-C by jumping out and corrupting the solver.
+
+    Only its private module can turn that handler off. Python then raises KeyboardInterrupt after.
+    """
+    import pysolvers
+
+    cadical.conf_budget(conflicts)
+    status = pysolvers.cadical195_solve_lim(cadical.cadical, assumptions, 0)
+    satisfiable = cadical.status = bool(status > 0) if status else None
+    return satisfiable
