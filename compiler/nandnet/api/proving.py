@@ -7,7 +7,7 @@ from nandnet import proof
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
 from nandnet.api.reading import Circuit, as_circuit, as_written, check_has_logic
 from nandnet.api.rounding import ROUNDED_OUTPUTS, as_bits
-from nandnet.api.sides import read_sides, truth_of
+from nandnet.api.sides import read_sides, sides_of
 from nandnet.ir import Netlist, Network
 from nandnet.logic.budget import Budget
 from nandnet.proof.equivalence import check_limits
@@ -32,7 +32,7 @@ def verify(
     from nandnet.api import replay
 
     if b is None:
-        b = truth_of(a := as_circuit(a))
+        a, b = sides_of(as_circuit(a))
     check_limits(timeout, cycles)
     first, second = (side for _, side in read_sides([a, b], lambda _, source: as_circuit(source)))
     circuits, notes = [], []

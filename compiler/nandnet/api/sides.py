@@ -9,27 +9,32 @@ from typing import Any
 import numpy as np
 
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
-from nandnet.ir import TRUE, Netlist
+from nandnet.ir import FALSE, TRUE, Netlist
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import read_text
 
 Side = PublicNetlist | PublicNetwork
 
 
-def truth_of(claim: Side) -> PublicNetlist:
-    """What a claim equals if it holds: each side gives the other's value, and the rest is 1."""
+def sides_of(claim: Side) -> tuple[Side, PublicNetlist]:
+    """Two circuits that are equal if a claim holds.
+
+    In the second, each side has the other's value and the rest is 1, or no step of working differs.
+    """
     from nandnet.frontend.language.equations import BARE_OUTPUT, CLAIM_OUTPUTS
 
     if tuple(claim.sink_names) not in (CLAIM_OUTPUTS, (BARE_OUTPUT,)):
-        if isinstance(claim, PublicNetlist) and claim.written.shows_working:
-            return claim
+        if isinstance(claim, PublicNetlist) and claim.design and claim.design.working:
+            steps = PublicNetlist.of(claim.design.working)
+            return steps, replace(steps, output_wires=np.full_like(steps.output_wires, FALSE))
         raise NandnetError(
             f"verify takes two circuits or one claim, and `{claim.name}` is a circuit",
             hint="give a second circuit, or a claim such as `x + xy = x`; a lone name on the left"
             " of a claim needs brackets",
         )
     netlist = claim.to_netlist() if isinstance(claim, PublicNetwork) else claim
-    return replace(netlist, output_wires=np.array([*netlist.output_wires[-2::-1], TRUE]), care=None)
+    wires = np.array([*netlist.output_wires[-2::-1], TRUE])
+    return claim, replace(netlist, output_wires=wires, care=None)
 
 
 def read_sides(sources: Sequence[Any], read: Callable[[int, Any], Side]) -> list[tuple[Any, Side]]:

@@ -72,6 +72,8 @@ class Design(Interface):
     netlist: Netlist | None = None
     """The netlist that the design was made from, if any, which needs no synthesis."""
     written: Written = field(default_factory=Written)
+    working: Netlist | None = None
+    """If the source has a chain of `=`, an output for each step, which is 1 where it is false."""
 
     @classmethod
     def of(cls, netlist: Netlist) -> Self:

@@ -21,5 +21,3 @@ class Written(NamedTuple):
     """The top module, if it is small."""
     declares_inputs: bool = True
     """If not, their order is an accident, and minterms are numbered as books do."""
-    shows_working: bool = False
-    """Whether it has a chain of `=`. An equation with a false step is never read."""

@@ -40,6 +40,11 @@ def test_a_text_is_read_as_it_is_meant(text):
         ("y = AB + EN", "y = A & B | E & N", "y = A & B | EN"),
         ("y = pq + rst", "y = p & q | r & s & t", "y = p & q | rst"),
         ("y = tv + radio", "y = t & v | radio", "y = tv | radio"),
+        ("y = AEn + BEn", "y = A & En | B & En", "y = AEn | BEn"),
+        ("y = ABEn + C", "y = A & B & En | C", "y = ABEn | C"),
+        ("y = Ab + Ac", "y = A & b | A & c", "y = Ab | Ac"),
+        ("y = GT + EQ", "y = G & T | E & Q", "y = GT | EQ"),
+        ("y = CE·A", "y = C & E & A", "y = CE & A"),
         ("y = CBA + D", "y = A & B & C | D", "y = CBA | D"),
         ("y = AX | BZ", "y = A & X | B & Z", "y = AX | BZ"),
         ("y = ~ce", "y = ~c & e", "y = ~ce"),
@@ -54,6 +59,28 @@ def test_each_answer_to_a_question_gives_its_circuit(text, as_product, as_name):
     answers = re.findall("`(input .*?;)`", error_of(text).hint)
     for answer, meaning in zip(answers, (as_product, as_name), strict=True):
         assert has_meaning(answer + text, meaning)
+
+
+@pytest.mark.parametrize(
+    ("text", "states"),
+    [
+        ("A(t+1) = A'x", "A = ~A & x"),
+        ("A(t+1) = A(t)x(t) + B(t)x(t); B(t+1) = A'(t)x(t)", "A = A & x | B & x; B = ~A & x"),
+        ("Q' = S + R'Q", "Q = S | ~R & Q"),
+        ("Qn+1 = JQn' + K'Qn", "Q = J & ~Q | ~K & Q"),
+        (r"Q_{n+1} = T \oplus Q_n", "Q = T ^ Q"),
+        ("S1' = S0; S0' = x nand S1", "S1 = S0; S0 = ~(x & S1)"),
+        ("Q+ = (a -> Q) <-> b; z = Q b'", "Q = ~((~a | Q) ^ b)"),
+    ],
+)
+def test_a_next_state_is_shown_as_a_module_that_means_the_same(text, states):
+    machine = nandnet.compile(re.search(r"module machine[^}]*}", error_of(text).hint)[0], opt=0)
+    clocked = machine.stepper()
+    for inputs in 3 * [*every_input(machine)]:
+        bits = {**inputs, **clocked.registers}
+        clocked.step(**{port.name: inputs[port.name] for port in machine.inputs})
+        formulas = (line.split(" = ") for line in states.split("; "))
+        assert clocked.registers == {name: eval(x, {}, bits) & 1 for name, x in formulas}
 
 
 @pytest.mark.parametrize(

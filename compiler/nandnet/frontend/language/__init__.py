@@ -39,7 +39,7 @@ from nandnet.frontend.language.imports import MAX_SOURCE_BYTES, Importer, Load, 
 from nandnet.frontend.language.operands import Sized
 from nandnet.frontend.language.symbols import symbols_of
 from nandnet.frontend.language.syntax import Source
-from nandnet.frontend.language.working import check_steps
+from nandnet.frontend.language.working import check_steps, differences
 from nandnet.ir import Design, Network, Written
 from nandnet.support.errors import Location, NandnetError, did_you_mean, summarise
 from nandnet.support.trampoline import run
@@ -101,8 +101,8 @@ def _design(
     elaborated = elaborate(importer.modules, importer.constants, module, _checked(params, module))
     elaborated.notes |= dict.fromkeys(notes)
     design = flatten(elaborated, prefix)
-    written = Written(symbols_of(elaborated), module.declares_inputs, bool(module.steps))
-    return replace(design, written=written)
+    written = Written(symbols_of(elaborated), module.declares_inputs)
+    return replace(design, written=written, working=differences(module) if module.steps else None)
 
 
 def _top_module(

@@ -1,11 +1,16 @@
 """Equations written back as they were read, so that a user sees what `AB + C` was taken for."""
 
+from collections.abc import Mapping
+
 from nandnet.frontend.language import syntax
 from nandnet.frontend.language.syntax import Call, Expression, Name, Operation
 from nandnet.support.errors import summarise
 from nandnet.support.trampoline import Task, run
 
 _LONGEST_ECHO = 400
+_IN_MODULES = {"nand": "nand({}, {})", "nor": "nor({}, {})", "xnor": "xnor({}, {})"}
+_IN_MODULES |= {"<->": "xnor({}, {})", "->": "~{} | {}"}
+"""The operators of plain equations that a module spells otherwise."""
 
 
 def notes_on(module: syntax.Module, *, is_typed: bool) -> list[str]:
@@ -24,7 +29,7 @@ def notes_on(module: syntax.Module, *, is_typed: bool) -> list[str]:
         if isinstance(line, syntax.Assignment) and isinstance(line.targets[0], Name)
     }
     notes = [
-        f"read as {name} = {run(_bracketed(value, is_outermost=True))}"
+        f"read as {name} = {run(_bracketed(value, {}, is_outermost=True))}"
         for name, value in values.items()
         if not isinstance(value, syntax.Minterms)
     ]
@@ -33,7 +38,14 @@ def notes_on(module: syntax.Module, *, is_typed: bool) -> list[str]:
     return notes
 
 
-def _bracketed(node: Expression, *, is_outermost: bool = False) -> Task[str]:
+def as_code(node: Expression) -> str:
+    """A formula as a module would have it."""
+    return run(_bracketed(node, _IN_MODULES, is_outermost=True))
+
+
+def _bracketed(
+    node: Expression, spellings: Mapping[str, str], *, is_outermost: bool = False
+) -> Task[str]:
     parts = []
     match node:
         case Name():
@@ -45,17 +57,18 @@ def _bracketed(node: Expression, *, is_outermost: bool = False) -> Task[str]:
             text = f"{'Σm' if node.value else 'ΠM'}({rows})" + f" + d({free})" * bool(free)
             is_outermost |= not free
         case Operation(operator="~"):
-            return f"~{(yield _bracketed(node.operands[0]))}"
+            return f"~{(yield _bracketed(node.operands[0], spellings))}"
         case Call():
             for _, value in node.arguments:
-                parts.append((yield _bracketed(value, is_outermost=True)))
+                parts.append((yield _bracketed(value, spellings, is_outermost=True)))
             return f"{node.callee.text.lower()}({', '.join(parts)})"
         case Operation():
             for operand in node.operands:
-                parts.append((yield _bracketed(operand)))
-            text = f" {node.operator} ".join(parts)
+                parts.append((yield _bracketed(operand, spellings)))
+            form = spellings.get(node.operator)
+            text = form.format(*parts) if form else f" {node.operator} ".join(parts)
         case syntax.Ternary():
             for operand in (node.condition, node.if_true, node.if_false):
-                parts.append((yield _bracketed(operand)))
+                parts.append((yield _bracketed(operand, spellings)))
             text = "{} ? {} : {}".format(*parts)
     return text if is_outermost else f"({text})"

@@ -3,11 +3,12 @@
 The work here is to find the ports, and to write out what only equations have: `F(A, B)` and `Σm`.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from nandnet.frontend.language import parser, syntax, textbook
+from nandnet.frontend.language import echo, parser, syntax, textbook
 from nandnet.frontend.language.built_ins import GATE_CALLS
 from nandnet.frontend.language.products import Products, may_be_letters
 from nandnet.frontend.language.syntax import (
@@ -49,6 +50,7 @@ def to_module(source: Source, name: str) -> syntax.Module:
             steps += _steps([run(rewriter.rewrite(x, ())) for x in line.sides], is_claimed=True)
     _refuse_broken_line(named, rewriter.read)
     inputs, outputs = ports(lines, assigned, rewriter.read)
+    _refuse_next_states(named, body, inputs, outputs)
     if len(named) == 1 and (target := named[0][0]).text in rewriter.read:
         raise target.at.error(
             f"`{target.text}` depends on itself, which may be a loop or a claim",
@@ -81,6 +83,34 @@ def _refuse_broken_line(named: Sequence[tuple[Name, Equation]], read: Mapping[st
                 f"this line may go on with `{target.text}`, or be an output of its own",
                 "start it with its operator, such as `·`, or give it a name: `y = …`",
             )
+
+
+def _refuse_next_states(
+    named: Sequence[tuple[Name, Equation]],
+    body: Sequence[syntax.Assignment],
+    inputs: Sequence[Name],
+    outputs: Sequence[Name],
+) -> None:
+    """The hint is the same equations, as a module with a register for each state."""
+    states = {target.text: each.next_state for target, each in named if each.next_state}
+    if not states:
+        return
+    lines = [f"reg {state} = 0" for state in states]
+    for (target, each), line in zip(named, body, strict=True):
+        lines.append(f"{'next ' * bool(each.next_state)}{target.text} = {echo.as_code(line.value)}")
+    results = [port.text for port in outputs if port.text not in states]
+    if not results:
+        results = [f"{state}_out" for state in states]
+        lines += [f"{state}_out = {state}" for state in states]
+    ports = f"({', '.join(port.text for port in inputs)}) -> ({', '.join(results)})"
+    hint = "\n    ".join([f"write a module:\nmodule machine{ports} {{", *lines]) + "\n}"
+    state, left = next(iter(states.items()))
+    verb = "is" if re.search(r"[+*⁺]", left.text) else "may be"
+    if verb != "is":
+        hint += f"\nfor a claim, write `({state}') = …`, and for NOT, `{state} = (…)'`"
+    raise left.error(
+        f"`{left.quote}` {verb} the next state of `{state}`, which needs a register", hint
+    )
 
 
 def by_text(names: Iterable[Name]) -> dict[str, Name]:

@@ -216,6 +216,9 @@ class Nodes(lark.Transformer[Any, Any]):
         *working, value = (Operation(x.at, "~", (x,)) for x in (*equation.working, equation.value))
         return equation._replace(value=value, working=tuple(working))
 
+    def next_state(self, left: Token, equation: syntax.Equation) -> syntax.Equation:
+        return equation._replace(next_state=left.at)
+
     def claim(self, *sides: Expression) -> syntax.Claim:
         return syntax.Claim(sides)
 

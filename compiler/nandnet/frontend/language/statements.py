@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from itertools import pairwise
 
 from nandnet.frontend.language.tokens import END, Token, match_brackets, outside_brackets
-from nandnet.support.errors import NandnetError
 
 SAME = "_SAME"
 
@@ -19,6 +18,7 @@ _VARIABLES = "LPAR NAME( COMMA NAME)+ RPAR"
 _PRIMED_HEADING = re.compile(f"NAME PRIME {_VARIABLES}|CALLEE {_VARIABLES} PRIME")
 _COMPLEMENT = re.compile(r"NAME PRIME|NOT NAME|NOT LPAR NAME RPAR")
 _NEXT_STATE = re.compile(r"(\w+?)_?(\([tnk]\+1\)|(?<=[A-Z_])[tn]\+1|\^?[+*]|\^\([+*]\))")
+_NOW = re.compile(r"\([tnk]\)")
 _LOOSER = {END, SAME, "EQUAL", "COMMA", "QMARK", "COLON", "_IF", "_ELSE"}
 _LOOSER |= {"IMPLIES", "IFF", "&&", "||", "and", "or", "∧", "∨"}
 """What ends a side of `==`, by type or by text."""
@@ -40,6 +40,10 @@ def _shape(tokens: Sequence[Token]) -> str:
     return " ".join(token.type for token in tokens)
 
 
+def _text(tokens: Sequence[Token]) -> str:
+    return "".join(token.text for token in tokens)
+
+
 def _names(tokens: Sequence[Token]) -> list[str]:
     return [token.text for token in tokens if token.type in ("NAME", "CALLEE")]
 
@@ -51,20 +55,24 @@ def _retyped(statement: list[Token], signs: Set[str], type: str) -> list[Token]:
     ]
 
 
-def refuse_next_state(tokens: list[Token]) -> None:
-    """`A(t+1) = …`, `Q+ = …` and `Q* = …` would pass for claims or slips."""
-    for left in map(_left_side, _statements(tokens)):
-        if found := _NEXT_STATE.fullmatch("".join(token.text for token in left)):
-            raise _needs_register(left, found[1], "is")
-
-
-def _needs_register(left: list[Token], name: str, verb: str, otherwise: str = "") -> NandnetError:
-    at = left[0].at.to(left[-1].at)
-    return at.error(
-        f"`{at.quote}` {verb} the next state of `{name}`, which needs a register",
-        "write a module, with `&` for AND, `|` for OR and `~` for NOT:\n"
-        f"module machine(…) -> (y) {{ reg {name} = 0; next {name} = …; y = {name} }}{otherwise}",
-    )
+def with_next_states(tokens: list[Token]) -> list[Token]:
+    """`A(t+1) = …`, `Q+ = …` and `Q* = …` get a NEXT_STATE, and `A(t)` or `An` becomes `A`."""
+    written, names = [], []
+    for statement in _statements(tokens):
+        left = _left_side(statement)
+        if found := _NEXT_STATE.fullmatch(_text(left)):
+            at = left[0].at.to(left[-1].at)
+            heading = Token("NEXT_STATE", "", at), Token("NAME", found[1], at)
+            statement = [*heading, *statement[len(left) :]]
+            names.append(found[1])
+        written += statement
+    if not names:
+        return tokens
+    now = re.compile(f"({'|'.join(names)})_?[tn](?![a-z])")
+    times = [k for k in range(len(written)) if _NOW.fullmatch(_text(written[k : k + 3]))]
+    dropped = {k + offset for k in times for offset in range(3)}
+    kept = (token for k, token in enumerate(written) if k not in dropped)
+    return [token._replace(text=now.sub(r"\1", token.text)) for token in kept]
 
 
 def with_claims(tokens: list[Token], is_barred_row: Callable[[str], bool]) -> list[Token]:
@@ -93,7 +101,8 @@ def _is_claim(
     left: list[Token], statement: list[Token], is_barred_row: Callable[[str], bool], is_alone: bool
 ) -> bool:
     if _shape(left) != "NAME":
-        return left[0].type not in ("_INPUT", "_OUTPUT") and not _HEADING.fullmatch(_shape(left))
+        has_keyword = left[0].type in ("_INPUT", "_OUTPUT", "NEXT_STATE")
+        return not has_keyword and not _HEADING.fullmatch(_shape(left))
     name, right = left[0].text, statement[2:]
     is_law = is_alone and len(right) == 2 and name.isalpha() and {*name} == {*right[0].text}
     is_chain = any(token.text == "=" for token in right)
@@ -128,31 +137,29 @@ def complemented(tokens: list[Token]) -> set[str]:
 
 
 def with_complements(tokens: list[Token], declared: Set[str]) -> list[Token]:
-    """`F' = A + B` defines F. Any other claim whose sides share no name is a slip."""
+    """`F' = A + B` defines F. Any other claim whose sides share no name is a slip.
+
+    Some books prime the next state, as in `Q' = S + R'Q`. None puts a bar over it.
+    """
     outputs = {x for line in _statements(tokens) if line[0].type == "_OUTPUT" for x in _names(line)}
     uses, defined = Counter(_names(tokens)) - Counter(outputs), declared - outputs
+    has_state = any(uses[name] > 1 for name in complemented(tokens) - defined)
     written = []
     for statement in _statements(tokens):
         left = _left_side(statement)
         right = statement[len(left) :]
         ours, theirs = {*_names(left)}, {*_names(right)}
         if _COMPLEMENT.fullmatch(_shape(left)) and not ours & defined:
-            name = next(token for token in left if token.type == "NAME")
-            if uses[name.text] > 1:
-                _refuse_primed_state(name, left[-1])
-            if not ours & theirs:
-                statement = [name.as_type("_COMPLEMENT"), name, *_retyped(right, {"="}, "EQUAL")]
+            name, last = next(token for token in left if token.type == "NAME"), left[-1]
+            equation = [name, *_retyped(right, {"="}, "EQUAL")]
+            if has_state and last.type == "PRIME" and last.at != name.at:
+                statement = [Token("NEXT_STATE", "", name.at.to(last.at)), *equation]
+            elif not ours & theirs:
+                statement = [name.as_type("_COMPLEMENT"), *equation]
         elif ours and theirs and not ours & theirs and not (ours | theirs) & declared:
             statement = _retyped(statement, {"="}, "EQUAL")
         written += statement
     return written
-
-
-def _refuse_primed_state(name: Token, last: Token) -> None:
-    """Some books prime the next state, as in `Q' = S + R'Q`. None puts a bar over it."""
-    if last.type == "PRIME" and last.at != name.at:
-        other = f"\nfor a claim, write `({name.text}') = …`, and for NOT, `{name.text} = (…)'`"
-        raise _needs_register([name, last], name.text, "may be", other)
 
 
 def with_comparisons_bracketed(tokens: list[Token]) -> list[Token]:

@@ -255,6 +255,8 @@ class Equation(NamedTuple):
     value: Expression
     working: tuple[Expression, ...] = ()
     """In a chain of `=`, the formulas that lead up to the value."""
+    next_state: Span | None = None
+    """The left side, if it is such as `Q(t+1)`."""
 
 
 class Claim(NamedTuple):

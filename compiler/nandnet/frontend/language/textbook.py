@@ -36,8 +36,7 @@ _MODULE_WORDS = {"wire", "reg", "next", "for", "assign", "def", "let"}
 
 def for_equations(tokens: list[Token], products: Products) -> list[Token]:
     """The tokens with calls marked, products split, and every AND written out."""
-    statements.refuse_next_state(tokens)
-    tokens = list(_without_ranges(tokens))
+    tokens = list(_without_ranges(statements.with_next_states(tokens)))
     _mark_brackets(tokens)
     tokens = statements.with_claims(tokens, is_barred_row=lambda x: len(_letters_under_bars(x)) > 1)
     declared, has_inputs = statements.declarations(tokens)
