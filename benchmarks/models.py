@@ -12,7 +12,7 @@ import onnxruntime
 from benchmarks.measuring import best_seconds, circuits_folder, cpu_seconds, print_header, print_row
 
 import nandnet
-import nandnet.frontend.models.onnx_graph  # Imports are not part of either start-up.
+import nandnet.frontend.models.onnx_session  # Imports are not part of either start-up.
 import nandnet.runtime.native
 
 VECTORS, PIXELS = 1_000_000, 784

@@ -88,3 +88,24 @@ def test_with_too_low_a_gain_a_circuit_is_judged_by_what_it_gives():
         soft = nandnet.compile("a ^ b", opt=0).to_sigmoid(gain=0.1)
     a, b = verify(soft, "a ^ b").inputs.values()
     assert round(soft(a=a, b=b)["out"]) != a ^ b
+
+
+@pytest.mark.filterwarnings("ignore::nandnet.GuaranteeWarning")
+def test_the_bound_never_lets_a_step_form_stand_for_other_outputs():
+    """Only 4 of the 24 inputs are read, so the test can try them all, and `verify` cannot."""
+    random, rows, proofs = np.random.default_rng(0), np.zeros((16, 24)), 0
+    rows[:, :4] = np.arange(16)[:, None] >> np.arange(4) & 1
+    for gain in np.geomspace(0.3, 30, 40):
+        shapes = [(3, 4), (3, 3), (1, 3)]
+        layers = [
+            [gain * random.integers(-2, 3, shape), gain * (random.integers(-2, 2, shape[0]) + 0.5)]
+            for shape in shapes
+        ]
+        layers[0][0] = np.pad(layers[0][0], [(0, 0), (0, 20)])
+        net = nandnet.from_layers(layers, activation="sigmoid")
+        outputs = (net.evaluate(rows)[:, 0] > 0.5).tolist()
+        table = sum(bit << k for k, bit in enumerate(outputs))
+        verdict = verify(net, f"module m(x[24]) -> (y) {{ y = (({table} + 65536) >> x[3:0])[0] }}")
+        assert not isinstance(verdict, Counterexample)
+        proofs += bool(verdict)
+    assert 10 < proofs < 35

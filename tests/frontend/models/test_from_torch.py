@@ -147,3 +147,10 @@ def test_a_pruned_module_is_read_and_later_training_changes_no_answer():
     linear.bias.data[0] = 1000
     assert found
     assert nandnet.solve(net, {"class": 1}) == found
+
+
+@pytest.mark.filterwarnings("ignore::nandnet.GuaranteeWarning")
+def test_inference_mode_and_a_relu_in_place_do_not_stop_a_trace():
+    with torch.inference_mode():
+        module = nn.Sequential(nn.Linear(24, 4), nn.ReLU(inplace=True), nn.Linear(4, 2))
+        assert nandnet.from_torch(module).layer_sizes.tolist() == [4, 2]

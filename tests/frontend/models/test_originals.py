@@ -9,6 +9,7 @@ import pytest
 
 import nandnet
 from nandnet import NandnetError, Unknown
+from nandnet.frontend.models.samples import telling_inputs
 
 pytestmark = pytest.mark.filterwarnings("ignore::nandnet.GuaranteeWarning")
 
@@ -96,14 +97,14 @@ def test_a_mismatch_that_random_inputs_would_miss_is_refused_with_its_input(save
     assert "on x=0xffffffffff, onnxruntime gives y=0" in outcome.err
 
 
-def test_a_mismatch_beside_a_threshold_is_found_by_bisection(saved):
-    """One input in 66,000 is on the threshold."""
-    graph = """(float[N, 24] x) => (bool[N, 1] y) {
-        s = MatMul(x, powers); r = Relu(s); t = Add(r, tiny); y = Greater(t, level) }"""
-    powers = np.append(np.ones(23), 2**20)[:, None]
-    path = saved(graph, powers=powers, tiny=1e-9, level=2**20 + 21)
-    with pytest.raises(NandnetError, match="onnxruntime gives y=0"):
-        nandnet.load(path)
+def test_samples_come_in_pairs_across_each_threshold():
+    random = np.random.default_rng(0)
+    first, second = random.normal(size=(8, 200)), random.normal(size=(4, 8))
+    net = nandnet.from_layers([(first, np.zeros(8), "relu"), (second, np.zeros(4), "step")])
+    rows = telling_inputs(net) * 1.0
+    fires = np.hstack([sums := rows @ first.T, sums.clip(min=0) @ second.T]) > 0
+    one, other = np.nonzero(rows @ (1 - rows.T) + (1 - rows) @ rows.T == 1)
+    assert (fires[one] != fires[other]).any(axis=0).all()
 
 
 @pytest.fixture
@@ -147,3 +148,16 @@ def test_a_tanh_network_differs_where_only_its_step_form_is_equal(bits, saved):
     )
     x = np.float32([[found.inputs["x"] >> k & 1 for k in range(bits)]])
     assert onnxruntime.InferenceSession(path).run(None, {"x": x})[0].argmax() != x[0, 0]
+
+
+def test_a_large_output_does_not_hide_a_wrong_bit_beside_it(saved):
+    graph = """(float[N, 40] x) => (bool[N, 1] y, float[N, 1] z) {
+        s = MatMul(x, ones); r = Relu(s); t = Add(r, tiny); y = Greater(t, most)
+        z = Mul(s, most) }"""
+    with pytest.raises(NandnetError, match="onnxruntime gives y=0"):
+        nandnet.load(saved(graph, ones=np.ones((40, 1)), tiny=1e-9, most=40))
+
+
+def test_a_model_that_onnxruntime_cannot_run_is_not_believed(saved):
+    with pytest.raises(NandnetError, match=r"onnxruntime cannot run this model: [A-Z].*999"):
+        nandnet.load(saved("(float[N, 2] x) => (float[N, 2] y) { y = Relu(x) }", opset=999))

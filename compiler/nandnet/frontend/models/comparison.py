@@ -112,7 +112,9 @@ def _compared(network: Network, original: Original) -> Imported:
     if ours.shape != theirs.shape:
         sizes = counted(theirs.shape[1], "output"), ours.shape[1]
         raise Unreadable(f"{original.runtime} gives {sizes[0]}, and nandnet read {sizes[1]:,}")
-    allowed = _ABSOLUTE + _RELATIVE * np.abs(ours).max(initial=0)
+    # A large real output must not excuse a wrong bit beside it.
+    largest = np.where(np.isin(ours, (0, 1)).all(axis=0), 1, np.abs(ours).max(initial=0))
+    allowed = _ABSOLUTE + _RELATIVE * largest
     allowed += network.approximates.promised_error if network.approximates else 0
     for k in np.flatnonzero(~(np.abs(ours - theirs) <= allowed).all(axis=1)):
         if not (np.abs(ours[k] - (alone := original.outputs(rows[k, None])[0])) <= allowed).all():

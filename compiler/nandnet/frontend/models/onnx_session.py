@@ -1,6 +1,7 @@
 """An ONNX model as onnxruntime runs it."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -81,4 +82,5 @@ def _as_refusal() -> Iterator[None]:
         yield
     except Exception as error:  # onnxruntime's errors share no narrower class.
         cause = str(error).strip().partition("\n")[0].rpartition(" : ")[2]
+        cause = re.sub(r"^\S+:\d+ .*\) (?=[A-Z])", "", cause)  # Where in its own source it failed.
         raise NandnetError(f"onnxruntime cannot run this model: {cause}") from None

@@ -20,6 +20,7 @@ from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError
 
 _SHAPE = "give the shape of one input, without the batch: `shape=(28, 28)`"
+_PLAIN = "use operators that give new tensors, as in `h = h + (h.sign() - h).detach()`"
 _UNTRACED = {
     torch.Tensor.__bool__: "branches on a value",
     **dict.fromkeys(
@@ -42,6 +43,7 @@ _UNTRACED = {
 class FrozenModule:
     """A copy in `eval` mode, which later training leaves alone."""
 
+    @torch.inference_mode(False)
     def __init__(self, module: torch.nn.Module, shape: Sequence[int] | None) -> None:
         """`shape` is that of one input, and by default what the first Linear reads."""
         if not isinstance(module, torch.nn.Module):
@@ -82,6 +84,7 @@ class FrozenModule:
             )
         return original
 
+    @torch.inference_mode(False)  # In it, tensors do not count their changes.
     def traced(self) -> bytes:
         example, file = self._like.new_zeros((1, *self._shape)), io.BytesIO()
         try:
@@ -133,23 +136,25 @@ class FrozenModule:
                     check_unchanged([args, kwargs])
                 result = super().__torch_function__(func, types, args, kwargs)  # type: ignore[no-untyped-call]
                 written = args[0] if func is torch.Tensor.__setitem__ else result
-                with torch._C.DisableTorchFunctionSubclass():
-                    for each in _tensors(written):
-                        each.version = each._version  # type: ignore[attr-defined]
+                for each, version in versions(written):
+                    each.version = version
                 return result
 
-        def check_unchanged(values: Any) -> None:
+        def versions(values: Any) -> list[tuple[Watched, int]]:
             with torch._C.DisableTorchFunctionSubclass():
-                for each in _tensors(values):
-                    if getattr(each, "version", each._version) != each._version:
-                        causes.append("changes a tensor in place through a view of it")
+                return [(x, x._version) for x in _tensors(values) if isinstance(x, Watched)]
+
+        def check_unchanged(values: Any) -> None:
+            if any(getattr(each, "version", now) != now for each, now in versions(values)):
+                causes.append("changes a tensor in place through a view of it")
 
         watched = example.as_subclass(Watched)
         watched.version = example._version
         with torch.no_grad():
             check_unchanged(self._module(watched))
         if causes:
-            raise Unreadable(f"its `forward` {causes[0]}, which a trace does not follow")
+            message = f"the module's `forward` {causes[0]}, which a trace does not follow"
+            raise Unreadable(message, hint=_PLAIN)
 
 
 def _tensors(value: Any) -> Iterator[torch.Tensor]:
