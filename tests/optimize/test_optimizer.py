@@ -21,6 +21,11 @@ def test_a_four_bit_adder_matches_the_best_known():
     assert nandnet.compile(ADDER, params={"M": 4}, layout="skip").neuron_count <= 31
 
 
+def test_a_layered_adder_too_large_for_the_classroom_gets_a_full_search():
+    """The 4,000 moves of plain Python leave 327 neurons, and 600 for each gate reach 293."""
+    assert nandnet.compile("module m(a[12], b[12]) -> (p[13]) { p = a + b }").neuron_count <= 305
+
+
 def test_a_wide_adder_takes_its_prefix_form_when_layered():
     net = nandnet.compile(ADDER, params={"N": 64, "M": 65})
     assert net.neuron_count < 2841

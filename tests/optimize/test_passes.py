@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 import nandnet
-from nandnet.logic.effort import Effort
+from nandnet.logic.effort import AnnealingEffort
 from nandnet.logic.graphs.restructure import refactored, rewritten
 from nandnet.optimize.anneal import Annealer, Objective
 from nandnet.optimize.rebalance import rebalance
@@ -14,7 +14,9 @@ from random_netlists import all_inputs, by_gates, netlists, random_netlist
 
 
 def annealer(use_numba):
-    return Annealer(Effort(moves=0, most_leaves=9, backend=Backend(use_numba)), lambda _: None)
+    return Annealer(
+        AnnealingEffort(moves=0, most_leaves=9, backend=Backend(use_numba)), lambda _: None
+    )
 
 
 def assert_equal(before, after):
@@ -101,6 +103,6 @@ def test_a_region_that_gains_nothing_is_left_alone(small_regions, monkeypatch, l
         moves.append(sweep.moves)
 
     monkeypatch.setattr("nandnet.optimize.anneal.visit_gates", count)
-    effort = Effort(moves=0, least_gain=least_gain, backend=Backend(use_numba=False))
+    effort = AnnealingEffort(moves=0, least_gain=least_gain, backend=Backend(use_numba=False))
     Annealer(effort, lambda _: None).run(nandnet.parse(text), Objective.GATES, 10_000, 0.2)
     assert sum(moves) / 10_000 == pytest.approx(share, abs=0.15)

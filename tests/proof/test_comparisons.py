@@ -15,7 +15,7 @@ PRODUCT = "module m(a[9], b[9]) -> (p[18]) { p = a * b }"
 
 @pytest.fixture(autouse=True)
 def no_cover_of_the_gates(monkeypatch):
-    monkeypatch.setattr("nandnet.optimize.forms._MOST_GATES_BESIDE_CELLS", 0)
+    monkeypatch.setattr("nandnet.optimize.forms.MOST_GATES_BESIDE_CELLS", 0)
 
 
 def verdict(text, net):

@@ -1,13 +1,58 @@
-"""How hard each optimisation level works. Effort is counted in moves, so that results repeat."""
+"""How hard the compiler works at each optimisation level. The whole policy is these tables.
 
+Effort is counted in moves and steps, never in seconds, so that results repeat. A move takes some
+microseconds when it is compiled, and 150 in plain Python, but loading the compiled code takes half
+a second, and making it once after installing takes ten. So small jobs are kept small enough for
+plain Python. Both give the same result.
+"""
+
+import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from nandnet.support.jit import Backend
 
-MAX_GATES_WITHOUT_JIT = 200
-_MAX_MOVES_WITHOUT_JIT = {1: 600, 2: 4_000}
-_GATES_IN_FAILED_PASSES = {2: 100_000, 3: 1_000_000}
 _NUMBA, _PYTHON = Backend(use_numba=True), Backend(use_numba=False)
+
+# Annealing a netlist
+
+
+class _Regime(NamedTuple):
+    """From so many gates on: these moves, and more for each further gate."""
+
+    name: str
+    gates: int
+    moves: int
+    per_gate: int
+
+
+# fmt: off
+_REGIMES = {
+    #                                        gates       moves  per gate
+    1: [_Regime("a few sweeps",                  0,          0,       80),
+        _Regime("a blink of Python",             8,        600,        0),
+        _Regime("up to the compiled rate",     200,        600,      190),
+        _Regime("in proportion",               220,      4_400,       20),
+        _Regime("half a second",             2_500,     50_000,        0),
+        _Regime("two sweeps",               25_000,     50_000,        2)],
+    2: [_Regime("classroom",                     0,          0,       80),
+        _Regime("a second of Python",           50,      4_000,        0),
+        _Regime("up to the compiled rate",      80,      4_000,    2_800),
+        _Regime("in proportion",               100,     60_000,      600),
+        _Regime("a few seconds",               834,    500_000,        0),
+        _Regime("shared by the cores",      20_000,    500_000,       25),
+        _Regime("some ten seconds",         60_000,  1_500_000,        0),
+        _Regime("four sweeps",             375_000,  1_500_000,        4)],
+    3: [_Regime("in proportion",                 0,          0,    8_000),
+        _Regime("half a minute",               350,  2_800_000,        0),
+        _Regime("shared by the cores",      18_667,  2_800_000,      150),
+        _Regime("minutes",                  66_667, 10_000_000,        0),
+        _Regime("ten sweeps",            1_000_000, 10_000_000,       10)],
+}
+# fmt: on
+_MOST_MOVES_IN_PYTHON = 4_000
+_GATES_IN_FAILED_PASSES = {2: 100_000, 3: 1_000_000}
+"""A pass takes time for each gate, so this bounds the time that passes may waste."""
 _TINY = 20
 """Gates. Up to here one layer less is worth most, and many short, hot trials find it best."""
 _LARGE = 30_000
@@ -15,7 +60,7 @@ _LARGE = 30_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Effort:
+class AnnealingEffort:
     moves: int
     trial_moves: int = 0
     """The share of each candidate that is tried: 0 if there is no time to try any."""
@@ -35,34 +80,116 @@ class Effort:
     backend: Backend = _NUMBA
 
 
-def effort_for(level: int, gates: int, relays: bool) -> Effort:
-    """Moves in proportion to the gates, up to a few seconds' worth, and then at a lower rate."""
-    if level < 3 and gates <= MAX_GATES_WITHOUT_JIT:
-        moves = min(80 * gates, _MAX_MOVES_WITHOUT_JIT[level])
-        effort = Effort(moves=moves, most_leaves=7, backend=_PYTHON)
-        if level == 1:
-            return effort
-        if relays and gates <= _TINY:
-            return replace(effort, trial_moves=4 * gates, patience=12, early_temperature=0.6)
-        return replace(effort, trial_moves=moves // (14 if relays else 8), patience=8)
+def annealing_effort(level: int, gates: int, relays: bool) -> AnnealingEffort:
+    regime = [each for each in _REGIMES[level] if each.gates <= gates][-1]
+    moves = regime.moves + regime.per_gate * (gates - regime.gates)
+    effort = AnnealingEffort(moves=moves)
+    if moves <= _MOST_MOVES_IN_PYTHON:
+        effort = replace(effort, most_leaves=7, backend=_PYTHON)
     if level == 1:
-        return Effort(moves=max(min(20 * gates, 50_000), 2 * gates))
-    if level == 2:
-        moves = max(min(600 * gates, 500_000), min(25 * gates, 1_500_000), 4 * gates)
-    else:
-        moves = max(min(8_000 * gates, 2_800_000), min(150 * gates, 10_000_000), 10 * gates)
-    trial = max(min(30 * gates, moves // 12), moves // 40, 2 * gates)
-    effort = Effort(
-        moves=moves,
-        trial_moves=trial if 4 * trial <= moves else 0,
-        patience=1 + _GATES_IN_FAILED_PASSES[level] // (gates + 1),
-        most_leaves=8 + level,
-    )
+        return effort
+    if effort.backend is _PYTHON:
+        if relays and gates <= _TINY:
+            return replace(effort, trial_moves=moves // 20, patience=12, early_temperature=0.6)
+        return replace(effort, trial_moves=moves // (14 if relays else 8), patience=8)
+    patience = 1 + _GATES_IN_FAILED_PASSES[level] // (gates + 1)
+    trial = _trial_moves(moves, gates)
+    effort = replace(effort, trial_moves=trial, patience=patience, most_leaves=8 + level)
     if level == 2 and gates > _LARGE:
         effort = replace(effort, least_gain=0.0003)
         if relays:
             effort = replace(effort, only_if_redundant=True, margin=4, hopeless=1.15, most_leaves=8)
     return effort
+
+
+def _trial_moves(moves: int, gates: int) -> int:
+    """Thirty sweeps, if 12 to 40 such trials fit. Under two sweeps or four trials tell nothing."""
+    shortest, longest = moves // 40, moves // 12
+    trial = max(min(30 * gates, longest), shortest, 2 * gates)
+    return trial if 4 * trial <= moves else 0
+
+
+# Rebuilding regions from their truth tables
+
+FEW_GATES = 200
+"""So few are rebuilt only where plain Python can do it, and are also optimised as written."""
+_TINY_INPUTS, _TINY_GATES = 4, 30
+"""A function within either is not worth the wait for numba."""
+_MOST_GATES_SEARCHED, _GATES_PER_ENTRY = 20_000, 20
+"""A larger circuit is searched for regions only if its tables have enough entries to matter."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RewiringEffort:
+    steps: float
+    """A step is about one word of one gate's table, in one move."""
+    moves_per_gate: int
+    most_starts: int
+    backend: Backend = _NUMBA
+
+
+@dataclass(frozen=True, kw_only=True)
+class RebuildingEffort:
+    in_all: RewiringEffort
+    steps_per_gate: float
+    most_gates: int = 8_000
+    """In all the different regions that are taken."""
+    least_gates: int = 2
+    """AND gates in a region, unless it has don't-cares."""
+    most_leaves: float = math.inf
+    most_leaves_if_well_written: float = math.inf
+    """That is, if no start is smaller than the region as it stands."""
+
+    def for_region(self, level: int, inputs: int, gates: int, share: float) -> RewiringEffort:
+        if level < 3 and (inputs <= _TINY_INPUTS or gates <= _TINY_GATES):
+            return _REWIRING_IN_PYTHON
+        steps = min(self.in_all.steps * share, self.steps_per_gate * gates)
+        return replace(self.in_all, steps=steps)
+
+
+_REWIRING_IN_PYTHON = RewiringEffort(steps=3e6, moves_per_gate=100, most_starts=2, backend=_PYTHON)
+_REBUILDING = {
+    (2, "few gates"): RebuildingEffort(
+        in_all=_REWIRING_IN_PYTHON, steps_per_gate=1e6, most_leaves=6, most_leaves_if_well_written=0
+    ),
+    (2, "gates"): RebuildingEffort(
+        in_all=RewiringEffort(steps=4e9, moves_per_gate=1_000, most_starts=2),
+        steps_per_gate=4e6,
+        most_gates=2_500,
+        least_gates=120,
+        most_leaves_if_well_written=12,
+    ),
+    (2, "tables"): RebuildingEffort(
+        in_all=RewiringEffort(steps=16e9, moves_per_gate=2_000, most_starts=4), steps_per_gate=40e6
+    ),
+    (3, "gates"): RebuildingEffort(
+        in_all=RewiringEffort(steps=20e9, moves_per_gate=8_000, most_starts=4),
+        steps_per_gate=40e6,
+        least_gates=40,
+    ),
+    (3, "tables"): RebuildingEffort(
+        in_all=RewiringEffort(steps=60e9, moves_per_gate=10_000, most_starts=8),
+        steps_per_gate=200e6,
+        most_gates=16_000,
+    ),
+}
+
+
+def rebuilding_effort(level: int, gates: int, table_entries: int) -> RebuildingEffort | None:
+    """A table says nothing about structure, so it gets the most."""
+    if level < 2 or gates > _MOST_GATES_SEARCHED + _GATES_PER_ENTRY * table_entries:
+        return None
+    if table_entries:
+        return _REBUILDING[level, "tables"]
+    return _REBUILDING[level, "few gates" if level == 2 and gates <= FEW_GATES else "gates"]
+
+
+# Mapping to threshold and ReLU neurons
+
+MOST_GATES_BESIDE_CELLS = 7_000
+"""A larger design that is mostly cells is not tried as gates alone, which would be futile."""
+MOST_GATES_REBUILT = 30_000
+"""For more, mapping a second netlist takes too long."""
 
 
 @dataclass(frozen=True)

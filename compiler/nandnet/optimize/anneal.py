@@ -12,7 +12,7 @@ import numpy as np
 
 from nandnet.ir import FIRST_INPUT, Netlist, Neurons
 from nandnet.layout import choose_layers, earliest_layers, reconnected
-from nandnet.logic.effort import Effort
+from nandnet.logic.effort import AnnealingEffort
 from nandnet.optimize.levelled import INFINITY, LevelledNetlist
 from nandnet.optimize.mffc import new_mffc
 from nandnet.optimize.moves import Sweep, visit_gates
@@ -50,7 +50,7 @@ class _Round:
 class Annealer:
     """The settings of one search. Each region that it anneals draws on the next seed."""
 
-    effort: Effort
+    effort: AnnealingEffort
     advance: progress.Advance
     seed: int = 0
 

@@ -15,20 +15,18 @@ from nandnet.logic.cells.counting import as_comparisons
 from nandnet.logic.cells.cut_points import CutCell, cut_at_cells
 from nandnet.logic.cells.synthesis import alternatives
 from nandnet.logic.cells.tables import TableCell
-from nandnet.logic.effort import MAPPING_EFFORTS
+from nandnet.logic.effort import (
+    FEW_GATES,
+    MAPPING_EFFORTS,
+    MOST_GATES_BESIDE_CELLS,
+    MOST_GATES_REBUILT,
+)
 from nandnet.logic.forms import Form, WholeCells
 from nandnet.logic.graphs.restructure import refactored, rewritten
 from nandnet.logic.sat.choices import merged
 from nandnet.optimize.completion import completed
 from nandnet.optimize.optimizer import optimize
 from nandnet.optimize.resynthesis import resynthesised
-
-_FEW_GATES = 200
-"""So few are also optimised as written, so that a search with don't-cares cannot end up worse."""
-_MOST_GATES_BESIDE_CELLS = 7_000
-"""A larger design that is mostly cells is not tried as gates alone, which would be futile."""
-_MOST_GATES_REBUILT = 30_000
-"""For more, mapping a second netlist takes too long."""
 
 
 def candidate_forms(
@@ -45,9 +43,7 @@ def candidate_forms(
             # The gates cannot see that each layer of theirs holds up the whole network.
             hurried = replace(options, goal="depth") if layers_matter(options) else options
             yield from (replace(x, cells=cells) for x in _with_choices(around, [], hurried))
-            is_mostly_cells = gates.gate_count > max(
-                _MOST_GATES_BESIDE_CELLS, 2 * around.gate_count
-            )
+            is_mostly_cells = gates.gate_count > max(MOST_GATES_BESIDE_CELLS, 2 * around.gate_count)
     if not is_mostly_cells:
         yield from _with_choices(written, alternatives(design), options)
     if gates.care:
@@ -61,7 +57,8 @@ def _for_nands(design: Design, gates: Netlist, options: Options) -> Iterator[Net
     if not options.opt:
         yield gates.pruned()
         return
-    is_small = gates.care and gates.gate_count <= _FEW_GATES
+    # A search with don't-cares must not end up worse than one without.
+    is_small = gates.care and gates.gate_count <= FEW_GATES
     for start in [gates, replace(gates, care=None)] if is_small else [gates]:
         smallest, *larger = resynthesised(design, start, options)
         yield optimize(smallest, chain(larger, alternatives(design)), options).after(start)
@@ -77,7 +74,7 @@ def _with_whole_cells(design: Design, whole: WholeCells) -> tuple[Netlist, Seque
 
 def _rebuilt(design: Design, gates: Netlist, options: Options) -> Iterator[Netlist]:
     """The netlist that is made from the function, if it has don't-cares or is much smaller."""
-    if gates.care or (options.goal != "flat" and gates.gate_count <= _MOST_GATES_REBUILT):
+    if gates.care or (options.goal != "flat" and gates.gate_count <= MOST_GATES_REBUILT):
         rebuilt = resynthesised(design, gates, Options(opt=options.opt, layout="skip"))[0]
         if rebuilt is not gates and (gates.care or rebuilt.gate_count < 0.8 * gates.gate_count):
             yield rebuilt

@@ -12,7 +12,7 @@ from itertools import cycle
 
 from nandnet.ir import Builder, Netlist, Neurons, Options
 from nandnet.layout import Cost, earliest_layers, estimated_cost, reconnected
-from nandnet.logic.effort import Effort, effort_for
+from nandnet.logic.effort import AnnealingEffort, annealing_effort
 from nandnet.logic.graphs.restructure import abc_program, by_abc, refactored, rewritten
 from nandnet.optimize.anneal import Annealer, Objective
 from nandnet.optimize.rebalance import rebalance
@@ -91,7 +91,7 @@ def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Ne
     """The cheapest netlist found, starting from `source` or the equal `others`. It has no names."""
     objective = _objective(options)
     starts = [source := _simplified(source)]
-    effort = effort_for(options.opt, source.gate_count, objective is Objective.NEURONS)
+    effort = annealing_effort(options.opt, source.gate_count, objective is Objective.NEURONS)
     with progress.task("optimising", effort.moves) as advance:
         if objective is not Objective.GATES:
             starts += [*map(_simplified, others), rebalance(source, effort.margin).after(source)]
@@ -110,7 +110,7 @@ def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Ne
 
 
 def _best_by_trials(
-    starts: list[_Candidate], passes: list[Pass], cost: _CostFunction, effort: Effort
+    starts: list[_Candidate], passes: list[Pass], cost: _CostFunction, effort: AnnealingEffort
 ) -> tuple[_Candidate, int]:
     """The best that the starts and then the passes lead to, and how many trials that took."""
     first = starts[0]

@@ -82,7 +82,7 @@ def test_random_netlists_with_state_give_exact_bits(layout, options):
 
 @pytest.fixture
 def cells_whole(monkeypatch):
-    monkeypatch.setattr("nandnet.optimize.forms._MOST_GATES_BESIDE_CELLS", 0)
+    monkeypatch.setattr("nandnet.optimize.forms.MOST_GATES_BESIDE_CELLS", 0)
 
 
 @LAYOUTS

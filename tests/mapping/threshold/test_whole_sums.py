@@ -16,7 +16,7 @@ TIGHT = {"max_fan_in": 30, "max_weight": 256}
 @pytest.fixture(autouse=True)
 def no_cover_of_the_gates(monkeypatch):
     """Small sums are also covered gate by gate, which is slow and has its own tests."""
-    monkeypatch.setattr("nandnet.optimize.forms._MOST_GATES_BESIDE_CELLS", 0)
+    monkeypatch.setattr("nandnet.optimize.forms.MOST_GATES_BESIDE_CELLS", 0)
 
 
 @pytest.mark.parametrize("options", [*MODES, {"opt": 0}])

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -96,12 +94,3 @@ def test_the_driver_of_a_kept_wire_is_not_rebuilt_from_what_reads_the_wire():
         kept_wire = netlist.first_gate - 1
         assert len(netlist.cut_points) == 1
         assert kept_wire not in netlist.operands[driver[netlist.first_gate :]]
-
-
-def test_a_teaching_table_does_not_wait_for_numba():
-    script = """if True:
-        import sys, nandnet
-        nandnet.compile("F(a, b, c, d) = Σm(1, 2, 7, 9, 12) + d(0, 5)")
-        sys.exit("numba" in sys.modules)
-    """
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -6,7 +6,6 @@ better half go on for longer, and half of the effort is left for the winner.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice
 
@@ -14,9 +13,9 @@ import numpy as np
 
 from nandnet.ir import Netlist, Options
 from nandnet.layout import estimated_cost
+from nandnet.logic.effort import RewiringEffort
 from nandnet.logic.functions.specification import Specification
 from nandnet.optimize.resynthesis.rewiring import Stage, rewire
-from nandnet.support.jit import Backend
 from nandnet.support.packing import word_count
 
 _HOPELESS = 3
@@ -27,45 +26,38 @@ _PULL = {"size": 2.0, "depth": 4.0}
 _SHARE_OF_PULLING = 0.35
 
 
-@dataclass(frozen=True)
-class Allowance:
-    """What rewiring may spend. A step is about one word of one gate's table, in one move."""
-
-    steps: float
-    moves_per_gate: int
-    most_starts: int
-    backend: Backend
-
-    def moves(self, netlist: Netlist) -> int:
-        """A move passes over every gate, and has overheads worth 60 gates and 32 words."""
-        gates, words = netlist.gate_count, word_count(1 << netlist.source_count)
-        return min(self.moves_per_gate * gates, int(self.steps) // ((gates + 60) * (words + 32)))
-
-
 def best_of(
-    starts: Sequence[Netlist], specification: Specification, allowance: Allowance, options: Options
+    starts: Sequence[Netlist],
+    specification: Specification,
+    effort: RewiringEffort,
+    options: Options,
 ) -> Netlist:
     """The cheapest netlist that the starts lead to."""
-
     cost = partial(estimated_cost, options=options)
 
     def rewired(netlist: Netlist, share: float, seed: int) -> Netlist:
-        stages = _schedule(int(share * allowance.moves(netlist)), netlist.gate_count, options)
-        result = rewire(netlist, specification, stages, seed, allowance.backend)
+        stages = _schedule(int(share * _moves(netlist, effort)), netlist.gate_count, options)
+        result = rewire(netlist, specification, stages, seed, effort.backend)
         return min(result, netlist, key=cost)
 
     least = min(netlist.gate_count for netlist in starts)
     field = sorted((each for each in starts if each.gate_count <= _HOPELESS * least), key=cost)
-    moves_per_gate = allowance.moves(field[0]) // max(1, field[0].gate_count)
+    moves_per_gate = _moves(field[0], effort) // max(1, field[0].gate_count)
     if not moves_per_gate:
         return field[0]
-    count = min(allowance.most_starts, 1 + moves_per_gate // _MOVES_PER_GATE_FOR_A_TRIAL)
+    count = min(effort.most_starts, 1 + moves_per_gate // _MOVES_PER_GATE_FOR_A_TRIAL)
     field, rounds = list(islice(cycle(field), count)), (count - 1).bit_length()
     for _ in range(rounds):
         share = 1 / (2 * rounds * len(field))
         tried = (rewired(netlist, share, seed) for seed, netlist in enumerate(field, len(field)))
         field = sorted(tried, key=cost)[: (len(field) + 1) // 2]
     return rewired(field[0], 0.5 if rounds else 1, seed=1)
+
+
+def _moves(netlist: Netlist, effort: RewiringEffort) -> int:
+    """A move passes over every gate, and has overheads worth 60 gates and 32 words."""
+    gates, words = netlist.gate_count, word_count(1 << netlist.source_count)
+    return min(effort.moves_per_gate * gates, int(effort.steps) // ((gates + 60) * (words + 32)))
 
 
 def _schedule(moves: int, gates: int, options: Options) -> Iterator[Stage]:
