@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 IS_INSTALLED = bool(shutil.which("iverilog"))
+SECONDS = 300
 
 
 def random_steps(circuit, count, seed=1, odds=None):
@@ -58,7 +59,9 @@ def simulate(paths, circuit, steps, clocks=(), options=()):
         command = ["iverilog", "-s", "bench", "-o", program, "-I", home, *options, bench, *paths]
         built = subprocess.run(command, capture_output=True, text=True)
         assert not built.returncode, built.stderr
-        printed = subprocess.check_output(["vvp", "-n", program], cwd=home, text=True)
+        printed = subprocess.check_output(
+            ["vvp", "-n", program], cwd=home, text=True, timeout=SECONDS
+        )
     return [line.split()[1:] for line in printed.splitlines() if line.startswith("step ")]
 
 

@@ -7,29 +7,33 @@ _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 # also hold nothing that opens a macro, a string or a comment.
 _UNSPELLABLE = re.compile(r"""[^!-~]|[`"]|/(?=[/*])""")
 _KEYWORDS = """
-    accept_on alias always always_comb always_ff always_latch and assert assign assume automatic
-    before begin bind bins binsof bit bool break buf bufif0 bufif1 byte case casex casez cell
-    chandle checker class clocking cmos config const constraint context continue cover covergroup
-    coverpoint cross deassign default defparam design disable dist do edge else end endcase
-    endchecker endclass endclocking endconfig endfunction endgenerate endgroup endinterface
-    endmodule endpackage endprimitive endprogram endproperty endsequence endspecify endtable
-    endtask enum event eventually expect export extends extern final first_match for force foreach
-    forever fork forkjoin function generate genvar global highz0 highz1 if iff ifnone ignore_bins
-    illegal_bins implements implies import incdir include initial inout input inside instance int
-    integer interconnect interface intersect join join_any join_none large let liblist library
-    local localparam logic longint macromodule matches medium modport module nand negedge nettype
-    new nexttime nmos nor noshowcancelled not notif0 notif1 null or output package packed parameter
-    pmos posedge primitive priority program property protected pull0 pull1 pulldown pullup
-    pulsestyle_ondetect pulsestyle_onevent pure rand randc randcase randsequence rcmos real
-    realtime ref reg reject_on release repeat restrict return rnmos rpmos rtran rtranif0 rtranif1
-    s_always s_eventually s_nexttime s_until s_until_with scalared sequence shortint shortreal
-    showcancelled signed small soft solve specify specparam static string strong strong0 strong1
-    struct super supply0 supply1 sync_accept_on sync_reject_on table tagged task this throughout
-    time timeprecision timeunit tran tranif0 tranif1 tri tri0 tri1 triand trior trireg type typedef
-    union unique unique0 unsigned until until_with untyped use uwire var vectored virtual void wait
-    wait_order wand weak weak0 weak1 while wildcard wire with within wone wor wreal xnor xor
+    always and assign automatic begin buf bufif0 bufif1 case casex casez cmos deassign default
+    defparam disable edge else end endcase endfunction endgenerate endmodule endprimitive endspecify
+    endtable endtask event for force forever fork function generate genvar highz0 highz1 if ifnone
+    initial inout input integer join localparam macromodule module nand negedge nmos nor
+    noshowcancelled not notif0 notif1 or output parameter pmos posedge primitive pull0 pull1
+    pulldown pullup pulsestyle_ondetect pulsestyle_onevent rcmos real realtime reg release repeat
+    rnmos rpmos rtran rtranif0 rtranif1 scalared showcancelled signed specify specparam strong0
+    strong1 supply0 supply1 table task time tran tranif0 tranif1 tri tri0 tri1 triand trior trireg
+    unsigned uwire vectored wait wand weak0 weak1 while wire wor xnor xor
 """
-_RESERVED = frozenset(_KEYWORDS.split())
+_LATER_KEYWORDS = """
+    accept_on alias always_comb always_ff always_latch assert assume before bind bins binsof bit
+    bool break byte cell chandle checker class clocking config const constraint context continue
+    cover covergroup coverpoint cross design dist do endchecker endclass endclocking endconfig
+    endgroup endinterface endpackage endprogram endproperty endsequence enum eventually expect
+    export extends extern final first_match foreach forkjoin global iff ignore_bins illegal_bins
+    implements implies import incdir include inside instance int interconnect interface intersect
+    join_any join_none large let liblist library local logic longint matches medium modport nettype
+    new nexttime null package packed priority program property protected pure rand randc randcase
+    randsequence ref reject_on restrict return s_always s_eventually s_nexttime s_until s_until_with
+    sequence shortint shortreal small soft solve static string strong struct super sync_accept_on
+    sync_reject_on tagged this throughout timeprecision timeunit type typedef union unique unique0
+    until until_with untyped use var virtual void wait_order weak wildcard with within wone wreal
+"""
+LATER_KEYWORDS = _LATER_KEYWORDS.split()
+"""Those of SystemVerilog, of configurations and of some tools, which older designs use as names."""
+_RESERVED = frozenset([*_KEYWORDS.split(), *LATER_KEYWORDS])
 
 
 def spellable(name: str) -> str:

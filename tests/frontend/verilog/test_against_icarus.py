@@ -5,6 +5,7 @@ import pytest
 import icarus
 from gate_by_gate import trace
 from netlist_files import read
+from verilog_programs import program
 
 pytestmark = pytest.mark.skipif(not icarus.IS_INSTALLED, reason="Icarus Verilog is not installed")
 
@@ -148,3 +149,15 @@ def test_outputs_are_those_of_a_simulator(tmp_path, source, clocks, odds, is_tic
     assert wrong == []
     assert known > 0.85 * len(steps) * netlist.output_bits
     assert is_ticked == any(clock not in steps[0] for clock in clocks)
+
+
+@pytest.mark.parametrize(
+    "seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 60))]
+)
+def test_random_programs_do_as_in_a_simulator(tmp_path, seed):
+    netlist = read(path := tmp_path / "design.v", program(seed))
+    steps = icarus.random_steps(netlist, 60, seed)
+    expected = icarus.simulate([path], netlist, steps, ["clk"])
+    known, wrong = icarus.differences(netlist, trace(netlist, steps), expected)
+    assert wrong == []
+    assert known > 0.6 * len(steps) * netlist.output_bits

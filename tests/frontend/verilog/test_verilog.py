@@ -128,7 +128,11 @@ def test_errors_give_the_cause_and_line(path, body, cause, line):
 
 @pytest.mark.parametrize(
     ("limit", "value", "cause"),
-    [("MAX_SECONDS", 0.3, "has not finished"), ("ELABORATION_BYTES", 1 << 28, "more memory")],
+    [
+        ("MAX_SECONDS", 0.3, "has not finished"),
+        ("MAX_BYTES", 1 << 28, "more memory"),
+        ("MAX_TURNS", 2000, "may not end within 2000 turns"),
+    ],
 )
 def test_a_loop_that_never_ends_is_stopped(path, monkeypatch, limit, value, cause):
     monkeypatch.setattr(yosys, limit, value)
@@ -141,8 +145,11 @@ def test_yosys_does_not_outlive_a_killed_nandnet(path):
     command = [sys.executable, "-m", "nandnet", "info", path]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(path.parent)}) as parent:
         children = Path(f"/proc/{parent.pid}/task/{parent.pid}/children")
-        assert soon(children.read_text)
-        child = Path("/proc", children.read_text().split()[0])
+        runs = {}  # The check, the short unrolling and the long one.
+        assert soon(
+            lambda: runs.update(dict.fromkeys(children.read_text().split())) or len(runs) > 2
+        )
+        child = Path("/proc", [*runs][-1])
         assert soon(lambda: re.search(r"address space +\d", read_or_nothing(child / "limits")))
         parent.kill()
     assert soon(lambda: not read_or_nothing(child / "cmdline"), seconds=1)
@@ -179,7 +186,7 @@ def test_where_a_simulator_would_differ_there_is_a_note(path):
         endmodule"""
     notes = read(path, text).notes
     causes = ["SYNTHESIS.*:2", "translate_off.*:4", "delays.*:7", "sensitivity.*:8"]
-    causes += [":9: Range select out of bounds", "2 bits without a driver.*`open`, `z\\[1]`"]
+    causes += [":9: cannot refer to element 1", "2 bits without a driver.*`open`, `z\\[1]`"]
     assert len(notes) == len(causes)
     assert all(map(re.search, causes, notes)), notes
 

@@ -5,26 +5,29 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from nandnet.frontend.formats import functions
 from nandnet.frontend.formats.assembly import assemble
 from nandnet.frontend.formats.clocking import why_not_one_clock
 from nandnet.frontend.formats.settling import LogicCones
-from nandnet.frontend.formats.wiring import Pin, Place, Wiring
+from nandnet.frontend.formats.wiring import Level, Pin, Place, Wiring
 from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
-from nandnet.frontend.verilog import text
+from nandnet.frontend.verilog import rewrites
+from nandnet.frontend.verilog.asynchronous import Edges, find_loads
+from nandnet.frontend.verilog.declarations import Declaration, Json
 from nandnet.frontend.verilog.sources import VerilogSources
-from nandnet.frontend.verilog.tri_state import resolve_tri_states
+from nandnet.frontend.verilog.tri_state import TriStates, resolve_tri_states
 from nandnet.frontend.verilog.words import WORD_CELLS, WordCell, add_word_cells
-from nandnet.frontend.verilog.yosys import FlatModule, Json, YosysJob, flatten
+from nandnet.frontend.verilog.yosys import FlatModule, YosysJob, flatten
 from nandnet.ir import FALSE, TRUE, Design, Port
 from nandnet.support import progress
-from nandnet.support.errors import counted, summarise
+from nandnet.support.errors import NandnetError, counted, summarise
 
 _CONSTANTS: dict[int | str, int] = {"0": FALSE, "1": TRUE, "x": FALSE, "z": FALSE}
 """Yosys numbers its wires from 2 up, and spells out its constants."""
-_INVENTED = re.compile(r"^\$|\.\$|\$func\$")
+_INVENTED = re.compile(r"^\$|\.\$|\$func\$|nandnet\$")
 
 
 def read_verilog(
@@ -47,7 +50,7 @@ def _has_latches_only_for_full_cases(wiring: Wiring[int], job: YosysJob) -> bool
     """Whether obeying `full_case` would make it a plain design, of no latch and one clock."""
     return (
         any(latch.is_level_sensitive for latch in wiring.latches.values())
-        and text.promises_full_cases(job.sources.texts.values())
+        and rewrites.promises_full_cases(job.sources.texts.values())
         and not why_not_one_clock(LogicCones(wiring))
         and not flatten(replace(job, case_directives=True)).has_latches
     )
@@ -59,12 +62,14 @@ class _CellReader:
     def __init__(self, module: FlatModule, sources: VerilogSources) -> None:
         self.module = module
         self.places = ["", ""]
-        self.nets = _source_nets(module.json)
+        self.nets = _source_nets(module)
         self.names: dict[int, list[str]] = {}
         self.declarations: dict[int, Json] = {}
         self.initial: dict[int, bool] = {}
         self.constants = {FALSE: FALSE, TRUE: TRUE}
-        self.z: list[int] = []
+        self.buffers: list[tuple[int, int]] = []
+        self.tri_states = TriStates()
+        self.edges: dict[int, Edges] = {}
         self.wiring = Wiring[int](
             module.name,
             lambda place: sources.locate_attribute(self.places[place]),
@@ -74,9 +79,13 @@ class _CellReader:
         )
         self._read_nets()
         self._read_cells()
-        self._refuse_twice_driven()
+        find_loads(self.wiring, self.edges)
         self._name_registers()
+        self._read_net_types()
         self._read_ports()
+        if (self.tri_states.z or self.tri_states.strengths) and (label := sources.z_label()):
+            hint = "compare with `===`, or use `casez` if the z is to match anything"
+            raise NandnetError("a z in a `case` label cannot be modelled", label, hint)
         self._settle_undriven()
 
     def _read_nets(self) -> None:
@@ -97,25 +106,50 @@ class _CellReader:
             buses = {pin: _keys(bits) for pin, bits in cell["connections"].items()}
             fanout.update(bit for pin, bits in buses.items() if pin != "Y" for bit in bits)
             if kind == "$bweqx":  # A buffer: see `yosys_script`.
-                self._read_buffer(*buses["A"], *buses["Y"])
+                self.buffers.append((buses["A"][0], buses["Y"][0]))
+            elif kind == "$tribuf":
+                self._read_marked(cell["attributes"]["nandnet"], buses["A"], buses["Y"], place)
             elif is_yosys_cell(kind):
                 pins = {pin: bits[0] for pin, bits in buses.items() if bits}
                 if latch := add_yosys_cell(wiring, kind, pins, place):
                     wiring.latches[pins["Q"]] = replace(latch, initial=self.initial.get(pins["Q"]))
             elif kind == "$anyseq":
-                self.z += buses["Y"]
+                self.tri_states.z += buses["Y"]
             elif kind in WORD_CELLS:
                 words.append(WordCell(kind, buses, cell["parameters"], place))
             else:
                 raise wiring.error(f"the cell `{kind}` cannot be made of gates", place)
+        self._read_buffers()
         fanout.update(self.names.keys())  # A named result must be built.
         add_word_cells(wiring, words, fanout)
 
-    def _read_buffer(self, source: int, target: int) -> None:
-        """An `assign` has no place of its own, but the wire for its expression has."""
-        is_expression = source in self.declarations and source not in self.names
-        place = self._place(self.declarations.get(source if is_expression else target, {}))
-        self.wiring.gates.append((target, functions.buffer, [source], place))
+    def _read_buffers(self) -> None:
+        """An `assign` has no place of its own, but the gate for its expression has."""
+        wiring = self.wiring
+        places = {gate[0]: gate[3] for gate in wiring.gates if gate[0] not in self.names}
+        for source, target in sorted(self.buffers, key=lambda each: each[1] in self.names):
+            place = places.get(source) or self._place(self.declarations.get(target, {}))
+            wiring.gates.append((target, functions.buffer, [source], place))
+            if target not in self.names and source in places:
+                places[target] = place
+
+    def _read_marked(self, role: str, sources: list[int], targets: list[int], place: Place) -> None:
+        """`yosys_script` lists the roles."""
+        if role == "edges":
+            pairs = zip(sources[::2], sources[1::2], strict=True)
+            levels = [Level(wire, high == TRUE) for wire, high in pairs]
+            self.edges[targets[0]] = Edges(levels[:0:-1], levels[0], place)
+            return
+        for source, target in zip(sources, targets, strict=True):
+            if role == "driver":
+                self.buffers.append((source, target))
+                continue
+            if role == "test":
+                self.tri_states.tests.append((target, source, place))
+                continue
+            self.wiring.gates.append((target, functions.buffer, [source], place))
+            low, high = role.split()
+            self.tri_states.strengths[target] = low, high
 
     # Latches and registers
 
@@ -151,14 +185,46 @@ class _CellReader:
 
     # Ports and drivers
 
+    def _read_net_types(self) -> None:
+        found, declared, driven = self.tri_states, self.module.declarations, self._driven()
+        nets, directions = {}, {}
+        for name, net in self.module.json["netnames"].items():
+            if (signal := declared.signals.get(name)) and signal.net_type:
+                bits = [bit for bit in net["bits"] if isinstance(bit, int)]
+                nets |= dict.fromkeys(bits, name)
+                if signal.net_type.endswith(("and", "or")):
+                    found.wired |= dict.fromkeys(bits, "and" if "and" in signal.net_type else "or")
+                if "." in name and name in declared.directions:
+                    directions |= dict.fromkeys(bits, declared.directions[name])
+        ports = self.module.json["ports"].values()
+        driven.update(*(port["bits"] for port in ports if port["direction"] != "output"))
+        found.undriven = [bit for bit in nets if bit not in driven]
+        copies = [
+            (gate[2][0], gate[0]) for gate in self.wiring.gates if gate[1] is functions.buffer
+        ]
+        unnamed = {target: source for source, target in copies if target not in self.names}
+        for source, target in copies:
+            source = unnamed.get(source, source)
+            if source in nets and target in nets:
+                outward = nets[source].count(".") - nets[target].count(".")
+                if (outward > 0 and directions.get(source) == "Out") or (
+                    outward < 0 and directions.get(target) == "In"
+                ):
+                    found.ports.append((source, target))
+
     def _read_ports(self) -> None:
         """An `inout` becomes an input, an output and an enable."""
         wiring, ports = self.wiring, self.module.json["ports"]
+        ports = {
+            name: ports[name] for name in self.module.declarations.directions if name in ports
+        } | ports
         inouts = [port for port in ports.values() if port["direction"] == "inout"]
         pads = {bit: wiring.new_key() for port in inouts for bit in _keys(port["bits"]) if bit > 1}
-        floating = resolve_tri_states(wiring, self.z, pads)
+        floating = resolve_tri_states(wiring, replace(self.tri_states, pads=pads))
         for name, net in ports.items():
-            port, bits = _port(name, net), _keys(net["bits"])
+            signal = self.module.declarations.signals.get(name)
+            signed = {"signed": signal.signed and not signal.dimensions} if signal else {}
+            port, bits = _port(name, net | signed), _keys(net["bits"])
             place = self._place(self.module.json["netnames"][name])
             if net["direction"] == "input":
                 wiring.inputs.append(Pin(port, bits, place))
@@ -173,17 +239,14 @@ class _CellReader:
                 port = replace(port, name=f"{name}_enable", kind="unsigned")
                 wiring.outputs.append(Pin(port, enables, place))
 
-    def _refuse_twice_driven(self) -> None:
-        """Only Yosys's log tells of a wire whose drivers it has since merged, as constants."""
-        for name in self.module.twice_driven:
-            net = self.nets.get(name, {})
-            if {"tri_state", "bidirectional"}.isdisjoint(net.get("attributes", ())):
-                raise self.wiring.error(f"the wire `{name}` is driven twice", self._place(net))
-
-    def _settle_undriven(self) -> None:
+    def _driven(self) -> set[int]:
         wiring = self.wiring
         driven = {gate[0] for gate in wiring.gates} | wiring.latches.keys() | self.constants.keys()
         driven.update(*(pin.keys for pin in wiring.inputs), *(cell[0] for cell in wiring.cells))
+        return driven
+
+    def _settle_undriven(self) -> None:
+        wiring, driven = self.wiring, self._driven()
         undriven = [bit for bit in dict.fromkeys(self._bits_read()) if bit not in driven]
         self.constants |= dict.fromkeys(undriven, FALSE)
         if named := [bit for bit in undriven if bit in self.names]:
@@ -220,14 +283,44 @@ def _keys(bits: list[int | str]) -> list[int]:
     return [_CONSTANTS[bit] if isinstance(bit, str) else bit for bit in bits]
 
 
-def _source_nets(module: Json) -> dict[str, Json]:
+def _source_nets(module: FlatModule) -> dict[str, Json]:
     """The wires that the source named, best first: outermost, then in natural order."""
 
     def rank(name: str) -> tuple[int, str]:
         return name.count("."), re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name)
 
-    nets = module["netnames"]
-    return {name: nets[name] for name in sorted(nets, key=rank) if not _INVENTED.search(name)}
+    nets, signals = {}, module.declarations.signals
+    for name, net in module.json["netnames"].items():
+        if _INVENTED.search(name):
+            continue
+        if signal := signals.get(name):
+            nets |= _words(name, net | {"signed": signal.signed}, signal)
+        elif memory := signals.get(name.rpartition("[")[0]):
+            nets |= _words(
+                name,
+                net | {"signed": memory.signed},
+                replace(memory, dimensions=memory.dimensions[1:]),
+            )
+        else:
+            nets[name] = net
+    return {name: nets[name] for name in sorted(nets, key=rank)}
+
+
+def _words(name: str, net: Json, signal: Declaration) -> dict[str, Json]:
+    """slang makes one wire of an array, with the right-hand word in its lowest bits."""
+    if not signal.dimensions:
+        return {name: net}
+    ranges = [
+        (range(r, left + 1) if left > r else range(r, left - 1, -1))
+        for left, r in signal.dimensions
+    ]
+    names = [name + "".join(f"[{at}]" for at in indices) for indices in product(*ranges)]
+    width, (left, right) = len(net["bits"]) // len(names), signal.bits or (0, 0)
+    word = net | {"offset": min(left, right), "upto": left < right}
+    return {
+        each: word | {"bits": net["bits"][at * width : (at + 1) * width]}
+        for at, each in enumerate(names)
+    }
 
 
 def _port(name: str, net: Json) -> Port:

@@ -1,7 +1,8 @@
 """The user's Verilog files, and the edited copies that Yosys reads in their place.
 
-Yosys never sees a user's path, in which it would expand wildcards. File number n is copied to
-`n.v` in a scratch folder, and `n` there is a link to its folder, where `$readmemh` looks.
+Yosys never sees a user's path, in which it would expand wildcards. File number n is copied
+into the folder `n` of a scratch folder, as deep as the original lies, so that links around it can
+stand for the files that `$readmemh` names.
 """
 
 import os
@@ -10,11 +11,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 
-from nandnet.frontend.verilog import text
+from nandnet.frontend.verilog import rewrites, text
 from nandnet.support.errors import Location, NandnetError, summarise
 from nandnet.support.files import read_bytes, reading, record_input
 
-_ALIAS = "nandnet-source"
+_COPY = "nandnet-source.sv"
 _INCLUDE = rf"`include\s*{text.STRING}"
 _FILE_NAME = r'"[^"\\\n]+\.\w+"'
 _SOURCE = re.compile(r"([^|]+):(\d+)\.\d+")
@@ -54,7 +55,7 @@ class VerilogSources:
     def _load(self, path: Path, data: bytes) -> None:
         """Take in a file and what it includes. A byte that is not UTF-8 may stand in a comment."""
         source = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "surrogateescape"))
-        source = self.texts[path] = text.without_always_comb(text.without_simulation_tasks(source))
+        source = self.texts[path] = rewrites.without_simulation_tasks(source)
         code = self.codes[path] = text.code(source)
         if byte := _NOT_UTF8.search(code):
             location = Location(str(path), _line(code, byte.start()))
@@ -73,50 +74,47 @@ class VerilogSources:
 
     # The copies
 
-    def stage(self, *, slang: bool, case_directives: bool) -> list[str]:
-        """Write the copies for one of Yosys's front ends, and return those of the given files."""
+    def stage(self, *, plain_verilog: bool, case_directives: bool) -> list[str]:
+        """Write the copies, and return those of the given files."""
         for path, source in self.texts.items():
-            source = text.edit(source, _INCLUDE, partial(self._include, path))
-            if not case_directives:
-                source = text.without_case_directives(source)
-            if slang:
-                source = text.with_guarded_severity_tasks(source)
-                source = text.edit(source, _FILE_NAME, partial(self._data_file, path))
-            elif not self.is_json:
-                source = f'`file_push "{self._link(path) / _ALIAS}"\n{source}\n`file_pop\n'
+            if plain_verilog and not is_systemverilog(path):
+                source = rewrites.with_later_keywords_as_names(source)
+            if not self.is_json:
+                source = rewrites.for_slang(source, case_directives=case_directives)
+                source = text.edit(source, _INCLUDE, partial(self._include, path))
+                source = text.in_ascii(source)
+            self._copy(path).parent.mkdir(parents=True, exist_ok=True)
             self._copy(path).write_text(source, encoding="utf-8", errors="replace")
         return [str(self._copy(path)) for path in self.given]
 
     def _include(self, path: Path, directive: str) -> str:
-        """Yosys would look for a file even where it skips the text."""
-        if found := self._find(path, directive):
-            return f'`include "{self._copy(found)}"'
-        return directive if directive in self.codes[path] else ""
-
-    def _data_file(self, path: Path, quoted: str) -> str:
-        found = self._find(path, quoted)
-        return f'"{found.absolute()}"' if found and found not in self.texts else quoted
-
-    def _link(self, path: Path) -> Path:
-        link = self.scratch / str(list(self.texts).index(path))
-        if not link.is_symlink():
-            link.symlink_to(path.absolute().parent)
-        return link
+        found = self._find(path, directive)
+        return f'`include "{self._copy(found)}"' if found else directive
 
     def _copy(self, path: Path) -> Path:
-        return self._link(path).with_suffix(".sv" if is_systemverilog(path) else ".v")
+        levels = ["_"] * len(path.resolve().parents)
+        return self.scratch.joinpath(str(list(self.texts).index(path)), *levels, _COPY)
+
+    def link(self, name: str) -> bool:
+        """Let each copy find the data file that lies beside its original. False if none is new."""
+        is_new = False
+        for path in self.texts:
+            link = Path(os.path.normpath(self._copy(path).parent / name))
+            found = self._find(path, f'"{name}"')
+            if found and link.is_relative_to(self.scratch) and not link.exists():
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(found.absolute())
+                record_input(found)
+                is_new = True
+        return is_new
 
     # Back from the copies
 
     def restore(self, said: str) -> str:
         """Yosys's text, with the user's paths in place of their stand-ins."""
-
-        def original(match: re.Match[str]) -> str:
-            path = list(self.texts)[int(match[1])]
-            return str(path.parent / match[2] if match[2] not in (None, _ALIAS) else path)
-
         folder = rf"(?:{re.escape(str(self.scratch.parent))}/|[\w./-]*){self.scratch.name}"
-        return re.sub(rf"{folder}/(\d+)(?:\.s?v|/([^:']+))", original, said)
+        copy = rf"{folder}/(\d+)[/_]+{re.escape(_COPY)}"
+        return re.sub(copy, lambda found: str(list(self.texts)[int(found[1])]), said)
 
     def locate(self, file: str | None = None, line: int = 0) -> Location:
         if file is None or line < 1:
@@ -131,18 +129,25 @@ class VerilogSources:
         return self.locate(places[-1][0], int(places[-1][1])) if places else self.locate()
 
     def missing_include(self, name: str) -> NandnetError:
-        location = self._search(re.escape(f'"{name}"'))
+        location = self.search(re.escape(f'"{name}"'))
         folders = summarise(self.folders(Path(location.file) if location.line else self.given[0]))
         hint = f"it is in none of these folders: {folders}; add its own with -I"
         return NandnetError(f"cannot find the included file `{name}`", location, hint)
 
-    def missing_module(self, name: str) -> NandnetError:
-        location = self._search(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+    def missing_module(self, name: str, location: Location) -> NandnetError:
         hint = f"it is in none of these files: {summarise([*self.texts])}; give its own too"
         return NandnetError(f"there is no module `{name}`", location, hint)
 
-    def _search(self, pattern: str) -> Location:
+    def search(self, pattern: str) -> Location:
         return next(self._first_in_each_file(pattern), None) or self.locate()
+
+    def z_label(self) -> Location | None:
+        """The first label of a plain `case` that has a z in it."""
+        for path, source in self.texts.items():
+            for literal, role in rewrites.z_literals(text.mask(source)):
+                if role == "case":
+                    return self.locate(str(path), _line(source, literal.start()))
+        return None
 
     def _first_in_each_file(self, pattern: str) -> Iterator[Location]:
         for path, code in self.codes.items():

@@ -1,39 +1,35 @@
-"""What nandnet reads and edits in Verilog text itself. No edit moves a line.
+"""Finding things in Verilog text, and editing it. No edit moves a line.
 
-Yosys is a synthesiser, and takes `full_case`, `unique` and the like as promises that let it change
-what a design does. Without them, it builds what a simulator shows. The differences that remain
-are found here too, for the report.
+Patterns are matched against the text's `mask`, in which every character keeps its place, but no
+comment, string or escaped name can be mistaken for code.
 """
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from nandnet.support.errors import NandnetError
 
-CHECKING = "NANDNET_CHECKING"
-"""The macro under which slang sees `$error` and its kin."""
+Edit = tuple[int, int, str]
+"""A start, an end, and the text that takes the place of what is between them."""
 
 STRING = r'"(?:\\.|[^"\\\n])*"'
-_COMMENT = r"//[^\n]*|/\*[\s\S]*?\*/"
+COMMENT = r"//[^\n]*|/\*[\s\S]*?\*/"
 _ESCAPED_NAME = r"\\\S+"
 _NAME = rf"{_ESCAPED_NAME}|[A-Za-z_][\w$]*"
-_ARGUMENTS = rf'\s*(?:\((?:{STRING}|[^;"])*\))?\s*(?=;)'
 _PRAGMA = r"(?://|/\*)\s*(?:synopsys|synthesis)\s+"
 
 _SKIPPED = re.compile(rf"{_PRAGMA}translate_off[\s\S]*?(?={_PRAGMA}translate_on)")
-_CASE_DIRECTIVE = re.compile(r"\b(full|parallel)_case\b")
-_CASE_KEYWORD = r"\b(?:unique0?|priority)(?=\s+(?:case[xz]?|if)\b)"
-_SIMULATION_TASK = rf"\$(?:finish|stop|dump\w+|f?(?:display|write|strobe|monitor)\w*)\b{_ARGUMENTS}"
-_SEVERITY_TASK = rf"\$(?:info|warning|error|fatal)\b{_ARGUMENTS}"
+_TOKEN = re.compile(f"{STRING}|{COMMENT}|{_ESCAPED_NAME}")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_BRACKET = re.compile(r"[\[({]|([\])}])")
 _MODULE = re.compile(
     rf"\b(?:macro)?module\s+(?:automatic\s+)?({_NAME})(.*?)\bendmodule\b", re.DOTALL
 )
 _INSTANCE = re.compile(rf"(?<![\w$])({_NAME})(?=\s*#|\s+(?:{_NAME})\s*[\[(])")
 _SIZED = re.compile(r"([1-9]\d{0,5})?'(s?)([bodh])(\w+)")
 _BASES = {"b": 2, "o": 8, "d": 10, "h": 16}
-_SIGNED_TYPES = {"signed", "byte", "shortint", "int", "longint", "integer"}
 
 DIFFERENCES = {
     "`SYNTHESIS` is defined, as it is not in a simulator": r"`(?:ifn?def|elsif)\s+SYNTHESIS\b",
@@ -48,41 +44,88 @@ DIFFERENCES = {
 """Where synthesis cannot do as a simulator does: a note, and the `code` that calls for it."""
 
 
+def code(text: str) -> str:
+    """The text that synthesis reads: no comments, and one word for each skipped stretch."""
+    text = _SKIPPED.sub(lambda skipped: "translate_off" + blank(skipped[0])[13:], text)
+    return _TOKEN.sub(lambda token: blank(token[0]) if token[0][0] == "/" else token[0], text)
+
+
+def mask(text: str) -> str:
+    def hidden(token: re.Match[str]) -> str:
+        found = token[0]
+        if found[0] == "/":
+            return blank(found)
+        if found[0] == '"':
+            return '"' + "_" * (len(found) - 2) + '"'
+        return "$" + re.sub(r"\W", "_", found[1:])
+
+    return _TOKEN.sub(hidden, _SKIPPED.sub(lambda skipped: blank(skipped[0]), text))
+
+
+def blank(text: str) -> str:
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+def on_one_line(text: str) -> str:
+    """For text that is to be moved. The last space ends an escaped name."""
+    return " ".join(code(text).replace("\\\n", "\n").split("\n")) + " "
+
+
+def in_ascii(text: str) -> str:
+    """slang takes only ASCII in a name, even an escaped one. `in_unicode` undoes this."""
+
+    def spelled(token: re.Match[str]) -> str:
+        is_name = token[0][0] == "\\"
+        return _NOT_ASCII.sub(lambda char: f"$u{ord(char[0])}$", token[0]) if is_name else token[0]
+
+    return text if text.isascii() else _TOKEN.sub(spelled, text)
+
+
+def in_unicode(said: str) -> str:
+    return re.sub(r"\$u([1-9]\d{2,5})\$", lambda spelled: chr(int(spelled[1])), said)
+
+
+def words(alternatives: str) -> str:
+    """A pattern for whole words, and not for a macro or a part of a longer name."""
+    return rf"(?<![\w$`])(?:{alternatives})(?![\w$])"
+
+
 def edit(text: str, pattern: str, change: Callable[[str], str]) -> str:
     """Change each match of `pattern` that does not start inside a comment, string or name."""
     if not re.search(pattern, text):
         return text
-    tokens = re.compile(f"({pattern})|{STRING}|{_COMMENT}|{_ESCAPED_NAME}")
+    tokens = re.compile(f"({pattern})|{_TOKEN.pattern}")
     return tokens.sub(lambda token: change(token[1]) if token[1] else token[0], text)
 
 
-def code(text: str) -> str:
-    """The text that synthesis reads: no comments, and one word for each skipped stretch."""
-    text = _SKIPPED.sub(lambda skipped: f" translate_off{_blank(skipped[0])}", text)
-    return edit(text, _COMMENT, _blank)
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """The edits do not overlap. Line breaks that one takes away are put back after it."""
+    parts, done = [], 0
+    for start, end, new in sorted(edits, key=lambda each: each[:2]):
+        parts += [text[done:start], new, "\n" * (text.count("\n", start, end) - new.count("\n"))]
+        done = end
+    return "".join([*parts, text[done:]])
 
 
-def without_case_directives(text: str) -> str:
-    text = edit(text, rf"{_COMMENT}|\(\*(?!\))[^;]*?\*\)", _renamed_directives)
-    return edit(text, _CASE_KEYWORD, _blank)
+def after_brackets(masked: str, at: int) -> int:
+    """The place after the bracket that closes the first one from `at` on."""
+    depth = 0
+    for bracket in _BRACKET.finditer(masked, at):
+        if not (depth := depth + (-1 if bracket[1] else 1)):
+            return bracket.end()
+    return len(masked)
 
 
-def without_always_comb(text: str) -> str:
-    """It too is a promise, that no variable keeps its value."""
-    return edit(text, r"\balways_comb\b", lambda _: "always @*")
-
-
-def promises_full_cases(texts: Iterable[str]) -> bool:
-    return any(re.search(rf"\bfull_case\b|{_CASE_KEYWORD}", text) for text in texts)
-
-
-def without_simulation_tasks(text: str) -> str:
-    return edit(text, _SIMULATION_TASK, _blank)
-
-
-def with_guarded_severity_tasks(text: str) -> str:
-    """slang refuses an `$error` in a procedure, and obeys one that checks a parameter."""
-    return edit(text, _SEVERITY_TASK, lambda call: f"`ifdef {CHECKING} {call} `endif ")
+def split(masked: str, start: int, end: int, separator: str = ",") -> list[slice]:
+    """The stretches between the separators that are outside all brackets."""
+    pattern, parts, at = re.compile(rf"([\[({{])|{separator}"), [], start
+    while found := pattern.search(masked, at, end):
+        if found[1]:
+            at = after_brackets(masked, found.start())
+        else:
+            parts.append(slice(start, found.start()))
+            start = at = found.end()
+    return [*parts, slice(start, end)]
 
 
 def literal(value: int | str) -> str:
@@ -106,46 +149,15 @@ def modules(code: str) -> dict[str, str]:
     return {name.removeprefix("\\"): body for name, body in _MODULE.findall(code)}
 
 
-def hierarchy(code: str) -> dict[str, list[str]]:
-    """For each module that has ports, the other modules that it uses.
+def roots(bodies: dict[str, str]) -> list[str]:
+    """The modules that have ports, and that no other such module uses.
 
-    Yosys could only tell by elaborating each module, with default parameters that may be invalid.
+    slang could only tell by elaborating each module, with default parameters that may be invalid.
     """
-    bodies = modules(code)
-    return {
-        name: sorted((_instantiated(body) - {name}) & bodies.keys() if len(bodies) > 1 else ())
-        for name, body in bodies.items()
-        if not re.match(r"\s*(\(\s*\))?\s*;", body)
-    }
-
-
-def signed_ports(code: str, module: str) -> Iterator[str]:
-    """The names in the module's signed port declarations."""
-    signed = set(_SIGNED_TYPES)
-
-    def is_signed(words: list[str]) -> bool:
-        return "unsigned" not in words and not signed.isdisjoint(words)
-
-    for words in map(names, re.findall(r"\btypedef\b[^;]*", re.sub(r"\{[^{}]*\}", "", code))):
-        if is_signed(words):
-            signed.add(words[-1])
-    ports = re.sub(r"(?s)\b(function|task)\b.*?\bend\1\b|\[[^\]]*\]", " ", module)
-    for declaration in re.split(r"\b(?:input|output|inout)\b", ports)[1:]:
-        if is_signed(words := names(declaration.partition(";")[0])):
-            yield from words
-
-
-def names(code: str) -> list[str]:
-    return [name.removeprefix("\\") for name in re.findall(_NAME, code)]
+    ported = {name for name, body in bodies.items() if not re.match(r"\s*(\(\s*\))?\s*;", body)}
+    users = ported if len(ported) > 1 else ()
+    return sorted(ported.difference(*(_instantiated(bodies[name]) - {name} for name in users)))
 
 
 def _instantiated(body: str) -> set[str]:
     return {name.removeprefix("\\") for name in _INSTANCE.findall(body)}
-
-
-def _renamed_directives(comment_or_attribute: str) -> str:
-    return _CASE_DIRECTIVE.sub(r"was_\1", comment_or_attribute)
-
-
-def _blank(text: str) -> str:
-    return " " + "\n" * text.count("\n")

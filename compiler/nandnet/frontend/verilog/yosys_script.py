@@ -1,38 +1,43 @@
 """The program that `yosys.py` runs in a process of its own, since Yosys exits on any error.
 
-Its argument names a front end. It reads a job as JSON from standard input, and writes the flattened
-design in Yosys's JSON: arithmetic and ROMs as word-level cells, and the rest as one-bit cells.
-Passes take their arguments as lists, so no name is ever parsed as a script.
+It reads a job as JSON from standard input. With the argument `check`, slang only prints its syntax
+tree. With `build`, the flattened design is written in Yosys's JSON: arithmetic and ROMs as
+word-level cells, and the rest as one-bit cells. Passes take their arguments as lists, so no name is
+ever parsed as a script.
+
+Two cells that Yosys leaves alone carry what it would lose. `$bweqx` is a buffer. `$tribuf` has an
+attribute `nandnet` that says what it is: a `driver` among several, a driver with strengths such as
+`pull weak`, a `test` of whether its input is not z, or a block's `edges`.
 
 No pass here optimises registers. Yosys would take one with no initial value to start at whatever
 suits it, and nandnet promises 0.
 """
 
 import ctypes
-import heapq
 import json
-import re
 import resource
 import signal
 import sys
+from collections import Counter
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
 from typing import Any, NoReturn
 
 from pyosys import libyosys as yosys
 
 Job = dict[str, Any]
 
-_REFUSED = 3
-"""The status for a fault that no other front end would mend."""
 _PR_SET_PDEATHSIG = 1
-_SIGNED = 2
 _NEW_NAMES = (f"$nandnet${number}" for number in count())
 
+_ROLE = "\\nandnet"
 _SLANG_OPTIONS = """
-    -j1 --single-unit --timescale 1ns/1ps --compat vcs --unroll-limit 200000
-    --ignore-timing --ignore-assertions --allow-dual-edge-ff
+    -j1 --single-unit --timescale 1ns/1ps --compat vcs --no-proc
+    --ignore-timing --ignore-assertions --allow-dual-edge-ff --no-default-translate-off-format
+    --translate-off-format synopsys,translate_off,translate_on
+    --translate-off-format synthesis,translate_off,translate_on
+    --allow-use-before-declare --allow-merging-ansi-ports
+    -Wport-width-trunc -Wport-width-expand -Wno-misplaced-trailing-separator
 """.split()  # noqa: SIM905
 _UNDO_MAPPING = """
     memory_nordff
@@ -51,17 +56,14 @@ _FLATTEN = """
     opt_clean
     flatten -noscopeinfo
 """
-_PASS_Z = "$anyseq,$bweqx,$mux,$pmux,$dff,$adff,$aldff,$dlatch"
-_CHECK_DRIVERS = f"""
+_PASS_Z = "$anyseq,$bweqx,$tribuf,$mux,$pmux,$dff,$adff,$aldff,$dlatch"
+_KEEP_Z = f"""
     opt_clean
-    check
-    select -set floating t:$anyseq %co*:+{_PASS_Z}[A,B,D,Q,Y]
-    setattr -set tri_state 1 @floating
-    pmuxtree @floating
+    pmuxtree t:$anyseq %co*:+{_PASS_Z}[A,B,D,Q,Y]
     opt_expr -keepdc
     opt_clean
 """
-_KEPT_CELLS = "$bweqx $add $sub $neg $mul $pow $lt $le $gt $ge $mem_v2"
+_KEPT_CELLS = "$bweqx $tribuf $add $sub $neg $mul $pow $lt $le $gt $ge $mem_v2"
 _LOWER = f"""
     opt_expr -keepdc
     opt_clean
@@ -83,17 +85,25 @@ def main() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     design = yosys.Design()
-    _limit_memory(job["elaboration_bytes"])
-    name = _FRONT_ENDS[sys.argv[1]](design, job)
-    _limit_memory(job["total_bytes"])
-    _run_script(design, _ELABORATE)
+    _limit_memory(job["bytes"])
+    if sys.argv[1] == "check":
+        _read_slang(design, job, "--ast-compilation-only", "--dump-ast", "-D", job["checking"])
+        return
+    if job["is_json"]:
+        _read_json(design, job)
+    else:
+        _read_slang(design, job)
+        _run(design, "hierarchy", "-simcheck", "-auto-top")
     _flatten(design)
-    _check_memories(design.top_module(), job["memory_bits"])
-    _run_script(design, _CHECK_DRIVERS)
-    _split_buffers(design.top_module())
+    top = design.top_module()
+    _check_memories(top, job["memory_bits"])
+    _apply_net_types(top, job["net_types"])
+    _run(design, "opt_clean")
+    _separate_drivers(top)
+    _run_script(design, _KEEP_Z)
+    _split_buffers(top)
     _run_script(design, _LOWER)
     _run(design, "write_json", job["result"])
-    Path(job["summary"]).write_text(json.dumps([name, [*yosys.Globals.yosys_input_files]]))
 
 
 def _limit_memory(size: int) -> None:
@@ -110,82 +120,107 @@ def _run_script(design: Any, script: str) -> None:
         _run(design, *line.split())
 
 
-# The front ends. Each elaborates the design, and returns the name of its top module.
+# Reading
 
 
-def _read_verilog(design: Any, job: Job) -> str:
-    for path in job["files"]:
-        dialect = ["-sv", "-noautowire"] if path.endswith(".sv") else []
-        options = ["-defer", "-icells", "-noblackbox", "-nodisplay", *dialect, *job["options"]]
-        _run(design, "read_verilog", *options, path)
-    modules = {_name(module.name): module for module in design.modules_.values()}
-    top = _top(job, list(modules))
-    params = {design.id_add(f"\\{name}"): _constant(text) for name, text in job["params"].items()}
-    _run(design, "hierarchy", "-simcheck", "-top", modules[top].derive(design, params, False).str())
-    for module in design.modules_.values():
-        _order_memory_loads(module)
-    return top
+def _read_slang(design: Any, job: Job, *options: str) -> None:
+    """Yosys's own cells, such as `$_AND_`, are black boxes while slang reads."""
+    if job["has_yosys_cells"]:
+        _run(design, "read_verilog", "-lib", "+/simcells.v")
+    _run(design, "read_slang", *_SLANG_OPTIONS, *options, *job["options"], *job["files"])
+    _run(design, "delete", "=A:blackbox")
 
 
-def _read_slang(design: Any, job: Job) -> str:
-    top = _top(job, job["modules"])
-    params = [f"-G{name}={text}" for name, text in job["params"].items()]
-    arguments = [*_SLANG_OPTIONS, *job["options"], *params, "--top", top, *job["files"]]
-    _run(design, "read_slang", "--ast-compilation-only", "-D", job["checking"], *arguments)
-    _run(design, "read_slang", *arguments)
-    _run(design, "hierarchy", "-simcheck", "-auto-top")
-    return top
-
-
-def _read_json(design: Any, job: Job) -> str:
+def _read_json(design: Any, job: Job) -> None:
     _run(design, "read_json", *job["files"])
-    if not (modules := [_name(module.name) for module in design.modules_.values()]):
+    if not (modules := sorted(_name(module.name) for module in design.modules_.values())):
         _refuse("this JSON has no modules", "a .json file is read as Yosys's `write_json` gives it")
-    top = job["top"] and _top(job, modules)
+    if (top := job["top"]) and top not in modules:
+        _refuse(f"there is no module `{top}`", f"the modules are {', '.join(modules)}")
     _run(design, "hierarchy", "-simcheck", *(["-top", f"\\{top}"] if top else ["-auto-top"]))
     _run_script(design, _UNDO_MAPPING)
-    return _name(design.top_module().name)
-
-
-_FRONT_ENDS = {"verilog": _read_verilog, "slang": _read_slang, "json": _read_json}
-
-
-def _top(job: Job, modules: list[str]) -> str:
-    """The module asked for, or the only one that has ports and that no other such module uses."""
-    if not modules:
-        _refuse("there is no Verilog module here", "a design starts with `module`")
-    if (wanted := job["top"]) and wanted not in modules:
-        _refuse(f"there is no module `{wanted}`", f"the modules are {', '.join(sorted(modules))}")
-    uses = {name: used for name, used in job["hierarchy"].items() if name in modules}
-    roots = [wanted] if wanted else sorted(set(uses).difference(*uses.values()))
-    if not roots:
-        _refuse("there is no top module with ports", "name one with --top")
-    if len(roots) > 1:
-        _refuse(f"several modules could be the top: {', '.join(roots)}", "name one with --top")
-    return str(roots[0])
-
-
-def _constant(literal: str) -> Any:
-    """A string, or a sized number in binary. `hierarchy -chparam` would lose the sign."""
-    if literal.startswith('"'):
-        return yosys.Const(json.loads(literal))
-    size, digits = literal.split("b")
-    constant = yosys.Const.from_string(digits)
-    constant.flags = _SIGNED if size.endswith("s") else 0
-    return constant
 
 
 # Flattening
 
 
 def _flatten(design: Any) -> None:
+    _run_script(design, _ELABORATE)
     for module in design.modules_.values():
+        clocks: dict[str, Any] = {}
         for cell in list(module.cells_.values()):
-            if rewrite := _REWRITES.get(cell.type.str()):
+            if role := cell.get_string_attribute(_ROLE):
+                _unmark(module, cell, role, clocks)
+            elif rewrite := _REWRITES.get(cell.type.str()):
                 rewrite(module, cell)
         _buffer_connections(module)
     _run_script(design, _FLATTEN)
     _buffer_connections(design.top_module())
+
+
+def _unmark(module: Any, cell: Any, role: str, clocks: dict[str, Any]) -> None:
+    """Replace an operator that `rewrites` has marked. Blocks with equal edges share a clock."""
+    source = cell.get_src_attribute()
+    if role == "edges":
+        edges = cell.getPort("\\A").extract_end(1)
+        if (key := yosys.log_signal(edges, False)) not in clocks:
+            clocks[key] = _opaque(module, role, edges, source).extract(0, 1)
+        value = clocks[key]
+    elif role == "z":
+        value = _without_z(module, cell.getPort("\\B"), yosys.State.Sx)
+    else:
+        value = _opaque(module, role, cell.getPort("\\B"), source)
+    module.connect(cell.getPort("\\Y"), value)
+    module.remove(cell)
+
+
+def _opaque(module: Any, role: str, value: Any, source: str = "", result: Any = None) -> Any:
+    result = _new_wire(module, value.size()) if result is None else result
+    cell = module.addTribuf(next(_NEW_NAMES), value, _new_wire(module, 1), result, source)
+    cell.set_string_attribute(_ROLE, role)
+    return result
+
+
+def _new_wire(module: Any, width: int) -> Any:
+    return yosys.SigSpec(module.addWire(next(_NEW_NAMES), width))
+
+
+def _apply_net_types(module: Any, net_types: dict[str, str | None]) -> None:
+    """Add the drivers that `tri1` and the like imply, and drop slang's x on undriven variables."""
+    for name, net_type in net_types.items():
+        if net_type and net_type[-1] in "01" and (wire := module.wire(name)):
+            level = yosys.SigSpec(yosys.State(int(net_type[-1])), wire.width)
+            level = _opaque(module, "pull pull", level) if "tri" in net_type else level
+            _add_buffer(module, level, yosys.SigSpec(wire))
+    for cell in list(module.cells_.values()) if None in net_types.values() else ():
+        if cell.type.str() == "$bweqx" and cell.getPort("\\A").is_fully_undef():
+            wires = [bit.wire.name.str() for bit in cell.getPort("\\Y").to_sigbit_vector()]
+            if not any(net_types.get(name, "wire") for name in wires):
+                module.remove(cell)
+
+
+def _separate_drivers(module: Any) -> None:
+    """Yosys would merge the drivers of one wire, as soon as one of them is a constant."""
+    drivers, counts = [], Counter[Any]()
+    for cell in module.cells_.values():
+        for pin in ("\\Y", "\\Q", "\\DATA" if "memrd" in cell.type.str() else "\\Y"):
+            if cell.hasPort(pin):
+                drivers.append((cell, pin, bits := cell.getPort(pin).to_sigbit_vector()))
+                counts.update(bits)
+                break
+    for wire in module.wires_.values():
+        if wire.port_input:
+            counts.update(yosys.SigSpec(wire).to_sigbit_vector())
+    for cell, pin, bits in drivers:
+        if any(counts[bit] > 1 for bit in bits):
+            own = _new_wire(module, len(bits))
+            for position, bit in enumerate(bits):
+                source, target = own.extract(position, 1), yosys.SigSpec(bit, 1)
+                if counts[bit] > 1:
+                    _opaque(module, "driver", source, cell.get_src_attribute(), target)
+                else:
+                    module.connect(target, source)
+            cell.setPort(pin, own)
 
 
 def _buffer_connections(module: Any) -> None:
@@ -226,29 +261,21 @@ def _is_pad(bits: Any) -> bool:
 # Where Yosys and a simulator differ
 
 
-def _order_memory_loads(module: Any) -> None:
-    """Yosys lets every initial assignment to a memory override `$readmemh`, even an earlier one.
+def _settle_test(module: Any, cell: Any) -> None:
+    """No wire is ever x, so `a === 1'bx` is false. Left to Yosys, the x would become 0.
 
-    The assignments are in the order in which they run. A load follows those that stand above it.
+    A wire may be z, so `===` also compares which bits are driven.
     """
-
-    def position(cell: Any) -> list[int]:
-        return list(map(int, re.findall(r"\d+", cell.get_src_attribute().rpartition(":")[2])))
-
-    cells = [cell for cell in module.cells_.values() if cell.type.str() == "$meminit_v2"]
-    cells.sort(key=lambda cell: cell.getParam("\\PRIORITY").as_int())
-    loads = [cell for cell in cells if cell.getPort("\\EN").is_fully_const()]
-    assignments = [cell for cell in cells if not cell.getPort("\\EN").is_fully_const()]
-    for priority, cell in enumerate(heapq.merge(loads, assignments, key=position)):
-        cell.setParam("\\PRIORITY", yosys.Const(priority, 32))
-
-
-def _settle_test_for_x(module: Any, cell: Any) -> None:
-    """No wire is ever x or z, so `a === 1'bx` is false. Left to Yosys, the x would become 0."""
     a, b, y = (cell.getPort(f"\\{pin}") for pin in "ABY")
     if _has(a, yosys.State.Sx, yosys.State.Sz) != _has(b, yosys.State.Sx, yosys.State.Sz):
         module.connect(y, yosys.SigSpec(int(cell.type.str() == "$nex"), y.size()))
         module.remove(cell)
+    elif cell.type.str() != "$eq" and a.size() == b.size():
+        for pin, bits in zip("AB", (a, b), strict=True):
+            both, ones = yosys.SigSpec(bits), yosys.SigSpec(yosys.State.S1, bits.size())
+            both.append(ones if bits.is_fully_const() else _opaque(module, "test", bits))
+            cell.setPort(f"\\{pin}", both)
+        cell.fixup_parameters()
 
 
 def _hide_z(module: Any, cell: Any) -> None:
@@ -269,20 +296,20 @@ def _buffer_to_connection(module: Any, cell: Any) -> None:
 
 
 _REWRITES = {
-    **dict.fromkeys(["$eq", "$eqx", "$nex"], _settle_test_for_x),
+    **dict.fromkeys(["$eq", "$eqx", "$nex"], _settle_test),
     **dict.fromkeys(["$mux", "$pmux"], _hide_z),
     **dict.fromkeys(["$tribuf", "$_TBUF_"], _tri_state_buffer_to_mux),
     "$buf": _buffer_to_connection,
 }
 
 
-def _without_z(module: Any, bits: Any) -> Any:
+def _without_z(module: Any, bits: Any, state: Any = yosys.State.Sz) -> Any:
     """Yosys would take z for a don't-care, so it becomes the output of an `$anyseq` cell."""
-    if not _has(bits, yosys.State.Sz):
+    if not _has(bits, state):
         return bits
     z, hidden = _z(module, 1), yosys.SigSpec()
     for position in range(bits.size()):
-        hidden.append(z if _has(bit := bits.extract(position, 1), yosys.State.Sz) else bit)
+        hidden.append(z if _has(bit := bits.extract(position, 1), state) else bit)
     return hidden
 
 
@@ -305,12 +332,12 @@ def _check_memories(module: Any, limit: int) -> None:
 
 
 def _name(identifier: Any) -> str:
-    return str(identifier.str()).removeprefix("$abstract").removeprefix("\\")
+    return str(identifier.str()).removeprefix("\\")
 
 
 def _refuse(message: str, hint: str) -> NoReturn:
     sys.stderr.write(f"\nERROR: {message}\nHINT: {hint}\n")
-    sys.exit(_REFUSED)
+    sys.exit(1)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,109 @@
+"""What the source declares and slang's netlist does not keep, read from slang's syntax tree."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+Json = dict[str, Any]
+
+_SCOPES = {
+    *("Root", "CompilationUnit", "Package", "Instance", "InstanceBody", "InstanceArray"),
+    *("GenerateBlock", "GenerateBlockArray", "StatementBlock", "Subroutine"),
+}
+_DECLARED = {"Port", "Net", "NetType", "Variable", "Parameter", "TypeAlias", "EnumType"}
+_SIGNED = re.compile(
+    r"(?:\w+ (?:packed )?signed|(?:byte|shortint|int|longint|integer)\b(?! unsigned))"
+)
+_RANGE = re.compile(r"\[(-?\d+):(-?\d+)\]")
+_NOT_MODELLED = re.compile(r"\b(?:pullup|pulldown|trireg|r[npc]mos)$")
+
+
+@dataclass(frozen=True)
+class Declaration:
+    net_type: str | None
+    """Such as `wire` or `tri1`. A variable has none."""
+    signed: bool
+    bits: tuple[int, int] | None
+    """The left and right index of a plain vector, or of each word of an array."""
+    dimensions: list[tuple[int, int]]
+
+
+@dataclass
+class Declarations:
+    """Names are those of the flattened design, such as `core.stage[1].valid`."""
+
+    signals: dict[str, Declaration] = field(default_factory=dict)
+    directions: dict[str, str] = field(default_factory=dict)
+    """`In`, `Out` or `InOut` for each port of each instance, in order."""
+    parameters: set[str] = field(default_factory=set)
+    """Those that are not local."""
+    implicit: list[str] = field(default_factory=list)
+    not_modelled: list[str] = field(default_factory=list)
+    """Keywords that slang would pass over in silence."""
+    _types: dict[str, str] = field(default_factory=dict)
+
+    def read(self, log: str) -> str:
+        """Take in the tree that a log holds, and return the rest of the log."""
+        if (start := log.find('{\n  "name": "$root"')) < 0:
+            return log
+        tree, end = json.JSONDecoder(object_hook=self._pruned, strict=False).raw_decode(log, start)
+        for top in tree["members"]:
+            if top and top["kind"] == "Instance":
+                self._read_scope(top, "")
+        return log[:start] + log[end:]
+
+    def _pruned(self, node: Json) -> Json | None:
+        """Nearly all of the tree is expressions, which are dropped as they are parsed."""
+        if "name" not in node:
+            return None
+        kind = node.get("kind")
+        if kind in ("TypeAlias", "EnumType"):
+            base = self._plain(node.get("target") or node["baseType"])
+            self._types[str(node["addr"])] = self._types[node["name"]] = base
+        if strength := node.get("driveStrength0") or node.get("driveStrength1"):
+            self.not_modelled.append(strength.lower() + "01"["driveStrength0" not in node])
+        if word := _NOT_MODELLED.search(
+            node["name"] if kind == "NetType" else node.get("primitiveType", "")
+        ):
+            self.not_modelled.append(word[0])
+        return node if kind in _SCOPES or kind in _DECLARED else None
+
+    def _plain(self, spelled: str) -> str:
+        """With its definition in place of a type's name."""
+        named = re.match(r"(?:(\d+) )?(?:[\w$.\[\]]+?(?:::|\.))*([\w$]+?)(?=\$?\[|$)", spelled)
+        known = named and self._types.get(named[1] or named[2])
+        return known + spelled[named.end() :] if named and known else spelled
+
+    def _read_scope(self, scope: Json, path: str) -> None:
+        for position, member in enumerate(
+            filter(None, (scope.get("body") or scope).get("members", ()))
+        ):
+            name = path + member["name"]
+            if member["kind"] in ("Net", "Variable"):
+                self.signals[name] = self._declaration(member)
+                self.implicit += [member["name"]] * member.get("isImplicit", False)
+            elif member["kind"] == "Port":
+                self.directions[name] = member["direction"]
+            elif member["kind"] == "Parameter" and not member["isLocal"]:
+                self.parameters.add(name)
+            elif member["kind"] in _SCOPES and not member.get("isUninstantiated"):
+                if scope["kind"] == "GenerateBlockArray":
+                    name = f"{path[:-1]}[{member['members'][0]['value']}]"
+                elif scope["kind"] == "InstanceArray":
+                    name = f"{path[:-1]}[{min(_ranges(scope['range'])[0]) + position}]"
+                self._read_scope(member, f"{name}.")
+
+    def _declaration(self, member: Json) -> Declaration:
+        packed, _, unpacked = re.sub(r"\{.*\}", "", self._plain(member["type"])).partition("$[")
+        bits, net_type = _ranges(packed), member.get("netType")
+        return Declaration(
+            net_type and net_type["name"],
+            bool(_SIGNED.match(packed)),
+            bits[0] if len(bits) == 1 else None,
+            _ranges(f"[{unpacked}"),
+        )
+
+
+def _ranges(text: str) -> list[tuple[int, int]]:
+    return [(int(left), int(right)) for left, right in _RANGE.findall(text)]

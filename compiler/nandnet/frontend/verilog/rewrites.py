@@ -1,0 +1,428 @@
+"""Edits that make slang's netlist do what a simulator shows.
+
+slang knows all of the language, but the netlist that it gives Yosys has no z, no strengths and at
+most one asynchronous control, and it refuses a few statements. Those statements are respelled. The
+rest is *marked*: put behind an operator with the attribute `nandnet`, whose cell `yosys_script`
+finds again. What no rewrite matches is refused, by slang or by `declarations`.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+
+from nandnet.frontend.verilog.statements import LOOPS, Statement, processes
+from nandnet.frontend.verilog.text import (
+    COMMENT,
+    STRING,
+    Edit,
+    after_brackets,
+    blank,
+    edit,
+    edited,
+    mask,
+    on_one_line,
+    split,
+    words,
+)
+from nandnet.support.verilog_names import LATER_KEYWORDS
+
+CHECKING = "NANDNET_CHECKING"
+"""The macro under which slang only checks the design, and sees what it could not build."""
+STRENGTH = r"(?:supply|strong|pull|weak|highz)[01]"
+
+_UNKNOWN = "nandnet$unknown"
+"""A wire in every module, which keeps slang from folding a marked operator away."""
+_ARGUMENTS = rf'\s*(?:\((?:{STRING}|[^;"])*\))?\s*(?=;)'
+_SIMULATION_TASK = rf"\$(?:finish|stop|dump\w+|f?(?:display|write|strobe|monitor)\w*)\b{_ARGUMENTS}"
+_SEVERITY_TASK = rf"\$(?:info|warning|error|fatal)\b{_ARGUMENTS}"
+_NET_TYPE = r"(?:`default_nettype\s+)?" + words("tri[01]|supply[01]|w(?:and|or)|tri(?:and|or|reg)")
+_CASE_KEYWORD = r"\b(?:unique0?|priority)(?=\s+(?:case[xz]?|if)\b)"
+_DIRECTIONS = ("input", "output", "inout")
+_ATTRIBUTE = r"\(\*(?!\))[^;]*?\*\)"
+
+
+def without_simulation_tasks(text: str) -> str:
+    return edit(text, _SIMULATION_TASK, blank)
+
+
+def with_later_keywords_as_names(text: str) -> str:
+    """Plain Verilog may call a wire `do` or `bit`."""
+    return edit(text, words("|".join(LATER_KEYWORDS)), lambda word: f"\\{word} ")
+
+
+def promises_full_cases(texts: Iterable[str]) -> bool:
+    return any(re.search(rf"\bfull_case\b|{_CASE_KEYWORD}", text) for text in texts)
+
+
+def for_slang(text: str, *, case_directives: bool) -> str:
+    """`full_case`, `unique` and `always_comb` are promises that let synthesis change a design."""
+    text = edit(text, r"\balways_comb\b", lambda _: "always @*")
+    if case_directives:
+        text = edited(text, _full_cases(text, mask(text)))
+    else:
+        text = edit(text, _CASE_KEYWORD, blank)
+    text = edit(text, _ATTRIBUTE, lambda each: re.sub(r"\b(full|parallel)_case\b", r"\1", each))
+    for trigger, rewrite in _REWRITES:
+        if re.search(trigger, text):
+            text = edited(text, rewrite(text, mask(text)))
+    # slang refuses an `$error` in a procedure, and obeys one that checks a parameter.
+    text = edit(text, _SEVERITY_TASK, lambda call: _if_checking(call, ""))
+    text = edit(text, _NET_TYPE, lambda old: _if_checking(old, re.sub(r"\w+$", "wire", old)))
+    return edit(text, words("endmodule|endinterface"), lambda end: f"wire {_UNKNOWN}; {end}")
+
+
+def _if_checking(then: str, otherwise: str) -> str:
+    return f"`ifdef {CHECKING} {then} `else {otherwise} `endif "
+
+
+def _marked(role: str, value: str) -> str:
+    """With the width and the sign of `value`."""
+    other = "1'sb0" if role == "z" else "1'sbx"  # slang would fold `? 1 : 0`.
+    return f'({_UNKNOWN} ? (* nandnet = "{role}" *) ({value}) : {other})'
+
+
+def _full_cases(text: str, masked: str) -> Iterator[Edit]:
+    """slang reads `priority`, and not the older comment or attribute."""
+    for case in re.finditer(
+        rf"({_ATTRIBUTE}\s*|\b(?:unique0?|priority)\s+)?\b(case[xz]?)\b", masked
+    ):
+        comments = re.compile(rf"(?:\s*(?:{COMMENT}))*").match(
+            text, after_brackets(masked, case.end())
+        )
+        if comments and "full_case" in f"{case[1]} {comments[0]}" and case[0][0] in "(c":
+            yield case.start(2), case.start(2), "priority "
+
+
+# Strengths
+
+_GATES = {
+    "and": "&{{{all}}}",
+    "or": "|{{{all}}}",
+    "xor": "^{{{all}}}",
+    "buf": "&{{{all}}}",
+    "nand": "~&{{{all}}}",
+    "nor": "~|{{{all}}}",
+    "xnor": "~^{{{all}}}",
+    "not": "~{{{all}}}",
+    "bufif1": "{1} ? {0} : 1'bz",
+    "notif1": "{1} ? ~{0} : 1'bz",
+    "pullup": "'1",
+    "bufif0": "{1} ? 1'bz : {0}",
+    "notif0": "{1} ? 1'bz : ~{0}",
+    "pulldown": "'0",
+}
+_STRENGTHS = rf"\(\s*({STRENGTH})\s*(?:,\s*({STRENGTH})\s*)?\)"
+_DELAY = r"\s*(?:#\s*(?:`?[\w.]+|\((?:[^()]|\([^()]*\))*\)))?"
+
+
+def _gates_with_strengths(text: str, masked: str) -> Iterator[Edit]:
+    """Each becomes an `assign` with its strengths. A pull-up is such a gate."""
+    pattern = rf"({words('|'.join(_GATES))})(?:\s*{_STRENGTHS})?{_DELAY}([^;]*)(?=;)"
+    for gate in re.finditer(pattern, masked):
+        kind, first, second = gate.group(1, 2, 3)
+        is_pull = kind.startswith("pull")
+        if not (is_pull or (first and "[" not in re.sub(r"\(.*", "", gate[4]))):
+            continue
+        assignments = []
+        for instance in split(masked, *gate.span(4)):
+            start, end = masked.find("(", instance.start), masked.rfind(")", 0, instance.stop)
+            pins = [on_one_line(text[pin]) for pin in split(masked, start + 1, end)]
+            outputs = len(pins) if is_pull else len(pins) - 1 if kind in ("buf", "not") else 1
+            inputs = [f"1'({pin})" for pin in pins[outputs:]]
+            value = _GATES[kind].format(*inputs, "", "", all=", ".join(inputs))
+            assignments += [f"{pin} = {value}" for pin in pins[:outputs]]
+        strengths = f"{first or 'pull0'}, {second or first or 'pull1'}"
+        yield *gate.span(), f"assign ({strengths}) {', '.join(assignments)}"
+
+
+def _assignments_with_strengths(text: str, masked: str) -> Iterator[Edit]:
+    for found in re.finditer(rf"{_STRENGTHS}([^;=]*=[^;]*)(?=;)", masked):
+        levels = {each[-1]: each[:-1] for each in found.group(1, 2) if each}
+        role = " ".join(levels.get(bit, "strong") for bit in "01")
+        before, after = _marked(role, "\0").split("\0")
+        yield found.start(), found.start(3), " "
+        for assignment in split(masked, *found.span(3)):
+            if sides := split(masked, assignment.start, assignment.stop, "=")[1:]:
+                yield sides[0].start, sides[0].start, before
+                yield assignment.stop, assignment.stop, f" {after}"
+
+
+# High impedance
+
+_LITERAL = (
+    r"(?:(?:\b\d[\d_]*|`(?!else\b|endif\b)\w+)\s*)?'(?:s?[bodh]\s*(?P<digits>[\da-fxz?_]+)|z\b)"
+)
+_Z_PARAMETER = re.compile(
+    r"\b(?:parameter|localparam)\b[^;=]*?(\w+)\s*=\s*(?:\{[^{};]*\{)?\d*'[bhBH]?[zZ_]+[\s}]*[;,)]"
+)
+_CONSTANT = re.compile(
+    rf"{words('parameter|localparam|defparam|specparam')}[^;]*|#\s*\(|\bpackage\b.*?\bendpackage\b",
+    re.DOTALL,
+)
+_CLAUSE = re.compile(rf".*(?:;|{words('case[xz]?|begin|end')}|(?P<macro>`define\s+\w+))", re.DOTALL)
+_CASE = re.compile(words("case[xz]?|endcase"))
+_WILDCARD = re.compile(r"(?:\binside\s*\{[^}]*|[=!]=\?[\s({]*)$")
+_FIRST_VALUE = re.compile(r"(?<!wire)\s(?:reg|logic|var)\b[^=]*=[^?]*$")
+
+
+def z_literals(masked: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Each literal with a z in it, and its role: a `value`, a `case` label, or something `fixed`.
+
+    A parameter that is all z counts where it is used. A z in a pattern is left out.
+    """
+    constants = [
+        range(
+            each.start(), after_brackets(masked, each.start()) if each[0][0] == "#" else each.end()
+        )
+        for each in _CONSTANT.finditer(masked)
+    ]
+    initial = [range(each.start, each.end) for each in processes(masked) if each.kind == "initial"]
+    names = "|".join(map(re.escape, _Z_PARAMETER.findall(masked)))
+    uses = rf"|(?<=[?:=])\s*(?:{names})(?=\s*[:;)])" if names else ""
+    for literal in re.finditer(f"(?i:{_LITERAL}){uses}", masked):
+        digits, start = (literal["digits"] or "z").lower(), literal.start()
+        if not re.search(r"z|^\?+$", digits) or any(start in each for each in constants):
+            continue
+        last = _CLAUSE.match(masked, max(masked.rfind(";", 0, start), 0), start)
+        before = masked[last.end() if last else 0 : start]
+        while (shorter := re.sub(r"\([^()]*\)", "", before)) != before:
+            before = shorter
+        is_in_macro = last and last["macro"] and "\n" not in before.replace("\\\n", "")
+        if _WILDCARD.search(before):
+            continue
+        if not re.search(r"[=(]|\breturn\b", before):
+            if is_in_macro and not digits.strip("z_"):
+                yield literal, "value"
+            elif not is_in_macro and _is_in_plain_case(masked, start):
+                yield literal, "case"
+        elif (
+            re.search(r"(?<![=!])[=!]=\s*$", before)
+            or re.compile(r"\s*[=!]=(?!=)").match(masked, literal.end())
+            or _FIRST_VALUE.search(f" {before}")
+            or any(start in each for each in initial)
+        ):
+            yield literal, "fixed"
+        else:
+            yield literal, "value"
+
+
+def _is_in_plain_case(masked: str, at: int) -> bool:
+    opened: list[re.Match[str]] = []
+    for keyword in _CASE.finditer(masked, max(masked.rfind("endmodule", 0, at), 0), at):
+        opened = opened[:-1] if keyword[0] == "endcase" else [*opened, keyword]
+    if not opened or opened[-1][0] != "case":
+        return False
+    return not re.compile(r"\s*inside\b").match(masked, after_brackets(masked, opened[-1].end()))
+
+
+def _high_impedance(text: str, masked: str) -> Iterator[Edit]:
+    """An x widens as a z does, so the marked value's x bits are the z bits."""
+    for literal, role in z_literals(masked):
+        size, _, digits = literal[0].partition("'")
+        with_x = f"{size}'{re.sub('[zZ?]', 'x', digits)}"
+        if not digits:  # A parameter.
+            with_x = f"{size} ^ {size}" if role == "value" else size
+        yield *literal.span(), _marked("z", with_x) if role == "value" else with_x
+
+
+# Statements
+
+
+def _several_edges(text: str, masked: str) -> Iterator[Edit]:
+    """One marked clock stands for them all: the controls as the block tests them, and the clock.
+
+    `asynchronous` finds what each control does.
+    """
+    ends = re.compile(words("always|always_ff|assign|endmodule") + "|$")
+    for opening in re.finditer(r"\balways(?:_ff)?\s*@\s*\(", masked):
+        end = after_brackets(masked, opening.start())
+        parts = split(masked, opening.end(), end - 1, f",|{words('or')}")
+        events = [re.match(r"\s*(pos|neg)edge\b(.*)", on_one_line(text[part])) for part in parts]
+        edges = [(event[1], event[2]) for event in events if event]
+        if (
+            len(edges) != len(parts)
+            or len(edges) < 2
+            or re.search(r"`(if|el)|\biff\b", masked[opening.end() : end])
+        ):
+            continue
+        body = on_one_line(text[end : next(ends.finditer(masked, end)).start()])
+        ordered = sorted(edges, key=lambda edge: (_first_use(edge[1], body), -edges.index(edge)))
+        bits = ", ".join(f"1'b{int(edge == 'pos')}, 1'({wire})" for edge, wire in ordered)
+        yield opening.end(), end - 1, f'posedge ^ (* nandnet = "edges" *) {{{bits}, {_UNKNOWN}}}'
+
+
+def _task_outputs(text: str, masked: str) -> Iterator[Edit]:
+    """slang cannot widen or cut a task's output, so that goes through a variable of its type."""
+    found = list(processes(masked))
+    for task in (each for each in found if each.kind == "task"):
+        module = range(masked.rfind("endmodule", 0, task.start), masked.find("endmodule", task.end))
+        ports = list(_task_ports(text, masked, task))
+        for *_, call in (path for each in found if each.start in module for path in each.paths()):
+            if call.kind != task.label:
+                continue
+            arguments = split(
+                masked, masked.find("(", call.start) + 1, masked.rfind(")", 0, call.end)
+            )
+            if len(arguments) != len(ports) or any(
+                masked[each].strip()[:1] in ".\0" for each in arguments
+            ):
+                continue
+            declared = before = after = ""
+            for at, ((direction, kind), place) in enumerate(zip(ports, arguments, strict=True)):
+                if direction != "input":
+                    own, given = f"nandnet$port{at}", on_one_line(text[place])
+                    declared += f"var {kind} {own}; "
+                    before += f"{own} = {given}; " * (direction == "inout")
+                    after += f" {given} = {own};"
+                    yield place.start, place.stop, own
+            if declared:
+                yield call.start, call.start, f"begin {declared}{before}"
+                yield call.end, call.end, f"{after} end "
+
+
+def _task_ports(text: str, masked: str, task: Statement) -> Iterator[tuple[str, str]]:
+    """The direction and type of each port, in either style of header."""
+    direction = kind = ""
+    header_end = masked.index(";", task.start)
+    if (opening := masked.find("(", task.start, header_end)) >= 0:
+        lists = [(opening + 1, masked.rindex(")", 0, header_end))]
+    else:
+        lists = [(part.start, part.end - 1) for part in task.parts if part.kind in _DIRECTIONS]
+    for item in (item for start, end in lists for item in split(masked, start, end)):
+        port = re.fullmatch(
+            rf"\s*({words('|'.join(_DIRECTIONS))})?(.*?)[\w$]+\s*", masked[item], re.DOTALL
+        )
+        if not port:
+            return
+        if port[1] or port[2].strip():
+            direction = port[1] or direction or "input"
+            kind = on_one_line(text[item][slice(*port.span(2))])
+        yield direction or "input", kind
+
+
+def _first_use(signal: str, body: str) -> int:
+    use = re.search(rf"(?<!\.){words(re.escape(signal.strip(' ()')))}", body)
+    return use.start() if use else len(body)
+
+
+def _initial_events(text: str, masked: str) -> Iterator[Edit]:
+    """slang would skip `@(posedge clk)` there as it skips a delay. It does refuse a `wait`."""
+    for process in processes(masked):
+        if process.kind == "initial" and (at := masked.find("@", process.start, process.end)) > 0:
+            yield at, at, "wait (1) "
+
+
+def _repeats(text: str, masked: str) -> Iterator[Edit]:
+    for loop in re.finditer(words("repeat") + r"(?=\s*\()", masked):
+        end = after_brackets(masked, loop.end())
+        yield *loop.span(), "for (longint nandnet$turn = 0, nandnet$turns = "
+        yield end, end, "; nandnet$turn < nandnet$turns; nandnet$turn++)"
+
+
+_ASSIGNMENT = re.compile(r"([\w$]+|\{[^{}]*\})[\w$.\s]*?(?:\[(?:[^][]|\[[^][]*\])*\]\s*)*(<?=)")
+
+
+def _assignments(
+    masked: str, statement: Statement
+) -> Iterator[tuple[re.Match[str], list[Statement]]]:
+    for path in statement.paths():
+        if assignment := _ASSIGNMENT.match(masked, path[-1].start, path[-1].end):
+            yield assignment, path
+
+
+def _one_kind_of_assignment(text: str, masked: str) -> Iterator[Edit]:
+    """slang wants only `=` in an `initial` block, and not both kinds on one variable elsewhere."""
+    found = list(processes(masked))
+    called = " ".join(masked[p.start : p.end] for p in found if p.kind in ("task", "function"))
+    for process in found:
+        paths = defaultdict[tuple[str, str], list[tuple[int, list[Statement]]]](list)
+        for assignment, path in _assignments(masked, process):
+            paths[assignment[1], assignment[2]].append((assignment.start(2), path))
+        for (name, kind), places in paths.items():
+            if process.kind == "initial":
+                yield from ((at, at + 1, " ") for at, _ in places if kind == "<=")
+            elif kind == "=" and (name, "<=") in paths and not _uses(name, called):
+                yield from ((at, at, "<") for at, path in places if _can_wait(masked, name, path))
+
+
+def _can_wait(masked: str, name: str, path: list[Statement]) -> bool:
+    """Whether nothing reads the variable after this assignment, and no `<=` comes before it."""
+    before, after = list[Statement](), list[Statement]()
+    for outer, inner in pairwise(path):
+        if outer.kind in LOOPS:
+            return False
+        if outer.kind == "begin":
+            before += outer.parts[: outer.parts.index(inner)]
+            after += outer.parts[outer.parts.index(inner) + 1 :]
+
+    def kinds(statements: list[Statement]) -> list[str]:
+        found = (each for statement in statements for each, _ in _assignments(masked, statement))
+        return [each[2] for each in found if _uses(name, each[1])]
+
+    uses = sum(_uses(name, masked[each.start : each.end]) for each in after)
+    return "<=" not in kinds(before) and uses == len(kinds(after))
+
+
+def _uses(name: str, masked: str) -> int:
+    return len(re.findall(words(re.escape(name)), masked))
+
+
+def _disables(text: str, masked: str) -> Iterator[Edit]:
+    """A block that is disabled from inside becomes a loop of one turn, which `break` leaves."""
+    for process in processes(masked):
+        paths, exits = list(process.paths()), list[tuple[Statement, list[Statement]]]()
+        for path in paths:
+            if path[-1].kind == "disable":
+                name = masked[path[-1].start + len("disable") : path[-1].end - 1].strip()
+                if targets := [at for at, outer in enumerate(path) if outer.label == name]:
+                    exits.append((path[targets[-1]], path[targets[-1] + 1 :]))
+        blocks = dict.fromkeys(target for target, _ in exits if target.kind == "begin")
+        if any(
+            each[-1].kind in ("break", "continue") for block in blocks for each in block.paths()
+        ):
+            continue
+        closed = defaultdict[Statement, dict[str, None]](dict)
+        for target, (*between, disable) in exits:
+            if target.kind != "begin":
+                result = target.label if target.kind == "function" else ""
+                yield disable.start, disable.end, f"return {result};"
+                continue
+            running = f"nandnet${target.start}"
+            yield disable.start, disable.end, f"begin {running} = 0; break; end"
+            for loop in between:
+                if loop.kind in LOOPS or loop in blocks:
+                    closed[loop][f" if (!{running}) break;"] = None
+        insertions = []
+        for loop, checks in closed.items():
+            insertions += _around(loop.start, loop.end, "begin ", "".join(checks) + " end ", 0)
+        for block in blocks:
+            running, first = f"nandnet${block.start}", next(_executable(block))
+            opening = f"for (bit {running} = 1; {running}; {running} = 0) begin "
+            insertions += _around(first.start, block.parts[-1].end, opening, " end ", 1)
+        yield from ((at, at, new) for at, _, new in sorted(insertions))
+
+
+def _executable(block: Statement) -> Iterator[Statement]:
+    return (part for part in block.parts if part.kind not in ("reg", "integer", "logic", "int"))
+
+
+def _around(
+    start: int, end: int, before: str, after: str, rank: int
+) -> list[tuple[int, tuple[int, int, int], str]]:
+    """Two insertions, which sort so that pairs nest."""
+    return [(start, (1, -end, -rank), before), (end, (0, -start, rank), after)]
+
+
+_REWRITES: list[tuple[str, Callable[[str, str], Iterable[Edit]]]] = [
+    (rf"{STRENGTH}|pull(up|down)", _gates_with_strengths),
+    (STRENGTH, _assignments_with_strengths),
+    (r"'(?:[sS]?[bodhBODH]\s*\w*)?[zZ?]", _high_impedance),
+    ("<=", _one_kind_of_assignment),
+    ("disable", _disables),
+    ("endtask", _task_outputs),
+    ("repeat", _repeats),
+    ("initial", _initial_events),
+    ("edge", _several_edges),
+]
+"""In order, each with a pattern without which a text needs no closer look."""
