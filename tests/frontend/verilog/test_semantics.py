@@ -72,6 +72,12 @@ def test_a_write_past_an_array_s_end_is_dropped(path):
     assert port_names(netlist.registers) == "signed w[0][2] signed w[1][2]"
 
 
+def test_a_write_below_an_array_s_start_is_dropped(path):
+    text = """module m(input clk, input signed [1:0] a, output y); reg w [0:3];
+        always @(posedge clk) w[a] <= 1; assign y = w[3] | w[1]; endmodule"""
+    assert cycles(read(path, text), a=[-1, 1, 0]) == [0, 0, 1]
+
+
 def test_a_task_s_variable_is_static(path):
     text = """module m(input clk, en, d, output reg [1:0] y = 0);
         task t(output o); reg kept; begin if (en) kept = d; o = kept; end endtask

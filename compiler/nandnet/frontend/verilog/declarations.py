@@ -20,7 +20,7 @@ _NOT_MODELLED = re.compile(r"\b(?:pullup|pulldown|trireg|r[npc]mos)$")
 
 
 @dataclass(frozen=True)
-class Declaration:
+class SignalType:
     net_type: str | None
     """Such as `wire` or `tri1`. A variable has none."""
     signed: bool
@@ -33,7 +33,7 @@ class Declaration:
 class Declarations:
     """Names are those of the flattened design, such as `core.stage[1].valid`."""
 
-    signals: dict[str, Declaration] = field(default_factory=dict)
+    signals: dict[str, SignalType] = field(default_factory=dict)
     directions: dict[str, str] = field(default_factory=dict)
     """`In`, `Out` or `InOut` for each port of each instance, in order."""
     parameters: set[str] = field(default_factory=set)
@@ -41,6 +41,8 @@ class Declarations:
     implicit: list[str] = field(default_factory=list)
     not_modelled: list[str] = field(default_factory=list)
     """Keywords that slang would pass over in silence."""
+    has_signed_address: bool = False
+    """Whether an array has a narrow signed index, whose sign a Yosys memory would lose."""
     _types: dict[str, str] = field(default_factory=dict)
 
     def read(self, log: str) -> str:
@@ -54,9 +56,13 @@ class Declarations:
         return log[:start] + log[end:]
 
     def _pruned(self, node: Json) -> Json | None:
-        """Nearly all of the tree is expressions, which are dropped as they are parsed."""
+        """Nearly all of the tree is expressions, of which only a type is kept while parsing."""
         if "name" not in node:
-            return None
+            if node.get("kind") == "ElementSelect" and "$[" in node["value"]["type"]:
+                index = self._plain(node["selector"].get("type", ""))
+                is_narrow = not re.search(r"\bint(eger)?$|\[31:0]$", index)
+                self.has_signed_address |= bool(_SIGNED.match(index)) and is_narrow
+            return {"type": node.get("type", "")}
         kind = node.get("kind")
         if kind in ("TypeAlias", "EnumType"):
             base = self._plain(node.get("target") or node["baseType"])
@@ -77,11 +83,11 @@ class Declarations:
 
     def _read_scope(self, scope: Json, path: str) -> None:
         for position, member in enumerate(
-            filter(None, (scope.get("body") or scope).get("members", ()))
+            filter(None, scope.get("members") or scope.get("body", {}).get("members", ()))
         ):
             name = path + member["name"]
             if member["kind"] in ("Net", "Variable"):
-                self.signals[name] = self._declaration(member)
+                self.signals[name] = self._signal_type(member)
                 self.implicit += [member["name"]] * member.get("isImplicit", False)
             elif member["kind"] == "Port":
                 self.directions[name] = member["direction"]
@@ -94,10 +100,10 @@ class Declarations:
                     name = f"{path[:-1]}[{min(_ranges(scope['range'])[0]) + position}]"
                 self._read_scope(member, f"{name}.")
 
-    def _declaration(self, member: Json) -> Declaration:
+    def _signal_type(self, member: Json) -> SignalType:
         packed, _, unpacked = re.sub(r"\{.*\}", "", self._plain(member["type"])).partition("$[")
         bits, net_type = _ranges(packed), member.get("netType")
-        return Declaration(
+        return SignalType(
             net_type and net_type["name"],
             bool(_SIGNED.match(packed)),
             bits[0] if len(bits) == 1 else None,

@@ -16,7 +16,7 @@ from nandnet.frontend.formats.wiring import Level, Pin, Place, Wiring
 from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
 from nandnet.frontend.verilog import rewrites
 from nandnet.frontend.verilog.asynchronous import Edges, find_loads
-from nandnet.frontend.verilog.declarations import Declaration, Json
+from nandnet.frontend.verilog.declarations import Json, SignalType
 from nandnet.frontend.verilog.sources import VerilogSources
 from nandnet.frontend.verilog.tri_state import TriStates, resolve_tri_states
 from nandnet.frontend.verilog.words import WORD_CELLS, WordCell, add_word_cells
@@ -306,7 +306,7 @@ def _source_nets(module: FlatModule) -> dict[str, Json]:
     return {name: nets[name] for name in sorted(nets, key=rank)}
 
 
-def _words(name: str, net: Json, signal: Declaration) -> dict[str, Json]:
+def _words(name: str, net: Json, signal: SignalType) -> dict[str, Json]:
     """slang makes one wire of an array, with the right-hand word in its lowest bits."""
     if not signal.dimensions:
         return {name: net}

@@ -155,6 +155,7 @@ def _check(job: YosysJob, top: str) -> tuple[Json, Declarations]:
         raise NandnetError(f"there is no parameter `{unknown[0]}`", sources.locate(), hint)
     for word in declarations.not_modelled + re.findall(r"`(unconnected_drive)", sources.code):
         raise NandnetError(f"`{word}` cannot be modelled here", sources.search(rf"\b{word}\b"))
+    settings["options"] += ["--no-implicit-memories"] * declarations.has_signed_address
     return settings, declarations
 
 
