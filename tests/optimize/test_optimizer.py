@@ -28,7 +28,7 @@ def test_a_layered_adder_too_large_for_the_classroom_gets_a_full_search():
 
 def test_a_wide_adder_takes_its_prefix_form_when_layered():
     net = nandnet.compile(ADDER, params={"N": 64, "M": 65})
-    assert net.neuron_count < 2841
+    assert len(net.layers) < 64  # A ripple carry takes at least a layer for each bit.
     assert net(a=2**64 - 1, b=1) == {"s": 2**64}
 
 

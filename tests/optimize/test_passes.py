@@ -6,17 +6,18 @@ from hypothesis import given
 
 import nandnet
 from nandnet.logic.effort import AnnealingEffort
-from nandnet.logic.graphs.restructure import refactored, rewritten
-from nandnet.optimize.anneal import Annealer, Objective
-from nandnet.optimize.rebalance import rebalance
+from nandnet.logic.graphs.passes import refactored, rewritten
+from nandnet.optimize.annealer import Annealer, Objective
+from nandnet.optimize.prefix_trees import rebalance
 from nandnet.support.jit import Backend
 from random_netlists import all_inputs, by_gates, netlists, random_netlist
 
+SMALL_REGIONS = {"fewest_to_split": 4, "region_gates": 12}
 
-def annealer(use_numba):
-    return Annealer(
-        AnnealingEffort(moves=0, most_leaves=9, backend=Backend(use_numba)), lambda _: None
-    )
+
+def annealer(use_numba, **settings):
+    effort = AnnealingEffort(moves=0, most_leaves=9, backend=Backend(use_numba), **settings)
+    return Annealer(effort, lambda _: None)
 
 
 def assert_equal(before, after):
@@ -65,34 +66,29 @@ def test_compiled_and_plain_kernels_make_the_same_moves(objective):
     assert str(plain) == str(fast) != str(netlist)
 
 
-@pytest.fixture
-def small_regions(monkeypatch):
-    monkeypatch.setattr("nandnet.optimize.regions._FEWEST_TO_SPLIT", 4)
-    monkeypatch.setattr("nandnet.optimize.regions._GATES_IN_A_REGION", 12)
-    monkeypatch.setattr("nandnet.optimize.regions._OFTEN", 2)
-
-
 @pytest.mark.parametrize("objective", Objective)
-def test_annealing_in_regions_keeps_the_function_and_the_depth(small_regions, objective):
+def test_annealing_in_regions_keeps_the_function_and_the_depth(objective, monkeypatch):
+    monkeypatch.setattr("nandnet.optimize.regions._OFTEN", 2)  # Or no small region sees out.
     for seed in range(3):
         redundant = random_netlist(seed, inputs=4 + seed, outputs=20, gates=150)
         netlist = nandnet.compile(redundant, opt=0, layout="skip").to_netlist()
-        result, _ = annealer(use_numba=True).run(netlist, objective, moves=400, temperature=2.0)
+        result, _ = annealer(True, **SMALL_REGIONS).run(netlist, objective, 400, temperature=2.0)
         assert_equal(netlist, result)
         assert objective is Objective.GATES or result.depth <= max(1, netlist.depth)
 
 
-def test_the_result_does_not_depend_on_the_number_of_cores(small_regions, monkeypatch):
+def test_the_result_does_not_depend_on_the_number_of_cores(monkeypatch):
     netlist = nandnet.parse("module m(a[4], b[4]) -> (y[8]) { y = a * b }").pruned()
     results = set()
     for cores in (1, 3):
-        monkeypatch.setattr("nandnet.optimize.anneal.PROCESSORS", cores)
-        results.add(str(annealer(use_numba=True).run(netlist, Objective.NEURONS, 900, 0.5)[0]))
+        monkeypatch.setattr("nandnet.optimize.annealer.PROCESSORS", cores)
+        result, _ = annealer(True, **SMALL_REGIONS).run(netlist, Objective.NEURONS, 900, 0.5)
+        results.add(str(result))
     assert len(results - {str(netlist)}) == 1
 
 
 @pytest.mark.parametrize(("least_gain", "share"), [(0, 1), (0.001, 0.25)])
-def test_a_region_that_gains_nothing_is_left_alone(small_regions, monkeypatch, least_gain, share):
+def test_a_region_that_gains_nothing_is_left_alone(monkeypatch, least_gain, share):
     """A chain of NANDs over different inputs cannot be made smaller."""
     text = "x0"
     for i in range(1, 60):
@@ -102,7 +98,7 @@ def test_a_region_that_gains_nothing_is_left_alone(small_regions, monkeypatch, l
     def count(graph, window, mffc, terms, sweep):
         moves.append(sweep.moves)
 
-    monkeypatch.setattr("nandnet.optimize.anneal.visit_gates", count)
-    effort = AnnealingEffort(moves=0, least_gain=least_gain, backend=Backend(use_numba=False))
-    Annealer(effort, lambda _: None).run(nandnet.parse(text), Objective.GATES, 10_000, 0.2)
+    monkeypatch.setattr("nandnet.optimize.annealer.visit_gates", count)
+    idle = annealer(False, least_gain=least_gain, **SMALL_REGIONS)
+    idle.run(nandnet.parse(text), Objective.GATES, 10_000, 0.2)
     assert sum(moves) / 10_000 == pytest.approx(share, abs=0.15)

@@ -5,6 +5,7 @@ pushed downhill, where a node's height is at most its distance from a node with 
 can get there, the nodes that the excess still reaches are one side of a minimum cut.
 """
 
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +14,8 @@ from nandnet.support.arrays import Indices, Mask, offsets
 from nandnet.support.jit import Backend, Ints, ints, kernel, zeros
 
 UNBOUNDED = 1 << 30
-_WORTH_COMPILING = 2_500
-"""Edges. Below this, Python has finished before numba is imported."""
+_WORTH_COMPILING, _WORTH_IMPORTING = 2_500, 8_000
+"""Edges. Python takes about 0.1 s and 0.5 s for so many, and numba takes 0.5 s to load."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -35,7 +36,8 @@ class _Residual:
 
 class FlowGraph:
     def __init__(self, node_count: int, tails: Indices, heads: Indices) -> None:
-        self._backend = Backend(use_numba=len(tails) > _WORTH_COMPILING)
+        most_in_python = _WORTH_COMPILING if "numba" in sys.modules else _WORTH_IMPORTING
+        self._backend = Backend(use_numba=len(tails) > most_in_python)
         starts, ends = np.concatenate([tails, heads]), np.concatenate([heads, tails])
         order = np.argsort(starts, kind="stable")
         arcs = np.empty(len(order), dtype=np.int32)

@@ -77,6 +77,9 @@ class AnnealingEffort:
     early_temperature: float = 0.3
     """Where the half of a trial starts that moves gates to earlier layers."""
     most_leaves: int = 8
+    fewest_to_split: int = 8_000
+    region_gates: int = 10_000
+    """NANDs: from how many the cores share a netlist, and the most that one takes at a time."""
     backend: Backend = _NUMBA
 
 

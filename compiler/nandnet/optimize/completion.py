@@ -25,8 +25,7 @@ def completed(netlist: Netlist) -> Netlist:
     """An output that is too wide for a truth table keeps its written values."""
     builder = Builder(netlist.name)
     sources = builder.sources_like(netlist)
-    wires, nodes = builder.include(netlist, sources), [FALSE, *sources]
-    sinks = [wires[wire] for wire in netlist.output_wires.tolist()]
+    sinks, nodes = builder.sinks_of(netlist, sources), [FALSE, *sources]
     choices: dict[int, list[Cover]] = {}
     for output, function, free in _open_outputs(netlist):
         wanted = PartialFunction(function.table & ~free, (~function).table & ~free)

@@ -22,7 +22,7 @@ from nandnet.logic.effort import (
     MOST_GATES_REBUILT,
 )
 from nandnet.logic.forms import Form, WholeCells
-from nandnet.logic.graphs.restructure import refactored, rewritten
+from nandnet.logic.graphs.passes import refactored, rewritten
 from nandnet.logic.sat.choices import merged
 from nandnet.optimize.completion import completed
 from nandnet.optimize.optimizer import optimize

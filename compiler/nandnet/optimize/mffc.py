@@ -1,15 +1,15 @@
 """What removing a window's pivot would save, and what reading each divisor would then cost.
 
 The saving is the pivot's maximum fanout-free cone (MFFC), the gates that nothing else needs, with
-their relays. A divisor is a wire of the window: 2 · slot for a node, and one more for its NOT.
+their relays. A divisor is a literal of the window: 2 · slot for a node, and one more for its NOT.
 Costs are in neurons.
 """
 
 from dataclasses import dataclass
 
-from nandnet.optimize.levelled import INFINITY, NONE
+from nandnet.optimize.levelled_netlist import INFINITY, NONE
 from nandnet.optimize.nand_graph import NandGraph, is_gate, owner, pins_of
-from nandnet.optimize.window import MAX_SLOTS, Window
+from nandnet.optimize.window import MOST_SLOTS, Window
 from nandnet.support.jit import Ints, kernel, zeros
 
 
@@ -22,20 +22,20 @@ class Mffc:
 
 
 def new_mffc() -> Mffc:
-    count = 2 * MAX_SLOTS
+    count = 2 * MOST_SLOTS
     return Mffc(
         lost_fanout=zeros(count), holds=zeros(count), cost_to_keep=zeros(count), reach=zeros(count)
     )
 
 
 @kernel
-def wire_of(window: Window, divisor: int) -> int:
+def literal_of(window: Window, divisor: int) -> int:
     return 2 * window.nodes[divisor >> 1] + (divisor & 1)
 
 
 @kernel
-def divisor_of(window: Window, wire: int) -> int:
-    return 2 * window.slot[wire >> 1] + (wire & 1)
+def divisor_of(window: Window, literal: int) -> int:
+    return 2 * window.slot[literal >> 1] + (literal & 1)
 
 
 @kernel
@@ -43,27 +43,27 @@ def mffc_size(graph: NandGraph, window: Window, mffc: Mffc) -> int:
     """Find the cone, and count its neurons."""
     for divisor in range(2 * window.size):
         mffc.lost_fanout[divisor] = mffc.holds[divisor] = mffc.cost_to_keep[divisor] = 0
-        mffc.reach[divisor] = max(1, graph.last_read[wire_of(window, divisor)])
+        mffc.reach[divisor] = max(1, graph.last_read[literal_of(window, divisor)])
     pivot, first_inner, size = 2 * window.slot[window.pivot], 2 * window.leaf_count, 0
     for divisor in range(pivot + 1, -1, -1):
         lost = mffc.lost_fanout[divisor]
         if not lost and divisor < pivot:
             continue
-        wire = wire_of(window, divisor)
-        if is_gate(graph, wire) and (divisor >= pivot or lost == graph.fanout[wire]):
+        literal = literal_of(window, divisor)
+        if is_gate(graph, literal) and (divisor >= pivot or lost == graph.fanout[literal]):
             mffc.holds[divisor] = mffc.cost_to_keep[divisor] = 1
             size += 1
             if divisor & 1 or divisor >= first_inner:
-                for pin in pins_of(wire):
+                for pin in pins_of(literal):
                     mffc.lost_fanout[divisor_of(window, graph.fanin[pin])] += 1
-        if graph.relay_cost and graph.fanout[wire]:
+        if graph.relay_cost and graph.fanout[literal]:
             mffc.reach[divisor] = _reach_without_cone(graph, window, mffc, divisor)
-            size += graph.last_read[wire] - mffc.reach[divisor]
+            size += graph.last_read[literal] - mffc.reach[divisor]
     for divisor in range(first_inner, pivot, 2):
         if mffc.holds[divisor]:
-            wire = wire_of(window, divisor)
-            for pin in pins_of(wire):
-                fanin, level = divisor_of(window, graph.fanin[pin]), graph.level[wire]
+            literal = literal_of(window, divisor)
+            for pin in pins_of(literal):
+                fanin, level = divisor_of(window, graph.fanin[pin]), graph.level[literal]
                 mffc.cost_to_keep[divisor] += cost_of(graph, window, mffc, fanin, level, level)
     return size
 
@@ -73,11 +73,11 @@ def cost_of(
     graph: NandGraph, window: Window, mffc: Mffc, divisor: int, first: int, last: int
 ) -> int:
     """The cost of reading a divisor from level `first` to level `last`: INFINITY if too early."""
-    wire, cost = wire_of(window, divisor), 0
-    if divisor & 1 and (mffc.holds[divisor] or not is_gate(graph, wire)):
+    literal, cost = literal_of(window, divisor), 0
+    if divisor & 1 and (mffc.holds[divisor] or not is_gate(graph, literal)):
         cost = 1 + graph.relay_cost * (last - first)
-        divisor, wire, first, last = divisor - 1, wire - 1, first - 1, first - 1
-    if graph.level[wire] >= first:
+        divisor, literal, first, last = divisor - 1, literal - 1, first - 1, first - 1
+    if graph.level[literal] >= first:
         return INFINITY
     relays = max(0, last - mffc.reach[divisor])
     return cost + mffc.cost_to_keep[divisor] + graph.relay_cost * relays
@@ -86,9 +86,9 @@ def cost_of(
 @kernel
 def _reach_without_cone(graph: NandGraph, window: Window, mffc: Mffc, divisor: int) -> int:
     """The highest level in the part of a divisor's fanout that stays."""
-    wire = wire_of(window, divisor)
-    reach, pin = graph.level[wire] + 1, graph.first_pin[wire]
-    while pin != NONE and reach < graph.last_read[wire] and not mffc.holds[divisor]:
+    literal = literal_of(window, divisor)
+    reach, pin = graph.level[literal] + 1, graph.first_pin[literal]
+    while pin != NONE and reach < graph.last_read[literal] and not mffc.holds[divisor]:
         fanout = owner(pin)
         inside = fanout >> 1 < graph.node_count and window.slot[fanout >> 1] != NONE
         if not (inside and mffc.holds[divisor_of(window, fanout)]):

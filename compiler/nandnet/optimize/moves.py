@@ -7,7 +7,7 @@ cost are always taken, and they do most of the exploring.
 
 from dataclasses import dataclass
 
-from nandnet.optimize.levelled import NONE
+from nandnet.optimize.levelled_netlist import NONE
 from nandnet.optimize.mffc import Mffc, mffc_size
 from nandnet.optimize.nand_graph import (
     NandGraph,
@@ -50,8 +50,8 @@ def visit_gates(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, swee
 
 @kernel
 def _move(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, sweep: Sweep) -> None:
-    for wire in (2 * sweep.pivot + 1, 2 * sweep.pivot):
-        _shift(graph, wire, sweep.temperature, sweep.level_cost)
+    for literal in (2 * sweep.pivot + 1, 2 * sweep.pivot):
+        _shift(graph, literal, sweep.temperature, sweep.level_cost)
     if graph.free_count < 3:
         return
     leaves = _FEWEST_LEAVES + random_below(graph.generator, sweep.most_leaves - _FEWEST_LEAVES + 1)
@@ -65,35 +65,35 @@ def _move(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, sweep: Swe
     if new != NONE and is_gate(graph, 2 * new):
         # New gates are made just below their fanout. Let them find their places.
         a, b = fanin0(graph, new), fanin1(graph, new)
-        for wire in (a & ~1, a | 1, b & ~1, b | 1, 2 * new):
-            _shift(graph, wire, 0.0, sweep.level_cost)
+        for literal in (a & ~1, a | 1, b & ~1, b | 1, 2 * new):
+            _shift(graph, literal, 0.0, sweep.level_cost)
 
 
 @kernel
-def _shift(graph: NandGraph, wire: int, temperature: float, level_cost: int) -> None:
+def _shift(graph: NandGraph, literal: int, temperature: float, level_cost: int) -> None:
     """Try another level for a gate, between its fanins and its fanout."""
-    if not can_move(graph, wire):
+    if not can_move(graph, literal):
         return
-    level, now = _fanin_level(graph, wire) + 1, graph.level[wire]
+    level, now = _fanin_level(graph, literal) + 1, graph.level[literal]
     if not level_cost:
-        level += random_below(graph.generator, fanout_levels(graph, wire, NONE)[0] - level)
+        level += random_below(graph.generator, fanout_levels(graph, literal, NONE)[0] - level)
     if level == now:
         return
     if graph.relay_cost:
         change = now - level
-        for pin in pins_of(wire):
+        for pin in pins_of(literal):
             last = graph.last_read[graph.fanin[pin]]
-            others = last if last > now else fanout_levels(graph, graph.fanin[pin], wire)[1]
+            others = last if last > now else fanout_levels(graph, graph.fanin[pin], literal)[1]
             change += max(others, level) - last
         if change > 0 and change > acceptance_threshold(graph.generator, temperature):
             return
-    set_level(graph, wire, level)
+    set_level(graph, literal, level)
 
 
 @kernel
-def _fanin_level(graph: NandGraph, wire: int) -> int:
+def _fanin_level(graph: NandGraph, literal: int) -> int:
     level = 0
-    for pin in pins_of(wire):
+    for pin in pins_of(literal):
         level = max(level, graph.level[graph.fanin[pin]])
     return level
 
@@ -103,8 +103,8 @@ def _make_room(graph: NandGraph, window: Window) -> None:
     """Move the window's gates below the pivot, where they can go, so that it may read them."""
     ceiling = graph.level[2 * window.pivot]
     for slot in range(window.size):
-        for wire in range(2 * window.nodes[slot], 2 * window.nodes[slot] + 2):
-            if graph.level[wire] >= ceiling and can_move(graph, wire):
-                floor = _fanin_level(graph, wire)
+        for literal in range(2 * window.nodes[slot], 2 * window.nodes[slot] + 2):
+            if graph.level[literal] >= ceiling and can_move(graph, literal):
+                floor = _fanin_level(graph, literal)
                 if floor + 4 < ceiling and not window.in_fanout[slot]:
-                    graph.level[wire] = (floor + ceiling) // 2
+                    graph.level[literal] = (floor + ceiling) // 2

@@ -1,7 +1,8 @@
 """A levelled netlist that can be rewired in place, for the annealer's kernels.
 
-Nodes and wires are numbered as in `levelled`, and the outputs follow the last node, as wires with
-no fanout. A wire reads its fanins through pins, and the pins that read one wire form a linked list.
+Nodes and literals are numbered as in `levelled_netlist`, and the outputs follow the last node, as
+literals with no fanout. A literal reads its fanins through pins, and the pins that read one literal
+form a linked list.
 """
 
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nandnet.ir import TRUE
-from nandnet.optimize.levelled import INFINITY, NONE, LevelledNetlist
+from nandnet.optimize.levelled_netlist import INFINITY, NONE, LevelledNetlist
 from nandnet.support.arrays import Indices
 from nandnet.support.jit import Ints, ints, kernel, zeros
 from nandnet.support.lehmer import new_generator
@@ -17,10 +18,10 @@ from nandnet.support.lehmer import new_generator
 
 @dataclass(slots=True, kw_only=True)
 class NandGraph:
-    fanin: Ints  # by pin: the wire that it reads
+    fanin: Ints  # by pin: the literal that it reads
     next_pin: Ints
     previous_pin: Ints
-    first_pin: Ints  # by wire
+    first_pin: Ints  # by literal
     fanout: Ints
     level: Ints
     last_read: Ints  # the highest level in the fanout, kept only where relays cost something
@@ -98,40 +99,40 @@ def fanin1(graph: NandGraph, node: int) -> int:
 
 
 @kernel
-def pins_of(wire: int) -> range:
+def pins_of(literal: int) -> range:
     """Two for a NAND, and one for a NOT."""
-    return range(2 * wire, 2 * wire + 2 - (wire & 1))
+    return range(2 * literal, 2 * literal + 2 - (literal & 1))
 
 
 @kernel
 def owner(pin: int) -> int:
-    """The wire that reads through a pin."""
+    """The literal that reads through a pin."""
     return pin >> 1
 
 
 @kernel
 def other_fanin(graph: NandGraph, pin: int) -> int:
-    """The wire on a NAND's other pin."""
+    """The literal on a NAND's other pin."""
     return graph.fanin[pin ^ 1]
 
 
 @kernel
-def is_gate(graph: NandGraph, wire: int) -> bool:
-    """Whether the wire is a NAND or a NOT that exists."""
-    return graph.fanin[2 * wire] != NONE
+def is_gate(graph: NandGraph, literal: int) -> bool:
+    """Whether the literal is a NAND or a NOT that exists."""
+    return graph.fanin[2 * literal] != NONE
 
 
 @kernel
-def can_move(graph: NandGraph, wire: int) -> bool:
-    """Whether the wire is a gate, and not one of the inputs."""
-    return is_gate(graph, wire) and (wire >> 1 >= graph.first_gate or wire & 1 == 1)
+def can_move(graph: NandGraph, literal: int) -> bool:
+    """Whether the literal is a gate, and not one of the inputs."""
+    return is_gate(graph, literal) and (literal >> 1 >= graph.first_gate or literal & 1 == 1)
 
 
 @kernel
-def fanout_levels(graph: NandGraph, wire: int, ignored: int) -> tuple[int, int]:
-    """The lowest and highest level in a wire's fanout, without one wire: (INFINITY, 0) if none."""
+def fanout_levels(graph: NandGraph, literal: int, ignored: int) -> tuple[int, int]:
+    """The lowest and highest level in a fanout, without one reader: (INFINITY, 0) if none."""
     first, last = INFINITY, 0
-    pin = graph.first_pin[wire]
+    pin = graph.first_pin[literal]
     while pin != NONE:
         if owner(pin) != ignored:
             level = graph.level[owner(pin)]
@@ -146,16 +147,16 @@ def fanout_levels(graph: NandGraph, wire: int, ignored: int) -> tuple[int, int]:
 @kernel
 def add_nand(graph: NandGraph, a: int, b: int, level: int) -> int:
     graph.free_count -= 1
-    wire = 2 * graph.free_nodes[graph.free_count]
-    graph.level[wire] = level
-    for pin in pins_of(wire):
+    literal = 2 * graph.free_nodes[graph.free_count]
+    graph.level[literal] = level
+    for pin in pins_of(literal):
         _connect(graph, pin, b if pin & 1 else a)
-    return wire
+    return literal
 
 
 @kernel
 def substitute(graph: NandGraph, node: int, new: int) -> None:
-    """Move a node's fanout, and its NOT's, to another wire. Remove the gates that this frees."""
+    """Move a node's fanout, and its NOT's, to another literal. Remove the gates that this frees."""
     for negated in range(2):
         pin = graph.first_pin[2 * node + negated]
         while pin != NONE:
@@ -172,11 +173,11 @@ def substitute(graph: NandGraph, node: int, new: int) -> None:
 
 
 @kernel
-def set_level(graph: NandGraph, wire: int, level: int) -> None:
-    before = graph.level[wire]
-    graph.level[wire] = level
+def set_level(graph: NandGraph, literal: int, level: int) -> None:
+    before = graph.level[literal]
+    graph.level[literal] = level
     if graph.relay_cost:
-        for pin in pins_of(wire):
+        for pin in pins_of(literal):
             fanin = graph.fanin[pin]
             if level > graph.last_read[fanin]:
                 graph.last_read[fanin] = level
@@ -185,16 +186,16 @@ def set_level(graph: NandGraph, wire: int, level: int) -> None:
 
 
 @kernel
-def _connect(graph: NandGraph, pin: int, wire: int) -> None:
-    """Make a pin read a wire. A NOT is made, or moved down, as late as that allows."""
+def _connect(graph: NandGraph, pin: int, literal: int) -> None:
+    """Make a pin read a literal. A NOT is made, or moved down, as late as that allows."""
     below = graph.level[owner(pin)] - 1
-    if wire & 1 and wire != TRUE:
-        if not is_gate(graph, wire):
-            graph.level[wire] = below
-            _link(graph, pins_of(wire).start, wire - 1)
-        elif graph.level[wire] > below:
-            set_level(graph, wire, below)
-    _link(graph, pin, wire)
+    if literal & 1 and literal != TRUE:
+        if not is_gate(graph, literal):
+            graph.level[literal] = below
+            _link(graph, pins_of(literal).start, literal - 1)
+        elif graph.level[literal] > below:
+            set_level(graph, literal, below)
+    _link(graph, pin, literal)
 
 
 @kernel
@@ -203,40 +204,40 @@ def _disconnect(graph: NandGraph, pin: int) -> None:
     graph.pending[0], height = pin, 1
     while height:
         height -= 1
-        wire = _unlink(graph, graph.pending[height])
-        if graph.fanout[wire] == 0 and is_gate(graph, wire):
-            for own_pin in pins_of(wire):
+        literal = _unlink(graph, graph.pending[height])
+        if graph.fanout[literal] == 0 and is_gate(graph, literal):
+            for own_pin in pins_of(literal):
                 graph.pending[height] = own_pin
                 height += 1
-            if not wire & 1:
-                graph.free_nodes[graph.free_count] = wire >> 1
+            if not literal & 1:
+                graph.free_nodes[graph.free_count] = literal >> 1
                 graph.free_count += 1
 
 
 @kernel
-def _link(graph: NandGraph, pin: int, wire: int) -> None:
-    following = graph.first_pin[wire]
-    graph.fanin[pin] = wire
+def _link(graph: NandGraph, pin: int, literal: int) -> None:
+    following = graph.first_pin[literal]
+    graph.fanin[pin] = literal
     graph.next_pin[pin], graph.previous_pin[pin] = following, NONE
     if following != NONE:
         graph.previous_pin[following] = pin
-    graph.first_pin[wire] = pin
-    graph.fanout[wire] += 1
-    graph.last_read[wire] = max(graph.last_read[wire], graph.level[owner(pin)])
+    graph.first_pin[literal] = pin
+    graph.fanout[literal] += 1
+    graph.last_read[literal] = max(graph.last_read[literal], graph.level[owner(pin)])
 
 
 @kernel
 def _unlink(graph: NandGraph, pin: int) -> int:
-    """Free a pin and nothing else. Returns the wire that it read."""
-    wire, following, preceding = graph.fanin[pin], graph.next_pin[pin], graph.previous_pin[pin]
+    """Free a pin and nothing else. Returns the literal that it read."""
+    literal, following, preceding = graph.fanin[pin], graph.next_pin[pin], graph.previous_pin[pin]
     if following != NONE:
         graph.previous_pin[following] = preceding
     if preceding != NONE:
         graph.next_pin[preceding] = following
     else:
-        graph.first_pin[wire] = following
+        graph.first_pin[literal] = following
     graph.fanin[pin] = NONE
-    graph.fanout[wire] -= 1
-    if graph.relay_cost and graph.level[owner(pin)] == graph.last_read[wire]:
-        graph.last_read[wire] = fanout_levels(graph, wire, NONE)[1]
-    return wire
+    graph.fanout[literal] -= 1
+    if graph.relay_cost and graph.level[owner(pin)] == graph.last_read[literal]:
+        graph.last_read[literal] = fanout_levels(graph, literal, NONE)[1]
+    return literal

@@ -12,10 +12,10 @@ from itertools import cycle
 
 from nandnet.ir import Builder, Netlist, Neurons, Options
 from nandnet.layout import Cost, earliest_layers, estimated_cost, reconnected
-from nandnet.logic.effort import AnnealingEffort, annealing_effort
-from nandnet.logic.graphs.restructure import abc_program, by_abc, refactored, rewritten
-from nandnet.optimize.anneal import Annealer, Objective
-from nandnet.optimize.rebalance import rebalance
+from nandnet.logic.effort import annealing_effort
+from nandnet.logic.graphs.passes import abc_program, by_abc, refactored, rewritten
+from nandnet.optimize.annealer import Annealer, Objective
+from nandnet.optimize.prefix_trees import rebalance
 from nandnet.support import progress
 
 Pass = Callable[[Netlist], Netlist]
@@ -53,27 +53,54 @@ class _Candidate:
 
 
 @dataclass(frozen=True)
-class _CostFunction:
+class _Search:
     """Turns netlists into candidates, which compare by the cost that the options ask for."""
 
     objective: Objective
     options: Options
     annealer: Annealer
 
-    def as_it_is(self, netlist: Netlist) -> _Candidate:
+    def best_from(self, starts: Iterable[Netlist]) -> Netlist:
+        """Trials for the starts and then for the passes, and one long anneal of the winner."""
+        effort = self.annealer.effort
+        candidates = sorted(map(self._as_it_is, starts))
+        best, trials = (
+            self._best_by_trials(candidates) if effort.trial_moves else (candidates[0], 0)
+        )
+        rest = effort.moves - trials * effort.trial_moves
+        return min(best, self._annealed(best.netlist, rest)).netlist
+
+    def _best_by_trials(self, starts: list[_Candidate]) -> tuple[_Candidate, int]:
+        """The best that the starts and then the passes lead to, and how many trials that took."""
+        first, effort = starts[0], self.annealer.effort
+        hopeful = [x for x in starts if x.cost.neurons <= effort.hopeless * first.cost.neurons]
+        best = min(first, *(self._after_trial(each.netlist) for each in hopeful))
+        trials, failed = len(hopeful), 0
+        if effort.only_if_redundant and best.gates > _REDUNDANT * first.gates:
+            return best, trials
+        most_trials = int(_SHARE_OF_TRIALS * effort.moves / effort.trial_moves)
+        passes = cycle(_passes(self.objective, self.options.opt))
+        while failed < effort.patience and trials < most_trials:
+            candidate = self._after_trial(next(passes)(best.netlist).after(best.netlist))
+            trials, failed = trials + 1, failed + (best < candidate)
+            best = min(candidate, best)
+        return best, trials
+
+    def _as_it_is(self, netlist: Netlist) -> _Candidate:
         if self.objective is not Objective.NEURONS:
             return self._candidate(netlist, netlist.gate_count)
         return self._candidate(netlist, estimated_cost(netlist, self.options).neurons)
 
-    def annealed(self, netlist: Netlist, moves: int) -> _Candidate:
+    def _annealed(self, netlist: Netlist, moves: int) -> _Candidate:
         return self._candidate(*self._anneal(netlist, self.objective, moves))
 
-    def after_trial(self, netlist: Netlist, moves: int) -> _Candidate:
+    def _after_trial(self, netlist: Netlist) -> _Candidate:
         """Where layers matter, half of a trial goes to emptying the last ones."""
+        moves = self.annealer.effort.trial_moves
         if self.objective is not Objective.GATES:
             moves //= 2
             netlist, _ = self._anneal(netlist, Objective.EARLY, moves)
-        return self.annealed(netlist, moves)
+        return self._annealed(netlist, moves)
 
     def _anneal(self, netlist: Netlist, objective: Objective, moves: int) -> tuple[Netlist, int]:
         temperature = _FIRST_TEMPERATURE.get(objective, self.annealer.effort.early_temperature)
@@ -90,44 +117,17 @@ class _CostFunction:
 def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Netlist:
     """The cheapest netlist found, starting from `source` or the equal `others`. It has no names."""
     objective = _objective(options)
-    starts = [source := _simplified(source)]
+    source = _simplified(source)
+    starts = [source]
     effort = annealing_effort(options.opt, source.gate_count, objective is Objective.NEURONS)
     with progress.task("optimising", effort.moves) as advance:
         if objective is not Objective.GATES:
             starts += [*map(_simplified, others), rebalance(source, effort.margin).after(source)]
-        cost = _CostFunction(objective, options, Annealer(effort, advance))
-        candidates = sorted(map(cost.as_it_is, starts))
-        best, trials = candidates[0], 0
-        if effort.trial_moves:
-            best, trials = _best_by_trials(
-                candidates, _passes(objective, options.opt), cost, effort
-            )
-        best = min(best, cost.annealed(best.netlist, effort.moves - trials * effort.trial_moves))
+        best = _Search(objective, options, Annealer(effort, advance)).best_from(starts)
     if options.opt == 3 and not abc_program():
         note = "-O3 searched without ABC, which comes with the `yosys` extra"
-        return replace(best.netlist, notes=(*best.netlist.notes, note))
-    return best.netlist
-
-
-def _best_by_trials(
-    starts: list[_Candidate], passes: list[Pass], cost: _CostFunction, effort: AnnealingEffort
-) -> tuple[_Candidate, int]:
-    """The best that the starts and then the passes lead to, and how many trials that took."""
-    first = starts[0]
-    hopeful = [each for each in starts if each.cost.neurons <= effort.hopeless * first.cost.neurons]
-    best = min(first, *(cost.after_trial(each.netlist, effort.trial_moves) for each in hopeful))
-    trials, failed = len(hopeful), 0
-    if effort.only_if_redundant and best.gates > _REDUNDANT * first.gates:
-        return best, trials
-    most_trials = int(_SHARE_OF_TRIALS * effort.moves / effort.trial_moves)
-    for restructure in cycle(passes):
-        if failed == effort.patience or trials >= most_trials:
-            break
-        restructured = restructure(best.netlist).after(best.netlist)
-        candidate = cost.after_trial(restructured, effort.trial_moves)
-        trials, failed = trials + 1, failed + (best < candidate)
-        best = min(candidate, best)
-    return best, trials
+        return replace(best, notes=(*best.notes, note))
+    return best
 
 
 def _objective(options: Options) -> Objective:
@@ -147,6 +147,5 @@ def _passes(objective: Objective, level: int) -> list[Pass]:
 def _simplified(netlist: Netlist) -> Netlist:
     """Without names, dead gates and double negations."""
     builder = Builder(netlist.name)
-    wires = builder.include(netlist, builder.sources_like(netlist))
-    builder.sinks_like(netlist, (wires[wire] for wire in netlist.output_wires.tolist()))
+    builder.sinks_like(netlist, builder.sinks_of(netlist, builder.sources_like(netlist)))
     return builder.finish()

@@ -8,8 +8,8 @@ ANDs of two divisors. Then the cheapest pair that is disjoint on the on-set wins
 
 from dataclasses import dataclass
 
-from nandnet.optimize.levelled import INFINITY, NONE
-from nandnet.optimize.mffc import Mffc, cost_of, wire_of
+from nandnet.optimize.levelled_netlist import INFINITY, NONE
+from nandnet.optimize.mffc import Mffc, cost_of, literal_of
 from nandnet.optimize.nand_graph import (
     NandGraph,
     add_nand,
@@ -18,11 +18,11 @@ from nandnet.optimize.nand_graph import (
     fanout_levels,
     substitute,
 )
-from nandnet.optimize.window import MAX_SLOTS, WORDS, Window
+from nandnet.optimize.window import MOST_SLOTS, WORDS, Window
 from nandnet.support.jit import Ints, kernel, zeros
 from nandnet.support.lehmer import random_below
 
-_MAX_TERMS = 64
+_MOST_TERMS = 64
 _DIVISOR, _NAND, _AND = 0, 1, 2
 """The forms of a term. Each is also the number of gates that the form adds."""
 
@@ -48,14 +48,14 @@ class Terms:
 
 def new_terms() -> Terms:
     return Terms(
-        form=zeros(_MAX_TERMS),
-        left=zeros(_MAX_TERMS),
-        right=zeros(_MAX_TERMS),
-        cost=zeros(_MAX_TERMS),
-        on_part=zeros(_MAX_TERMS * WORDS),
-        binate=zeros(2 * MAX_SLOTS),
-        binate_cost=zeros(2 * MAX_SLOTS),
-        binate_off=zeros(2 * MAX_SLOTS),
+        form=zeros(_MOST_TERMS),
+        left=zeros(_MOST_TERMS),
+        right=zeros(_MOST_TERMS),
+        cost=zeros(_MOST_TERMS),
+        on_part=zeros(_MOST_TERMS * WORDS),
+        binate=zeros(2 * MOST_SLOTS),
+        binate_cost=zeros(2 * MOST_SLOTS),
+        binate_off=zeros(2 * MOST_SLOTS),
         on_set=zeros(WORDS),
         off_set=zeros(WORDS),
     )
@@ -65,7 +65,7 @@ def new_terms() -> Terms:
 def resubstitute(
     graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, budget: int, level_cost: int
 ) -> int:
-    """Replace the pivot by something that costs at most `budget`. Returns its wire, or NONE.
+    """Replace the pivot by something that costs at most `budget`. Returns its literal, or NONE.
 
     Each level by which the replacement is later than the pivot adds `level_cost`.
     """
@@ -100,7 +100,7 @@ def resubstitute(
 def _equal_divisor(
     graph: NandGraph, window: Window, mffc: Mffc, budget: int, spans: tuple[tuple[int, int], ...]
 ) -> int:
-    """A constant or a wire that equals the pivot on its care set.
+    """A constant or a literal that equals the pivot on its care set.
 
     `spans` holds the first and last levels at which the pivot is read, and then its NOT.
     """
@@ -124,7 +124,7 @@ def _equal_divisor(
                 if last:
                     cost += cost_of(graph, window, mffc, divisor ^ negated, first, last)
             if cost <= budget:
-                best, budget = wire_of(window, divisor), cost
+                best, budget = literal_of(window, divisor), cost
     return best
 
 
@@ -163,15 +163,13 @@ def _sort_divisors(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms) -
         if not (ones and zeros):
             divisor = 2 * slot + (not ones)
             cost = cost_of(graph, window, mffc, divisor, level, level)
-            if cost <= budget and terms.count < _MAX_TERMS // 2:
+            if cost <= budget and terms.count < _MOST_TERMS // 2:
                 _add_term(window, terms, _DIVISOR, divisor, divisor, cost)
         elif budget:
             for divisor in range(2 * slot, 2 * slot + 2):
-                cost, at = (
-                    cost_of(graph, window, mffc, divisor, level - 1, level - 1),
-                    terms.binate_count,
-                )
+                cost = cost_of(graph, window, mffc, divisor, level - 1, level - 1)
                 if cost < budget:
+                    at = terms.binate_count
                     terms.binate[at], terms.binate_cost[at] = divisor, cost
                     terms.binate_off[at] = _word(window, divisor, 0) & terms.off_set[0]
                     terms.binate_count += 1
@@ -218,7 +216,7 @@ def _add_nands(window: Window, terms: Terms) -> None:
                 useful, k = useful | both & terms.on_set[k], k + 1
             if k == words and useful:
                 _add_term(window, terms, _NAND, a, b, cost)
-                if terms.count == _MAX_TERMS - 8:
+                if terms.count == _MOST_TERMS - 8:
                     return
 
 
@@ -234,7 +232,7 @@ def _add_ands(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms) -> Non
             cost = cost_a + cost_of(graph, window, mffc, b, level, level)
             if cost <= terms.budget:
                 _add_term(window, terms, _AND, a, b, cost)
-                if terms.count == _MAX_TERMS:
+                if terms.count == _MOST_TERMS:
                     return
 
 
@@ -264,7 +262,7 @@ def _cheapest_nand(graph: NandGraph, window: Window, terms: Terms) -> int:
                 continue
             while k < words and not on_part[x * WORDS + k] & on_part[y * WORDS + k]:
                 k += 1
-            a, b = wire_of(window, terms.left[x]), wire_of(window, terms.left[y])
+            a, b = literal_of(window, terms.left[x]), literal_of(window, terms.left[y])
             same_fanins = (a == old_a and b == old_b) or (a == old_b and b == old_a)
             if k < words or (x < terms.unate_count and same_fanins):
                 continue
@@ -279,7 +277,7 @@ def _cheapest_nand(graph: NandGraph, window: Window, terms: Terms) -> int:
 
 @kernel
 def _build_term(graph: NandGraph, window: Window, terms: Terms, term: int) -> int:
-    a, b = wire_of(window, terms.left[term]), wire_of(window, terms.right[term])
+    a, b = literal_of(window, terms.left[term]), literal_of(window, terms.right[term])
     form = terms.form[term]
     return a if form == _DIVISOR else add_nand(graph, a, b, terms.level - form) + (form == _AND)
 

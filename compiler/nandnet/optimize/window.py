@@ -10,15 +10,15 @@ from functools import cache
 
 import numpy as np
 
-from nandnet.optimize.levelled import NONE
+from nandnet.optimize.levelled_netlist import NONE
 from nandnet.optimize.nand_graph import NandGraph, fanin0, fanin1, is_gate, other_fanin, owner
 from nandnet.support.jit import Ints, ints, kernel, zeros
-from nandnet.support.lehmer import random_below
+from nandnet.support.lehmer import random_below, shuffled
 
-MAX_LEAVES = 12
-WORDS = 1 << (MAX_LEAVES - 6)
+MOST_LEAVES = 12
+WORDS = 1 << (MOST_LEAVES - 6)
 """The stride of every array of truth tables."""
-MAX_SLOTS = 128
+MOST_SLOTS = 128
 _SLOTS_PER_LEAF = 8
 _FANOUT_TRIED = 12
 _LEAF, _INNER = -2, -3
@@ -45,12 +45,12 @@ class Window:
 def new_window(node_count: int) -> Window:
     return Window(
         slot=ints(np.full(node_count, NONE)),
-        nodes=zeros(MAX_SLOTS),
-        inner=zeros(MAX_SLOTS),
-        in_fanout=zeros(MAX_SLOTS),
-        inner_pins=zeros(MAX_SLOTS),
-        tables=zeros(MAX_SLOTS * WORDS),
-        flipped=zeros(MAX_SLOTS * WORDS),
+        nodes=zeros(MOST_SLOTS),
+        inner=zeros(MOST_SLOTS),
+        in_fanout=zeros(MOST_SLOTS),
+        inner_pins=zeros(MOST_SLOTS),
+        tables=zeros(MOST_SLOTS * WORDS),
+        flipped=zeros(MOST_SLOTS * WORDS),
         care=zeros(WORDS),
         variables=_variables(),
     )
@@ -59,11 +59,10 @@ def new_window(node_count: int) -> Window:
 @cache
 def _variables() -> Ints:
     """Rows are shuffled, so that the first word alone is a fair sample, and rejects early."""
-    tables = np.zeros((MAX_LEAVES + 1, MAX_LEAVES, WORDS), dtype=np.int64)
-    for leaves in range(MAX_LEAVES + 1):
+    tables = np.zeros((MOST_LEAVES + 1, MOST_LEAVES, WORDS), dtype=np.int64)
+    for leaves in range(MOST_LEAVES + 1):
         count = 1 << max(6, leaves)
-        rows = np.argsort(np.arange(count) ** 2 * 2654435761 % 1000003, kind="stable")
-        bits = rows >> np.arange(MAX_LEAVES)[:, None] & 1
+        bits = shuffled(count) >> np.arange(MOST_LEAVES)[:, None] & 1
         tables[leaves, :, : count // 64] = np.packbits(bits, axis=1).view("<i8")
     return ints(tables.ravel())
 
@@ -114,8 +113,8 @@ def _grow_forward(graph: NandGraph, window: Window, most_leaves: int) -> None:
         done += 1
         if window.leaf_count + graph.fanout[2 * node] + graph.fanout[2 * node + 1] > room:
             continue
-        for wire in range(2 * node, 2 * node + 2):
-            pin = graph.first_pin[wire]
+        for literal in range(2 * node, 2 * node + 2):
+            pin = graph.first_pin[literal]
             while pin != NONE:
                 fanout = owner(pin) >> 1
                 if fanout < graph.node_count and window.slot[fanout] != _INNER:
@@ -167,8 +166,8 @@ def _grow_sideways(graph: NandGraph, window: Window, most_slots: int) -> None:
     while done < size < most_slots:
         node = window.nodes[done]
         done += 1
-        for wire in range(2 * node, 2 * node + 2):
-            pin, tries = graph.first_pin[wire], _FANOUT_TRIED
+        for literal in range(2 * node, 2 * node + 2):
+            pin, tries = graph.first_pin[literal], _FANOUT_TRIED
             while pin != NONE and tries and size < most_slots:
                 fanout = owner(pin) >> 1
                 if (
@@ -188,7 +187,7 @@ def _simulate(graph: NandGraph, window: Window) -> None:
     for slot in range(leaves):
         window.in_fanout[slot] = 0
         for k in range(words):
-            tables[slot * WORDS + k] = window.variables[(leaves * MAX_LEAVES + slot) * WORDS + k]
+            tables[slot * WORDS + k] = window.variables[(leaves * MOST_LEAVES + slot) * WORDS + k]
     for slot in range(leaves, window.size):
         node = window.nodes[slot]
         a, b = fanin0(graph, node), fanin1(graph, node)
@@ -218,8 +217,8 @@ def _find_care_set(graph: NandGraph, window: Window) -> None:
         window.care[k] = 0
     for slot in range(window.size):
         if window.in_fanout[slot]:
-            wire, row = 2 * window.nodes[slot], slot * WORDS
-            fanout = graph.fanout[wire] + graph.fanout[wire + 1] - is_gate(graph, wire + 1)
+            literal, row = 2 * window.nodes[slot], slot * WORDS
+            fanout = graph.fanout[literal] + graph.fanout[literal + 1] - is_gate(graph, literal + 1)
             if fanout > window.inner_pins[slot]:
                 for k in range(window.words):
                     window.care[k] |= window.tables[row + k] ^ window.flipped[row + k]

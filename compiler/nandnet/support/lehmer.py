@@ -12,10 +12,18 @@ from nandnet.support.arrays import Indices
 from nandnet.support.jit import Ints, kernel
 
 _MODULUS, _MULTIPLIER = 2**31 - 1, 48271
+"""Those of C++'s `minstd_rand`."""
+_SCATTER = 2654435761
+"""Knuth's multiplier for hashing: a prime near 2^32 over the golden ratio."""
 
 
 def new_generator(seed: int = 0) -> Indices:
-    return np.array([1 + seed * 2654435761 % (_MODULUS - 1)], dtype=np.int64)
+    return np.array([1 + seed * _SCATTER % (_MODULUS - 1)], dtype=np.int64)
+
+
+def shuffled(count: int) -> Indices:
+    """The numbers below `count` in a fixed, scattered order."""
+    return np.argsort(np.arange(count) ** 2 * _SCATTER % 1_000_003, kind="stable")
 
 
 @kernel

@@ -9,7 +9,10 @@ from nandnet.support.jit import Backend
 from specifications import FREE, computes, specification_of, table_of, tables
 
 PYTHON, NUMBA = Backend(use_numba=False), Backend(use_numba=True)
-HOT = [Stage(30, 3.0, 0.0, False), Stage(30, 3.0, 2.0, False), Stage(30, 3.0, 0.0, True)]
+HOT = [
+    Stage(moves=30, temperature=3.0, **each)
+    for each in ({}, {"pull": 2.0}, {"counts_relays": True})
+]
 
 
 def rewired(table, stages, backend):
@@ -34,5 +37,5 @@ def test_numba_and_plain_python_give_the_same_netlist_on_tables_of_many_words():
 @pytest.mark.parametrize(("count", "least"), [(2, 5), (3, 9)])
 def test_adders_reach_their_known_least_sizes(count, least):
     table = table_of(lambda row: divmod(row.bit_count(), 2), count)
-    stages = [Stage(2_000, temperature, 0.0, False) for temperature in (1.0, 0.6, 0.3, 0.1)]
+    stages = [Stage(moves=2_000, temperature=each) for each in (1.0, 0.6, 0.3, 0.1)]
     assert rewired(table, stages, NUMBA).gate_count == least

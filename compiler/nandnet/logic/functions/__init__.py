@@ -6,5 +6,6 @@ covers          minimising several sums of products together
 factoring       extracting the divisors that they share
 diagrams        decision diagrams, and sifting
 symmetry        inputs of which only the count matters
+separation      the least weights of a threshold function
 margins         how near to 0 a threshold function's sum can come
 """

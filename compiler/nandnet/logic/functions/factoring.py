@@ -112,10 +112,9 @@ class _Extraction:
             pair = 1 << a | 1 << b
             yield (pair,), cube ^ pair, 1
         for other in self.covers[cover]:
-            if (cube ^ other).bit_count() <= _MOST_LITERALS and (common := cube & other) not in (
-                cube,
-                other,
-            ):
+            if (cube ^ other).bit_count() > _MOST_LITERALS:
+                continue
+            if (common := cube & other) not in (cube, other):
                 divisor = min(cube, other) ^ common, max(cube, other) ^ common
                 yield divisor, common, (cube | other).bit_count() - 1
 

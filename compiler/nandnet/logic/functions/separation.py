@@ -31,13 +31,13 @@ def least_weights(function: PartialFunction, count: int) -> tuple[list[int], int
     literals, (*sizes, threshold) = found
     weights, bias = [0] * count, 1 - threshold
     for size, literal in zip(sizes, literals, strict=True):
-        weights[(literal >> 1) - 1] += -size if literal & 1 else size
+        weights[literal >> 1] += -size if literal & 1 else size
         bias += size * (literal & 1)
     return weights, bias
 
 
 _Found = tuple[Iterable[int], tuple[int, ...]]
-"""Literals, where variable k is 2k + 2. Then their weights, which are positive, and a threshold."""
+"""Literals, where variable k is 2k. Then their weights, which are positive, and a threshold."""
 
 
 def _complete(table: Table, count: int) -> _Found | None:
@@ -47,7 +47,7 @@ def _complete(table: Table, count: int) -> _Found | None:
         if low & ~high and high & ~low:
             return None
         if influence := (high.bit_count() - low.bit_count()) // 2:
-            influences.append((abs(influence), 2 * variable + 2 + (influence < 0)))
+            influences.append((abs(influence), 2 * variable + (influence < 0)))
     strengths, literals = zip(*sorted(influences), strict=True)
     if len(literals) < len(_HEAVIEST):
         unused = count - len(literals)
@@ -66,7 +66,7 @@ def _with_dont_cares(function: PartialFunction, count: int) -> _Found | None:
     literals = every_row(count).repeat(2, axis=1) ^ [0, 1] * count
     true_rows, false_rows = (literals[rows_of(rows, count)] for rows in function)
     found = _separate(true_rows, false_rows, ascending=False)
-    return (range(2, 2 * count + 2), found) if found else None
+    return (range(2 * count), found) if found else None
 
 
 @cache
@@ -79,7 +79,9 @@ def _by_chow_parameters(count: int) -> dict[tuple[int, ...], tuple[int, ...]]:
     choice, threshold = np.nonzero(np.arange(sums.max()) < sums[:, -1:])
     fires = (sums[choice] > threshold[:, None]).astype(np.float32)
     chow = fires @ np.column_stack([np.ones(len(bits)), 2 * bits - 1]).astype(np.float32)
-    _, last = np.unique(chow.astype(np.int64)[::-1] @ 128 ** np.arange(count + 1), True)
+    _, last = np.unique(
+        chow.astype(np.int64)[::-1] @ 128 ** np.arange(count + 1), return_index=True
+    )
     neurons = np.column_stack([weights[choice], threshold + 1])[::-1][last].tolist()
     keys = chow[::-1][last].astype(np.int64).tolist()
     return dict(zip(map(tuple, keys), map(tuple, neurons), strict=True))
@@ -88,7 +90,7 @@ def _by_chow_parameters(count: int) -> dict[tuple[int, ...], tuple[int, ...]]:
 def _solve(table: Table, count: int, literals: tuple[int, ...]) -> tuple[int, ...] | None:
     """Weights and threshold for a unate function, whose literals come weakest first."""
     bits = every_row(len(literals))
-    places, negated = np.divmod(np.array(literals) - 2, 2)
+    places, negated = np.divmod(np.array(literals), 2)
     fires = rows_of(table, count)[(bits ^ negated) @ (1 << places)]
     least_true, greatest_false = fires.copy(), ~fires
     rows = np.arange(len(bits))

@@ -41,11 +41,13 @@ def over_counts(specification: Specification, groups: Sequence[Group]) -> Specif
         new_rows |= sum(rows[:, literal >> 1] ^ (literal & 1) for literal in group) << width
         width += len(group).bit_length()
 
-    def counted(table: Table) -> Table:
+    def over_new_rows(table: Table) -> Table:
         reached = new_rows[rows_of(table, specification.input_count)]
         return int_of_bits(np.bincount(reached, minlength=1 << width) > 0)
 
-    outputs = (PartialFunction(counted(on), counted(off)) for on, off in specification.outputs)
+    outputs = (
+        PartialFunction(over_new_rows(on), over_new_rows(off)) for on, off in specification.outputs
+    )
     return Specification(width, tuple(outputs))
 
 

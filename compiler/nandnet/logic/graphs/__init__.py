@@ -3,5 +3,5 @@
 aig          literals, and the and-inverter graph
 xag          a graph in which an XOR is one gate
 cuts         a node as a function of a few nodes below it
-restructure  refactoring and rewriting, by aigverse and ABC
+passes       refactoring and rewriting, by aigverse and ABC
 """

@@ -69,7 +69,7 @@ class Aig:
             wires.append(self.and_(wires[a], wires[b]) ^ 1)
         return wires
 
-    def copy(self, other: "Aig", gate: int, images: Images) -> Literal:
+    def _copy(self, other: "Aig", gate: int, images: Images) -> Literal:
         """Make another graph's gate here."""
         a, b = other.fanin0[gate], other.fanin1[gate]
         return self.and_(images[a >> 1] ^ (a & 1), images[b >> 1] ^ (b & 1))
@@ -90,7 +90,9 @@ class Aig:
         images = [FALSE, *part.inputs]
         for gate in self.gates:
             node, negated = divmod(equals[gate], 2)
-            images.append(part.copy(self, gate, images) if node == gate else images[node] ^ negated)
+            images.append(
+                part._copy(self, gate, images) if node == gate else images[node] ^ negated
+            )
         return part, images
 
     def extract(
@@ -100,7 +102,7 @@ class Aig:
         part = Aig(len(self.inputs))
         images = [FALSE, *part.inputs] + [FALSE] * len(self.gates)
         for gate in budget.each(self.cone(roots)):
-            images[gate] = part.copy(self, gate, images)
+            images[gate] = part._copy(self, gate, images)
         return part, mapped(roots, images)
 
     def any_of(self, roots: Sequence[Literal], support: Sequence[int]) -> Netlist:

@@ -9,11 +9,15 @@ from nandnet.logic.cells.synthesis import synthesise_with_cells
 from nandnet.logic.cells.tables import TableCell
 from nandnet.logic.effort import FEW_GATES, RebuildingEffort, rebuilding_effort
 from nandnet.logic.functions.specification import Specification, TooLarge
-from nandnet.optimize.resynthesis.narrow_regions import MOST_LEAVES, source_regions, table_regions
-from nandnet.optimize.resynthesis.regions import CircuitAig, NarrowRegion
+from nandnet.optimize.resynthesis.narrow_regions import (
+    MOST_LEAVES,
+    CircuitAig,
+    NarrowRegion,
+    source_regions,
+    table_regions,
+)
 from nandnet.optimize.resynthesis.restarts import best_of
-from nandnet.optimize.resynthesis.starts import starts
-from nandnet.optimize.resynthesis.wide_covers import factored
+from nandnet.optimize.resynthesis.starts import factored, starts
 from nandnet.support import progress
 
 _GATES_FOR_A_REGION = 200

@@ -77,4 +77,5 @@ def _cooling(
     moves: float, hot: float, pull: float = 0.0, counts_relays: bool = False
 ) -> list[Stage]:
     temperatures = np.linspace(hot, _LAST_TEMPERATURE, _STAGES).tolist()
-    return [Stage(math.ceil(moves / _STAGES), each, pull, counts_relays) for each in temperatures]
+    stage = partial(Stage, moves=math.ceil(moves / _STAGES), pull=pull, counts_relays=counts_relays)
+    return [stage(temperature=each) for each in temperatures]

@@ -15,12 +15,11 @@ from dataclasses import dataclass
 from nandnet.ir import FALSE, TRUE, Netlist
 from nandnet.logic.functions.specification import Specification
 from nandnet.optimize.resynthesis.chains import MOST_LINKS, Chain, build, copy, cost, new_chain
-from nandnet.optimize.resynthesis.levels import find_reads, set_earliest_levels
 from nandnet.optimize.resynthesis.row_sets import (
     RowSets,
     assign,
-    cover,
-    find_covers,
+    divisor,
+    find_divisors,
     intersect,
     meet,
     new_row_sets,
@@ -30,9 +29,11 @@ from nandnet.optimize.resynthesis.simulated_graph import (
     fanin0,
     fanin1,
     find_care_set,
+    find_reads,
     load,
     put_back_cone,
     reference,
+    set_earliest_levels,
     simulate,
     substitute,
     take_out_cone,
@@ -47,13 +48,13 @@ _OFF, _ON, _CARE = 0, 1, 2
 """The sets of rows in which the pivot is 0, is 1, and matters. Then link k makes the set k + 2."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Stage:
     moves: int
     temperature: float
-    pull: float
+    pull: float = 0.0
     """What it is worth, in gates, for a gate to be one level earlier."""
-    counts_relays: bool
+    counts_relays: bool = False
 
 
 @dataclass(slots=True, kw_only=True)
@@ -76,9 +77,8 @@ def rewire(
     """Another netlist that meets the specification, as this one does."""
     graph = load(netlist, specification)
     sets, move = new_row_sets(MOST_LINKS + 1, graph), _Move(generator=ints(new_generator(seed)))
-    graph, sets, move, chain, best = map(
-        backend.data, (graph, sets, move, new_chain(), new_chain())
-    )
+    state = graph, sets, move, new_chain(), new_chain()
+    graph, sets, move, chain, best = map(backend.data, state)
     for stage in stages:
         if stage.counts_relays and not graph.counts_relays:
             set_earliest_levels(graph)
@@ -139,9 +139,9 @@ def _search(graph: SimulatedGraph, sets: RowSets, move: _Move, chain: Chain, bes
         if not sets.sizes[value]:
             best.links, best.operands[0], move.ties = 0, FALSE if value else TRUE, 1
             return
-        find_covers(graph, sets, value, move.generator)
-    for index in range(sets.cover_counts[_ON]):
-        chain.links, chain.operands[0] = 0, cover(sets, _ON, index)
+        find_divisors(graph, sets, value, move.generator)
+    for index in range(sets.divisor_counts[_ON]):
+        chain.links, chain.operands[0] = 0, divisor(sets, _ON, index)
         if not meet(graph, sets, _OFF, chain.operands[0], chain.operands[0]):
             _offer(graph, move, chain, best)
     for attempt in range(1 + _LONG_CHAINS if move.budget >= 2 else 1):
@@ -170,8 +170,8 @@ def _extend(
         off, on = on, off
     if keeps_fanin:
         operand = graph.fanins[2 * move.pivot + random_below(move.generator, 2)]
-    elif sets.cover_counts[off]:
-        operand = cover(sets, off, random_below(move.generator, sets.cover_counts[off]))
+    elif sets.divisor_counts[off]:
+        operand = divisor(sets, off, random_below(move.generator, sets.divisor_counts[off]))
     else:
         return off, off
     chain.links, chain.operands[link] = link + 2, operand
@@ -180,7 +180,7 @@ def _extend(
     intersect(graph, sets, on, operand, link + 2)
     if not sets.sizes[link + 2]:
         return off, off
-    find_covers(graph, sets, link + 2, move.generator)
+    find_divisors(graph, sets, link + 2, move.generator)
     return link + 2, off
 
 
@@ -188,13 +188,13 @@ def _extend(
 def _offer_last_links(
     graph: SimulatedGraph, sets: RowSets, move: _Move, chain: Chain, best: Chain, off: int, on: int
 ) -> None:
-    """Each is two covers of one set of rows that do not meet in the other."""
+    """Each is two divisors of one set of rows that do not meet in the other."""
     link = chain.links - 1
     for negated in range(2):
-        for i in range(sets.cover_counts[off] * _may_be_affordable(graph, move, chain, negated)):
-            a = chain.operands[link] = cover(sets, off, i)
+        for i in range(sets.divisor_counts[off] * _may_be_affordable(graph, move, chain, negated)):
+            a = chain.operands[link] = divisor(sets, off, i)
             for j in range(i):
-                b = chain.operands[link + 1] = cover(sets, off, j)
+                b = chain.operands[link + 1] = divisor(sets, off, j)
                 if not meet(graph, sets, on, a, b) and not _is_as_before(graph, move, link, a, b):
                     _offer(graph, move, chain, best)
         off, on = on, off

@@ -1,7 +1,8 @@
-"""Sets of rows of a simulated graph's truth tables, and the literals that are 1 throughout each.
+"""Sets of rows of a simulated graph's truth tables, and each set's divisors.
 
+A divisor is a literal that is 1 throughout the set.
 Most sets are sparse, so a set lists only its words that are not 0, each with its place in a table.
-Sets are numbered. Set s starts at `s * graph.words`, and its covers at `s * MOST_COVERS`.
+Sets are numbered. Set s starts at `s * graph.words`, and its divisors at `s * MOST_DIVISORS`.
 """
 
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from nandnet.optimize.resynthesis.simulated_graph import SimulatedGraph, word
 from nandnet.support.jit import Ints, kernel, zeros
 from nandnet.support.lehmer import random_below
 
-MOST_COVERS = 32
+MOST_DIVISORS = 32
 _FILTER_WORDS = 8
 """So many words are tried on all literals together, which takes no branches and leaves few."""
 
@@ -20,9 +21,9 @@ class RowSets:
     sizes: Ints  # in words
     places: Ints
     words: Ints
-    cover_counts: Ints
-    covers: Ints
-    candidates: Ints  # scratch for `find_covers`
+    divisor_counts: Ints
+    divisors: Ints
+    candidates: Ints  # scratch for `find_divisors`
 
 
 def new_row_sets(count: int, graph: SimulatedGraph) -> RowSets:
@@ -30,15 +31,15 @@ def new_row_sets(count: int, graph: SimulatedGraph) -> RowSets:
         sizes=zeros(count),
         places=zeros(count * graph.words),
         words=zeros(count * graph.words),
-        cover_counts=zeros(count),
-        covers=zeros(count * MOST_COVERS),
+        divisor_counts=zeros(count),
+        divisors=zeros(count * MOST_DIVISORS),
         candidates=zeros(len(graph.order)),
     )
 
 
 @kernel
-def cover(sets: RowSets, rows: int, index: int) -> int:
-    return sets.covers[rows * MOST_COVERS + index]
+def divisor(sets: RowSets, rows: int, index: int) -> int:
+    return sets.divisors[rows * MOST_DIVISORS + index]
 
 
 @kernel
@@ -72,17 +73,17 @@ def meet(graph: SimulatedGraph, sets: RowSets, rows: int, a: int, b: int) -> boo
 
 
 @kernel
-def find_covers(graph: SimulatedGraph, sets: RowSets, rows: int, generator: Ints) -> None:
+def find_divisors(graph: SimulatedGraph, sets: RowSets, rows: int, generator: Ints) -> None:
     """List, in random order, literals outside the cone that are 1 in all of a set's rows."""
     count, found = _filter_literals(graph, sets, rows), 0
-    while count and found < MOST_COVERS:
+    while count and found < MOST_DIVISORS:
         at = random_below(generator, count)
         literal, count = sets.candidates[at], count - 1
         sets.candidates[at] = sets.candidates[count]
         if not meet(graph, sets, rows, literal ^ 1, literal ^ 1):
-            sets.covers[rows * MOST_COVERS + found] = literal
+            sets.divisors[rows * MOST_DIVISORS + found] = literal
             found += 1
-    sets.cover_counts[rows] = found
+    sets.divisor_counts[rows] = found
 
 
 @kernel

@@ -16,6 +16,7 @@ from nandnet.logic.graphs.aig import Aig
 from nandnet.logic.truth_tables import rows_of, variables
 from nandnet.support.arrays import Words
 from nandnet.support.jit import Ints, ints, kernel, zeros
+from nandnet.support.lehmer import shuffled
 from nandnet.support.packing import pack_bits
 
 NEVER = 1 << 20
@@ -46,7 +47,7 @@ class SimulatedGraph:
     flipped: int  # where the second tables start
     output_care: Ints  # a table for each output
     pivot_care: Ints
-    # Their levels: see `levels`
+    # Their levels: as early as they can be, or a network's layers
     levels: Ints  # by node
     pull: float = 0.0  # the cost of a level, to a gate that is as early as it can be
     counts_relays: int = 0  # whether the levels are layers instead
@@ -100,7 +101,7 @@ def _rows_that_matter(specification: Specification) -> Words:
     count = specification.input_count
     tables = [*variables(count), *(on | off for on, off in specification.outputs)]
     rows = np.transpose([rows_of(table, count) for table in tables])
-    rows = rows[np.argsort(np.arange(len(rows)) ** 2 * 2654435761 % 1000003, kind="stable")]
+    rows = rows[shuffled(len(rows))]
     return pack_bits(rows[rows[:, count:].any(axis=1)].view(np.uint8))
 
 
@@ -261,3 +262,43 @@ def find_care_set(graph: SimulatedGraph, pivot: int) -> None:
         row, own = node * words, output * words
         for k in range(words * graph.in_cone[node]):
             care[k] |= (tables[row + k] ^ tables[flipped + row + k]) & graph.output_care[own + k]
+
+
+@kernel
+def set_earliest_levels(graph: SimulatedGraph) -> None:
+    for at in range(graph.first_gate - 1, graph.size):
+        node = graph.order[at]
+        a, b = level(graph, fanin0(graph, node)), level(graph, fanin1(graph, node))
+        graph.levels[node] = 1 + max(a, b)
+
+
+@kernel
+def find_reads(graph: SimulatedGraph) -> None:
+    """The first and last layer that reads each literal, without the pivot and what only it needs.
+
+    The outputs are all read just above the last of them, so a layer that empties is gone for good.
+    """
+    for literal in range(2 * graph.capacity):
+        graph.first_read[literal], graph.last_read[literal] = NEVER, 0
+    top = 0
+    for output in range(graph.output_count):
+        top = max(top, level(graph, graph.outputs[output]) + 1)
+    for output in range(graph.output_count):
+        _note_read(graph, graph.outputs[output], top)
+    for at in range(graph.first_gate - 1, graph.size):
+        _note_fanins(graph, graph.order[at])
+    for at in range(1, graph.cone_size):
+        _note_fanins(graph, graph.cone[at])
+
+
+@kernel
+def _note_fanins(graph: SimulatedGraph, node: int) -> None:
+    if graph.references[2 * node]:
+        _note_read(graph, fanin0(graph, node), graph.levels[node])
+        _note_read(graph, fanin1(graph, node), graph.levels[node])
+
+
+@kernel
+def _note_read(graph: SimulatedGraph, literal: int, layer: int) -> None:
+    graph.first_read[literal] = min(graph.first_read[literal], layer)
+    graph.last_read[literal] = max(graph.last_read[literal], layer)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -15,7 +16,8 @@ from nandnet.logic.functions.specification import (
     netlist_of,
 )
 from nandnet.logic.functions.symmetry import Group, counts, over_counts, symmetric_groups
-from nandnet.logic.functions.two_level import irredundant
+from nandnet.logic.functions.two_level import Cube, irredundant
+from nandnet.logic.graphs.aig import Aig, Literal
 from nandnet.logic.truth_tables import everywhere
 
 _MOST_CUBES = 1_500
@@ -77,3 +79,45 @@ def _by_diagrams(specification: Specification, gates: int) -> Iterator[Netlist]:
     order = sifted(tables, davio, list(Expansion), steps)
     if any(expansion is not Expansion.SHANNON for _, expansion in order):
         yield netlist_of(count, partial(diagram, tables=tables, order=order))
+
+
+def factored(netlist: Netlist) -> Netlist:
+    """Outputs that are written as sums of products are factored, however many inputs they have.
+
+    Other outputs stay as they are. May raise `TooLarge`.
+    """
+    aig = Aig(netlist.source_count)
+    literals = aig.include(netlist, aig.inputs)
+    found = enumerate(_written_cover(aig, literals[wire]) for wire in netlist.output_wires)
+    covers = {sink: cover for sink, cover in found if cover}
+    builder = Builder(netlist.name)
+    sources = builder.sources_like(netlist)
+    sinks = dict(enumerate(builder.sinks_of(netlist, sources)))
+    sinks.update(zip(covers, factor(builder, sources, list(covers.values())), strict=True))
+    builder.sinks_like(netlist, sinks.values())
+    return replace(builder.finish(), care=netlist.care)
+
+
+def _written_cover(aig: Aig, root: Literal) -> SignedCover | None:
+    """A gate is the AND of some literals, and so the NOT of the OR of their complements."""
+    if root >> 1 not in aig.gates:
+        return None
+    cubes = []
+    for term in _conjuncts(aig, root & ~1):
+        if (literals := _conjuncts(aig, term ^ 1))[-1] not in range(2 * aig.first_gate):
+            return None
+        cubes.append(Cube(literal - aig.inputs.start for literal in literals))
+    return SignedCover(cubes, negated=not root & 1)
+
+
+def _conjuncts(aig: Aig, root: Literal) -> list[Literal]:
+    """The inputs and negated gates whose AND is the literal, in order."""
+    seen, pending, conjuncts = {root}, [root], []
+    while pending:
+        literal = pending.pop()
+        if literal & 1 or literal >> 1 < aig.first_gate:
+            conjuncts.append(literal)
+        else:
+            pending += sorted({aig.fanin0[literal >> 1], aig.fanin1[literal >> 1]} - seen)
+            seen.update(pending[-2:])
+    return sorted(conjuncts)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from nandnet.ir import FALSE, Builder, Netlist
 
-_MAX_DEPTH = 2_000
+_DEEPEST = 2_000
 """aigverse recurses over gates, and a deeper netlist could overflow its stack."""
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def by_abc(netlist: Netlist, script: str) -> Netlist:
 
 
 def _through(netlist: Netlist, *passes: Callable[[Aig], Aig | None]) -> Netlist:
-    if netlist.depth > _MAX_DEPTH:
+    if netlist.depth > _DEEPEST:
         return netlist
     aig = _to_aig(netlist)
     for run in passes:

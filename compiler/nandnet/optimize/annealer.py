@@ -13,7 +13,7 @@ import numpy as np
 from nandnet.ir import FIRST_INPUT, Netlist, Neurons
 from nandnet.layout import choose_layers, earliest_layers, reconnected
 from nandnet.logic.effort import AnnealingEffort
-from nandnet.optimize.levelled import INFINITY, LevelledNetlist
+from nandnet.optimize.levelled_netlist import INFINITY, LevelledNetlist
 from nandnet.optimize.mffc import new_mffc
 from nandnet.optimize.moves import Sweep, visit_gates
 from nandnet.optimize.nand_graph import load, unload
@@ -29,6 +29,7 @@ _LAST_TEMPERATURE = 0.1
 _SWEEPS_IN_A_ROUND = 1.5
 """A sweep is a move for each gate."""
 _LAYERING_WORK = 12_000_000
+"""Less than the final layering gets, since every trial pays it and then moves the gates."""
 
 
 class Objective(Enum):
@@ -61,7 +62,7 @@ class Annealer:
         whole = _levelled(netlist, objective).in_order(self.effort.backend)
         gates = max(1, len(whole.fanins))
         rounds = min(_STEPS, 1 + int(moves / gates / _SWEEPS_IN_A_ROUND))
-        rounds = rounds if len(borders(gates, 0)) > 2 else 1
+        rounds = rounds if len(borders(gates, 0, self.effort)) > 2 else 1
         schedule = np.array_split(np.linspace(temperature, _LAST_TEMPERATURE, _STEPS), rounds)
         improving = np.ones(gates, dtype=np.bool_)
         for number, temperatures in enumerate(schedule):
@@ -75,7 +76,7 @@ class Annealer:
         self, whole: LevelledNetlist, round_: _Round, improving: Mask
     ) -> LevelledNetlist:
         """`improving` is by place in the depth-first order, which changes little between rounds."""
-        bounds = borders(len(whole.fanins), round_.number)
+        bounds = borders(len(whole.fanins), round_.number, self.effort)
         regions = list(split(whole, bounds))
         scale = len(improving) / max(1, len(whole.fanins))
         flags = [improving[int(a * scale) : int(b * scale)] for a, b in pairwise(bounds)]
@@ -105,7 +106,8 @@ class Annealer:
             level_cost=int(objective is Objective.EARLY),
             any_depth=objective is Objective.GATES,
         )
-        for sweep.temperature in round_.temperatures:
+        for temperature in round_.temperatures:
+            sweep.temperature = temperature
             backend.run(visit_gates, graph, window, mffc, terms, sweep)
         return unload(graph).in_order(backend)
 

@@ -1,9 +1,9 @@
 """A netlist with a level for each gate: the form in which the annealer splits and joins circuits.
 
-Node n has the wire 2n, which is a source or a NAND, and the wire 2n + 1, its NOT, which is a gate
-only if something reads it. So `wire >> 1` is a wire's node, and `wire ^ 1` its complement. Node 0
-is the constant. Every wire's level is above those of its fanins. So a rewiring that respects levels
-makes no loop, and where the levels are a network's layers, the relays can be counted.
+Node n has the literal 2n, which is a source or a NAND, and 2n + 1, its NOT, which is a gate only if
+something reads it. Node 0 is the constant. Every literal's level is above those of its fanins. So a
+rewiring that respects levels makes no loop, and where the levels are a network's layers, the relays
+can be counted.
 """
 
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ INFINITY = 1 << 30
 @dataclass(frozen=True, eq=False)
 class LevelledNetlist:
     fanins: Indices
-    """(gates, 2): the wires that each NAND reads. The NANDs are the last nodes."""
+    """(gates, 2): the literals that each NAND reads. The NANDs are the last nodes."""
     levels: Indices
     """By node."""
     outputs: Indices
@@ -36,10 +36,10 @@ class LevelledNetlist:
         a, b = netlist.operands.T
         is_node = np.concatenate([np.ones(netlist.first_gate, dtype=np.bool_), a != b])
         is_node[TRUE] = False
-        wires = 2 * (np.cumsum(is_node) - 1)
-        wires[~is_node] = wires[np.concatenate([[FALSE], a[a == b]])] + 1
-        fanins = wires[netlist.operands[a != b]]
-        return cls(fanins, levels[is_node], wires[netlist.output_wires], output_levels)
+        literals = 2 * (np.cumsum(is_node) - 1)
+        literals[~is_node] = literals[np.concatenate([[FALSE], a[a == b]])] + 1
+        fanins = literals[netlist.operands[a != b]]
+        return cls(fanins, levels[is_node], literals[netlist.output_wires], output_levels)
 
     def to_netlist(self, like: Netlist) -> Netlist:
         """The gates must be in order."""
@@ -56,16 +56,18 @@ class LevelledNetlist:
         return len(self.levels) - len(self.fanins)
 
     def reads(self) -> tuple[Indices, Indices]:
-        """The wire and the level of each read by a NAND, and then by an output."""
-        wires = np.concatenate([self.fanins.ravel(), self.outputs])
-        return wires, np.concatenate([self.levels[self.first_gate :].repeat(2), self.output_levels])
+        """The literal and the level of each read by a NAND, and then by an output."""
+        literals = np.concatenate([self.fanins.ravel(), self.outputs])
+        return literals, np.concatenate(
+            [self.levels[self.first_gate :].repeat(2), self.output_levels]
+        )
 
     def lifetimes(self) -> tuple[Indices, Indices]:
-        """For each wire, its level and that of its last read, or 0. A NOT is as late as can be."""
-        wires, levels = self.reads()
+        """By literal: its level, and that of its last read or 0. A NOT is as late as can be."""
+        literals, levels = self.reads()
         first_read, last_read = np.full((2, 2 * len(self.levels)), [[INFINITY], [0]])
-        np.minimum.at(first_read, wires, levels)
-        np.maximum.at(last_read, wires, levels)
+        np.minimum.at(first_read, literals, levels)
+        np.maximum.at(last_read, literals, levels)
         level = np.where(last_read > 0, first_read - 1, 0)
         level[::2], level[TRUE] = self.levels, 0
         last_read[::2] = np.maximum(last_read[::2], level[1::2])
@@ -83,14 +85,14 @@ class LevelledNetlist:
         fanins, outputs, numbers, path = map(backend.data, arrays)
         backend.run(_number_depth_first, fanins, outputs, first, numbers, path)
         numbers = np.concatenate([np.arange(first), numbers[first:]]).astype(np.int64)
-        nodes, wires = np.arange(numbers.max() + 1), wires_of(numbers)
+        nodes, literals = np.arange(numbers.max() + 1), literals_of(numbers)
         nodes[numbers[numbers > 0]] = np.flatnonzero(numbers)
-        fanins, outputs = wires[self.fanins[nodes[first:] - first]], wires[self.outputs]
+        fanins, outputs = literals[self.fanins[nodes[first:] - first]], literals[self.outputs]
         return type(self)(fanins, self.levels[nodes], outputs, self.output_levels)
 
 
-def wires_of(nodes: Indices) -> Indices:
-    """Each node's wire and its NOT, in turn."""
+def literals_of(nodes: Indices) -> Indices:
+    """Each node's literal and its NOT, in turn."""
     return np.stack([2 * nodes, 2 * nodes + 1], axis=1).ravel()
 
 
