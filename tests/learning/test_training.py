@@ -188,3 +188,15 @@ def test_a_large_job_is_sent_to_pytorch(examples):
 def test_a_compiled_relu_network_learns_another_function():
     trained = nandnet.train(nandnet.compile("y = a ^ b", neurons="relu"), "y = a | b", steps=300)
     assert nandnet.verify(trained.network, "y = a | b")
+
+
+def test_a_relu_network_can_be_what_is_learnt():
+    teacher = nandnet.compile("y = a & ~b", neurons="relu", opt=0)
+    assert table(nandnet.train([2, 1], teacher, rule="perceptron").network) == [0, 0, 1, 0]
+
+
+@pytest.mark.parametrize("inputs", [[[0, 1], [1]], [[0, 1], ["yes", "no"]]])
+def test_arrays_that_are_no_table_of_numbers_are_refused(xor, inputs):
+    for network in (xor, [2, 1]):
+        with pytest.raises(NandnetError, match="rows of numbers"):
+            nandnet.train(network, (inputs, [[0], [1]]))

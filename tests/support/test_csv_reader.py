@@ -99,8 +99,7 @@ def test_a_header_may_be_all_numbers(sheet):
     "text", ["x,y\n0.5,-1e-3\n1,2.25\n", "Samples\n\nx;y\n0,5;-0,001\n1;2,250\n"]
 )
 def test_real_columns_take_a_decimal_point_or_comma(sheet, text):
-    names, numbers = read_reals(sheet(text))
-    assert (names, numbers.tolist()) == (["x", "y"], [[0.5, -0.001], [1, 2.25]])
+    assert read_reals(sheet(text)).tolist() == [[0.5, -0.001], [1, 2.25]]
 
 
 def test_samples_without_a_header_do_not_lose_their_first_row(sheet):
@@ -122,5 +121,4 @@ def test_integers_may_have_more_digits_than_python_converts():
 def test_a_header_may_be_longer_than_any_one_cell(sheet, delimiter):
     names = [f"a_signal_with_a_long_name_{number:04}" for number in range(5000)]
     rows = [names, ["0"] * 4999 + ["7"]]
-    found, values = read_reals(sheet("\n".join(map(delimiter.join, rows))), names[-1:])
-    assert (found, values.tolist()) == (names[-1:], [[7]])
+    assert read_reals(sheet("\n".join(map(delimiter.join, rows))), names[-1:]).tolist() == [[7]]

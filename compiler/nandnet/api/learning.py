@@ -21,7 +21,6 @@ from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike
 
 if TYPE_CHECKING:
-    from nandnet.learning.examples import Examples
     from nandnet.learning.target import Function, Ranges, Target
 
 DEFAULT_STEPS = 2_000
@@ -56,9 +55,8 @@ class Training:
     def plot(self, path: PathLike) -> None:
         """Draw the losses, as SVG, PNG or PDF."""
         from nandnet.learning.plots import plot_losses
-        from nandnet.support.figures import save
 
-        save(plot_losses(self.losses, self.rule == "perceptron"), path)
+        plot_losses(self.losses, path, are_mistakes=self.rule == "perceptron")
 
 
 def train(
@@ -80,7 +78,8 @@ def train(
     starts from the network's weights, each changed by about the share `disturb`, or from `random`
     ones. `rule` is "restarts", "descent" (the default if a `rate` is given) or "perceptron".
     """
-    from nandnet.learning import restarts, training
+    from nandnet.learning import descent, training
+    from nandnet.learning.examples import examples_of, ports_of
 
     rule = rule or ("restarts" if rate is None else "descent")
     training.check_request(rule, steps, rate)
@@ -94,27 +93,27 @@ def train(
     if isinstance(network, PublicNetwork):
         start = network
     else:
-        start = training.fresh(_ports(network, data), network, rule, for_weights)
+        start = training.fresh(ports_of(data, *_ends(network)), network, rule, for_weights)
     training.check_trainable(start, rule)
     is_fresh, start = start is not network, training.with_sigmoid_outputs(start)
-    given = _examples(start, data, examples, for_examples)
-    start = restarts.randomised(start, for_weights) if random else start
+    given = examples_of(data, start, examples, for_examples)
+    start = descent.randomised(start, for_weights) if random else start
     start = training.for_raw_inputs(start, given) if is_fresh or random else start
     start = training.disturbed(start, disturb, for_weights) if disturb else start
-    result = training.train(
-        start, given, rule=rule, steps=steps, rate=rate or 1, random=for_descent
-    )
+    learnt = training.train(start, given, rule, steps, rate or 1, for_descent)
+    before, after = given.accuracy(start), given.accuracy(learnt.network)
+    trained = start if learnt.network is start else given.recorded_in(learnt.network, after)
     return Training(
-        network=PublicNetwork.of(result.network),
+        network=PublicNetwork.of(trained),
         examples=given.origin,
         rule=rule,
-        accuracy=result.after.sigmoid,
-        step_accuracy=result.after.step,
-        accuracy_before=result.before.sigmoid,
-        step_accuracy_before=result.before.step,
-        losses=result.losses,
-        cycles=result.cycles,
-        equations=result.equations,
+        accuracy=after.sigmoid,
+        step_accuracy=after.step,
+        accuracy_before=before.sigmoid,
+        step_accuracy_before=before.step,
+        losses=np.array(learnt.losses, dtype=np.float64),
+        cycles=learnt.cycles,
+        equations=learnt.equations,
     )
 
 
@@ -132,33 +131,13 @@ def _opened(data: Data) -> Data:
     )
 
 
-def _ports(sizes: Sequence[int], data: Data) -> Interface:
-    """Those of a fresh network."""
-    from nandnet.learning import examples
-
+def _ends(sizes: Sequence[int]) -> tuple[int, int]:
+    """The numbers of inputs and of outputs of a fresh network."""
     if not isinstance(sizes, Sequence) or not all(isinstance(size, int) for size in sizes):
         raise NandnetError(f"train takes a Network or layers' sizes, not a {type(sizes).__name__}")
     if len(sizes) < 2 or min(sizes) < 1:
         raise NandnetError("give the number of inputs and then each layer's neurons, like 2,3,1")
-    if isinstance(data, Interface):
-        return Interface(
-            name=data.name, inputs=data.inputs, outputs=data.outputs, registers=data.registers
-        )
-    if isinstance(data, tuple):
-        sources = np.array(data[0], dtype=np.float64, ndmin=2)
-        names = [f"x{k}" for k in range(sources.shape[-1])] + [f"y{k}" for k in range(sizes[-1])]
-        return examples.ports_for("data", names, sources)
-    return examples.ports_of_sheet(data, sizes[0], sizes[-1])
-
-
-def _examples(network: Network, data: Data, most: int, random: np.random.Generator) -> Examples:
-    from nandnet.learning import examples
-
-    if isinstance(data, tuple):
-        return examples.from_arrays(network, *data)
-    if isinstance(data, Interface):
-        return examples.from_circuit(network, data, most, random)
-    return examples.from_sheet(network, data)
+    return sizes[0], sizes[-1]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -193,9 +172,8 @@ class Approximation:
     def plot(self, path: PathLike) -> None:
         """Draw the target, the network and the error, as SVG, PNG or PDF."""
         from nandnet.learning.plots import plot_approximation
-        from nandnet.support.figures import save
 
-        save(plot_approximation(self.network, self._target, self.fitted), path)
+        plot_approximation(self.network, self._target, path, fitted=self.fitted)
 
 
 def approximate(

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, product
 
 from nandnet.draw.cones import find_output
-from nandnet.draw.picture import Attributes, Box, Picture, around, plain, polyline
+from nandnet.draw.picture import Box, Picture, around, plain, polyline
 from nandnet.draw.style import FAINT, FIRING, INK, NEGATIVE, QUIET, shortened, text_width
 from nandnet.ir import Netlist, Network
 from nandnet.logic.functions.two_level import Cube, masks_of
@@ -69,10 +69,8 @@ def _add_formula(
 ) -> None:
     """Each product has the colour of its ring."""
     terms = [*map(function.product_text, function.products)] or ["0"]
-    lines, room = (
-        [plain(shortened(function.name, 32))],
-        right - left - text_width(function.name, 17),
-    )
+    lines = [plain(shortened(function.name, 32))]
+    room = right - left - text_width(function.name, 17)
     for number, (term, colour) in enumerate(zip(terms, cycle(_COLOURS))):
         if number and room < text_width(term, 17):
             lines, room = [*lines, ""], right - left
@@ -91,12 +89,8 @@ def _add_cells(
     for (i, row), (j, column) in product(enumerate(rows), enumerate(columns)):
         x, y = frame.left + _CELL * (j + 0.5), frame.top + _CELL * (i + 0.5)
         mark = marks.get(row + column, "0")
-        look: Attributes = {
-            "label": mark,
-            "fontsize": 19,
-            "fontcolor": FAINT if mark == "0" else INK,
-        }
-        picture.node(around(x, y, _CELL, _CELL), penwidth=1, color=QUIET, style="", **look)
+        box, ink = around(x, y, _CELL, _CELL), FAINT if mark == "0" else INK
+        picture.node(box, penwidth=1, color=QUIET, style="", label=mark, fontsize=19, fontcolor=ink)
         picture.text(x + 10, y + 10.5, str(row + column), 7.5, QUIET)
     for number, (cube, colour) in enumerate(zip(function.products, cycle(_COLOURS))):
         inset, low = 3 + 2.5 * (number % 3), len(columns) - 1

@@ -5,7 +5,7 @@ free spots, so the links into each neuron run level for a stretch, with their we
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -82,17 +82,15 @@ def _sparse(columns: Columns, column: int, left: float, widths: dict[Link, float
     """The narrowest gap that has room for the weights."""
     links, start = columns.diagram.links_from(column), left + columns.margins[column]
     room = _least_room(columns, links, max(widths.values(), default=0))
-    numbered = {number: widths[link] for number, link in enumerate(links) if link in widths}
     for widening in _WIDENINGS:
         stop = start + room * widening
         right = stop + columns.margins[column + 1]
         curves = {link: columns.curve(*link, left, right) for link in links}
         if len(widths) > _MOST_WEIGHTS:
             break
-        found = place_labels(np.array([*curves.values()]), numbered, WEIGHT_SIZE, start, stop - 8)
-        if found and (found.are_clear or widening > 2):
-            labels = {links[number]: point for number, point in found.points.items()}
-            return Routes(right, curves, labels, found.are_clear)
+        labels, are_clear = _place_labels(curves, widths, start, stop - 8)
+        if labels is not None and (are_clear or widening > 2):
+            return Routes(right, curves, labels, are_clear)
     return Routes(right, curves, None)
 
 
@@ -124,44 +122,40 @@ def _least_room(columns: Columns, links: Sequence[Link], widest_weight: float) -
     return (50 + 1.4 * widest_weight + 26 * crosses if widest_weight else 36) + min(rise / 6, 160)
 
 
-@dataclass(frozen=True)
-class LabelPlaces:
-    points: dict[int, Point]
-    are_clear: bool
-    """Whether each label lies on its own curve alone."""
+def _place_labels(
+    curves: dict[Link, list[Point]], widths: dict[Link, float], left: float, right: float
+) -> tuple[dict[Link, Point] | None, bool]:
+    """The `labels` and `are_clear` of Routes: no weight covers another or, if possible, a link.
 
-
-def place_labels(
-    curves: Reals, widths: Mapping[int, float], height: float, left: float, right: float
-) -> LabelPlaces | None:
-    """Spots for labels on some of `curves`, (links, 4, 2), or None if they cannot all fit."""
+    All curves are sampled at the same xs. Each label in turn, those with the fewest clear samples
+    first, takes the free sample that the fewest other curves pass through.
+    """
     if not widths:
-        return LabelPlaces({}, True)
-    half = max(widths.values()) / 2
+        return {}, True
+    half, controls = max(widths.values()) / 2, np.array([*curves.values()])
     xs = np.linspace(left + half + 2, right - half - 2, _SAMPLES)
-    ys = _heights_at(curves, xs)
-    covered = _others_within(curves, xs, half + _MARGIN, (height + _MARGIN) / 2, widths)
-    near = _others_within(curves, xs, half + 2.5 * _MARGIN, height / 2 + _MARGIN, widths)
+    ys, rows = _heights_at(controls, xs), {link: row for row, link in enumerate(curves)}
+
+    def others_within(dx: float, dy: float) -> dict[Link, Indices]:
+        """For each sample of each link, how many other curves enter the box ±dx, ±dy around it."""
+        before, after = _heights_at(controls, xs - dx), _heights_at(controls, xs + dx)
+        tops, bottoms = np.minimum(before, after) - dy, np.maximum(before, after) + dy
+        own = {link: ys[rows[link]] for link in widths}
+        return {link: ((tops < y) & (y < bottoms)).sum(axis=0) - 1 for link, y in own.items()}
+
+    covered = others_within(half + _MARGIN, (WEIGHT_SIZE + _MARGIN) / 2)
+    near = others_within(half + 2.5 * _MARGIN, WEIGHT_SIZE / 2 + _MARGIN)
     distance = np.abs(np.linspace(0, 1, _SAMPLES) - _BEST_SHARE)
     taken = np.zeros(ys.shape, dtype=np.bool_)
     points, are_clear = {}, True
     for link in sorted(widths, key=lambda link: int((covered[link] == 0).sum())):
-        if taken[link].all():
-            return None
-        best = np.where(taken[link], np.inf, 2 * covered[link] + near[link] / 2 + distance).argmin()
-        x, y = points[link] = float(xs[best]), float(ys[link, best])
+        if taken[row := rows[link]].all():
+            return None, False
+        best = np.where(taken[row], np.inf, 2 * covered[link] + near[link] / 2 + distance).argmin()
+        x, y = points[link] = float(xs[best]), float(ys[row, best])
         are_clear &= bool(covered[link][best] <= 0)
-        taken |= (np.abs(xs - x) < 2 * half + 3) & (np.abs(ys - y) < height + 3)
-    return LabelPlaces(points, are_clear)
-
-
-def _others_within(
-    curves: Reals, xs: Reals, dx: float, dy: float, links: Iterable[int]
-) -> dict[int, Indices]:
-    """For each sample of each link, how many other curves enter the box ±dx, ±dy around it."""
-    before, ys, after = (_heights_at(curves, xs + shift) for shift in (-dx, 0, dx))
-    tops, bottoms = np.minimum(before, after) - dy, np.maximum(before, after) + dy
-    return {link: ((tops < ys[link]) & (ys[link] < bottoms)).sum(axis=0) - 1 for link in links}
+        taken |= (np.abs(xs - x) < 2 * half + 3) & (np.abs(ys - y) < WEIGHT_SIZE + 3)
+    return points, are_clear
 
 
 def _heights_at(curves: Reals, xs: Reals) -> Reals:

@@ -29,7 +29,7 @@ _MOST_SQUEEZE = 6
 """How much nearer two vertices may come than their sizes ask for."""
 
 
-def place(diagram: Diagram, sizes: Heights) -> dict[Vertex, float]:
+def _place(diagram: Diagram, sizes: Heights) -> dict[Vertex, float]:
     """The y of each vertex's middle. `sizes` include the space that a vertex keeps clear."""
     names = {vertex: f"n{number}" for number, vertex in enumerate(diagram.graph)}
     is_small = diagram.graph.number_of_edges() <= _THOROUGH_LINKS
@@ -67,7 +67,7 @@ class Straightener:
     """It starts from the placement that `dot` finds."""
 
     def __init__(self, diagram: Diagram, sizes: Heights) -> None:
-        self.ys = place(diagram, sizes)
+        self.ys = _place(diagram, sizes)
         self._sizes = sizes
         self._ties: dict[Vertex, list[Vertex]] = {vertex: [] for vertex in sizes}
         self._neighbours: dict[tuple[Vertex, int], Vertex] = {}

@@ -26,7 +26,6 @@ from nandnet.mapping import perceptrons
 from nandnet.recovery import recover_logic
 from nandnet.runtime import source_values
 from nandnet.support import progress
-from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike, replacing
 
@@ -51,9 +50,11 @@ class LogicView:
     is_on_page = False
 
 
+_NETWORK = View(network_picture, fits, is_on_page=True)
+_NETLIST = View(netlist_picture, fits, of_gates=True)
 VIEWS: dict[str, View | LogicView] = {
-    "network": View(network_picture, fits, is_on_page=True),
-    "netlist": View(netlist_picture, fits, of_gates=True),
+    "network": _NETWORK,
+    "netlist": _NETLIST,
     "weights": View(weights_picture, can_be_written_out, is_on_page=True),
     "boundary": View(boundary_picture, lambda _: True),
     "source": LogicView(source_picture),
@@ -75,7 +76,7 @@ def draw(
 ) -> list[str]:
     """Write the kind of file that the extension names. Returns notes on what it shows."""
     suffix = checked_suffix(path, view)
-    chosen = VIEWS[view or ("network" if suffix == ".html" else _default_view(subject))]
+    chosen = VIEWS[view] if view else _NETWORK if suffix == ".html" else _default_view(subject)
     with progress.task("drawing"):
         if isinstance(chosen, View):
             data, notes = _of_neurons(subject, chosen, values, cone, suffix)
@@ -92,9 +93,7 @@ def draw(
 
 
 def to_svg(subject: Netlist | Network) -> str:
-    view = VIEWS[_default_view(subject)]
-    assert isinstance(view, View)
-    data, _ = _of_neurons(subject, view, None, None, ".svg")
+    data, _ = _of_neurons(subject, _default_view(subject), None, None, ".svg")
     return signed(data).decode()
 
 
@@ -128,11 +127,23 @@ def _of_neurons(
         sources = None if sources is None else sources[kept]
     if view.of_gates and isinstance(subject, Network):
         network = _as_gates(network)
-    return _contents(network, view, sources, suffix)
+    if suffix == ".html":
+        assert sources is not None
+        return page(network, sources).encode(), []
+    if view.fits(network):
+        firing = Firing() if sources is None else Firing.of(network, sources)
+        picture = view.picture(network, firing)
+        return picture.render(suffix[1:]), picture.notes
+    if suffix == ".dot":
+        raise NandnetError(f"`{network.name}` is too large for a DOT diagram", hint=_SMALLER)
+    notes = [f"`{network.name}` is too large to read, so the picture is a summary; {_SMALLER}"]
+    if sources is not None:
+        notes.append("a summary shows no values; an .html page does")
+    return summary_picture(network).render(suffix[1:]), notes
 
 
-def _default_view(subject: Netlist | Network) -> str:
-    return "netlist" if isinstance(subject, Netlist) else "network"
+def _default_view(subject: Netlist | Network) -> View:
+    return _NETLIST if isinstance(subject, Netlist) else _NETWORK
 
 
 def _as_network(subject: Netlist | Network, view: View) -> Network:
@@ -157,22 +168,3 @@ def _as_gates(network: Network) -> Network:
     wires = {name: int(logic.wires[u]) for name, u in {**network.names, **network.probes}.items()}
     names = {name: wire for name, wire in wires.items() if wire >= 0}
     return lay_out(perceptrons(replace(logic.netlist, names=names)), "skip")
-
-
-def _contents(
-    network: Network, view: View, sources: Reals | None, suffix: str
-) -> tuple[bytes, list[str]]:
-    if suffix == ".html":
-        assert sources is not None
-        return page(network, sources).encode(), []
-    if view.fits(network):
-        picture = view.picture(
-            network, Firing() if sources is None else Firing.of(network, sources)
-        )
-        return picture.render(suffix[1:]), picture.notes
-    if suffix == ".dot":
-        raise NandnetError(f"`{network.name}` is too large for a DOT diagram", hint=_SMALLER)
-    notes = [f"`{network.name}` is too large to read, so the picture is a summary; {_SMALLER}"]
-    if sources is not None:
-        notes.append("a summary shows no values; an .html page does")
-    return summary_picture(network).render(suffix[1:]), notes

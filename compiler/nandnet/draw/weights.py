@@ -71,9 +71,8 @@ def _add_layer(
 ) -> tuple[float, float]:
     """At (x, y), or below all else if there is no room there. Returns the next layer's place."""
     first_column, first_row = (ends[layer] for ends in source_ranges(network))
-    numbers = np.column_stack(
-        [network.layers[layer].weights.toarray(), network.layers[layer].biases]
-    )
+    weights, biases = network.layers[layer].weights, network.layers[layer].biases
+    numbers = np.column_stack([weights.toarray(), biases])
     units, columns = range(first_row, first_row + len(numbers)), numbers.shape[1] - 1
     headings = [*short_names(network)[first_column:first_row], "bias"]
     texts = [*map(numeral, set(numbers.flat)), *headings[:-1]]
@@ -100,10 +99,8 @@ def _add_layer(
 
 
 def _add_unit(picture: Picture, unit: int, label: str, x: float, y: float, firing: Firing) -> None:
-    look = {
-        "fontcolor": QUIET,
-        "color": FAINT if firing.values or not label else PAPER,
-    } | firing.body(unit)
+    outline = FAINT if firing.values or not label else PAPER
+    look = {"fontcolor": QUIET, "color": outline} | firing.body(unit)
     box = around(x + _ROW / 2, y, _ROW - 1, _ROW - 1)
     picture.node(box, shape="circle", label=label, fontsize=10, penwidth=1, **look)
 

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from nandnet.ir import RELU, SIGMOID, STEP, Activation, Approximated, Layer, Network, forward
+from nandnet.ir import RELU, SIGMOID, STEP, Activation, Approximated, Layer, Network
 from nandnet.learning import least_squares
 from nandnet.learning.attempts import Attempt, Problem, dense_at_edges, grid
 from nandnet.learning.constructions import FEWEST_NEURONS, bumps, towers
 from nandnet.learning.continuity import survey
 from nandnet.learning.target import Target, place_in_words
+from nandnet.runtime import Evaluator
 from nandnet.support import progress
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError, counted
@@ -26,7 +27,6 @@ _POINTS_TO_ADD = 2_000
 _HEADROOM = 0.97
 """The share of the allowed error that an attempt may use: unseen points are a little worse."""
 _RETRIES = 3
-_CELLS_AT_ONCE = 1 << 20
 
 Method = Callable[[Problem, int, float], Attempt]
 
@@ -49,9 +49,8 @@ def approximate(
             errors = np.abs(evaluate(network, points) - target(*points))
         measured = Attempt(attempt.neurons, points, errors)
         if error is None or measured.error <= error:
-            return _with_claims(
-                network, target, measured.error, error, fitted
-            ), measured.worst_point
+            claimed = _with_claims(network, target, measured.error, error, fitted)
+            return claimed, measured.worst_point
         # Something slipped between the sampled points. Sample it too, and measure on other points.
         places = np.hstack([places, points[:, np.argsort(errors)[-_POINTS_TO_ADD:]]])
     assert error
@@ -59,9 +58,8 @@ def approximate(
 
 
 def evaluate(network: Network, points: Reals) -> Reals:
-    """The network's own outputs, by the plain forward pass."""
-    chunks = np.array_split(points.T, 1 + points.size * network.neuron_count // _CELLS_AT_ONCE)
-    return np.concatenate([forward.outputs(network, chunk)[:, 0] for chunk in chunks])
+    """The network's outputs, as a user gets them."""
+    return Evaluator(network).evaluate(points.T, threads=1)[:, 0]
 
 
 def check_request(neurons: str, error: float | None, hidden: int | None, fit: bool) -> None:

@@ -8,8 +8,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from nandnet.ir import (
     Interface,
@@ -37,11 +39,24 @@ MAX_WORK = 10_000_000
 """Examples times the network's units and weights."""
 
 _CELLS_AT_ONCE = 1 << 22
+_MOST_POINTS_DRAWN = 500
 _MINUS_ONE = re.compile(r"\s*[-−–]1([.,]0*)?\s*")
 
 
-@dataclass(frozen=True, order=True)
-class Accuracy:
+Data = PathLike | Netlist | Network | tuple[ArrayLike, ArrayLike]
+"""A CSV file, a circuit, or arrays of inputs and of outputs."""
+
+
+class Learnt(NamedTuple):
+    """What a rule gives back. The last two are the perceptron rule's: see `nandnet.Training`."""
+
+    network: Network
+    losses: list[float]
+    cycles: bool = False
+    equations: tuple[str, ...] = ()
+
+
+class Accuracy(NamedTuple):
     """The share of examples with every output right, as a step network and as a sigmoid one."""
 
     step: float
@@ -65,28 +80,51 @@ class Examples:
         right = ((bits == self.targets) | (self.targets == DONT_CARE) for bits in (hard, soft))
         return Accuracy(*(float(bits.all(axis=1).mean()) for bits in right))
 
-
-def ports_of_sheet(path: PathLike, inputs: int, outputs: int) -> Interface:
-    """The first columns are the inputs, and the last the outputs."""
-    with open_sheet(path) as sheet:
-        names = [name for name in sheet.names if name]
-        if len(names) != inputs + outputs:
-            raise NandnetError(
-                f"the layers ask for {counted(inputs, 'input')} and then"
-                f" {counted(outputs, 'output')}, and the columns are {summarise(names)}",
-                sheet.at(sheet.header),
-            )
-    return ports_for(Path(path).stem, names, read_reals(path, names[:inputs])[1])
+    def recorded_in(self, network: Network, accuracy: Accuracy) -> Network:
+        """With a `check` that names them and, for the boundary view, points in its plane."""
+        right = counted(round(accuracy.step * len(self.targets)), "example")
+        check = f"trained on {self.origin}; its step form was right on {right}"
+        if (self.sources.shape[1], self.targets.shape[1]) != (2, 1):
+            return replace(network, check=check, samples=())
+        rows = np.hstack([self.sources, self.targets])[self.targets[:, 0] != DONT_CARE]
+        points = np.random.default_rng(0).permutation(rows)[:_MOST_POINTS_DRAWN]
+        return replace(network, check=check, samples=tuple(map(tuple, points.tolist())))
 
 
-def ports_for(name: str, names: Sequence[str], sources: Reals) -> Interface:
-    """The inputs are bits if the examples have nothing else, and otherwise real numbers."""
+def ports_of(data: Data, inputs: int, outputs: int) -> Interface:
+    """For a fresh network. Its inputs are bits if the examples have nothing else."""
+    if isinstance(data, Interface):
+        return Interface(
+            name=data.name, inputs=data.inputs, outputs=data.outputs, registers=data.registers
+        )
+    if isinstance(data, tuple):
+        name, sources = "data", np.atleast_2d(_numbers(data[0]))
+        inputs = sources.shape[-1]
+        names = [f"x{k}" for k in range(inputs)] + [f"y{k}" for k in range(outputs)]
+    else:
+        with open_sheet(data) as sheet:
+            name, names = Path(data).stem, [name for name in sheet.names if name]
+            if len(names) != inputs + outputs:
+                raise NandnetError(
+                    f"the layers ask for {counted(inputs, 'input')} and then"
+                    f" {counted(outputs, 'output')}, and the columns are {summarise(names)}",
+                    sheet.at(sheet.header),
+                )
+        sources = read_reals(data, names[:inputs])
     kind: PortKind = "unsigned" if np.isin(sources, (0, 1)).all() else "real"
-    inputs = tuple(Port(each, kind=kind) for each in names[: sources.shape[-1]])
-    return Interface(name=name, inputs=inputs, outputs=tuple(map(Port, names[len(inputs) :])))
+    ins, outs = (Port(each, kind=kind) for each in names[:inputs]), map(Port, names[inputs:])
+    return Interface(name=name, inputs=tuple(ins), outputs=tuple(outs))
 
 
-def from_sheet(network: Network, path: PathLike) -> Examples:
+def examples_of(data: Data, network: Network, most: int, random: np.random.Generator) -> Examples:
+    if isinstance(data, tuple):
+        return _from_arrays(network, *data)
+    if isinstance(data, Interface):
+        return _from_circuit(network, data, most, random)
+    return _from_sheet(network, data)
+
+
+def _from_sheet(network: Network, path: PathLike) -> Examples:
     ins = network.inputs + network.registers
     outs = network.outputs + network.next_state
     sources, targets = [], []
@@ -99,8 +137,8 @@ def from_sheet(network: Network, path: PathLike) -> Examples:
     return Examples(np.vstack(sources), _as_bits(np.vstack(targets), network, origin), origin)
 
 
-def from_arrays(network: Network, sources: object, targets: object) -> Examples:
-    x, y = np.array(sources, dtype=np.float64), np.array(targets, dtype=np.float64)
+def _from_arrays(network: Network, sources: ArrayLike, targets: ArrayLike) -> Examples:
+    x, y = _numbers(sources), _numbers(targets)
     widths = network.source_count, len(network.output_units)
     if not x.size or x.shape[1:] != widths[:1] or y.shape != (len(x), widths[1]):
         raise NandnetError(
@@ -116,6 +154,13 @@ def from_arrays(network: Network, sources: object, targets: object) -> Examples:
     return Examples(x, _as_bits(y, network, origin), origin)
 
 
+def _numbers(rows: ArrayLike) -> Reals:
+    try:
+        return np.array(rows, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise NandnetError("the examples must be rows of numbers, all of one length") from None
+
+
 def _as_bits(targets: Reals, network: Network, origin: str) -> Bits:
     """A target of -1 says that the neuron should not fire, as 0 does."""
     if (mixed := (targets == -1).any(axis=0) & (targets == 0).any(axis=0)).any():
@@ -126,11 +171,11 @@ def _as_bits(targets: Reals, network: Network, origin: str) -> Bits:
     return np.maximum(targets, 0).astype(np.uint8)
 
 
-def from_circuit(
+def _from_circuit(
     network: Network, circuit: Netlist | Network, most: int, random: np.random.Generator
 ) -> Examples:
     """Every input vector or, if there are more than `most`, that many at random."""
-    teacher, bits = _as_step_network(circuit), network.source_count
+    teacher, bits = _as_teacher(circuit), network.source_count
     ins = _pair(teacher.source_names, network.source_names, "inputs")
     outs = _pair(network.sink_names, teacher.sink_names, "outputs")
     _check_work(network, min(2**bits, most))
@@ -142,14 +187,15 @@ def from_circuit(
         origin = f"a sample of {most:,} from the 2^{bits} inputs of {teacher.name}"
     targets = _answers(teacher, sources[:, ins])
     if isinstance(circuit, Netlist) and circuit.care:
-        targets[_answers(_as_step_network(circuit.care), sources[:, ins]) == 0] = DONT_CARE
+        targets[_answers(_as_teacher(circuit.care), sources[:, ins]) == 0] = DONT_CARE
     return Examples(sources.astype(np.float64), targets[:, outs], origin)
 
 
-def _as_step_network(circuit: Netlist | Network) -> Network:
-    return to_step(
-        lay_out(perceptrons(circuit), "skip") if isinstance(circuit, Netlist) else circuit
-    )
+def _as_teacher(circuit: Netlist | Network) -> Network:
+    """A network that gives bits."""
+    if isinstance(circuit, Netlist):
+        return lay_out(perceptrons(circuit), "skip")
+    return circuit if circuit.is_logic else to_step(circuit)
 
 
 def _answers(teacher: Network, sources: Indices) -> Bits:

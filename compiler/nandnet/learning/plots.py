@@ -14,7 +14,8 @@ from nandnet.learning.attempts import dense_at_edges, grid, subdivide
 from nandnet.learning.target import Target
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import counted, printable
-from nandnet.support.figures import ERROR, NETWORK, PARTS, TARGET
+from nandnet.support.figures import ERROR, NETWORK, PARTS, TARGET, save
+from nandnet.support.files import PathLike
 
 _SHADED_POINTS = 60
 """Matplotlib simplifies a line before it writes a vector file, but not a filled shape."""
@@ -22,35 +23,33 @@ _SURFACE_SIDE = 121
 _LIGHT = LightSource(azdeg=0, altdeg=55)
 
 
-def panels(heights: Sequence[float]) -> tuple[Figure, list[Axes]]:
-    """Axes above each other, with a common x."""
-    figure = Figure(figsize=(8, sum(heights)), layout="constrained")
-    grid = figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)
-    for axes in grid.flat:
-        axes.spines[["top", "right"]].set_visible(False)
-    return figure, list(grid.flat)
-
-
-def plot_approximation(network: Network, target: Target, fitted: bool) -> Figure:
+def plot_approximation(network: Network, target: Target, path: PathLike, *, fitted: bool) -> None:
     figure = (
         _curve(network, target, fitted) if len(target.ranges) == 1 else _surface(network, target)
     )
     name = printable(target.name if len(target.name) <= 60 else f"{target.name[:59]}…")
     neurons = counted(network.neuron_count - 1, f"hidden {network.activation} neuron")
     figure.suptitle(f"{name}, by {neurons.replace('relu', 'ReLU')}", parse_math=False)
-    return figure
+    save(figure, path)
 
 
-def plot_losses(losses: Reals, are_mistakes: bool) -> Figure:
-    figure, (axes,) = panels([3.5])
+def plot_losses(losses: Reals, path: PathLike, *, are_mistakes: bool) -> None:
+    figure, (axes,) = _panels([3.5])
     marker = "o" if len(losses) < 50 else ""
     axes.plot(np.arange(len(losses)) + 1, losses, color=NETWORK, marker=marker, clip_on=False)
-    axes.set(
-        xlabel="pass" if are_mistakes else "step", ylabel="mistakes" if are_mistakes else "loss"
-    )
-    axes.set(xlim=0, ylim=(0, 1.05 * losses.max(initial=0) or 1))
+    across, up = ("pass", "mistakes") if are_mistakes else ("step", "loss")
+    axes.set(xlabel=across, ylabel=up, xlim=0, ylim=(0, 1.05 * losses.max(initial=0) or 1))
     axes.locator_params(integer=True)
-    return figure
+    save(figure, path)
+
+
+def _panels(heights: Sequence[float]) -> tuple[Figure, list[Axes]]:
+    """Axes above each other, with a common x."""
+    figure = Figure(figsize=(8, sum(heights)), layout="constrained")
+    rows = figure.subplots(len(heights), sharex=True, height_ratios=heights, squeeze=False)
+    for axes in rows.flat:
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure, list(rows.flat)
 
 
 def _curve(network: Network, target: Target, fitted: bool) -> Figure:
@@ -61,7 +60,7 @@ def _curve(network: Network, target: Target, fitted: bool) -> Figure:
     wanted, reached = target(x), evaluate(network, x[None])
     steps, (rises,) = next(forward.activations(network, x[:, None])).T, output.weights.toarray()
     has_bumps = not fitted and activation != RELU
-    figure, rows = panels([4, 1.5] if has_bumps else [3, 2, 1.5])
+    figure, rows = _panels([4, 1.5] if has_bumps else [3, 2, 1.5])
     if has_bumps:
         heights = output.biases + np.append(0, np.cumsum(rises))
         bumps = -np.diff(steps, axis=0, prepend=1, append=0)

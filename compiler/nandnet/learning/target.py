@@ -142,49 +142,40 @@ def _call(function: Callable[..., Any], *variables: Reals) -> Reals:
 
 def _from_samples(path: Path, ranges: Ranges, error: float | None) -> Target:
     """Samples that disagree at one point are noise, unless the error asked for is finer."""
-    samples, where = read_samples(path), Location(str(path))
-    covered = tuple((float(each.min()), float(each.max())) for each in samples.points)
-    ranges, inside = ranges or covered, np.ones(len(samples.gaps), dtype=np.bool_)
+    (places, means, gaps), where = _read_samples(path), Location(str(path))
+    covered = tuple((float(each.min()), float(each.max())) for each in places.T)
+    ranges, inside = ranges or covered, np.ones(len(places), dtype=np.bool_)
     if len(ranges) != len(covered):
         hint = "a function of two variables has the columns x, y and z"
         raise NandnetError(f"these samples take {counted(len(covered), 'range')}", where, hint)
-    for name, values, (low, high) in zip(VARIABLES, samples.points, ranges, strict=False):
+    for name, values, (low, high) in zip(VARIABLES, places.T, ranges, strict=False):
         if low < values.min() or high > values.max():
             span = f"from {values.min():.15g} to {values.max():.15g}"
             raise NandnetError(f"the samples only cover {name} {span}", where)
         inside &= (low <= values) & (values <= high)
-    gaps = samples.gaps * inside
-    widest = f"{gaps.max():.3g} {place_in_words(samples.points[:, gaps.argmax()])}"
+    gaps *= inside
+    widest = f"{gaps.max():.3g} {place_in_words(places[gaps.argmax()])}"
     if error is not None and gaps.max() > error:
         raise NandnetError(
             f"the samples jump by {widest}",
             where,
             f"{_MUST_BE_CONTINUOUS}: keep one sample for each point, or allow a larger error",
         )
-    pieces = "straight lines" if len(ranges) == 1 else "flat triangles"
+    pieces, join = (
+        ("straight lines", _lines) if len(ranges) == 1 else ("flat triangles", _triangles)
+    )
     notes = [f"the error is measured against {pieces} between the samples"]
     if gaps.any():
         notes.append(f"samples at the same point were averaged; they differ by up to {widest}")
-    return Target(path.name, samples.joined, ranges, samples.points[:, inside], tuple(notes))
+    return Target(path.name, join(places, means), ranges, places[inside].T, tuple(notes))
 
 
-@dataclass(frozen=True, eq=False)
-class Samples:
-    """Samples at one point count as their mean."""
-
-    points: Reals
-    """A row for each variable."""
-    gaps: Reals
-    """How far apart the samples at each point are."""
-    joined: Callable[..., Reals]
-    """Straight lines from each sample to the next, or flat triangles between them."""
-
-
-def read_samples(path: Path) -> Samples:
-    rows = read_reals(path, _columns(path))[1]
+def _read_samples(path: Path) -> tuple[Reals, Reals, Reals]:
+    """The distinct points, a row each, and the mean and the spread of the samples at each."""
+    rows = read_reals(path, _columns(path))
     rows = rows[np.lexsort(rows.T[::-1])]
     places, firsts, counts = np.unique(rows[:, :-1], return_index=True, return_counts=True, axis=0)
-    for name, count in zip("xy", (len(set(each)) for each in places.T), strict=False):
+    for name, count in zip(VARIABLES, (len(set(each)) for each in places.T), strict=False):
         if count < 2 or len(places) > MAX_SAMPLES:
             raise NandnetError(
                 f"this file has samples at {counted(count, 'value')} of {name},"
@@ -192,14 +183,11 @@ def read_samples(path: Path) -> Samples:
                 Location(str(path)),
             )
     values, lasts = rows[:, -1], firsts + counts - 1
-    means, gaps = np.add.reduceat(values, firsts) / counts, values[lasts] - values[firsts]
-    if places.shape[1] == 1:
-        return Samples(places.T, gaps, partial(_lines, places[:, 0], means))
-    return Samples(places.T, gaps, _triangles(places, means))
+    return places, np.add.reduceat(values, firsts) / counts, values[lasts] - values[firsts]
 
 
-def _lines(places: Reals, values: Reals, x: Reals) -> Reals:
-    return np.asarray(np.interp(x, places, values))
+def _lines(places: Reals, values: Reals) -> Callable[..., Any]:
+    return partial(np.interp, xp=places[:, 0], fp=values)
 
 
 def _triangles(places: Reals, values: Reals) -> Callable[..., Reals]:

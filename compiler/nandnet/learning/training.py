@@ -1,17 +1,17 @@
 """Training: where it starts, which rule moves the weights, and what is then said of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from nandnet.ir import SIGMOID, STEP, Interface, Layer, Network, editing, locate_neuron, stacking
-from nandnet.learning.examples import MAX_WORK, Accuracy, Examples
+from nandnet.learning.descent import gradient_descent, with_restarts
+from nandnet.learning.examples import MAX_WORK, Examples, Learnt
 from nandnet.learning.gain import parameters, with_parameters
-from nandnet.learning.restarts import with_restarts
-from nandnet.learning.rules import gradient_descent, perceptron_rule
+from nandnet.learning.perceptron_rule import perceptron_rule
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError, counted
 
@@ -19,18 +19,7 @@ RULES = ("restarts", "descent", "perceptron")
 MAX_STEPS = 1_000_000
 MAX_DISTURBANCE = 100
 MAX_RATE = 1_000_000
-_MOST_SAMPLES_KEPT = 500
 _OUTPUT_GAIN = 4
-
-
-@dataclass(frozen=True, eq=False)
-class Trained:
-    network: Network
-    before: Accuracy
-    after: Accuracy
-    losses: Reals
-    cycles: bool
-    equations: tuple[str, ...]
 
 
 def check_request(rule: str, steps: int, rate: float | None) -> None:
@@ -50,7 +39,8 @@ def check_trainable(network: Network, rule: str) -> None:
             "this network computes a real function, and `train` teaches bits",
             hint="fit it to samples with `nandnet approximate SAMPLES.csv --fit`",
         )
-    if not network.source_count or (network.output_units < network.source_count).all():
+    outputs = network.output_units[network.output_units >= network.source_count]
+    if not network.source_count or not len(outputs):
         raise NandnetError("no neuron lies between this network's inputs and outputs")
     if rule == "perceptron":
         if network.layer_activations != (STEP,):
@@ -67,7 +57,7 @@ def check_trainable(network: Network, rule: str) -> None:
         )
     elif STEP in (activations := with_sigmoid_outputs(network).layer_activations):
         raise NandnetError("descent cannot pass through this network's hidden steps")
-    elif {activations[k] for k in _output_layers(network)} != {SIGMOID}:
+    elif {activations[locate_neuron(network, unit)[0]] for unit in outputs} != {SIGMOID}:
         raise NandnetError("descent needs the outputs to be sigmoids, or to be the last layer")
 
 
@@ -80,11 +70,6 @@ def with_sigmoid_outputs(network: Network) -> Network:
     biases = last.biases - 0.5 * (last.activation != STEP.name)
     soft = Layer(last.weights * _OUTPUT_GAIN, biases * _OUTPUT_GAIN, SIGMOID.name)
     return editing.with_layers(network, [*hidden, soft])
-
-
-def _output_layers(network: Network) -> list[int]:
-    neurons = network.output_units[network.output_units >= network.source_count]
-    return [locate_neuron(network, unit)[0] for unit in neurons]
 
 
 def fresh(
@@ -122,37 +107,28 @@ def disturbed(network: Network, amount: float, random: np.random.Generator) -> N
 def for_raw_inputs(network: Network, examples: Examples) -> Network:
     """From a network for standard inputs, with a mean of 0 and a deviation of 1."""
     mean, deviation = _spread(network, examples)
-    return _reading(network, 1 / deviation, -mean / deviation)
+    return _rescaled(network, 1 / deviation, -mean / deviation)
 
 
 def train(
     network: Network,
     examples: Examples,
-    *,
     rule: str,
     steps: int,
     rate: float,
     random: np.random.Generator,
-) -> Trained:
-    cycles, equations = False, tuple[str, ...]()
+) -> Learnt:
     if rule == "perceptron":
-        best, losses, cycles, equations = perceptron_rule(network, examples, steps, rate)
+        return perceptron_rule(network, examples, steps, rate)
+    # Inputs like 150 to 200 would saturate every sigmoid, so descent sees standard ones.
+    mean, deviation = _spread(network, examples)
+    standard = replace(examples, sources=(examples.sources - mean) / deviation)
+    start = _rescaled(network, deviation, mean)
+    if rule == "descent":
+        learnt = gradient_descent(start, standard, steps, rate)
     else:
-        # Inputs like 150 to 200 would saturate every sigmoid, so descent sees standard ones.
-        mean, deviation = _spread(network, examples)
-        standard = replace(examples, sources=(examples.sources - mean) / deviation)
-        start = _reading(network, deviation, mean)
-        if rule == "descent":
-            best, losses = gradient_descent(start, standard, steps, rate)
-        else:
-            best, losses = with_restarts(start, standard, steps, random)
-        best = for_raw_inputs(best, examples)
-    before, after = examples.accuracy(network), examples.accuracy(best)
-    if best is not network:
-        right = counted(round(after.step * len(examples.targets)), "example")
-        check = f"trained on {examples.origin}; its step form was right on {right}"
-        best = replace(best, check=check, samples=_points_to_draw(examples))
-    return Trained(best, before, after, np.array(losses, dtype=np.float64), cycles, equations)
+        learnt = with_restarts(start, standard, steps, random)
+    return learnt._replace(network=for_raw_inputs(learnt.network, examples))
 
 
 def _spread(network: Network, examples: Examples) -> tuple[Reals, Reals]:
@@ -163,7 +139,7 @@ def _spread(network: Network, examples: Examples) -> tuple[Reals, Reals]:
     return examples.sources.mean(axis=0), np.where(np.ptp(examples.sources, axis=0), deviation, 1)
 
 
-def _reading(network: Network, scale: Reals, shift: Reals) -> Network:
+def _rescaled(network: Network, scale: Reals, shift: Reals) -> Network:
     """The network that gives on x what this one gives on scale · x + shift."""
     if not network.has_real_ports:
         return network
@@ -172,12 +148,3 @@ def _reading(network: Network, scale: Reals, shift: Reals) -> Network:
     return with_parameters(
         network, np.append(scaled, network.biases + weights @ np.pad(shift, rest))
     )
-
-
-def _points_to_draw(examples: Examples) -> tuple[tuple[float, ...], ...]:
-    """For the boundary view, of a network with two inputs and one output."""
-    rows = np.hstack([examples.sources, examples.targets])
-    if examples.sources.shape[1] != 2 or rows.shape[1] != 3:
-        return ()
-    rows = np.random.default_rng(0).permutation(rows[rows[:, 2] <= 1])
-    return tuple(map(tuple, rows[:_MOST_SAMPLES_KEPT].tolist()))

@@ -18,12 +18,7 @@ from nandnet.recovery import as_netlist
 from nandnet.runtime.engine import Engine
 from nandnet.support.arrays import Bits, Indices
 from nandnet.support.errors import NandnetError
-from nandnet.support.packing import (
-    int_of_bits,
-    pack_bits,
-    pack_integers,
-    unpack_integers,
-)
+from nandnet.support.packing import int_of_bits, pack_bits, pack_integers, unpack_integers
 
 MAX_STATE_BITS = 63
 MAX_TRANSITIONS = 1 << 24

@@ -182,16 +182,15 @@ def open_sheet(path: PathLike, wanted: Sequence[str] = ()) -> Iterator[Sheet]:
         yield sheet
 
 
-def read_reals(path: PathLike, names: Sequence[str] = ()) -> tuple[list[str], Reals]:
-    """The header's names and the (rows, columns) numbers, of the named columns or of all."""
+def read_reals(path: PathLike, names: Sequence[str] = ()) -> Reals:
+    """The (rows, columns) numbers, of the named columns or of all."""
     with open_sheet(path, names) as sheet:
         if all(map(is_number, sheet.header.filled)):
             raise NandnetError(
                 "this file has no header", sheet.at(sheet.header), "name the columns above this row"
             )
         columns = [*map(sheet.column, names)] or [i for i, name in enumerate(sheet.names) if name]
-        blocks = [np.column_stack([*map(block.reals, columns)]) for block in sheet.blocks()]
-        return [sheet.names[column] for column in columns], np.vstack(blocks)
+        return np.vstack([np.column_stack([*map(each.reals, columns)]) for each in sheet.blocks()])
 
 
 def heading(name: str) -> str:

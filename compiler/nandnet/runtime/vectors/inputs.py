@@ -68,9 +68,8 @@ def _read_npy(network: Network, path: PathLike, ports: Sequence[Port]) -> Iterat
     for start in range(0, len(_map_npy(path, ports)), size):
         # Mapped anew for each block, so that the pages already read are let go.
         rows = np.array(_map_npy(path, ports)[start : start + size])
-        columns = []
+        check, columns = partial(_checked, path=path, start=start), []
         for at, port in enumerate(ports):
-            check = partial(_checked, path=path, start=start)
             if network.carries_reals(port):
                 column = at if rows.shape[1] == len(ports) else places[port.name].start
                 values = check(rows[:, column], replace(port, kind="real"))

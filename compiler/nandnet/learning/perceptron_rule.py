@@ -1,50 +1,27 @@
-"""The two learning rules of the textbook. Each gives its last weights and its losses."""
+"""Rosenblatt's rule: add an example to a neuron that should have fired, and else subtract it.
+
+If lines can separate the examples, it makes only finitely many mistakes. So a pass that ends with
+earlier weights shows that none can: the rule cycles.
+"""
 
 import math
 from fractions import Fraction
 from operator import mul
-from typing import NamedTuple
 
 import numpy as np
 
 from nandnet.ir import Network
-from nandnet.learning.examples import Examples
+from nandnet.learning.examples import Examples, Learnt
 from nandnet.learning.gain import parameters, with_parameters
-from nandnet.learning.loss import Loss
 from nandnet.logic.cells.tables import DONT_CARE
 from nandnet.logic.simplification import step_text
 from nandnet.support import progress
 
 
-class Learnt(NamedTuple):
-    network: Network
-    losses: list[float]
-    cycles: bool
-    equations: tuple[str, ...]
-    """Each neuron with its exact weights, as in `y = step(0.2a + 0.1b - 0.2)`."""
-
-
-def gradient_descent(
-    network: Network, examples: Examples, steps: int, rate: float
-) -> tuple[Network, list[float]]:
-    """Each step goes against the gradient of the cross-entropy over all the examples."""
-    loss, point, losses = Loss(network, examples.sources, examples.targets), parameters(network), []
-    with progress.task("training", steps) as advance:
-        for _ in range(steps):
-            value, gradient = loss(point, shrinkage=0)
-            point = point - rate * gradient
-            losses.append(value)
-            advance(1)
-    return with_parameters(network, point), losses
-
-
 def perceptron_rule(network: Network, examples: Examples, passes: int, rate: float) -> Learnt:
-    """Rosenblatt's rule: add an example to a neuron that should have fired, and else subtract it.
-
-    Its losses are each pass's mistakes. If lines can separate the examples, it makes only finitely
-    many, so a pass that ends with earlier weights shows that none can: the rule cycles.
-    """
-    neurons = [_Perceptron(network, examples, unit, rate) for unit in _output_neurons(network)]
+    """Its losses are each pass's mistakes."""
+    units = np.unique(network.output_units[network.output_units >= network.source_count])
+    neurons = [_Perceptron(network, examples, unit, rate) for unit in units.tolist()]
     seen: set[tuple[int, ...]] = set()
     mistakes: list[float] = []
     with progress.task("training", passes) as advance:
@@ -56,9 +33,8 @@ def perceptron_rule(network: Network, examples: Examples, passes: int, rate: flo
     for neuron in neurons:
         point[neuron.places] = neuron.as_floats()
     equations = tuple(neuron.equation() for neuron in neurons)
-    return Learnt(
-        with_parameters(network, point), mistakes, repeats and mistakes[-1] > 0, equations
-    )
+    cycles = repeats and mistakes[-1] > 0
+    return Learnt(with_parameters(network, point), mistakes, cycles, equations)
 
 
 class _Perceptron:
@@ -120,10 +96,6 @@ def _as_typed(value: float) -> Fraction:
 def _over_one_denominator(values: list[Fraction]) -> tuple[list[int], int]:
     denominator = math.lcm(*(value.denominator for value in values))
     return [int(value * denominator) for value in values], denominator
-
-
-def _output_neurons(network: Network) -> list[int]:
-    return sorted({unit for unit in network.output_units.tolist() if unit >= network.source_count})
 
 
 def _flat(neurons: list[_Perceptron]) -> tuple[int, ...]:
