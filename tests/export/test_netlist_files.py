@@ -7,9 +7,8 @@ import pytest
 import nandnet
 from abc_oracle import cec
 from gate_by_gate import port_names, trace
-from nandnet.export import netlist_files
+from nandnet.export.netlist_files import WRITERS
 from nandnet.ir import FALSE, TRUE, Builder, Port, Register
-from nandnet.support.errors import NandnetError
 from netlist_files import read
 
 ODD_NAMES = [
@@ -27,6 +26,10 @@ ODD_NAMES = [
     "é",
     "x\ny",
 ]
+
+
+def write(netlist, path):
+    path.write_bytes(WRITERS[path.suffix](netlist))
 
 
 def counter():
@@ -61,18 +64,18 @@ def behaviour(netlist):
     return [list(outputs.values()) for outputs in trace(netlist, cycles)]
 
 
-@pytest.mark.parametrize("suffix", netlist_files.WRITTEN_SUFFIXES)
+@pytest.mark.parametrize("suffix", WRITERS)
 def test_a_clocked_circuit_comes_back_with_its_names_and_state(tmp_path, suffix):
-    netlist_files.write(original := counter(), path := tmp_path / f"out{suffix}")
+    write(original := counter(), path := tmp_path / f"out{suffix}")
     again = nandnet.read([path])
     assert (again.inputs, again.outputs) == (original.inputs, original.outputs)
     assert (again.registers, again.notes) == (original.registers, ())
     assert behaviour(again) == behaviour(original)
 
 
-@pytest.mark.parametrize("suffix", netlist_files.WRITTEN_SUFFIXES)
+@pytest.mark.parametrize("suffix", WRITERS)
 def test_names_that_a_format_cannot_spell_stay_distinct(tmp_path, suffix):
-    netlist_files.write(original := oddly_named(), path := tmp_path / f"out{suffix}")
+    write(original := oddly_named(), path := tmp_path / f"out{suffix}")
     again = nandnet.read([path])
     assert {"wire", "n0", "clk", "1GAT(0)"} <= set(again.source_names)
     assert behaviour(again) == behaviour(original)
@@ -81,14 +84,14 @@ def test_names_that_a_format_cannot_spell_stay_distinct(tmp_path, suffix):
 @pytest.mark.skipif(not shutil.which("iverilog"), reason="Icarus Verilog is not installed")
 @pytest.mark.parametrize("circuit", [counter, oddly_named])
 def test_icarus_accepts_the_verilog(tmp_path, circuit):
-    netlist_files.write(circuit(), tmp_path / "out.v")
+    write(circuit(), tmp_path / "out.v")
     said = subprocess.run(["iverilog", "-g2012", "out.v"], cwd=tmp_path, capture_output=True)
     assert (said.returncode, said.stderr) == (0, b"")
 
 
 def test_a_bus_that_counts_down_keeps_its_direction_in_verilog(tmp_path):
     source = "module m(input [0:3] a, output [8:5] y); assign y = a + 1; endmodule"
-    netlist_files.write(original := read(tmp_path / "in.v", source), tmp_path / "out.v")
+    write(original := read(tmp_path / "in.v", source), tmp_path / "out.v")
     assert "input [0:3] a;\n  output [8:5] y;" in (tmp_path / "out.v").read_text()
     assert behaviour(nandnet.read([tmp_path / "out.v"])) == behaviour(original)
 
@@ -96,22 +99,16 @@ def test_a_bus_that_counts_down_keeps_its_direction_in_verilog(tmp_path):
 @pytest.mark.parametrize("suffix", [".blif", ".aig", ".v"])
 def test_abc_reads_what_is_written_and_tells_a_change(tmp_path, suffix):
     text = "INPUT(a[0])\nINPUT(a[1])\nOUTPUT(y)\nOUTPUT(k)\nk = vdd\ny = XOR(a[0], a[1])\n"
-    netlist_files.write(read(tmp_path / "in.bench", text), tmp_path / f"out{suffix}")
+    write(read(tmp_path / "in.bench", text), tmp_path / f"out{suffix}")
     (tmp_path / "other.bench").write_text(text.replace("XOR", "OR"))
     assert cec(tmp_path / "in.bench", tmp_path / f"out{suffix}")
     assert not cec(tmp_path / "other.bench", tmp_path / f"out{suffix}")
 
 
 def test_nands_come_back_from_blif_gate_for_gate(tmp_path):
-    netlist_files.write(original := counter(), tmp_path / "out.blif")
+    write(original := counter(), tmp_path / "out.blif")
     again = nandnet.read([tmp_path / "out.blif"])
     assert (again.gate_count, port_names(again.registers)) == (original.gate_count, "count[2] seen")
-
-
-def test_an_unknown_extension_writes_nothing(tmp_path):
-    with pytest.raises(NandnetError, match=r"\.blif, \.aig"):
-        netlist_files.write(counter(), tmp_path / "out.edif")
-    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -128,5 +125,5 @@ def test_an_unknown_extension_writes_nothing(tmp_path):
 )
 def test_abc_proves_a_public_circuit_equal_to_its_export(circuits, tmp_path, name, suffix):
     network = nandnet.compile_file(circuits / name, opt=0, layout="skip")
-    netlist_files.write(network.to_netlist(), tmp_path / f"out{suffix}")
+    network.export(tmp_path / f"out{suffix}")
     assert cec(circuits / name, tmp_path / f"out{suffix}")

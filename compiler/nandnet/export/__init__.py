@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nandnet.export import netlist_files
+from nandnet.export.netlist_files import WRITERS
+from nandnet.export.tensors import safetensors_file
 from nandnet.export.verilog_sums import suits_sums, verilog_of_sums
 from nandnet.ir import Network
 from nandnet.recovery import recover_logic
@@ -20,20 +21,8 @@ if TYPE_CHECKING:
 
 def export(network: Network, path: PathLike) -> None:
     suffix = checked_suffix(path)
-    with progress.task("exporting"):
-        if suffix == ".onnx":
-            with needing("onnx"):
-                from nandnet.export.onnx_file import write_onnx
-            write_onnx(network, path)
-        elif suffix == ".safetensors":
-            with needing("safetensors"):
-                from nandnet.export.safetensors_file import write_safetensors
-            write_safetensors(network, path)
-        elif suffix == ".v" and suits_sums(network):
-            with replacing(path) as scratch:
-                scratch.write_bytes(verilog_of_sums(network))
-        else:
-            netlist_files.write(recover_logic(network).netlist, Path(path))
+    with progress.task("exporting"), replacing(path) as scratch:
+        scratch.write_bytes(_contents(network, suffix))
 
 
 def to_torch(network: Network) -> torch.nn.Sequential:
@@ -44,10 +33,22 @@ def to_torch(network: Network) -> torch.nn.Sequential:
 
 def checked_suffix(path: PathLike) -> str:
     """The extension that says what to write."""
-    known = (".onnx", ".safetensors", *netlist_files.WRITTEN_SUFFIXES)
+    known = (".onnx", ".safetensors", *WRITERS)
     if (suffix := Path(path).suffix.lower()) not in known:
         raise NandnetError(
             f"the extension of {path} does not name a format to export",
             hint=f"use {', '.join(known)}",
         )
     return suffix
+
+
+def _contents(network: Network, suffix: str) -> bytes:
+    if suffix == ".onnx":
+        with needing("onnx"):
+            from nandnet.export.onnx_file import onnx_file
+        return onnx_file(network)
+    if suffix == ".safetensors":
+        return safetensors_file(network)
+    if suffix == ".v" and suits_sums(network):
+        return verilog_of_sums(network)
+    return WRITERS[suffix](recover_logic(network).netlist)

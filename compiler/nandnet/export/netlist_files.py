@@ -9,11 +9,9 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 
 from nandnet.ir import FIRST_INPUT, TRUE, Netlist, Port, bit_names, bit_ranges, distinct_names
-from nandnet.support.errors import NandnetError
-from nandnet.support.files import replacing
 from nandnet.support.verilog_names import identifier, spellable
 
 _NOT_IN_BLIF = re.compile(r"[\s#\x00-\x1f]|\\$")
@@ -66,15 +64,7 @@ def _blif_list(keyword: str, names: list[str]) -> list[str]:
     return [f"{keyword} " + " \\\n  ".join(lines)] if names else []
 
 
-def ascii_aiger(netlist: Netlist) -> bytes:
-    return _aiger(netlist, binary=False)
-
-
-def binary_aiger(netlist: Netlist) -> bytes:
-    return _aiger(netlist, binary=True)
-
-
-def _aiger(netlist: Netlist, *, binary: bool) -> bytes:
+def aiger(netlist: Netlist, *, binary: bool) -> bytes:
     """A NAND is an AND read through an inverted edge, and a NOT is only the edge."""
     sources = netlist.source_count
     literals = [0, 1, *range(2, 2 * sources + 1, 2)]
@@ -201,14 +191,9 @@ def _text(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode(errors="replace")
 
 
-_WRITERS = {".blif": blif, ".aig": binary_aiger, ".aag": ascii_aiger, ".v": verilog}
-WRITTEN_SUFFIXES = tuple(_WRITERS)
-
-
-def write(netlist: Netlist, path: Path) -> None:
-    writer = _WRITERS.get(path.suffix.lower())
-    if writer is None:
-        hint = f"a netlist is written as {', '.join(WRITTEN_SUFFIXES)}"
-        raise NandnetError(f"cannot tell a format from the name {path}", hint=hint)
-    with replacing(path) as scratch:
-        scratch.write_bytes(writer(netlist))
+WRITERS: dict[str, Callable[[Netlist], bytes]] = {
+    ".blif": blif,
+    ".aig": partial(aiger, binary=True),
+    ".aag": partial(aiger, binary=False),
+    ".v": verilog,
+}

@@ -20,9 +20,8 @@ from scipy.sparse import csr_array
 from nandnet.export.metadata import describe
 from nandnet.export.precision import float_type
 from nandnet.ir import Activation, Layer, Matrix, Network, dense_size
-from nandnet.support.arrays import Indices
+from nandnet.support.arrays import Indices, offsets
 from nandnet.support.errors import NandnetError
-from nandnet.support.files import PathLike, replacing
 
 MAX_DENSE_WEIGHTS = 1 << 20
 MAX_CONSTANT_BYTES = 1_500_000_000
@@ -75,13 +74,11 @@ class _Graph:
         return self.node(name, "Gather", tensor, constant, axis=axis)
 
 
-def write_onnx(network: Network, path: PathLike) -> None:
+def onnx_file(network: Network) -> bytes:
     graph = _forward_pass(network)
-    inputs = helper.make_tensor_value_info(
-        "inputs", graph.onnx_type, ["batch", network.source_count]
-    )
-    outputs = helper.make_tensor_value_info(
-        "outputs", graph.onnx_type, ["batch", len(network.output_units)]
+    inputs, outputs = (
+        helper.make_tensor_value_info(name, graph.onnx_type, ["batch", len(columns)])
+        for name, columns in (("inputs", network.source_names), ("outputs", network.sink_names))
     )
     proto = helper.make_model(
         helper.make_graph(graph.nodes, network.name or "_", [inputs], [outputs], graph.constants),
@@ -91,8 +88,7 @@ def write_onnx(network: Network, path: PathLike) -> None:
     )
     described = describe(network)
     helper.set_model_props(proto, {key: json.dumps(each) for key, each in described.items()})
-    with replacing(path) as scratch:
-        scratch.write_bytes(proto.SerializeToString())
+    return bytes(proto.SerializeToString())
 
 
 def _forward_pass(network: Network) -> _Graph:
@@ -130,9 +126,9 @@ def _join_tiers(bounds: Indices, units: Indices) -> tuple[list[int], Indices, in
     tiers = np.searchsorted(bounds, units, side="right") - 1
     # A layer of constants reads the inputs all the same, to learn the size of the batch.
     read = np.unique(tiers) if len(units) else np.zeros(1, dtype=np.int64)
-    offsets = np.concatenate([[0], np.cumsum(bounds[read + 1] - bounds[read])])
-    places = units - bounds[tiers] + offsets[np.searchsorted(read, tiers)]
-    return read.tolist(), places, int(offsets[-1])
+    starts = offsets(bounds[read + 1] - bounds[read])
+    places = units - bounds[tiers] + starts[np.searchsorted(read, tiers)]
+    return read.tolist(), places, int(starts[-1])
 
 
 def _dense_sums(graph: _Graph, name: str, sources: str, layer: Layer) -> str:

@@ -51,10 +51,8 @@ def _comparisons(layer: Layer) -> Iterator[str]:
     columns, weights = layer.weights.indices.tolist(), layer.weights.data.astype(int).tolist()
     rows = pairwise(layer.weights.indptr.tolist())
     for (start, stop), bias in zip(rows, layer.biases.tolist(), strict=True):
-        threshold, terms = (
-            floor(-bias),
-            [*zip(weights[start:stop], columns[start:stop], strict=True)],
-        )
+        threshold = floor(-bias)
+        terms = [*zip(weights[start:stop], columns[start:stop], strict=True)]
         width = (abs(threshold) + sum(abs(weight) for weight, _ in terms)).bit_length() + 1
         left, right = [f"{width}'d{max(-threshold, 0)}"], [f"{width}'d{max(threshold, 0)}"]
         for weight, column in terms:
