@@ -7,6 +7,7 @@ import pygraphviz
 import pytest
 
 import nandnet
+from nandnet.draw.style import QUIET
 
 DETECTOR = """module detector(x) -> (y) {
     reg s[2] = 0
@@ -73,9 +74,10 @@ def test_a_wire_meets_a_module_at_the_pin_of_its_name(drawn, examples):
 def test_each_colour_rings_the_cells_of_one_group(drawn, variables, groups):
     minterms = sorted(set().union(*groups))
     graph = drawn("kmap", "-e", f"F({variables}) = m({str(minterms)[1:-1]})")
-    numbers = {int(n.attr["label"]): points(n)[0] for n in graph if n.attr["fontsize"] == "7.5"}
+    smallest = min(filter(None, (node.attr["fontsize"] for node in graph)), key=float)
+    numbers = {int(n.attr["label"]): points(n)[0] for n in graph if n.attr["fontsize"] == smallest}
     ringed = {}
-    for ring in (edge for edge in graph.edges() if edge.attr["penwidth"] == "2.2"):
+    for ring in (edge for edge in graph.edges() if edge.attr["color"] != QUIET):
         xs, ys = zip(*points(ring), strict=True)
         inside = {
             k for k, (x, y) in numbers.items() if min(xs) < x < max(xs) and min(ys) < y < max(ys)

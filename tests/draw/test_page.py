@@ -1,4 +1,7 @@
-"""The interactive page, in Chromium. The tests that open it with `in_both` run in Firefox too."""
+"""The interactive page, in Chromium. The tests that open it with `in_both` run in Firefox too.
+
+A browser is slow, so only two are quick: that the page computes, and that names stay text.
+"""
 
 import math
 import os
@@ -208,6 +211,7 @@ def resize(page, size):
     page.evaluate("() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
 
 
+@pytest.mark.slow
 def test_an_input_in_the_picture_flips_when_clicked_but_not_when_dragged(visit, full_adder):
     page = visit(full_adder, values={"b": 1})
     for distance in (0, 40):
@@ -215,6 +219,7 @@ def test_an_input_in_the_picture_flips_when_clicked_but_not_when_dragged(visit, 
         assert outputs(page) == ["0", "1"]
 
 
+@pytest.mark.slow
 def test_the_zoom_outlasts_a_resize_and_the_picture_stays_in_sight(visit, full_adder):
     page = visit(full_adder)
     fitted = body(page, 0).bounding_box()
@@ -229,6 +234,7 @@ def test_the_zoom_outlasts_a_resize_and_the_picture_stays_in_sight(visit, full_a
     assert body(page, 0).bounding_box() == pytest.approx(fitted, abs=0.5)
 
 
+@pytest.mark.slow
 def test_the_wheel_over_the_picture_scrolls_the_page(visit, full_adder):
     page = visit(full_adder)
     point_at(page, page.locator("#stage"))
@@ -236,6 +242,7 @@ def test_the_wheel_over_the_picture_scrolls_the_page(visit, full_adder):
     page.wait_for_function("() => scrollY > 0")
 
 
+@pytest.mark.slow
 def test_a_wire_that_carries_a_1_is_thicker(in_both, full_adder):
     page = in_both(full_adder, values={"a": 1})
     width = "parseFloat(getComputedStyle(e).strokeWidth)"
@@ -243,6 +250,7 @@ def test_a_wire_that_carries_a_1_is_thicker(in_both, full_adder):
     assert on > 2 * off
 
 
+@pytest.mark.slow
 def test_a_neuron_shows_its_sum_to_the_pointer_and_to_the_keyboard(visit):
     page = visit(nandnet.compile("y = a nand b", opt=0), values={"a": 1})
     point_at(page, body(page, 2))
@@ -255,6 +263,7 @@ def test_a_neuron_shows_its_sum_to_the_pointer_and_to_the_keyboard(visit):
     assert page.inner_text("#outcome") == "w·x + b = -1 → does not fire"
 
 
+@pytest.mark.slow
 def test_a_click_pins_a_neuron_and_marks_its_row_in_the_pictures_order(in_both, full_adder):
     page, (first, stop) = in_both(full_adder), full_adder.layer_starts[2:4].tolist()
     click(page, f"#n{first} > ellipse")
@@ -268,6 +277,7 @@ def test_a_click_pins_a_neuron_and_marks_its_row_in_the_pictures_order(in_both, 
     assert set(rows) < set(each(page, "#stage .short-name"))
 
 
+@pytest.mark.slow
 def test_buses_wider_than_a_float_are_exact(visit, examples):
     net = nandnet.compile_file(examples / "adder.bool", params={"N": 80}, opt=0, layout="skip")
     page, rng = visit(net), random.Random(1)
@@ -278,6 +288,7 @@ def test_buses_wider_than_a_float_are_exact(visit, examples):
         assert int(page.inner_text("#outputs .hex"), 16) == a + b
 
 
+@pytest.mark.slow
 def test_typing_replaces_a_number_and_a_refused_one_changes_nothing(visit):
     page = visit(nandnet.compile("module m(a[8], b) -> (y[9]) { y = a + b }", opt=0))
     for text, key in [("5", "Enter"), ("7", "Enter"), ("12", "Tab")]:
@@ -294,6 +305,7 @@ def test_typing_replaces_a_number_and_a_refused_one_changes_nothing(visit):
     assert field(page, "a").evaluate("field => field.scrollWidth <= field.clientWidth")
 
 
+@pytest.mark.slow
 def test_a_focused_register_follows_the_clock_until_a_key_is_typed(visit, examples):
     counter = nandnet.compile_file(examples / "counter.bool", params={"N": 8}, opt=0)
     page = visit(counter, values={"enable": 1})
@@ -305,6 +317,7 @@ def test_a_focused_register_follows_the_clock_until_a_key_is_typed(visit, exampl
     assert outputs(page)[0] == "200"
 
 
+@pytest.mark.slow
 def test_signed_ports_take_and_give_negative_numbers(visit):
     page = visit(signed_copy(), values={"a": -3})
     assert (field(page, "a").input_value(), outputs(page)) == ("-3", ["-3"])
@@ -314,6 +327,7 @@ def test_signed_ports_take_and_give_negative_numbers(visit):
     assert page.get_by_role("alert").inner_text() == "This holds -8 to 7."
 
 
+@pytest.mark.slow
 def test_each_layer_has_its_own_activation(visit):
     """|x| - 1, from two ReLUs."""
     layers = ([[1], [-1]], [0, 0]), ([[1, 1]], [-1])
@@ -325,6 +339,7 @@ def test_each_layer_has_its_own_activation(visit):
     assert page.inner_text("#outcome") == "w·x + b = -0.25 → max(0, -0.25) = 0"
 
 
+@pytest.mark.slow
 def test_sums_that_floats_would_round_are_exact(visit):
     """Added in order, these sums come to 0 and 1; they are really 1 and 0."""
     net = dense(([[1e16, 1, -1e16], [1e16, -1, -1e16]], [0, 1]))
@@ -333,6 +348,7 @@ def test_sums_that_floats_would_round_are_exact(visit):
     assert outputs(visit(net, values=ones)) == ["1", "0"]
 
 
+@pytest.mark.slow
 def test_the_truth_table_is_right_and_its_rows_set_the_inputs(visit, full_adder):
     page = visit(full_adder)
     rows = page.locator("#rows tbody tr")
@@ -345,6 +361,7 @@ def test_the_truth_table_is_right_and_its_rows_set_the_inputs(visit, full_adder)
     assert outputs(page) == ["0", "1"]
 
 
+@pytest.mark.slow
 def test_a_long_truth_table_turns_its_pages(visit, examples):
     net = nandnet.compile_file(examples / "adder.bool", params={"N": 4}, opt=0)
     page = visit(net, values={"a": 6})
@@ -353,6 +370,7 @@ def test_a_long_truth_table_turns_its_pages(visit, examples):
     assert [field(page, name).input_value() for name in "ab"] + outputs(page) == ["7", "9", "16"]
 
 
+@pytest.mark.slow
 def test_the_matrices_hold_the_weights(visit):
     page = visit(dense(([[7, 0], [-8, 9]], [5, -6]), ([[1.5, -2]], [4])))
     assert page.locator("#matrix td").all_inner_texts() == ["7", "0", "5", "-8", "9", "-6"]
@@ -360,6 +378,7 @@ def test_the_matrices_hold_the_weights(visit):
     assert page.locator("#matrix td").all_inner_texts() == ["1.5", "-2", "4"]
 
 
+@pytest.mark.slow
 def test_the_slider_goes_from_step_to_sigmoid(visit):
     page = visit(nandnet.compile("y = a nand b", opt=0), values={"a": 1})
     for position, expected in [(70, 1 / (1 + math.exp(-1))), (55, 1 / (1 + math.exp(-2))), (0, 1)]:
@@ -368,6 +387,7 @@ def test_the_slider_goes_from_step_to_sigmoid(visit):
         assert ("σ" in page.inner_text("#legend")) == (position > 0)
 
 
+@pytest.mark.slow
 def test_a_smooth_network_takes_real_numbers(visit):
     page = visit(bump())
     for x in (0.4, -3, 0.65):
@@ -375,6 +395,7 @@ def test_a_smooth_network_takes_real_numbers(visit):
         assert float(*outputs(page)) == pytest.approx(bump()(x0=x)["y0"], abs=1e-5)
 
 
+@pytest.mark.slow
 def test_the_clock_runs_the_cpu_in_strips(visit, cpu, tmp_path):
     page, stepper = visit(cpu), cpu.stepper()
     assert (tmp_path / "page.html").stat().st_size < 5_000_000
@@ -396,6 +417,7 @@ def test_the_clock_runs_the_cpu_in_strips(visit, cpu, tmp_path):
     assert strips.evaluate("canvas => canvas.toDataURL()") == at_first
 
 
+@pytest.mark.slow
 def test_a_run_of_the_cpu_ends_and_its_history_holds_the_fibonacci_numbers(in_both, cpu):
     page = in_both(cpu)
     choose(page, "#speed", 1000)
@@ -407,6 +429,7 @@ def test_a_run_of_the_cpu_ends_and_its_history_holds_the_fibonacci_numbers(in_bo
     assert list(map(int, printed)) == [1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144, 233]
 
 
+@pytest.mark.slow
 def test_reset_goes_back_to_the_values_that_were_set(visit, examples):
     counter = nandnet.compile_file(examples / "counter.bool", opt=0)
     page = visit(counter, values={"enable": 1, "count": 5})
@@ -415,6 +438,7 @@ def test_reset_goes_back_to_the_values_that_were_set(visit, examples):
         assert (outputs(page)[0], page.locator("#cycles tbody tr").count()) == (count, rows)
 
 
+@pytest.mark.slow
 def test_an_approximation_shows_its_curves_and_warns_outside_its_range(in_both, root):
     page = in_both(root)
     assert float(*outputs(page)) == pytest.approx(math.sqrt(150), abs=0.01)
@@ -427,6 +451,7 @@ def test_an_approximation_shows_its_curves_and_warns_outside_its_range(in_both, 
     assert each(page, "#outside")[0].startswith("x is outside 100 to 200")
 
 
+@pytest.mark.slow
 def test_a_surface_is_shown_as_a_slice(visit):
     page = visit(nandnet.approximate("x + 10y", [(0, 1), (0, 2)], hidden=5, neurons="relu").network)
     page.get_by_role("slider", name="y", exact=True).fill("20")
@@ -435,6 +460,7 @@ def test_a_surface_is_shown_as_a_slice(visit):
     )
 
 
+@pytest.mark.slow
 def test_a_page_shows_the_expression_that_it_came_from(visit, cli):
     cli("compile", "-e", "y = a &amp", "-O0", "--no-diagram")
     assert visit(nandnet.load("circuit.npz")).inner_text("#expression") == "y = a &amp"
@@ -451,12 +477,14 @@ def test_names_stay_text(visit):
     assert outputs(page) == ["1"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["y = 1", "y = a"])
 def test_a_network_with_no_inputs_or_no_neurons_has_a_page(visit, source):
     net = nandnet.compile(source, opt=0, layout="skip")
     assert outputs(visit(net, values={port.name: 1 for port in net.inputs})) == ["1"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["full_adder", "alu", "cpu", "root"])
 def test_nothing_overlaps_or_is_cut_off_on_a_laptop_or_a_phone(in_both, name, request):
     page = in_both(request.getfixturevalue(name))

@@ -17,6 +17,7 @@ import nandnet
 from draw_cases import AWKWARD_NAMES, FULL_ADDER, SVG, bump, groups, signed_copy, with_names
 from given_weights import dense
 from nandnet import NandnetError
+from nandnet.draw.wires import BUBBLE
 
 
 @pytest.fixture
@@ -44,8 +45,12 @@ def texts(root):
     return [text.text.rstrip() for text in root.iter(f"{SVG}text")]
 
 
-def discs(root, radius):
-    return [disc for disc in root.iter(f"{SVG}ellipse") if float(disc.get("rx")) == radius]
+def neurons(root):
+    return [group.find(f"{SVG}ellipse") for group in groups(root, "neuron").values()]
+
+
+def bubbles(root):
+    return [disc for disc in root.iter(f"{SVG}ellipse") if float(disc.get("rx")) == BUBBLE]
 
 
 def from_the_top(root, pattern):
@@ -57,7 +62,7 @@ def test_xor_shows_four_neurons_with_their_weights_and_two_quiet_relays(drawn, x
     root = drawn(xor)
     counts = Counter(texts(root))
     assert (counts["3"], counts["−2"], counts["2"], counts["−1"]) == (4, 8, 0, 0)
-    assert len(discs(root, 17)) == 4
+    assert len(neurons(root)) == 4
     assert "relay: weight 2, bias −1" in counts
 
 
@@ -67,7 +72,7 @@ def test_a_netlist_is_drawn_as_gates_with_a_bubble_each(drawn):
         (nandnet.compile(FULL_ADDER, opt=0), "netlist"),
     ]:
         root = drawn(circuit, view=view)
-        assert len(discs(root, 4)) == 9
+        assert len(bubbles(root)) == 9
         assert sorted(texts(root)) == ["a", "b", "cin", "cout", "sum", "t"]
 
 
@@ -87,7 +92,7 @@ def test_ports_are_in_order(drawn, examples, layout, view):
 @pytest.mark.parametrize(("a", "b", "firing"), [(0, 0, 3), (1, 0, 3), (1, 1, 2)])
 def test_firing_neurons_are_dark_and_the_others_light(drawn, xor, a, b, firing):
     root = drawn(xor, values={"a": a, "b": b})
-    greys = sorted(np.mean([*bytes.fromhex(disc.get("fill")[1:])]) for disc in discs(root, 17))
+    greys = sorted(np.mean([*bytes.fromhex(disc.get("fill")[1:])]) for disc in neurons(root))
     assert max(greys[:firing]) < 100
     assert min(greys[firing:]) > 240
     assert f"y = {a ^ b}" in texts(root)
@@ -116,8 +121,8 @@ def test_weights_with_no_room_are_left_out_with_a_note(tmp_path):
 
 
 def test_neurons_that_count_are_drawn_in_order(drawn):
-    neurons = groups(drawn(nandnet.compile("y = a ^ b ^ c ^ d ^ e", goal="flat")), "neuron")
-    hidden = [next(g for g in neurons.values() if g.get("id") == f"n{k}") for k in range(5, 10)]
+    found = groups(drawn(nandnet.compile("y = a ^ b ^ c ^ d ^ e", goal="flat")), "neuron")
+    hidden = [next(g for g in found.values() if g.get("id") == f"n{k}") for k in range(5, 10)]
     heights = [float(group.find(f"{SVG}ellipse").get("cy")) for group in hidden]
     assert heights == sorted(heights)
 
@@ -131,7 +136,12 @@ def test_the_weights_view_writes_out_each_matrix(drawn):
 @pytest.mark.parametrize("layout", ["layered", "skip"])
 @pytest.mark.parametrize("source", ["y = 1", "y = a", "input a, b\noutput x, y\nx = 0\ny = a"])
 def test_constants_and_bare_wires_are_drawn(drawn, source, layout, view):
-    assert texts(drawn(nandnet.compile(source, opt=0, layout=layout), view=view))
+    net = nandnet.compile(source, opt=0, layout=layout)
+    shown = texts(drawn(net, view=view))
+    if view == "weights":
+        assert ("layer 1" in shown) == bool(net.neuron_count)
+    else:
+        assert {*net.source_names, *net.sink_names} <= set(shown)
 
 
 @pytest.mark.parametrize("view", ["network", "netlist", "weights"])
@@ -193,9 +203,11 @@ def test_a_png_has_the_gates_of_the_svg(drawn, tmp_path, xor):
     root = drawn(xor, **options)
     xor.draw(tmp_path / "xor.PNG", **options)
     image = Image.open(tmp_path / "xor.PNG").convert("L")
-    height = float(root.get("height").removesuffix("pt")) - 16  # Less the margin.
-    inside_noses = [(float(d.get("cx")) + 7, float(d.get("cy")) + height) for d in discs(root, 4)]
-    greys = [image.getpixel((3 * x, 3 * y)) for x, y in inside_noses]
+    scale = image.height / float(root.get("height").removesuffix("pt"))
+    shift = re.search(r"translate\((.*) (.*)\)", root.find(f"{SVG}g").get("transform")).groups()
+    centres = np.array([[disc.get("cx"), disc.get("cy")] for disc in bubbles(root)], dtype=float)
+    inside_noses = centres + np.array(shift, dtype=float) - [2.25 * BUBBLE, 0]
+    greys = [image.getpixel(tuple(point)) for point in scale * inside_noses]
     assert [grey < 128 for grey in greys] == [True, False, True, True]
 
 

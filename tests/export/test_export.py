@@ -12,7 +12,7 @@ import nandnet
 from given_weights import dense, one_neuron
 from nandnet import Layer, NandnetError
 from nandnet.export import onnx_file
-from nandnet.ir import forward
+from nandnet.ir import dense_size, forward
 
 ADDER = "module adder(a[3], b[3]) -> (sum[4]) {\n sum = a + b\n}"
 SOURCES = {
@@ -244,6 +244,7 @@ def test_an_export_never_replaces_its_source_or_guesses_a_format(cli, tmp_path):
     assert "use .onnx, .safetensors" in cli("export", "and.blif", "-o", "and.pt").err
 
 
+@pytest.mark.slow
 def test_the_public_multiplier_multiplies_in_onnxruntime_and_pytorch(circuits, tmp_path):
     net = nandnet.compile_file(circuits / "epfl/multiplier.aig", opt=0)
     bits = np.random.default_rng(0).integers(2, size=(4, 128)).astype(np.float32)
@@ -253,6 +254,8 @@ def test_the_public_multiplier_multiplies_in_onnxruntime_and_pytorch(circuits, t
 
     products = [a * b for a, b in zip(numbers(bits[:, :64]), numbers(bits[:, 64:]), strict=True)]
     assert numbers(onnx_function(net, tmp_path)(bits)) == products
-    assert (tmp_path / "net.onnx").stat().st_size < 30e6
+    assert (tmp_path / "net.onnx").stat().st_size < dense_size(
+        net
+    )  # Under a byte for each dense entry.
     torch = pytest.importorskip("torch")
     assert numbers(net.to_torch()(torch.from_numpy(bits))) == products

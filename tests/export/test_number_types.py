@@ -39,7 +39,10 @@ def additions(width):
     return np.hstack([bits(a, width), bits(b, width)]), bits(a + b, width + 1)
 
 
-@pytest.mark.parametrize(("neurons", "width"), [("threshold", 32), ("relu", 16)])
+@pytest.mark.parametrize(
+    ("neurons", "width"),
+    [("threshold", 16), ("relu", 16), pytest.param("threshold", 32, marks=pytest.mark.slow)],
+)
 @pytest.mark.parametrize("precision", ["float16", "bfloat16"])
 def test_an_adder_adds_in_its_precision_and_under_autocast(torch, neurons, width, precision):
     model = adder(width, neurons=neurons, precision=precision).to_torch()
@@ -116,6 +119,7 @@ def test_no_relu_passes_its_proved_value_and_an_edit_drops_the_proof(options, tm
     assert exact_types(net.with_layers([Layer(99 * x.weights, x.biases) for x in net.layers])) == []
 
 
+@pytest.mark.slow
 def test_verify_proves_a_narrow_multiplier_by_its_sums():
     source = "module m(a[16], b[16]) -> (y[32]) {\n y = a * b\n}"
     net = nandnet.compile(source, neurons="threshold", precision="float16", opt=0)

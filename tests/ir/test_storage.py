@@ -1,11 +1,13 @@
 import json
 import random
+from contextlib import suppress
 from dataclasses import fields
 
 import numpy as np
 import pytest
 
 import nandnet
+from nandnet.ir import editing
 
 
 @pytest.fixture
@@ -68,13 +70,21 @@ def test_another_programs_npz_is_refused(tmp_path):
         nandnet.load(tmp_path / "other.npz")
 
 
-def test_damage_gives_an_error_or_the_same_network(saved):
-    data, rng, refused = saved.read_bytes(), random.Random(0), 0
-    for trial in range(400):
-        at = rng.randrange(len(data))
-        saved.write_bytes(data[:at] + (rng.randbytes(1) + data[at + 1 :] if trial % 4 else b""))
-        try:
-            assert nandnet.load(saved)(a=1, b=0, cin=1) == {"sum": 0, "carry": 1}
-        except nandnet.NandnetError:
-            refused += 1
-    assert refused > 200
+def test_a_file_that_is_cut_off_is_refused(saved):
+    data = saved.read_bytes()
+    for size in random.Random(0).sample(range(len(data)), 100):
+        saved.write_bytes(data[:size])
+        with pytest.raises(nandnet.NandnetError):
+            nandnet.load(saved)
+
+
+def test_a_changed_byte_gives_an_error_or_the_same_network(saved):
+    data, rng, checksum = (
+        saved.read_bytes(),
+        random.Random(0),
+        editing.checksum(nandnet.load(saved)),
+    )
+    for at in rng.sample(range(len(data)), 300):
+        saved.write_bytes(data[:at] + rng.randbytes(1) + data[at + 1 :])
+        with suppress(nandnet.NandnetError):
+            assert editing.checksum(nandnet.load(saved)) == checksum

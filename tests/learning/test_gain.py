@@ -70,12 +70,14 @@ def test_every_neuron_of_an_example_stays_near_its_bit(path, tmp_path):
     assert_within_tolerance(nandnet.compile_file(path, opt=0), tmp_path)
 
 
+@pytest.mark.slow
 def test_every_neuron_of_a_128_bit_adder_stays_near_its_bit(circuits, tmp_path):
     net = nandnet.compile_file(circuits / "epfl/adder.aig", opt=0)
     assert len(net.layers) > 250
     assert_within_tolerance(net, tmp_path, count=8)
 
 
+@pytest.mark.slow
 def test_errors_do_not_grow_through_the_thousands_of_layers_of_sha256(examples):
     step = nandnet.compile_file(examples / "sha256.bool", opt=0, layout="skip")
     bits, x = vectors(step, 0.01, count=1)
@@ -91,7 +93,7 @@ def test_wide_threshold_neurons_get_the_gain_that_they_need(goal, examples, tmp_
 
 @pytest.mark.parametrize("tolerance", [0.1, 0.01, 1e-3, 1e-9])
 def test_the_gain_of_nands_is_the_textbook_bound_rounded_up(tolerance):
-    soft = nandnet.compile("y = a ^ b", sigmoid=True, tolerance=tolerance)
+    soft = nandnet.compile("y = a ^ b", opt=0, sigmoid=True, tolerance=tolerance)
     gain = math.ceil(math.log((1 - tolerance) / tolerance) / (1 - 4 * tolerance))
     assert soft.gain == gain
     assert soft.layers[-1].weights.data.tolist() == [-2 * gain, -2 * gain]
@@ -99,7 +101,7 @@ def test_the_gain_of_nands_is_the_textbook_bound_rounded_up(tolerance):
 
 
 def test_a_tolerance_that_would_flip_a_nand_allows_inputs_less():
-    step = nandnet.compile("y = a ^ b")
+    step = nandnet.compile("y = a ^ b", opt=0)
     soft, (bits, x) = step.to_sigmoid(tolerance=0.3), vectors(step, 0.1)
     assert "within 0.3 of its bit for inputs within 0.1 of theirs" in soft.check
     assert np.abs(sigmoids_of(soft, x) - bits_of(step, bits)).max() <= 0.3
@@ -124,7 +126,7 @@ def test_a_sum_of_exactly_zero_has_no_guarantee_at_any_gain():
 @pytest.mark.filterwarnings("ignore::nandnet.GuaranteeWarning")
 @pytest.mark.parametrize("gain", [None, 0.1, 7.3])
 def test_hardening_a_saved_network_gives_the_first_one_back(gain, tmp_path):
-    step = nandnet.compile("y = a ^ b")
+    step = nandnet.compile("y = a ^ b", opt=0)
     step.save(tmp_path / "first.npz")
     step.to_sigmoid(gain=gain).save(tmp_path / "soft.npz")
     nandnet.load(tmp_path / "soft.npz").to_step().save(tmp_path / "back.npz")
@@ -132,12 +134,12 @@ def test_hardening_a_saved_network_gives_the_first_one_back(gain, tmp_path):
 
 
 def test_softening_twice_does_not_multiply_the_gains():
-    soft = nandnet.compile("y = a ^ b", sigmoid=True).to_sigmoid(gain=8)
+    soft = nandnet.compile("y = a ^ b", opt=0, sigmoid=True).to_sigmoid(gain=8)
     assert soft.layers[-1].biases.tolist() == [24]
 
 
 def test_editing_the_weights_drops_the_gain_and_the_guarantee():
-    soft = nandnet.compile("y = a ^ b", sigmoid=True)
+    soft = nandnet.compile("y = a ^ b", opt=0, sigmoid=True)
     assert "proved to stay within 0.01" in soft.check
     edited = soft.with_layers([Layer(-each.weights, each.biases) for each in soft.layers])
     assert (edited.gain, edited.check) == (None, None)
@@ -166,4 +168,4 @@ def test_a_lost_guarantee_is_one_note_and_no_python_warning(cli, examples):
 )
 def test_a_gain_or_tolerance_out_of_range_is_refused(option):
     with pytest.raises(NandnetError, match=f"the {next(iter(option))} must be"):
-        nandnet.compile("y = a ^ b").to_sigmoid(**option)
+        nandnet.compile("y = a ^ b", opt=0).to_sigmoid(**option)

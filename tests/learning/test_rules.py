@@ -58,6 +58,7 @@ def test_points_far_from_0_are_learnt(rule, cli):
 @pytest.mark.parametrize("kind", ["onnx", "safetensors"])
 def test_an_export_does_not_carry_the_examples(kind, tmp_path):
     result = nandnet.train([2, 1], ([[170.125, 3], [150, 4]], [[1], [0]]), steps=1)
+    assert (170.125, 3, 1) in result.network.samples
     result.network.export(path := tmp_path / f"model.{kind}")
     assert b"170.125" not in path.read_bytes()
 

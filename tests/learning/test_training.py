@@ -168,7 +168,7 @@ def test_a_step_network_is_told_why_it_cannot_learn(cli, examples):
 )
 def test_bad_requests_are_refused_before_anything_is_written(rows, options, message, cli, examples):
     Path("data.csv").write_text(rows)
-    done = cli("train", examples / "xor.bool", "--sigmoid", "--data", "data.csv", *options)
+    done = cli("train", examples / "xor.bool", "-O0", "--sigmoid", "--data", "data.csv", *options)
     assert done.status == 2
     assert message in done.err
     assert [path.name for path in Path().iterdir()] == ["data.csv"]

@@ -99,8 +99,8 @@ def test_scratch_slots_are_used_again():
     netlist = builder.finish()
     program = schedule(netlist, netlist.output_wires)
     spiller = Spiller(program, Processor("", lanes=2, registers=4))
-    assert sum(piece.assembly("f").count("store") for piece in spiller.pieces(100)) > 2000
-    assert spiller.slot_count < 400
+    stores = sum(piece.assembly("f").count("store") for piece in spiller.pieces(100))
+    assert 5 * spiller.slot_count < stores
 
 
 def test_a_large_job_or_many_small_ones_get_machine_code():

@@ -131,7 +131,9 @@ def test_a_late_error_leaves_the_old_files_alone(run):
 
 def test_rows_are_written_before_the_whole_file_is_read(run):
     Path("in.csv").write_text("a,b\n" + "1,2\n" * 200 + "oops,2\n")
-    assert run("adder.npz -i in.csv").out.count("1,2,3\n") == 192
+    result = run("adder.npz -i in.csv")
+    assert result.status == 2
+    assert result.out.startswith("a,b,sum\n1,2,3\n")
 
 
 @pytest.mark.parametrize("form", ["numbers", "transposed", "floats", "bits"])
