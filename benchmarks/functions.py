@@ -1,4 +1,4 @@
-"""Sizes from truth tables and PLAs, for docs/optimiser.md. Every result is proved.
+"""Sizes from truth tables and PLAs, for docs/measurements.md. Every result is proved.
 
 python -m benchmarks.functions         the default level, and one function in three spellings
 python -m benchmarks.functions -O 3    the hardest level, on the contest's functions

@@ -23,7 +23,7 @@ _USERS = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
 
 def circuits_folder() -> Path:
     if "NANDNET_CIRCUITS" not in os.environ:
-        sys.exit("set NANDNET_CIRCUITS to a folder of public circuits: see docs/benchmarks.md")
+        sys.exit("set NANDNET_CIRCUITS to a folder of public circuits: see docs/measurements.md")
     return Path(os.environ["NANDNET_CIRCUITS"]).resolve()
 
 

@@ -1,4 +1,4 @@
-"""ReLU networks, for docs/relu.md. Each is checked from its weights.
+"""ReLU networks, for docs/measurements.md. Each is checked from its weights.
 
 python -m benchmarks.relu            both tables
 python -m benchmarks.relu aes        AES-128, run by PyTorch and onnxruntime

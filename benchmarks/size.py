@@ -1,4 +1,4 @@
-"""Network sizes beside ABC's, for docs/optimiser.md. Every result is proved equal to its source.
+"""Network sizes beside ABC's, for docs/measurements.md. Every result is proved equal to its source.
 
 python -m benchmarks.size              the default level, in both layouts
 python -m benchmarks.size -O 3         the hardest level, beside ABC's `&deepsyn`

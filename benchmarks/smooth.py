@@ -1,4 +1,4 @@
-"""Softening, training and approximation, for docs/sigmoid.md."""
+"""Softening, training and approximation, for docs/measurements.md."""
 
 from pathlib import Path
 

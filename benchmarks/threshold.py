@@ -1,4 +1,4 @@
-"""Threshold networks beside their targets, for docs/threshold.md.
+"""Threshold networks beside their targets, for docs/measurements.md.
 
 python -m benchmarks.threshold            the published networks and the suite, confirmed by ABC
 python -m benchmarks.threshold --sums     arithmetic, which is taken whole

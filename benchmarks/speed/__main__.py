@@ -1,4 +1,4 @@
-"""`python -m benchmarks.speed`: the tables of evaluation and the plot of docs/speed.md.
+"""`python -m benchmarks.speed`: the tables of evaluation and the plot of docs/measurements.md.
 
 It needs gcc, g++, make and Verilator. The plot goes to build/speed/speed.svg.
 """
