@@ -1,4 +1,4 @@
-"""The saved network: one `.npz` of plain arrays and JSON. docs/reference/file-format.md describes it."""
+"""The saved network: one `.npz` of arrays and JSON, as docs/reference/file-format.md describes."""
 
 import json
 import re
