@@ -2,25 +2,24 @@
 
 Parsing
     grammar.lark, syntax    the grammar, and the tree that it gives
-    typeset, tokens,        what is settled before the parser: LaTeX, ends of statements,
-    textbook, statements,   overbars and lists of terms, what each `=` means,
+    typography, tokens,     what is settled before the parser: LaTeX, ends of statements,
+    textbook, equalities,   overbars and lists of terms, what each `=` means,
     products                and whether `AB` is one name
-    parser, nodes, hints    running Lark; the node for each rule; what to suggest after an error
+    parser, nodes           running Lark, and its errors; the node for each rule
     equations               plain equations become a module, so both halves have one meaning
-    echo                    the equations written back, as they were read
     imports                 the modules of other files
     neurons                 neuron equations, which become a network at once
 Elaboration
     bits, operands          what an expression can be: bits with a range, a number, or a list
     modules                 a module as steps on numbered bits
     scopes                  what names stand for, and how statements come in any order
-    elaborate, assignments, the walk over the tree, which makes the steps
-    expressions
+    statements, expressions the walk over the tree, which makes the steps
     bitwise, arithmetic,    what each operator and function means
-    indexing, built_ins
-    flattening              the steps of every call, as one design
-    working                 the check of each `=` in a chain
+    arrays, built_ins
+Results
+    instances               the steps of every call, as one design
     symbols                 the steps as a schematic, for the source view
+    notes                   the equations as they were read, and the check of each `=` in a chain
 
 This file runs those stages.
 """
@@ -32,14 +31,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nandnet.frontend.language import echo, equations, neurons, parser, syntax
-from nandnet.frontend.language.elaborate import elaborate
-from nandnet.frontend.language.flattening import flatten
+from nandnet.frontend.language import equations, neurons, parser, syntax
 from nandnet.frontend.language.imports import MAX_SOURCE_BYTES, Importer, Load, read_source
+from nandnet.frontend.language.instances import design_of
+from nandnet.frontend.language.notes import differences, notes_on
 from nandnet.frontend.language.operands import Sized
+from nandnet.frontend.language.statements import elaborate
 from nandnet.frontend.language.symbols import symbols_of
 from nandnet.frontend.language.syntax import Source
-from nandnet.frontend.language.working import check_steps, differences
 from nandnet.ir import Design, Network, Written
 from nandnet.support.errors import Location, NandnetError, did_you_mean, summarise
 from nandnet.support.trampoline import run
@@ -84,8 +83,7 @@ def _design(
         prefix = f"{module.name.text}."
         for name, each in importer.modules.items():
             if each.products or each.steps:
-                found = echo.notes_on(each, is_typed=False) + check_steps(each)
-                notes += [f"{name}: {note}" for note in found]
+                notes += [f"{name}: {note}" for note in notes_on(each, is_typed=False)]
     else:
         if top or params:
             raise NandnetError(
@@ -97,10 +95,10 @@ def _design(
             return neurons.to_network(source, name)
         module = equations.to_module(source, name)
         prefix = ""
-        notes = echo.notes_on(module, is_typed=path is None) + check_steps(module)
+        notes = notes_on(module, is_typed=path is None)
     elaborated = elaborate(importer.modules, importer.constants, module, _checked(params, module))
     elaborated.notes |= dict.fromkeys(notes)
-    design = flatten(elaborated, prefix)
+    design = design_of(elaborated, prefix)
     written = Written(symbols_of(elaborated), module.declares_inputs)
     return replace(design, written=written, working=differences(module) if module.steps else None)
 

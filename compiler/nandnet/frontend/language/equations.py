@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from nandnet.frontend.language import echo, parser, syntax, textbook
+from nandnet.frontend.language import notes, parser, syntax, textbook
 from nandnet.frontend.language.built_ins import GATE_CALLS
 from nandnet.frontend.language.products import Products, may_be_letters
 from nandnet.frontend.language.syntax import (
@@ -97,7 +97,9 @@ def _refuse_next_states(
         return
     lines = [f"reg {state} = 0" for state in states]
     for (target, each), line in zip(named, body, strict=True):
-        lines.append(f"{'next ' * bool(each.next_state)}{target.text} = {echo.as_code(line.value)}")
+        lines.append(
+            f"{'next ' * bool(each.next_state)}{target.text} = {notes.as_code(line.value)}"
+        )
     results = [port.text for port in outputs if port.text not in states]
     if not results:
         results = [f"{state}_out" for state in states]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from nandnet.frontend.language import arithmetic, bitwise, built_ins, indexing, syntax
+from nandnet.frontend.language import arithmetic, arrays, bitwise, built_ins, syntax
 from nandnet.frontend.language.bits import Bits
 from nandnet.frontend.language.modules import ElaboratedModule, NamedBus
 from nandnet.frontend.language.operands import Operand, Sized, Value, check_number, check_width
@@ -119,7 +119,7 @@ def _bit(node: syntax.Bit, _scope: Scope) -> Value:
 def _minterms(node: syntax.Minterms, scope: Scope) -> Task[Value]:
     variables = [each.word().slots[0] for each in (yield from operands(node.variables, scope))]
     gates = len(node.rows + node.dont_cares) * len(variables)
-    circuit = partial(indexing.listed_rows, node)
+    circuit = partial(arrays.listed_rows, node)
     return Bits(scope.site(node).compute(circuit, [variables], 1, gates))
 
 
@@ -167,12 +167,12 @@ def _ternary(node: syntax.Ternary, scope: Scope) -> Task[Value]:
 def _index(node: syntax.Index, scope: Scope) -> Task[Value]:
     base = Operand((yield evaluate(node.base, scope)), node.base)
     index = Operand((yield evaluate(node.index, scope)), node.index)
-    return indexing.pick(scope.site(node), base, index)
+    return arrays.pick(scope.site(node), base, index)
 
 
 def _slice(node: syntax.Slice, scope: Scope) -> Task[Value]:
     base, high, low = yield from operands((node.base, node.high, node.low), scope)
-    return indexing.cut(base, high, low, node.at)
+    return arrays.cut(base, high, low, node.at)
 
 
 def _list(node: syntax.ListLiteral, scope: Scope) -> Task[Value]:

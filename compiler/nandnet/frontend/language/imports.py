@@ -6,13 +6,12 @@ A file that holds no modules, such as a netlist or a network, is one module with
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from nandnet.frontend.language import equations, parser, syntax
 from nandnet.frontend.language.syntax import Declaration, Name, Number, Role, Source
-from nandnet.ir import Bus, Design, DesignBuilder, Port, Register, Wire, distinct_names
-from nandnet.logic.cells.synthesis import include
+from nandnet.ir import Design, Port, Register, distinct_names
 from nandnet.support import files
 from nandnet.support.errors import NandnetError
 from nandnet.support.trampoline import Task
@@ -85,14 +84,6 @@ class Importer:
                 f"there are two modules called `{name.text}`",
                 f"the other is at {first.name.at.location}{rename}",
             )
-
-
-def copy(design: Design, builder: DesignBuilder, sources: Bus) -> list[Wire]:
-    """The outputs and the next state of an imported design, whose cells stay whole."""
-    wires = include(
-        replace(design, names={}), builder, sources, lambda x, bus: builder.cell(x.cell, bus)
-    )
-    return [wires[wire] for wire in design.output_wires.tolist()]
 
 
 @contextmanager

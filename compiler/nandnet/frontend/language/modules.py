@@ -16,14 +16,7 @@ from typing import NamedTuple
 from nandnet.frontend.language.bits import Bits, Slots, Terms
 from nandnet.frontend.language.operands import check_number, check_width
 from nandnet.frontend.language.syntax import Role, Span
-from nandnet.ir import (
-    FIRST_INPUT,
-    MAX_GATES,
-    Port,
-    PortKind,
-    Wire,
-    bit_names,
-)
+from nandnet.ir import FIRST_INPUT, MAX_GATES, Port, PortKind, Wire, bit_names
 
 MAX_SLOTS = 40_000_000
 _SLOTS_A_CALL = 16

@@ -9,13 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple, Self
 
 from nandnet.frontend.language import syntax
-from nandnet.frontend.language.bits import (
-    Bits,
-    Bounds,
-    Slots,
-    aligned,
-    constant,
-)
+from nandnet.frontend.language.bits import Bits, Bounds, Slots, aligned, constant
 from nandnet.frontend.language.syntax import Span
 from nandnet.support.errors import NandnetError, counted
 

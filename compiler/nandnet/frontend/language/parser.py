@@ -3,19 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cache, partial
 from importlib import resources
 from typing import Any
 
 import lark
 
-from nandnet.frontend.language import hints, syntax, textbook, tokens
+from nandnet.frontend.language import syntax, textbook, tokens
 from nandnet.frontend.language.nodes import Nodes
 from nandnet.frontend.language.products import Products
 from nandnet.frontend.language.syntax import Source, Span
 from nandnet.frontend.language.tokens import END, Token
-from nandnet.frontend.language.typeset import as_plain
+from nandnet.frontend.language.typography import as_plain
 from nandnet.support.errors import NandnetError
 
 _SECTION = re.compile(r"^// == (\w+) ==$", re.MULTILINE)
@@ -43,14 +42,6 @@ _EXPECTATIONS = {
 }
 
 
-@dataclass(frozen=True)
-class _Dialect:
-    start: str
-    prepare: Callable[[list[Token]], list[Token]]
-    hint: Callable[[Span], str | None]
-    rewrite: Callable[[str], str] = str
-
-
 def has_modules(source: Source) -> bool:
     return bool(_MODULE_ITEM.search(_COMMENT.sub("", source.text)))
 
@@ -62,7 +53,7 @@ def has_neurons(source: Source) -> bool:
 
 
 def parse_neurons(source: Source) -> list[syntax.Ports | syntax.Equation]:
-    return _parse(source, _Dialect("neurons", tokens.for_neurons, hints.for_neurons))
+    return _parse(source, "neurons", source.text, tokens.for_neurons)
 
 
 def parse_equations(
@@ -70,53 +61,52 @@ def parse_equations(
 ) -> list[syntax.Ports | syntax.Equation | syntax.Claim]:
     """The names that are split are added to `products`."""
     prepare = partial(textbook.for_equations, products=products)
-    return _parse(source, _Dialect("equations", prepare, hints.for_equations, as_plain))
+    return _parse(source, "equations", as_plain(source.text), prepare)
 
 
 def parse_modules(source: Source) -> list[syntax.Import | syntax.Constant | syntax.Module]:
-    return _parse(source, _Dialect("modules", tokens.for_modules, hints.for_modules))
+    return _parse(source, "modules", source.text, tokens.for_modules)
 
 
 @cache
-def _parser(start: str) -> lark.Lark:
-    text = (
-        resources.files("nandnet.frontend.language")
-        .joinpath("grammar.lark")
-        .read_text(encoding="utf-8")
-    )
+def _parser(section: str) -> lark.Lark:
+    text = resources.files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
     _, *parts = _SECTION.split(text)
     sections = dict(zip(parts[::2], parts[1::2], strict=True))
-    grammar = sections[start] + sections["shared"]
-    return lark.Lark(grammar, start=start, parser="lalr", lexer="basic", transformer=Nodes())
+    grammar = sections[section] + sections["shared"]
+    return lark.Lark(grammar, start=section, parser="lalr", lexer="basic", transformer=Nodes())
 
 
-def _parse(source: Source, dialect: _Dialect) -> list[Any]:
-    parser: Any = _parser(dialect.start).parse_interactive(dialect.rewrite(source.text))
-    stream = dialect.prepare(tokens.tidy(list(_lex(source, parser.lexer_thread, dialect))))
+def _parse(
+    source: Source, section: str, text: str, prepare: Callable[[list[Token]], list[Token]]
+) -> list[Any]:
+    """By a section of the grammar. Each character of `text` is in its place in the source."""
+    parser: Any = _parser(section).parse_interactive(text)
+    stream = prepare(tokens.tidy(list(_lex(source, parser.lexer_thread, section))))
     for position, token in enumerate(stream):
         try:
             parser.feed_token(token)
         except lark.UnexpectedToken:
             previous = stream[position - 1]
-            raise _unexpected(token, previous, parser.accepts(), dialect) from None
+            raise _unexpected(token, previous, parser.accepts(), section) from None
     return list(parser.feed_eof())
 
 
-def _lex(source: Source, lexer: Any, dialect: _Dialect) -> Iterator[Token]:
+def _lex(source: Source, lexer: Any, section: str) -> Iterator[Token]:
     try:
         for word in lexer.lex(None):
             text = unicodedata.normalize("NFC", word.value)
             yield Token(word.type, text, Span(source, word.start_pos, word.end_pos))
     except lark.UnexpectedCharacters:
         at = Span(source, lexer.state.line_ctr.char_pos, lexer.state.line_ctr.char_pos + 1)
-        raise at.error(f"`{at.text}` has no meaning here", dialect.hint(at)) from None
+        raise at.error(f"`{at.text}` has no meaning here", _hint(section, at)) from None
 
 
-def _unexpected(token: Token, previous: Token, legal: set[str], dialect: _Dialect) -> NandnetError:
+def _unexpected(token: Token, previous: Token, legal: set[str], section: str) -> NandnetError:
     if "MODULE" in legal:
         return token.at.error(
             f"expected `module`, `const` or `import`, but found `{token.at.quote}`",
-            dialect.hint(token.at)
+            _hint(section, token.at)
             or "a file is plain equations or modules, not both: move this into a module",
         )
     if "NAME" in legal and legal & {"NUMBER", "REAL"}:
@@ -129,4 +119,83 @@ def _unexpected(token: Token, previous: Token, legal: set[str], dialect: _Dialec
         options = [text for kind, text in _EXPECTATIONS.items() if kind in legal]
         expected = " or ".join(options[:2])
     found = "the statement ends" if token.type == END else f"found `{token.at.quote}`"
-    return token.at.error(f"expected {expected}, but {found}", dialect.hint(token.at))
+    return token.at.error(f"expected {expected}, but {found}", _hint(section, token.at))
+
+
+# What to suggest for habits from a textbook, Python, C or Verilog. The first pattern that covers
+# the place of the error gives the hint.
+
+_REACH = 200
+"""How far from an error a pattern looks, which keeps a very long line quick."""
+_WORD = r"[^\W\d]\w*"
+_BUSES = "arithmetic and buses need a module: module name(a[8], b[8]) -> (y[9]) { y = a + b }"
+
+_EQUATION_HABITS = [
+    (r"<>", "write `a != b` for “differs from”"),
+    (r">>", "write `a -> b` for “implies”; shifts need a module"),
+    (r"<=|:=|<-|←", "name a result with `=`"),
+    (r"~[&|]", "write `a nand b` or `a nor b`"),
+    (r"~", "in LaTeX a `~` is a space: write NOT as `\\lnot A`, or leave the space out"),
+    (r"\$", "write XOR as `^`; LaTeX's `$` goes around a whole formula"),
+    (r"\\[a-zA-Z]+", "of LaTeX, only the operators are read, such as `\\overline` and `\\cdot`"),
+    (r"[`″\"¯‾\u0304\u0305]", "write NOT as `A'` or `~A`"),
+    (r"[<>%]", _BUSES),
+    (r"[{}]", "group with `( )` or `[ ]`"),
+    (r"\bif\b.*", "write `a -> b` for “if a then b”, and `c ? a : b` to choose"),
+    (r"^\s*(?i:output)\s+\w+\s*=", "put `output y` on a line of its own"),
+    (r"(^|;)\s*(?i:input|output)\b[^;]*", "list the names with commas: `input a, b`"),
+    (r"=.*,[^=]*=|^[\w ]+,[\w, ]+=", "put each equation on its own line, or `;` between them"),
+    (r"(^|;)[^=;]*=(?=.*\S)", "the left side of `=` is one name, such as `F` or `F(A, B)`"),
+]
+
+_NEURON_HABITS = [
+    (r"[&|^~!'’¬∧∨⊕]", "gates do not mix with neurons: NOT a is `1 - a`, AND is `step(a + b - 1)`"),
+    (r"[<>≤≥]=?", "`step(z)` is 1 where z > 0, so `a + b > 1` is `step(a + b - 1)`"),
+    (r"\d,\d", "the decimal point is a dot: `0.5`"),
+    (r"\([^()]*,", "an activation takes one sum: `step(a + b - 1)`"),
+    (r"\[", "every signal is one number: name the bits `x0`, `x1`, …"),
+]
+
+_MODULE_HABITS = [
+    (r"\d*'[sS]?[bBhHdDoO]\w+", "write a number as `12`, `0xff` or `0b1010`"),
+    (r"['’′¬]", "in a module, NOT is `~a`"),
+    (r"[·⋅∧∨⊕⊻]", "in a module, AND is `&`, OR is `|` and XOR is `^`"),
+    (r"\bunsigned\s+\w+", "leave out `unsigned`, which is the default"),
+    (r"(^|[;{])\s*signed\s+\w", "write `wire signed t[8]` or `reg signed r[8]`"),
+    (r"\bassign\b\s*\S+", "leave out `assign`"),
+    (r"\b(input|output)\b\s*\S+", "list the ports in the heading: module m(a[8], b) -> (y[8])"),
+    (r"\b(always|initial|posedge)\b.*", "the clock is implicit: `reg q = 0`, then `next q = …`"),
+    (r"\b(wire|reg)\s*\[.*", "the width follows the name: `wire x[8]`"),
+    (r"(\b(wire|reg|module)\b.*|^\s*\w+)\[[^]:]*:\s*0\s*\]", "declare a width: `a[8]`"),
+    (r"\[\s*:|:\s*\]|\[[^]]*:[^]]*:", "a slice names both ends, high then low: `a[7:4]`"),
+    (r"(^|[;{])\s*[\w\[\]]+\s*<=", "write `next q = …` for a register, and `=` for a wire"),
+    (r"[-+*|&^]=|\+\+", "a wire has one value: give each step a name, or use `reg` and `next`"),
+    (r"\b(?i:xor|xnor|nand|nor)\b", "in a module, write `a ^ b`, or call the gate: `nand(a, b)`"),
+    (r"~[&|^]", "call the gate: `nand(a, b)`, `nor(a, b)` or `xnor(a, b)`"),
+    (r"[=(,]\s*[&|^]", "to reduce a bus to a bit, write `all(a)`, `any(a)` or `parity(a)`"),
+    (r"(^|[=,(?:])\s*\{|concat\(.*\)\s*=", "join buses with `concat(high, low)`, right of the `=`"),
+    (r"\bfor\s*\(.*|\bwhile\b.*", "write a loop as `for i in range(8) { … }`"),
+    (r"\[.*\bfor\b", "fill a bus in a loop: `for i in range(8) { y[i] = … }`"),
+    (r":\s*$|\b(for|if|else)\b[^?\[]*:|\b(begin|end|then)\b", "a block goes in braces: `{ … }`"),
+    (r"\b(case|switch|match)\b.*", "choose with `op == 0 ? a : b`, or with `[a, b, c, d][op]`"),
+    (r"\breturn\b.*", "assign to the module's outputs by name"),
+    (r"^\s*(from|import)\b.*", 'write `import "other.bool"`, outside any module'),
+    (r"\d\.\d", "numbers are whole"),
+    (r"\.", "unpack a module's outputs in order: `sum, carry = adder(a, b)`"),
+    (r"^\s*(?i:module|def)\b.*", "a module starts like this: module m[N = 8](a[N], b) -> (y) {"),
+    (rf"^\s*{_WORD}(\[.*\])?\(.*\)\s*;?$", "name the call's outputs: `sum, carry = adder(a, b)`"),
+    (rf"=.*[\w)\]]\s*(\(|\b{_WORD})", "an operator is missing: in a module, AND is `&`"),
+]
+_HABITS = {"equations": _EQUATION_HABITS, "neurons": _NEURON_HABITS, "modules": _MODULE_HABITS}
+
+
+def _hint(section: str, at: Span) -> str | None:
+    if section == "modules" and re.search(r"(?m)(^|;)\s*endmodule\b", at.source.text):
+        return "this looks like Verilog, which is read from a file whose name ends in .v"
+    start = max(at.line.start, at.start - _REACH)
+    line = at.source.text[start : min(at.line.end, at.start + _REACH)].partition("#")[0]
+    place = min(at.start - start, len(line.rstrip()) - 1)
+    for pattern, hint in _HABITS[section]:
+        if any(found.start() <= place < found.end() for found in re.finditer(pattern, line)):
+            return hint
+    return None

@@ -2,7 +2,7 @@
 
 Statements can come in any order, because each is deferred: the first statement to read a name runs
 its definition, and the rest run in the order of the text. Only a width is needed to read a wire, so
-this orders declarations, and leaves the order of the bits themselves to flattening.
+this orders declarations, and leaves the order of the bits themselves to the design.
 """
 
 from __future__ import annotations

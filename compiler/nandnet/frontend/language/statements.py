@@ -1,198 +1,367 @@
-"""What each `=` among plain equations means: a definition, a claim, a comparison or a next state.
+"""Elaboration: running a module's statements, which declares its wires and unrolls its loops.
 
-The left side tells, and the parser cannot wait for its end, so this is settled on the tokens.
+Assignments drive the wires, each bit exactly once.
 """
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence, Set
-from itertools import pairwise
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from math import prod
 
-from nandnet.frontend.language.tokens import END, Token, match_brackets, outside_brackets
+from nandnet.frontend.language import arrays, syntax
+from nandnet.frontend.language.bits import Bits, Slots
+from nandnet.frontend.language.built_ins import MAX_PASSES
+from nandnet.frontend.language.expressions import (
+    call_module,
+    called_module,
+    elaborated_callee,
+    evaluate,
+    known_value,
+    operands,
+)
+from nandnet.frontend.language.modules import Connection, ElaboratedModule, NamedBus, Site
+from nandnet.frontend.language.operands import Operand, Value, check_width, show, width_error
+from nandnet.frontend.language.scopes import Deferred, Elaborator, Scope, describe
+from nandnet.frontend.language.syntax import Assignment, Expression, Name, Span, spanning
+from nandnet.ir import Bus, Design, DesignBuilder, Wire
+from nandnet.logic.cells.synthesis import include
+from nandnet.support.errors import NandnetError, counted, nearest_name, summarise
+from nandnet.support.trampoline import Task, run
 
-SAME = "_SAME"
-
-_CHAIN_SIGNS = ({"≡"}, {"⇔", "⟺", "<=>"})
-_HEADING = re.compile(r"CALLEE LPAR (?:(?!RPAR)\w+ )*RPAR")
-_VARIABLES = "LPAR NAME( COMMA NAME)+ RPAR"
-_PRIMED_HEADING = re.compile(f"NAME PRIME {_VARIABLES}|CALLEE {_VARIABLES} PRIME")
-_COMPLEMENT = re.compile(r"NAME PRIME|NOT NAME|NOT LPAR NAME RPAR")
-_NEXT_STATE = re.compile(r"(\w+?)_?(\([tnk]\+1\)|(?<=[A-Z_])[tn]\+1|\^?[+*]|\^\([+*]\))")
-_NOW = re.compile(r"\([tnk]\)")
-_LOOSER = {END, SAME, "EQUAL", "COMMA", "QMARK", "COLON", "_IF", "_ELSE"}
-_LOOSER |= {"IMPLIES", "IFF", "&&", "||", "and", "or", "∧", "∨"}
-"""What ends a side of `==`, by type or by text."""
-_DISPUTED = {"&", "|", "^", "~^", "xor", "xnor", "nand", "nor", "==", "!=", "≠"}
-
-
-def _statements(tokens: list[Token]) -> Iterator[list[Token]]:
-    """Each with its END."""
-    ends = [position + 1 for position, token in enumerate(tokens) if token.type == END]
-    return (tokens[start:end] for start, end in pairwise([0, *ends]))
-
-
-def _left_side(statement: list[Token]) -> list[Token]:
-    """What stands before the first `=`, if there is one."""
-    return statement[: next((k for k, token in enumerate(statement) if token.text == "="), 0)]
+_DISCARD = "_"
 
 
-def _shape(tokens: Sequence[Token]) -> str:
-    return " ".join(token.type for token in tokens)
+def elaborate(
+    modules: Mapping[str, syntax.Module],
+    constants: Iterable[syntax.Constant],
+    top: syntax.Module,
+    params: Mapping[str, int],
+) -> ElaboratedModule:
+    elaborator = Elaborator(_run_module, modules)
+    try:
+        run(_run_block(constants, elaborator.file))
+        return run(elaborator.elaborated(top, params, elaborator.file.site(top.name)))
+    except NandnetError as error:
+        raise elaborator.explain(error) from None
 
 
-def _text(tokens: Sequence[Token]) -> str:
-    return "".join(token.text for token in tokens)
-
-
-def _names(tokens: Sequence[Token]) -> list[str]:
-    return [token.text for token in tokens if token.type in ("NAME", "CALLEE")]
-
-
-def _retyped(statement: list[Token], signs: Set[str], type: str) -> list[Token]:
-    outer = {*outside_brackets(match_brackets(statement), 0, len(statement))}
-    return [
-        t.as_type(type) if k in outer and t.text in signs else t for k, t in enumerate(statement)
-    ]
-
-
-def with_next_states(tokens: list[Token]) -> list[Token]:
-    """`A(t+1) = …`, `Q+ = …` and `Q* = …` get a NEXT_STATE, and `A(t)` or `An` becomes `A`."""
-    written, names = [], []
-    for statement in _statements(tokens):
-        left = _left_side(statement)
-        if found := _NEXT_STATE.fullmatch(_text(left)):
-            at = left[0].at.to(left[-1].at)
-            heading = Token("NEXT_STATE", "", at), Token("NAME", found[1], at)
-            statement = [*heading, *statement[len(left) :]]
-            names.append(found[1])
-        written += statement
-    if not names:
-        return tokens
-    now = re.compile(f"({'|'.join(names)})_?[tn](?![a-z])")
-    times = [k for k in range(len(written)) if _NOW.fullmatch(_text(written[k : k + 3]))]
-    dropped = {k + offset for k in times for offset in range(3)}
-    kept = (token for k, token in enumerate(written) if k not in dropped)
-    return [token._replace(text=now.sub(r"\1", token.text)) for token in kept]
-
-
-def with_claims(tokens: list[Token], is_barred_row: Callable[[str], bool]) -> list[Token]:
-    """A name or a heading on the left is defined, but for `ĀB̄ = …`, `xy = yx` and `x = … = x`."""
-    written = []
-    for statement in _statements(tokens):
-        left = _left_side(statement)
-        if _PRIMED_HEADING.fullmatch(_shape(left)):
-            prime = next(token for token in left if token.type == "PRIME")
-            name, *rest = (token for token in statement if token is not prime)
-            statement = [prime.as_type("_COMPLEMENT"), name.as_type("CALLEE"), *rest]
-        elif not left:
-            statement = _with_chain_of_equivalences(statement)
-        elif _is_claim(left, statement, is_barred_row, is_alone=len(statement) == len(tokens)):
-            statement = _retyped(statement, {"="}, SAME)
-        elif chain := [t for t in _retyped(statement, {"≡"}, SAME) if t.type == SAME][1:]:
-            raise chain[0].at.error(
-                "this `≡` may be a step of working, or an XNOR",
-                "write `=` between steps, or put brackets around each XNOR",
+def _run_module(
+    definition: syntax.Module, given: Mapping[str, Value], scope: Scope, call: Span
+) -> Task[None]:
+    module, is_top = scope.module, call is definition.name.at
+    for name, default in definition.parameters:
+        if name.text in given:
+            scope.bind(name, given[name.text])
+        elif default:
+            scope.bind(name, (yield known_value(default, scope, "a parameter")))
+        else:
+            fix = f"-p {name.text}=8" if is_top else f"{module.name}[{name.text} = 8](…)"
+            raise (name.at if is_top else call).error(
+                f"the parameter `{name.text}` of `{module.name}` has no value",
+                f"give it one with `{fix}`, or a default: `[{name.text} = 8]`",
             )
-        written += statement
-    return written
+    module.title = describe(module.name, scope.bindings)
+    for port in definition.inputs + definition.outputs:
+        scope.define(port.name)
+        yield _declare(port, scope)
+    module.inputs += module.signals[: len(definition.inputs)]
+    module.outputs += module.signals[len(definition.inputs) :]
+    yield _run_block(definition.body, scope)
+    if definition.imported:
+        _connect_imported(definition.imported, scope, definition.name.at)
+    for signal in module.signals[len(definition.inputs) :]:
+        _check_driven(signal, module)
 
 
-def _is_claim(
-    left: list[Token], statement: list[Token], is_barred_row: Callable[[str], bool], is_alone: bool
-) -> bool:
-    if _shape(left) != "NAME":
-        has_keyword = left[0].type in ("_INPUT", "_OUTPUT", "NEXT_STATE")
-        return not has_keyword and not _HEADING.fullmatch(_shape(left))
-    name, right = left[0].text, statement[2:]
-    is_law = is_alone and len(right) == 2 and name.isalpha() and {*name} == {*right[0].text}
-    is_chain = any(token.text == "=" for token in right)
-    return is_law or (is_chain and name in _names(right)) or is_barred_row(name)
+def _connect_imported(design: Design, scope: Scope, at: Span) -> None:
+    """The module's signals are the design's inputs, outputs and registers, in that order."""
+    signals = scope.module.signals
+    scope.module.notes |= dict.fromkeys(f"{scope.module.name}: {note}" for note in design.notes)
+    sources = [slot for each in signals if each.role != "output" for slot in each.slots]
+    width, gates = len(design.output_wires), len(design.operands)
+    sinks = Site(scope.module, at).compute(partial(_copy, design), [sources], width, gates)
+    for signal in signals[len(design.inputs) :]:
+        _connect(scope, signal, 0, sinks[: len(signal.slots)], at)
+        sinks = sinks[len(signal.slots) :]
 
 
-def _with_chain_of_equivalences(statement: list[Token]) -> list[Token]:
-    """`p ≡ q ≡ r` says that all three are equal, where `p ↔ q ↔ r` is two gates."""
-    for signs in _CHAIN_SIGNS:
-        chain = _retyped(statement, signs, SAME)
-        if steps := sum(token.type == SAME for token in chain):
-            return chain if steps > 1 else statement
-    return statement
+def _copy(design: Design, builder: DesignBuilder, sources: Bus) -> list[Wire]:
+    """The outputs and the next state of an imported design, whose cells stay whole."""
+    wires = include(
+        replace(design, names={}), builder, sources, lambda x, bus: builder.cell(x.cell, bus)
+    )
+    return [wires[wire] for wire in design.output_wires.tolist()]
 
 
-def declarations(tokens: list[Token]) -> tuple[set[str], bool]:
-    """The declared or assigned names, and whether the inputs are declared."""
-    declared: set[str] = set()
-    has_inputs = False
-    for statement in _statements(tokens):
-        first, left = statement[0].type, _left_side(statement)
-        if first in ("_INPUT", "_OUTPUT") or statement[len(left)].type == "EQUAL":
-            declared.update(_names(left or statement))
-            has_inputs |= first in ("_INPUT", "CALLEE", "_COMPLEMENT")
-    return declared, has_inputs
+def _run_block(block: Iterable[syntax.Statement], scope: Scope) -> Task[None]:
+    jobs: list[Deferred] = []
+    yield _gather_jobs(block, scope, jobs)
+    for job in jobs:
+        yield job.start()
 
 
-def complemented(tokens: list[Token]) -> set[str]:
-    """Each `F` of an `F' = …`."""
-    sides = map(_left_side, _statements(tokens))
-    return {name for left in sides if _COMPLEMENT.fullmatch(_shape(left)) for name in _names(left)}
+def _declare(declaration: syntax.Declaration, scope: Scope) -> Task[None]:
+    shape = []
+    for dimension in (yield from operands(declaration.dimensions, scope)):
+        if (size := dimension.number("a width")) < 1:
+            raise dimension.at.error(f"a width must be 1 or more, and this one is {show(size)}")
+        shape.append(size)
+        check_width(prod(shape), declaration.name.at)
+    like = Bits(range(prod(shape)), tuple(shape[1:]), declaration.signed)
+    initial: Sequence[int] = ()
+    if declaration.initial:
+        value = yield from known_value(declaration.initial, scope, "a register's first value")
+        initial = _initial_words(Operand(value, declaration.initial), like, declaration.name.text)
+    scope.add_signal(declaration.name, declaration.role, like, initial)
 
 
-def with_complements(tokens: list[Token], declared: Set[str]) -> list[Token]:
-    """`F' = A + B` defines F. Any other claim whose sides share no name is a slip.
-
-    Some books prime the next state, as in `Q' = S + R'Q`. None puts a bar over it.
-    """
-    outputs = {x for line in _statements(tokens) if line[0].type == "_OUTPUT" for x in _names(line)}
-    uses, defined = Counter(_names(tokens)) - Counter(outputs), declared - outputs
-    has_state = any(uses[name] > 1 for name in complemented(tokens) - defined)
-    written = []
-    for statement in _statements(tokens):
-        left = _left_side(statement)
-        right = statement[len(left) :]
-        ours, theirs = {*_names(left)}, {*_names(right)}
-        if _COMPLEMENT.fullmatch(_shape(left)) and not ours & defined:
-            name, last = next(token for token in left if token.type == "NAME"), left[-1]
-            equation = [name, *_retyped(right, {"="}, "EQUAL")]
-            if has_state and last.type == "PRIME" and last.at != name.at:
-                statement = [Token("NEXT_STATE", "", name.at.to(last.at)), *equation]
-            elif not ours & theirs:
-                statement = [name.as_type("_COMPLEMENT"), *equation]
-        elif ours and theirs and not ours & theirs and not (ours | theirs) & declared:
-            statement = _retyped(statement, {"="}, "EQUAL")
-        written += statement
-    return written
+def _initial_words(operand: Operand, register: Bits, name: str) -> list[int]:
+    """One number stands for every word. A list gives the first words, and the rest are 0."""
+    width = register.element[-1] if register.element else register.count
+    count, values = len(register.slots) // width, operand.entries()
+    if not isinstance(operand.value, int) and (not register.element or len(values) > count):
+        raise operand.at.error(
+            f"this list has {counted(len(values), 'value')}, but `{name}` has"
+            f" {counted(count, 'word')}"
+        )
+    for value in values:
+        Operand(value, operand.node).fit(Bits(range(width), signed=register.signed), f"`{name}`")
+    words = [value % 2**width for value in values if isinstance(value, int)]
+    return words * count if isinstance(operand.value, int) else words
 
 
-def with_comparisons_bracketed(tokens: list[Token]) -> list[Token]:
-    """`a == b && c` is `((a) == (b)) && c`."""
-    added: dict[int, list[Token]] = defaultdict(list)
-    for start, sign, end in _comparisons(tokens):
-        added[start] += [Token("LPAR", "(", tokens[start].at)] * 2
-        added[sign] += [Token("RPAR", ")", tokens[sign - 1].at)]
-        added[sign + 1] += [Token("LPAR", "(", tokens[sign + 1].at)]
-        added[end] += [Token("RPAR", ")", tokens[end - 1].at)] * 2
-    return [each for k, token in enumerate(tokens) for each in (*added.get(k, ()), token)]
-
-
-def _comparisons(tokens: list[Token]) -> Iterator[tuple[int, int, int]]:
-    """The start, the sign and the end of each. The parser reports one that lacks a side."""
-    closers = match_brackets(tokens)
-    for opener, closer in [(-1, len(tokens)), *closers.items()]:
-        level = outside_brackets(closers, opener + 1, closer)
-        breaks = [k for k in level if {tokens[k].type, tokens[k].text.lower()} & _LOOSER]
-        for before, end in pairwise([opener, *breaks, closer]):
-            part = [*outside_brackets(closers, before + 1, end)]
-            if sign := next((k for k in part[1:-1] if tokens[k].type == "COMPARE"), None):
-                _refuse_disputed([tokens[k] for k in part if k != sign], tokens[sign])
-                yield before + 1, sign, end
-
-
-def _refuse_disputed(others: Sequence[Token], sign: Token) -> None:
-    """`a & b == c` compares first in C and Verilog, and last in Python."""
-    for other in others:
-        if other.type != "CALLEE" and other.text.lower() in _DISPUTED:
-            a, b = sorted((other, sign), key=lambda token: token.at.start)
-            raise a.at.to(b.at).error(
-                f"this needs brackets, because languages differ on the order of `{a.text}` and"
-                f" `{b.text}`",
-                f"write `(a {a.text} b) {b.text} c` or `a {a.text} (b {b.text} c)`",
+def _gather_jobs(
+    block: Iterable[syntax.Statement], scope: Scope, jobs: list[Deferred]
+) -> Task[None]:
+    """The branch that an `if` takes joins the block around it, names and all."""
+    conditionals = []
+    for statement in block:
+        match statement:
+            case Assignment():
+                jobs += _assignment_jobs(statement, scope)
+            case syntax.Constant():
+                jobs.append(Deferred(_define_constant(statement, scope)))
+                scope.define(statement.name, jobs[-1])
+            case syntax.Declaration():
+                jobs.append(Deferred(_declare(statement, scope)))
+                scope.define(statement.name, jobs[-1])
+            case syntax.Loop():
+                jobs.append(Deferred(_unroll(statement, scope)))
+            case syntax.Conditional():
+                conditionals.append(statement)
+    for conditional in conditionals:
+        condition = conditional.condition
+        value = yield evaluate(condition, scope)
+        if isinstance(value, Bits):
+            raise condition.at.error(
+                f"`if` chooses at compile time, and `{condition.at.quote}` is a signal",
+                f"choose in the circuit with `y = {condition.at.quote} ? a : b`",
             )
+        (is_true,) = Operand(value, condition).one_bit("a condition")
+        yield _gather_jobs(conditional.if_true if is_true else conditional.if_false, scope, jobs)
+
+
+def _define_constant(constant: syntax.Constant, scope: Scope) -> Task[None]:
+    scope.bindings[constant.name.text] = yield from known_value(constant.value, scope, "a `const`")
+
+
+def _unroll(loop: syntax.Loop, scope: Scope) -> Task[None]:
+    items, at = (yield evaluate(loop.items, scope)), loop.items.at
+    if isinstance(items, int | Bits):
+        count = at.quote if isinstance(items, int) else f"len({at.quote})"
+        raise at.error("a loop runs over a range or a list", f"write `range({count})`")
+    elaborator, repeats = scope.elaborator, scope.repeats * len(items)
+    elaborator.passes += len(items)
+    if max(elaborator.passes, repeats) > MAX_PASSES:
+        raise at.error(f"with this, loops pass the limit of {MAX_PASSES:,} passes in all")
+    for position, item in enumerate(items):
+        place = show(item) if isinstance(items, range) else position
+        inner = Scope(scope.elaborator, scope.module, scope, f"{scope.suffix}[{place}]", repeats)
+        if loop.variable.text != _DISCARD:
+            inner.bind(loop.variable, item)
+        yield _run_block(loop.body, inner)
+
+
+# Assignments
+
+
+def _assignment_jobs(assignment: Assignment, scope: Scope) -> list[Deferred]:
+    """Assigning to a new name makes a wire. A call's widths are known before its arguments are."""
+    jobs = [Deferred(_assign(assignment, scope), is_implicit=True)]
+    for target in () if assignment.is_next else assignment.targets:
+        if not isinstance(target, Name) or target.text == _DISCARD:
+            continue
+        if not scope.local_definition(target.text):
+            if len(jobs) == 1 and called_module(assignment.value, scope):
+                jobs.insert(0, Deferred(_declare_results(assignment, scope), is_implicit=True))
+            scope.define(target, jobs[0])
+    return jobs
+
+
+def _is_new(target: Expression, scope: Scope) -> bool:
+    if not isinstance(target, Name) or target.text in scope.bindings:
+        return False
+    return target.text in scope.definitions and scope.definitions[target.text][0] is target
+
+
+def _declare_results(assignment: Assignment, scope: Scope) -> Task[None]:
+    assert isinstance(assignment.value, syntax.Call)
+    module = yield from elaborated_callee(assignment.value, scope)
+    _check_targets(assignment, [output.label for output in module.outputs])
+    for target, output in zip(assignment.targets, module.outputs, strict=True):
+        if isinstance(target, Name) and _is_new(target, scope):
+            scope.add_signal(target, "wire", output.value)
+
+
+def _check_targets(assignment: Assignment, outputs: list[str]) -> None:
+    targets, value = assignment.targets, assignment.value
+    if len(targets) != len(outputs):
+        raise spanning(targets).error(
+            f"`{value.at.quote}` has {counted(len(outputs), 'output')},"
+            f" and this names {len(targets)}",
+            f"the outputs are {summarise(outputs)}; `_` discards one",
+        )
+
+
+def _assign(assignment: Assignment, scope: Scope) -> Task[None]:
+    targets, node = assignment.targets, assignment.value
+    if isinstance(node, syntax.Call) and (definition := called_module(node, scope)):
+        _check_targets(assignment, [output.name.text for output in definition.outputs])
+        values = yield from call_module(node, scope)
+    elif len(targets) == 1:
+        values = [(yield evaluate(node, scope))]
+    else:
+        raise spanning(targets).error(
+            f"`{node.at.quote}` is one value, and this names {len(targets)}",
+            "assign it to one name, and take bits or slices of that",
+        )
+    for target, value in zip(targets, values, strict=True):
+        operand = Operand(value, node)
+        if isinstance(target, Name) and target.text == _DISCARD:
+            continue
+        if isinstance(target, Name) and _is_new(target, scope):
+            scope.add_signal(target, "wire", _implicit_wire(operand))
+        yield from _drive(target, operand, scope, is_next=assignment.is_next)
+
+
+def _implicit_wire(operand: Operand) -> Bits:
+    """What a new name is like. It keeps its value's sign and range, so it changes no result."""
+    value = operand.value
+    if isinstance(value, tuple | range):
+        raise operand.at.error("a wire cannot hold a list", "name a list of numbers with `const`")
+    if isinstance(value, Bits) and value.element:
+        return value
+    bits = operand.written_word()
+    return replace(bits, known=bits.bounds)
+
+
+def _drive(target: Expression, value: Operand, scope: Scope, *, is_next: bool) -> Task[None]:
+    root, subscripts = target, []
+    while isinstance(root, syntax.Index | syntax.Slice):
+        subscripts.append(root)
+        root = root.base
+    assert isinstance(root, Name)
+    signal = _assignable((yield _find_target(root, target, scope, is_next)), root, is_next)
+    if signal in scope.elaborator.guesses and value.word().bounds.low < 0:
+        raise width_error(value.at, f"`{value.at.quote}` needs a sign bit")
+    place, name = signal.value, f"`{target.at.quote}`"
+    for subscript in reversed(subscripts):
+        base = Operand(place, subscript.base)
+        if isinstance(subscript, syntax.Slice):
+            high, low = yield from operands((subscript.high, subscript.low), scope)
+            part = arrays.cut(base, high, low, subscript.at)
+        else:
+            index = Operand((yield evaluate(subscript.index, scope)), subscript.index)
+            if isinstance(index.value, Bits):
+                _check_write_port(subscript, target, is_next)
+                new = value.fit(place.part(range(place.stride), place.element[1:]), name)
+                slots = arrays.overwritten(scope.site(target), base, index, new)
+                break
+            part = arrays.pick(scope.site(subscript), base, index)
+        assert isinstance(part, Bits)
+        place = part
+    else:
+        slots = value.fit(place, name)
+    _connect(scope, signal, place.slots[0] - signal.slots.start, slots, target.at)
+
+
+def _find_target(root: Name, target: Expression, scope: Scope, is_next: bool) -> object:
+    if not scope.knows(root.text) and (is_next or root is not target):
+        keyword = "reg" if is_next else "wire"
+        raise scope.unknown(root, f"declare it, with its width: `{keyword} {root.text}[8]`")
+    return scope.lookup(root)
+
+
+def _assignable(binding: object, name: Name, is_next: bool) -> NamedBus:
+    text = name.text
+    if not isinstance(binding, NamedBus):
+        raise name.at.error(f"`{text}` is a constant, so it cannot be assigned")
+    if binding.role == "input":
+        raise name.at.error(f"`{text}` is an input, so it cannot be assigned")
+    if binding.role == "register" and not is_next:
+        raise name.at.error(
+            f"`{text}` is a register, so it changes only on the clock", f"write `next {text} = …`"
+        )
+    if binding.role != "register" and is_next:
+        raise name.at.error(
+            f"`next` needs a register, and `{text}` is not one",
+            f"declare one, as in `reg state = 0`, and then write `{text} = state`",
+        )
+    return binding
+
+
+def _check_write_port(subscript: syntax.Index, target: Expression, is_next: bool) -> None:
+    at = subscript.index.at
+    if not is_next:
+        raise at.error(
+            f"`{at.quote}` is a signal, and only `next` can write at a place that a signal picks",
+            f"to steer a bit to one of several wires, shift it: `y = a << {at.quote}`",
+        )
+    if subscript is not target:
+        raise target.at.error(f"write the whole word that `{at.quote}` picks, not a part of it")
+
+
+def _connect(scope: Scope, signal: NamedBus, offset: int, slots: Slots, at: Span) -> None:
+    targets = signal.driven[offset : offset + len(slots)]
+    Site(scope.module, at).spend(slots=len(slots))
+    for slot in targets:
+        if first := scope.module.drivers.get(slot):
+            is_whole = len(slots) == len(signal.slots) and first.text == at.text
+            name = signal.label if is_whole else signal.bit_names[slot - signal.driven.start]
+            raise at.error(*_driven_twice(name, signal, first, at))
+        scope.module.drivers[slot] = at
+    scope.elaborator.guesses.pop(signal, None)
+    scope.module.steps.append(Connection(signal, targets, slots, at))
+
+
+def _driven_twice(name: str, signal: NamedBus, first: Span, second: Span) -> tuple[str, str]:
+    where = "an earlier pass of this loop" if first == second else f"line {first.location.line}"
+    if signal.role == "register":
+        return (
+            f"`{name}` has two `next` values",
+            f"the other is from {where}; choose between them in one `next`, with `c ? a : b`",
+        )
+    return (
+        f"`{name}` is driven twice",
+        f"the other value is from {where}; a wire has one value, so give each step its own wire",
+    )
+
+
+def _check_driven(signal: NamedBus, module: ElaboratedModule) -> None:
+    missing = [bit for bit, slot in enumerate(signal.driven) if slot not in module.drivers]
+    if not missing:
+        return
+    is_whole = len(missing) == len(signal.slots)
+    name = signal.label if is_whole else signal.bit_names[missing[0]]
+    others = "" if is_whole or len(missing) == 1 else f", nor {len(missing) - 1:,} more of its bits"
+    if signal.role == "register":
+        raise signal.at.error(
+            f"the register `{name}` has no `next`{others}",
+            f"say what it holds in the next cycle: `next {name} = …`",
+        )
+    wires = [each.label for each in module.signals if each.role == "wire" and each is not signal]
+    similar = nearest_name(signal.label, wires) if is_whole and signal.role == "output" else None
+    hint = f"give it a value: `{name} = …`"
+    if similar:
+        hint += f"; is `{similar}` a misspelling of it?"
+    raise signal.at.error(f"nothing drives `{name}`{others}", hint)

@@ -1,4 +1,4 @@
-"""A small module's steps as the symbols of a schematic, before they are flattened into NANDs.
+"""A small module's steps as the symbols of a schematic, before they become NANDs.
 
 A gate stays the gate that was written, a call is a box, and any other operation is a box that
 quotes its text. The nets are the module's slots.

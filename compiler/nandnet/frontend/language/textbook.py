@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterator, Set
 from itertools import pairwise
 
-from nandnet.frontend.language import statements
+from nandnet.frontend.language import equalities
 from nandnet.frontend.language.products import Products, find_products, may_be_letters, split
 from nandnet.frontend.language.tokens import (
     END,
@@ -36,20 +36,20 @@ _MODULE_WORDS = {"wire", "reg", "next", "for", "assign", "def", "let"}
 
 def for_equations(tokens: list[Token], products: Products) -> list[Token]:
     """The tokens with calls marked, products split, and every AND written out."""
-    tokens = list(_without_ranges(statements.with_next_states(tokens)))
+    tokens = list(_without_ranges(equalities.with_next_states(tokens)))
     _mark_brackets(tokens)
-    tokens = statements.with_claims(tokens, is_barred_row=lambda x: len(_letters_under_bars(x)) > 1)
-    declared, has_inputs = statements.declarations(tokens)
+    tokens = equalities.with_claims(tokens, is_barred_row=lambda x: len(_letters_under_bars(x)) > 1)
+    declared, has_inputs = equalities.declarations(tokens)
     tokens = _attach_dont_cares(_with_named_terms(tokens, declared, has_inputs))
     _refuse_lookalikes(tokens, declared)
     _refuse_arithmetic(tokens)
     tokens = [piece for token in tokens for piece in _without_bars(token, declared)]
-    _mark_truth_letters(tokens, declared | statements.complemented(tokens))
+    _mark_truth_letters(tokens, declared | equalities.complemented(tokens))
     products |= find_products(tokens, declared, has_inputs)
     _refuse_loose_not(tokens, products)
     pieces = [piece for token in tokens for piece in split(token, products)]
-    pieces = statements.with_complements(pieces, declared)
-    pieces = statements.with_comparisons_bracketed(pieces)
+    pieces = equalities.with_complements(pieces, declared)
+    pieces = equalities.with_comparisons_bracketed(pieces)
     written = pieces[:1]
     for left, right in pairwise(pieces):
         if side_by_side(left, right):
@@ -184,7 +184,7 @@ def _mark_truth_letters(tokens: list[Token], declared: Set[str]) -> None:
     others = {token.text for token in tokens if token.type == "NAME"} - {"T", "F"}
     has_connective = any(t.type in ("IMPLIES", "IFF") or t.text in ("∧", "∨") for t in tokens)
     is_lower = all(name.islower() for name in others)
-    is_law = any(token.type == statements.SAME for token in tokens)
+    is_law = any(token.type == equalities.SAME for token in tokens)
     for position, token in enumerate(tokens):
         if token.text not in ("T", "F") or token.text in declared:
             continue

@@ -1,6 +1,6 @@
 """From an elaborated module to one design.
 
-The steps run once for each call of their module, with a wire of the design for each slot.
+Each call of a module is an instance, for which its steps run with a new wire for each slot.
 """
 
 from collections import Counter, defaultdict
@@ -38,25 +38,25 @@ MAX_NAMED_DEPTH = 32
 """Wires in calls deeper than this get no names, whose total length would grow as a cube."""
 
 
-def flatten(top: ElaboratedModule, prefix: str) -> Design:
+def design_of(top: ElaboratedModule, prefix: str) -> Design:
     """A wire's name is `prefix` and its path.
 
     In `adder.full_adder[2].t`, the `[2]` counts the calls of `full_adder` in `adder` in the order
     of the text, and is left off when there is only one.
     """
-    flattener = _Flattener(top.name, prefix)
-    builder = flattener.builder
+    instantiation = _Instantiation(top.name, prefix)
+    builder = instantiation.builder
     builder.notes += top.notes
     inputs = [builder.input(_port(signal)) for signal in top.inputs]
-    outputs = run(flattener.instance(top, inputs, path="", depth=0))
+    outputs = run(instantiation.instance(top, inputs, path="", depth=0))
     for signal, bus in zip(top.outputs, outputs, strict=True):
         builder.output(_port(signal), bus)
-    design, groups = builder.design(), flattener.names_by_depth
+    design, groups = builder.design(), instantiation.names_by_depth
     outermost_first = chain.from_iterable(groups[depth] for depth in sorted(groups))
     return replace(design, names={name: design.names[name] for name in outermost_first})
 
 
-class _Flattener:
+class _Instantiation:
     def __init__(self, name: str, prefix: str) -> None:
         self.builder = DesignBuilder(name)
         self.prefix = prefix
