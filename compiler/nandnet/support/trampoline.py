@@ -5,7 +5,7 @@ A recursive function is written as a generator, with `result = yield f(x)` in pl
 hands it straight back, so a function that has its answer at once need not be one.
 """
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from types import GeneratorType
 from typing import Any, TypeVar
 
@@ -15,6 +15,14 @@ MAX_STEPS = 100_000_000
 
 Result = TypeVar("Result")
 Task = Generator[Any, Any, Result]
+
+
+def gather(tasks: Iterable[Any]) -> Task[list[Any]]:
+    """The result of each in turn, since a comprehension cannot yield."""
+    results = []
+    for task in tasks:
+        results.append((yield task))
+    return results
 
 
 def run(task: Task[Result]) -> Result:

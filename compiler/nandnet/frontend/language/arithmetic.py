@@ -77,13 +77,6 @@ def _fold(operator: str, numbers: list[int], at: Span) -> int:
     return result
 
 
-def popcount(site: Site, slots: Slots) -> Bits:
-    site.spend(gates=ADDER_GATES * len(slots))
-    terms = [(1, Bits((slot,))) for slot in slots]
-    width = len(slots).bit_length()
-    return Bits(site.add(terms, width), known=Bounds(0, len(slots)), terms=terms)
-
-
 def majority(site: Site, slots: Slots) -> int:
     """Whether more than half of some bits are 1."""
     site.spend(gates=bitwise.XOR_GATES * len(slots))

@@ -117,8 +117,9 @@ def _write_port(builder: Builder, array: Bus, address: Bus, new: Bus) -> list[Wi
 
 def listed_rows(terms: syntax.Minterms, builder: DesignBuilder, variables: Bus) -> Bus:
     """The table that has one value on the listed rows, and the other on all but don't-cares."""
-    cubes = np.array(terms.bits_of(terms.rows + terms.dont_cares), dtype=np.uint8)
-    cubes = cubes.reshape(-1, len(variables))  # The lists may be empty.
+    rows, places = terms.rows + terms.dont_cares, range(len(variables))[::-1]
+    bits = [[row.value >> place & 1 for place in places] for row in rows]
+    cubes = np.array(bits, dtype=np.uint8).reshape(-1, len(variables))  # The lists may be empty.
     values = np.full((len(cubes), 1), DONT_CARE, dtype=np.uint8)
     values[: len(terms.rows)] = terms.value
     return builder.cell(RowTable(cubes, values, default=1 - terms.value), variables)

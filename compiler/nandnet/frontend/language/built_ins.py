@@ -67,7 +67,9 @@ def _popcount(site: Site, operands: Operands) -> Value:
     slots = _all_bits(site, [operand.bus() for operand in operands])
     if all(isinstance(operand.value, int) for operand in operands):
         return sum(slots)
-    return arithmetic.popcount(site, slots)
+    site.spend(gates=arithmetic.ADDER_GATES * len(slots))
+    terms = [(1, Bits((slot,))) for slot in slots]
+    return Bits(site.add(terms, len(slots).bit_length()), known=Bounds(0, len(slots)), terms=terms)
 
 
 def _majority(site: Site, operands: Operands) -> Value:

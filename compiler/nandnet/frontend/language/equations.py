@@ -20,8 +20,8 @@ from nandnet.frontend.language.syntax import (
     Source,
     Span,
 )
-from nandnet.support.errors import NandnetError, counted, did_you_mean
-from nandnet.support.trampoline import Task, run
+from nandnet.support.errors import counted, did_you_mean
+from nandnet.support.trampoline import Task, gather, run
 
 BARE_OUTPUT = "out"
 CLAIM_OUTPUTS = ("LHS", "RHS", "holds")
@@ -31,6 +31,10 @@ _MISSING_FUNCTIONS = {
     "mux": "choose with `select ? a : b`",
     "maj": "did you mean `majority`?",
 }
+
+Lines = list[syntax.Ports | Equation]
+Names = Mapping[str, Name]
+"""The first place of each name, in order."""
 
 
 def to_module(source: Source, name: str) -> syntax.Module:
@@ -74,7 +78,7 @@ def _steps(chain: Sequence[Expression], *, is_claimed: bool) -> list[syntax.Chai
     return [syntax.ChainStep(k, *pair, is_claimed) for k, pair in enumerate(pairwise(chain), 1)]
 
 
-def _refuse_broken_line(named: Sequence[tuple[Name, Equation]], read: Mapping[str, Name]) -> None:
+def _refuse_broken_line(named: Sequence[tuple[Name, Equation]], read: Names) -> None:
     """Under `F = (A + B)`, a line `(C + D)` is more likely the rest of F than a second output."""
     for (target, above), (_, line) in pairwise(named):
         between = Span(target.at.source, above.value.at.end, line.value.at.start)
@@ -146,24 +150,21 @@ def _all_equal(at: Span, values: Sequence[Expression]) -> Expression:
     return Operation(at, "&", pairs) if len(pairs) > 1 else pairs[0]
 
 
-def _join_dont_care_function(lines: list[syntax.Ports | Equation]) -> list[syntax.Ports | Equation]:
+def _join_dont_care_function(lines: Lines) -> Lines:
     """Some books give the don't-cares a line: `F(x, y) = Σ(1)`, and then `d(x, y) = Σ(0, 2)`.
 
     In any other company, such as a display's segments, `d` is an output like the rest.
     """
     match lines:
         case [
-            Equation(Name(text="F" | "f"), ours, Call(callee=Name(text="Σm" | "ΠM")) as terms) as f,
-            Equation(Name(text="d") as d, theirs, Call(callee=Name(text="Σm")) as listed),
+            Equation(Name(text="F" | "f"), ours, syntax.Minterms() as terms) as f,
+            Equation(Name(text="d"), theirs, syntax.Minterms(value=1) as free),
         ] if [*by_text(ours)] == [*by_text(theirs)]:
-            free = (syntax.Argument(d, row) for _, row in listed.arguments)
-            return [f._replace(value=replace(terms, arguments=(*terms.arguments, *free)))]
+            return [f._replace(value=replace(terms, dont_cares=terms.dont_cares + free.rows))]
     return lines
 
 
-def named_equations(
-    lines: list[syntax.Ports | Equation], source: Source
-) -> list[tuple[Name, Equation]]:
+def named_equations(lines: Lines, source: Source) -> list[tuple[Name, Equation]]:
     """Each equation with the name that it assigns."""
     equations = [line for line in lines if isinstance(line, Equation)]
     if not equations:
@@ -178,27 +179,22 @@ def named_equations(
     return [(each.name or Name(each.value.at, BARE_OUTPUT), each) for each in equations]
 
 
-def ports(
-    lines: list[syntax.Ports | Equation], assigned: Mapping[str, Name], read: Mapping[str, Name]
-) -> tuple[list[Name], list[Name]]:
+def ports(lines: Lines, assigned: Names, read: Names) -> tuple[list[Name], list[Name]]:
     """The inputs and the outputs, as they are declared or else as they are used."""
-    _check_bare_output([line for line in lines if isinstance(line, Equation)], read)
-    return _inputs(lines, assigned, read), _outputs(lines, assigned, read)
-
-
-def _check_bare_output(equations: list[Equation], read: Mapping[str, Name]) -> None:
-    bare = next((each.value for each in equations if not each.name), None)
+    bare = next((x.value for x in lines if isinstance(x, Equation) and not x.name), None)
     use = read.get(BARE_OUTPUT)
     if bare and use and bare.at.start <= use.at.start < bare.at.end:
         raise use.at.error(
             f"`{BARE_OUTPUT}` is the name of this expression's own result",
             f"name the result: `y = {bare.at.quote}`",
         )
+    inputs, outputs = _inputs(lines, assigned, read), _outputs(lines, assigned, read)
+    if bare:
+        outputs.setdefault(BARE_OUTPUT, assigned[BARE_OUTPUT])
+    return inputs, list(outputs.values())
 
 
-def _inputs(
-    lines: list[syntax.Ports | Equation], assigned: Mapping[str, Name], read: Mapping[str, Name]
-) -> list[Name]:
+def _inputs(lines: Lines, assigned: Names, read: Names) -> list[Name]:
     declared: list[Name] = []
     for line in lines:
         if isinstance(line, Equation):
@@ -209,31 +205,23 @@ def _inputs(
     inputs = by_text(declared or free)
     for name in free:
         if name.text not in inputs:
-            raise _undeclared(name, inputs, assigned)
+            known = [] if may_be_letters(name.text) else [*inputs, *assigned]
+            raise name.at.error(
+                f"`{name.text}` is neither a declared input nor assigned",
+                did_you_mean(name.text, known)
+                or "add it to the inputs or, if it is a product, add its factors",
+            )
     return list(inputs.values())
 
 
-def _undeclared(name: Name, inputs: Mapping[str, Name], assigned: Iterable[str]) -> NandnetError:
-    hint = None if may_be_letters(name.text) else did_you_mean(name.text, [*inputs, *assigned])
-    return name.at.error(
-        f"`{name.text}` is neither a declared input nor assigned",
-        hint or "add it to the inputs or, if it is a product, add its factors",
-    )
-
-
-def _outputs(
-    lines: list[syntax.Ports | Equation], assigned: Mapping[str, Name], read: Mapping[str, Name]
-) -> list[Name]:
+def _outputs(lines: Lines, assigned: Names, read: Names) -> dict[str, Name]:
     lists = [line for line in lines if isinstance(line, syntax.Ports) and line.role == "output"]
     declared = _distinct([name for line in lists for name in line.names])
     for name in declared:
         if name.text not in assigned:
             hint = did_you_mean(name.text, assigned) or f"give it a value: `{name.text} = …`"
             raise name.at.error(f"the output `{name.text}` is never assigned", hint)
-    outputs = by_text(declared or (name for name in assigned.values() if name.text not in read))
-    if any(isinstance(line, Equation) and not line.name for line in lines):
-        outputs.setdefault(BARE_OUTPUT, assigned[BARE_OUTPUT])
-    return list(outputs.values())
+    return by_text(declared or (name for name in assigned.values() if name.text not in read))
 
 
 def _distinct(names: Iterable[Name]) -> list[Name]:
@@ -252,35 +240,29 @@ class _Rewriter:
     read: dict[str, Name] = field(default_factory=dict)
 
     def rewrite(self, node: Expression, variables: tuple[Name, ...]) -> Task[Expression]:
+        def rewritten(nodes: Iterable[Expression]) -> Task[list[Expression]]:
+            return gather(self.rewrite(each, variables) for each in nodes)
+
         match node:
             case Name():
                 self.read.setdefault(node.text, node)
             case Operation():
-                operands = yield from self._rewrite_all(node.operands, variables)
+                operands = yield from rewritten(node.operands)
                 return Operation(node.at, node.operator, tuple(operands))
             case syntax.Ternary():
                 parts = [node.condition, node.if_true, node.if_false]
                 in_order = sorted(parts, key=lambda part: part.at.start)
-                done = yield from self._rewrite_all(in_order, variables)
+                done = yield from rewritten(in_order)
                 return syntax.Ternary(node.at, *(done[in_order.index(part)] for part in parts))
-            case Call(callee=Name(text="Σm" | "ΠM")):
-                yield from self._rewrite_all(variables, variables)
+            case syntax.Minterms():
+                yield from rewritten(variables)
                 return _minterms(node, variables)
             case Call() if node.callee.text in self.functions:
                 self._check_use(node)
                 return self.read.setdefault(node.callee.text, node.callee)
             case Call():
-                values = yield from self._rewrite_all([x for _, x in node.arguments], variables)
-                return _gate(node, values)
+                return _gate(node, (yield from rewritten(x for _, x in node.arguments)))
         return node
-
-    def _rewrite_all(
-        self, nodes: Iterable[Expression], variables: tuple[Name, ...]
-    ) -> Task[list[Expression]]:
-        done = []
-        for node in nodes:
-            done.append((yield self.rewrite(node, variables)))
-        return done
 
     def _check_use(self, call: Call) -> None:
         name = call.callee.text
@@ -313,24 +295,20 @@ def _gate(call: Call, values: Sequence[Expression]) -> Expression:
     return Call(call.at, callee, (), tuple(syntax.Argument(None, x) for x in values))
 
 
-def _minterms(call: Call, variables: tuple[Name, ...]) -> syntax.Minterms:
+def _minterms(terms: syntax.Minterms, variables: tuple[Name, ...]) -> syntax.Minterms:
     if not variables:
-        raise call.at.error(
+        raise terms.at.error(
             "a list of terms needs the variables, most significant first",
-            f"write `F(A, B, C) = {call.at.quote}`",
+            f"write `F(A, B, C) = {terms.at.quote}`",
         )
-    rows: dict[int, None] = {}
-    dont_cares: dict[int, None] = {}
-    for is_free, row in call.arguments:
-        assert isinstance(row, syntax.Number)
+    for row in terms.rows + terms.dont_cares:
         if row.value.bit_length() > len(variables):
             count = counted(len(variables), "variable")
             raise row.at.error(f"with {count}, the last row is {2 ** len(variables) - 1}")
-        if is_free and row.value in rows:
-            raise row.at.error(
-                f"row {row.value} is both a term and a don't-care",
-                "list it once; if `d(A, B) = …` is an output, write `output F, d`",
-            )
-        (dont_cares if is_free else rows)[row.value] = None
-    value = int(call.callee.text == "Σm")
-    return syntax.Minterms(call.at, variables, tuple(rows), value, tuple(dont_cares))
+    rows, free = ({row.value: row for row in each} for each in (terms.rows, terms.dont_cares))
+    if both := next((row for value, row in free.items() if value in rows), None):
+        raise both.at.error(
+            f"row {both.value} is both a term and a don't-care",
+            "list it once; if `d(A, B) = …` is an output, write `output F, d`",
+        )
+    return replace(terms, rows=(*rows.values(),), dont_cares=(*free.values(),), variables=variables)

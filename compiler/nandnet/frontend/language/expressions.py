@@ -8,9 +8,9 @@ from nandnet.frontend.language import arithmetic, arrays, bitwise, built_ins, sy
 from nandnet.frontend.language.bits import Bits
 from nandnet.frontend.language.modules import ElaboratedModule, NamedBus
 from nandnet.frontend.language.operands import Operand, Sized, Value, check_number, check_width
-from nandnet.frontend.language.scopes import Binding, Scope
+from nandnet.frontend.language.scopes import Scope
 from nandnet.support.errors import counted, did_you_mean, summarise
-from nandnet.support.trampoline import Task
+from nandnet.support.trampoline import Task, gather
 
 _MISSING_FUNCTIONS = {
     "mux": "choose with `select ? a : b`",
@@ -24,10 +24,8 @@ def evaluate(node: syntax.Expression, scope: Scope) -> Value | Task[Value]:
 
 
 def operands(nodes: Sequence[syntax.Expression], scope: Scope) -> Task[list[Operand]]:
-    found = []
-    for node in nodes:
-        found.append(Operand((yield evaluate(node, scope)), node))
-    return found
+    values = yield from gather(evaluate(node, scope) for node in nodes)
+    return [*map(Operand, values, nodes)]
 
 
 def known_value(node: syntax.Expression, scope: Scope, purpose: str) -> Task[Value]:
@@ -94,26 +92,14 @@ def _match_up(
     return given
 
 
-def _value_of(binding: Binding) -> Value:
-    return binding.value if isinstance(binding, NamedBus) else binding
-
-
 def _name(node: syntax.Name, scope: Scope) -> Value | Task[Value]:
     found = scope.lookup(node)
-    return _value_of(found) if isinstance(found, _BINDINGS) else _name_later(found)
-
-
-def _name_later(definition: Task[Binding]) -> Task[Value]:
-    return _value_of((yield definition))
+    return found.value if isinstance(found, NamedBus) else found
 
 
 def _number(node: syntax.Number, _scope: Scope) -> Value:
     check_number(node.width or node.value.bit_length(), node.at)
     return Sized(node.value, node.width) if node.width else node.value
-
-
-def _bit(node: syntax.Bit, _scope: Scope) -> Value:
-    return Bits((node.value,))
 
 
 def _minterms(node: syntax.Minterms, scope: Scope) -> Task[Value]:
@@ -211,11 +197,10 @@ def _not_callable(name: str, scope: Scope) -> tuple[str, str | None]:
     return f"there is no module or function `{name}`", hint
 
 
-_BINDINGS = (int, NamedBus, Bits, tuple, range)
 _EVALUATORS: dict[type, Callable[[Any, Scope], Value | Task[Value]]] = {
     syntax.Name: _name,
     syntax.Number: _number,
-    syntax.Bit: _bit,
+    syntax.Bit: lambda node, _: Bits((node.value,)),
     syntax.Minterms: _minterms,
     syntax.Operation: _operation,
     syntax.Ternary: _ternary,

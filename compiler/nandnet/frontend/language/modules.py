@@ -20,6 +20,7 @@ from nandnet.ir import FIRST_INPUT, MAX_GATES, Port, PortKind, Wire, bit_names
 
 MAX_SLOTS = 40_000_000
 _SLOTS_A_CALL = 16
+"""A call with no wires still takes time, so it counts towards the limit."""
 
 Circuit = Callable[..., Sequence[Wire]]
 """Makes gates, given a builder and a bus for each operand."""

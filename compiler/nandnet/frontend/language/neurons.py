@@ -19,9 +19,10 @@ from nandnet.frontend.language.syntax import Call, Expression, Name, Operation, 
 from nandnet.ir import LINEAR, STEP, Interface, Layer, Network, Port, stacked
 from nandnet.logic.functions.margins import margins
 from nandnet.support.ordering import Definition, LoopError, in_order, loop_report
-from nandnet.support.trampoline import Task, run
+from nandnet.support.trampoline import Task, gather, run
 
 _LARGEST = 10**100
+"""Far inside a float's range, so that no product of two weights overflows."""
 
 
 @dataclass(eq=False)
@@ -114,9 +115,7 @@ class _WeightedSums:
                 total = yield self.sum_of(node.arguments[0].value)
                 return {self.neuron(node.callee.text.lower(), total, node.at): Fraction(1)}
         assert isinstance(node, Operation)
-        parts = []
-        for operand in node.operands:
-            parts.append((yield self.sum_of(operand)))
+        parts = yield from gather(map(self.sum_of, node.operands))
         if node.operator in "*/":
             return _product(node, *parts)
         signs = [1] * len(parts) if node.operator == "+" else [1, -1][-len(parts) :]

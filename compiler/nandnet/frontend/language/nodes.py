@@ -182,17 +182,13 @@ class Nodes(lark.Transformer[Any, Any]):
     def gate(self, callee: Token, *rest: Any) -> syntax.Call:
         return self.call(callee, (), tuple(syntax.Argument(None, x) for x in rest[:-1]), rest[-1])
 
-    def terms(self, sign: Token, *rest: Any) -> syntax.Call:
-        """The don't-cares are the last arguments, and have a keyword."""
-        *rows, dont_cares = rest
-        call = self.gate(sign._replace(text="Σm" if sign.type == "MINTERMS" else "ΠM"), *rows)
-        if not dont_cares:
-            return call
-        free = (syntax.Argument(dont_cares.callee, row) for _, row in dont_cares.arguments)
-        return replace(call, at=call.at.to(dont_cares.at), arguments=(*call.arguments, *free))
+    def terms(self, sign: Token, *rest: Any) -> syntax.Minterms:
+        *rows, closer, free = rest
+        at, value = sign.at.to((free or closer).at), int(sign.type == "MINTERMS")
+        return syntax.Minterms(at, value, tuple(rows), free.rows if free else ())
 
-    def dont_cares(self, sign: Token, *rows: Any) -> syntax.Call:
-        return self.gate(sign, *rows)
+    def dont_cares(self, sign: Token, *rows: Any) -> syntax.Minterms:
+        return self.terms(sign, *rows, None)
 
     # Equations
 

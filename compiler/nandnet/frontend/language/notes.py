@@ -17,7 +17,7 @@ from nandnet.logic.cells.synthesis import synthesise
 from nandnet.logic.graphs.aig import Aig
 from nandnet.logic.sat.cadical import Answer, Solver
 from nandnet.support.errors import summarise
-from nandnet.support.trampoline import Task, run
+from nandnet.support.trampoline import Task, gather, run
 
 _MOST_CONFLICTS = 200_000
 """For each step: some seconds, where a step that a person wrote takes a handful."""
@@ -64,30 +64,29 @@ def as_code(node: Expression) -> str:
 def _bracketed(
     node: Expression, spellings: Mapping[str, str], *, is_outermost: bool = False
 ) -> Task[str]:
-    parts = []
+    def texts(*nodes: Expression, is_outermost: bool = False) -> Task[list[str]]:
+        return gather(_bracketed(each, spellings, is_outermost=is_outermost) for each in nodes)
+
     match node:
         case Name():
             return node.text
-        case syntax.Bit():
+        case syntax.Bit() | syntax.Number():
             return str(node.value)
         case syntax.Minterms():
-            rows, free = (", ".join(map(str, each)) for each in (node.rows, node.dont_cares))
-            text = f"{'Σm' if node.value else 'ΠM'}({rows})" + f" + d({free})" * bool(free)
+            rows, free = (yield from texts(*node.rows)), (yield from texts(*node.dont_cares))
+            text = f"{'Σm' if node.value else 'ΠM'}({', '.join(rows)})"
+            text += f" + d({', '.join(free)})" if free else ""
             is_outermost |= not free
         case Operation(operator="~"):
             return f"~{(yield _bracketed(node.operands[0], spellings))}"
         case Call():
-            for _, value in node.arguments:
-                parts.append((yield _bracketed(value, spellings, is_outermost=True)))
+            parts = yield from texts(*(value for _, value in node.arguments), is_outermost=True)
             return f"{node.callee.text.lower()}({', '.join(parts)})"
         case Operation():
-            for operand in node.operands:
-                parts.append((yield _bracketed(operand, spellings)))
-            form = spellings.get(node.operator)
+            parts, form = (yield from texts(*node.operands)), spellings.get(node.operator)
             text = form.format(*parts) if form else f" {node.operator} ".join(parts)
         case syntax.Ternary():
-            for operand in (node.condition, node.if_true, node.if_false):
-                parts.append((yield _bracketed(operand, spellings)))
+            parts = yield from texts(node.condition, node.if_true, node.if_false)
             text = "{} ? {} : {}".format(*parts)
     return text if is_outermost else f"({text})"
 

@@ -58,7 +58,8 @@ class Scope:
     bindings: dict[str, Binding] = field(default_factory=dict)
     definitions: dict[str, tuple[Name, Deferred | None]] = field(default_factory=dict)
 
-    def lookup(self, name: Name) -> Binding | Task[Binding]:
+    def lookup(self, name: Name) -> Binding | Task[Value]:
+        """A name that is not yet defined gives the task that works out its value."""
         scope: Scope | None = self
         while scope:
             if (binding := scope.bindings.get(name.text)) is not None:
@@ -76,12 +77,8 @@ class Scope:
 
     def local_definition(self, name: str) -> tuple[Name, Deferred | None] | None:
         """A name's definition in this module. The file's constants may be hidden."""
-        scope: Scope | None = self
-        while scope and scope.module is self.module:
-            if name in scope.definitions:
-                return scope.definitions[name]
-            scope = scope.parent
-        return None
+        local = (scope.definitions for scope in self._outwards() if scope.module is self.module)
+        return next((definitions[name] for definitions in local if name in definitions), None)
 
     def define(self, name: Name, job: Deferred | None = None) -> None:
         """Say which job gives a name its meaning. A declaration overrides a mere assignment."""
@@ -122,7 +119,7 @@ class Scope:
             hint = f"a wire made in a loop belongs to one pass; declare `wire {text}[N]` outside"
         return name.at.error(f"there is no `{text}` here", hint or advice)
 
-    def _run_definition(self, name: Name) -> Task[Binding]:
+    def _run_definition(self, name: Name) -> Task[Value]:
         defined, job = self.definitions[name.text]
         if job:
             yield job.start()
@@ -131,7 +128,8 @@ class Scope:
                 raise name.at.error(f"`{name.text}` is defined in terms of itself")
             # Feedback, perhaps through a register. One bit is right if the assignment agrees.
             self.elaborator.guesses[self.add_signal(defined, "wire", Bits(range(1)))] = name
-        return self.bindings[name.text]
+        found = self.bindings[name.text]
+        return found.value if isinstance(found, NamedBus) else found
 
     def _outwards(self) -> Iterator[Scope]:
         scope: Scope | None = self

@@ -261,7 +261,11 @@ def _drive(target: Expression, value: Operand, scope: Scope, *, is_next: bool) -
         subscripts.append(root)
         root = root.base
     assert isinstance(root, Name)
-    signal = _assignable((yield _find_target(root, target, scope, is_next)), root, is_next)
+    if not scope.knows(root.text) and (is_next or root is not target):
+        keyword = "reg" if is_next else "wire"
+        raise scope.unknown(root, f"declare it, with its width: `{keyword} {root.text}[8]`")
+    yield scope.lookup(root)  # Its declaration may come later in the text.
+    signal = _assignable(scope.lookup(root), root, is_next)
     if signal in scope.elaborator.guesses and value.word().bounds.low < 0:
         raise width_error(value.at, f"`{value.at.quote}` needs a sign bit")
     place, name = signal.value, f"`{target.at.quote}`"
@@ -283,13 +287,6 @@ def _drive(target: Expression, value: Operand, scope: Scope, *, is_next: bool) -
     else:
         slots = value.fit(place, name)
     _connect(scope, signal, place.slots[0] - signal.slots.start, slots, target.at)
-
-
-def _find_target(root: Name, target: Expression, scope: Scope, is_next: bool) -> object:
-    if not scope.knows(root.text) and (is_next or root is not target):
-        keyword = "reg" if is_next else "wire"
-        raise scope.unknown(root, f"declare it, with its width: `{keyword} {root.text}[8]`")
-    return scope.lookup(root)
 
 
 def _assignable(binding: object, name: Name, is_next: bool) -> NamedBus:
@@ -328,23 +325,19 @@ def _connect(scope: Scope, signal: NamedBus, offset: int, slots: Slots, at: Span
         if first := scope.module.drivers.get(slot):
             is_whole = len(slots) == len(signal.slots) and first.text == at.text
             name = signal.label if is_whole else signal.bit_names[slot - signal.driven.start]
-            raise at.error(*_driven_twice(name, signal, first, at))
+            raise _driven_twice(name, signal, first, at)
         scope.module.drivers[slot] = at
     scope.elaborator.guesses.pop(signal, None)
     scope.module.steps.append(Connection(signal, targets, slots, at))
 
 
-def _driven_twice(name: str, signal: NamedBus, first: Span, second: Span) -> tuple[str, str]:
+def _driven_twice(name: str, signal: NamedBus, first: Span, second: Span) -> NandnetError:
     where = "an earlier pass of this loop" if first == second else f"line {first.location.line}"
     if signal.role == "register":
-        return (
-            f"`{name}` has two `next` values",
-            f"the other is from {where}; choose between them in one `next`, with `c ? a : b`",
-        )
-    return (
-        f"`{name}` is driven twice",
-        f"the other value is from {where}; a wire has one value, so give each step its own wire",
-    )
+        hint = f"the other is from {where}; choose between them in one `next`, with `c ? a : b`"
+        return second.error(f"`{name}` has two `next` values", hint)
+    hint = f"the other value is from {where}; a wire has one value, so give each step its own wire"
+    return second.error(f"`{name}` is driven twice", hint)
 
 
 def _check_driven(signal: NamedBus, module: ElaboratedModule) -> None:

@@ -65,13 +65,8 @@ def _symbols(step: Step) -> Iterator[Symbol]:
             for *inputs, output in zip(*step.operands, step.result, strict=True):
                 yield Symbol(_GATES[step.operator], "", tuple(inputs), (output,))
         case Primitive():
-            names = _OPERANDS.get(step.operator, ())
-            yield _box(
-                "mux" if step.operator == "mux" else step.at.quote,
-                step.operands,
-                step.result,
-                names,
-            )
+            label = "mux" if step.operator == "mux" else step.at.quote
+            yield _box(label, step.operands, step.result, _OPERANDS.get(step.operator, ()))
         case SumOfWords():
             words = [word.slots for _, word in step.terms if max(word.slots) > TRUE]
             yield _box(step.at.quote, words, step.result)

@@ -141,15 +141,11 @@ class Minterms:
     """`Σm(…)`, whose `value` on the listed rows is 1, or `ΠM(…)`, whose value there is 0."""
 
     at: Span
-    variables: tuple[Name, ...]
-    rows: tuple[int, ...]
     value: int
-    dont_cares: tuple[int, ...] = ()
-
-    def bits_of(self, rows: tuple[int, ...]) -> list[list[int]]:
-        """Each row's value for each variable, the first of which is the most significant."""
-        places = range(len(self.variables))[::-1]
-        return [[row >> place & 1 for place in places] for row in rows]
+    rows: tuple[Number, ...]
+    dont_cares: tuple[Number, ...] = ()
+    variables: tuple[Name, ...] = ()
+    """Those of the equation's heading, the most significant first."""
 
 
 Expression = (
