@@ -66,6 +66,8 @@ def test_each_answer_to_a_question_gives_its_circuit(text, as_product, as_name):
     [
         ("A(t+1) = A'x", "A = ~A & x"),
         ("A(t+1) = A(t)x(t) + B(t)x(t); B(t+1) = A'(t)x(t)", "A = A & x | B & x; B = ~A & x"),
+        ("Q+ = Qn + D", "Q = Qn | D"),
+        ("Q+ = Q(t)x(t)'", "Q = Q & ~x"),
         ("Q' = S + R'Q", "Q = S | ~R & Q"),
         ("Qn+1 = JQn' + K'Qn", "Q = J & ~Q | ~K & Q"),
         (r"Q_{n+1} = T \oplus Q_n", "Q = T ^ Q"),

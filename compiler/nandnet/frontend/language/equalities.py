@@ -57,22 +57,22 @@ def _retyped(statement: list[Token], signs: Set[str], type: str) -> list[Token]:
 
 def with_next_states(tokens: list[Token]) -> list[Token]:
     """`A(t+1) = …`, `Q+ = …` and `Q* = …` get a NEXT_STATE, and `A(t)` or `An` becomes `A`."""
-    written, names = [], []
+    written, timed = [], []
     for statement in _statements(tokens):
         left = _left_side(statement)
         if found := _NEXT_STATE.fullmatch(_text(left)):
             at = left[0].at.to(left[-1].at)
             heading = Token("NEXT_STATE", "", at), Token("NAME", found[1], at)
             statement = [*heading, *statement[len(left) :]]
-            names.append(found[1])
+            if "+1" in found[2]:  # Beside `Q+`, a `Qn` is another signal.
+                timed.append(f"(?<={found[1]})_?[tn](?![a-z])")
         written += statement
-    if not names:
+    if all(token.type != "NEXT_STATE" for token in written):
         return tokens
-    now = re.compile(f"({'|'.join(names)})_?[tn](?![a-z])")
     times = [k for k in range(len(written)) if _NOW.fullmatch(_text(written[k : k + 3]))]
     dropped = {k + offset for k in times for offset in range(3)}
     kept = (token for k, token in enumerate(written) if k not in dropped)
-    return [token._replace(text=now.sub(r"\1", token.text)) for token in kept]
+    return [token._replace(text=re.sub("|".join(timed), "", token.text)) for token in kept]
 
 
 def with_claims(tokens: list[Token], is_barred_row: Callable[[str], bool]) -> list[Token]:
