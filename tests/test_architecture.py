@@ -73,8 +73,9 @@ def test_no_file_name_stands_more_than_twice():
 def test_a_compile_as_written_loads_no_optimiser(tmp_path):
     script = """if True:
         import sys, nandnet
-        for layout in ("layered", "skip"):
-            nandnet.compile("module m(a[8], b[8]) -> (y[16]) { y = a * b }", opt=0, layout=layout)
+        product = "module m[N = 1, M = 2](a[N], b[N]) -> (y[M]) { y = a * b }"
+        for layout, bits in (("layered", 14), ("skip", 32)):
+            nandnet.compile(product, params={"N": bits, "M": 2 * bits}, opt=0, layout=layout)
         print(*sorted({"aigverse", "numba"} & set(sys.modules)))
     """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)

@@ -53,7 +53,7 @@ class _Candidate:
 
 
 @dataclass(frozen=True)
-class _Search:
+class _NetlistSearch:
     """Turns netlists into candidates, which compare by the cost that the options ask for."""
 
     objective: Objective
@@ -123,7 +123,7 @@ def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Ne
     with progress.task("optimising", effort.moves) as advance:
         if objective is not Objective.GATES:
             starts += [*map(_simplified, others), rebalance(source, effort.margin).after(source)]
-        best = _Search(objective, options, Annealer(effort, advance)).best_from(starts)
+        best = _NetlistSearch(objective, options, Annealer(effort, advance)).best_from(starts)
     if options.opt == 3 and not abc_program():
         note = "-O3 searched without ABC, which comes with the `yosys` extra"
         return replace(best, notes=(*best.notes, note))
