@@ -5,16 +5,28 @@ python -m benchmarks.functions -O 3    the hardest level, on the contest's funct
 """
 
 import argparse
-import csv
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
+from benchmarks.abc_mapping import COLLAPSED, FACTORED, map_to_nands
 from benchmarks.measuring import circuits_folder, cpu_seconds, print_header, print_row
 
 import nandnet
 
+# The smallest entries of the IWLS 2022 contest, in NANDs, as mapped by the best of ABC's `map -a`,
+# `amap -m` and `dch; amap -m`. The entries are not in the circuits' folder, so these are quoted.
+CONTEST = {
+    "ex00": 33, "ex02": 126, "ex03": 40, "ex08": 689, "ex12": 51,
+    "ex15": 148, "ex20": 103, "ex22": 155, "ex28": 61, "ex33": 121,
+    "ex34": 70, "ex37": 258, "ex44": 90, "ex51": 45, "ex55": 218,
+    "ex58": 139, "ex60": 99, "ex68": 384, "ex84": 188, "ex95": 101,
+}  # fmt: skip
+PLAS = (
+    "5xp1", "9sym", "alu4", "amd", "bw", "con1", "dk27",
+    "inc", "misex1", "newtag", "rd53", "tms", "wim", "xor5",
+)  # fmt: skip
 RESPELLED = ("ex00", "ex02", "ex28", "ex51")
 
 
@@ -24,24 +36,30 @@ def main() -> None:
     )
     parser.add_argument("-O", dest="opt", type=int, default=2, help="the optimisation level")
     opt = parser.parse_args().opt
-    with (circuits_folder() / "function_baselines.csv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
-    _compiled(circuits_folder() / rows[0]["file"], opt=2)  # Loads the optimiser's machine code.
-    contest = [row for row in rows if row["contest_nands"]]
-    _print_sizes(contest, {"ABC": "abc_nands", "contest": "contest_nands"}, opt)
+    tables = [circuits_folder() / f"iwls2022/{name}.truth" for name in CONTEST]
+    _compiled(tables[0], opt=2)  # Loads the optimiser's machine code.
+    _print_sizes(tables, {"ABC": _by_abc, "contest": lambda path: CONTEST[path.stem]}, opt)
     if opt < 3:
-        _print_sizes([row for row in rows if row not in contest], {"ABC": "abc_nands"}, opt)
+        plas = [circuits_folder() / f"mcnc/{name}.pla" for name in PLAS]
+        _print_sizes(plas, {"ABC": _by_abc}, opt)
         _print_spellings(opt)
 
 
-def _print_sizes(rows: Sequence[dict[str, str]], peers: dict[str, str], opt: int) -> None:
+def _by_abc(path: Path) -> int:
+    """A PLA's own cubes can be a better start than those that ABC makes from its function."""
+    scripts = [COLLAPSED, FACTORED] if path.suffix == ".pla" else [COLLAPSED]
+    with tempfile.TemporaryDirectory() as folder:
+        return min(map_to_nands(path, script, Path(folder, "mapped.blif")) for script in scripts)
+
+
+def _print_sizes(paths: Sequence[Path], peers: dict[str, Callable[[Path], int]], opt: int) -> None:
     print_header("Function", *peers, "nandnet", *(f"ratio to {peer}" for peer in peers), "s")
     ratios = []
-    for row in rows:
-        theirs = [int(row[column]) for column in peers.values()]
-        ours, seconds = _compiled(circuits_folder() / row["file"], opt)
+    for path in paths:
+        theirs = [gates_of(path) for gates_of in peers.values()]
+        ours, seconds = _compiled(path, opt)
         ratios.append([ours / each for each in theirs])
-        print_row(row["name"], *theirs, ours, *(f"{r:.2f}" for r in ratios[-1]), f"{seconds:.1f}")
+        print_row(path.stem, *theirs, ours, *(f"{r:.2f}" for r in ratios[-1]), f"{seconds:.1f}")
     means = (f"{geometric_mean(column):.2f}" for column in zip(*ratios, strict=True))
     print_row("geometric mean", *[""] * len(peers), "", *means, "")
     print()

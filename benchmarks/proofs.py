@@ -1,7 +1,6 @@
 """What the proof adds to a default compile, and how long `verify` takes on the saved network."""
 
 import argparse
-import csv
 import tempfile
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from benchmarks.measuring import (
     print_row,
     timed_tasks,
 )
+from benchmarks.size import SUITE
 
 import nandnet
 
@@ -30,14 +30,13 @@ _TOPS = {"picorv32.v": "picorv32"}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="only the circuits whose files begin so")
-    parser.add_argument("--large", action="store_true", help="in place of those of baselines.csv")
+    parser.add_argument("--large", action="store_true", help="in place of the 16 small circuits")
     parser.add_argument("--neurons", default="nand")
     parser.add_argument("--verify", action="store_true", help="also time `verify`")
     arguments = parser.parse_args()
     folder = circuits_folder()
-    rows = csv.DictReader((folder / "baselines.csv").read_text().splitlines())
     large = [*(folder / file for file in _LARGE), EXAMPLES / "sha256.bool"]
-    paths = large if arguments.large else [folder / row["file"] for row in rows]
+    paths = large if arguments.large else [folder / file for file in SUITE]
     nandnet.compile_file(folder / "epfl/i2c.aig", neurons=arguments.neurons)  # Fills numba's cache.
     verified = ["`verify`", "Its time, s"] if arguments.verify else []
     print_header("Circuit", "`checked`", "Compile, s", "Its proof, s", *verified, texts=2)

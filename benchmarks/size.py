@@ -1,4 +1,4 @@
-"""Network sizes beside ABC's, for docs/measurements.md. Every result is proved equal to its source.
+"""Network sizes beside ABC's, for docs/measurements.md. Every result is proved.
 
 python -m benchmarks.size              the default level, in both layouts
 python -m benchmarks.size -O 3         the hardest level, beside ABC's `&deepsyn`
@@ -9,13 +9,11 @@ import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
-from benchmarks.abc_mapping import DEEP, QUICK, THOROUGH, map_to_nands
+from benchmarks.abc_mapping import DEEP, QUICK, SHALLOW, THOROUGH, map_to_nands
 from benchmarks.measuring import circuits_folder, cpu_seconds, print_header, print_row
 from tests.abc_oracle import cec
 
 import nandnet
-from nandnet.layout import earliest_layers, layered_size
-from nandnet.mapping import perceptrons
 
 SUITE = [
     *(f"iscas85/c{number}.aig" for number in (432, 880, 1908, 3540, 6288, 7552)),
@@ -50,12 +48,11 @@ def main() -> None:
 
 
 def _by_abc(path: Path, folder: Path, deep: bool) -> dict[str, int]:
-    """The best of the scripts: in gates, and in gates and relays with each gate at its earliest."""
+    """The best of the scripts: in gates, and in neurons once nandnet has chosen their layers."""
     gates, neurons = [], []
-    for script in [QUICK, THOROUGH] + [DEEP] * deep:
+    for script in [QUICK, THOROUGH, SHALLOW] + [DEEP] * deep:
         gates.append(map_to_nands(path, script, mapped_file := folder / "mapped.blif"))
-        mapped = perceptrons(nandnet.read(mapped_file).pruned())
-        neurons.append(layered_size(mapped, earliest_layers(mapped)))
+        neurons.append(nandnet.compile_file(mapped_file, opt=0).neuron_count)
     return {"skip": min(gates), "layered": min(neurons)}
 
 

@@ -1,4 +1,3 @@
-import csv
 import os
 import signal
 import subprocess
@@ -168,7 +167,9 @@ def test_limits_must_be_positive(limit):
 
 
 def test_public_circuits_equal_what_abc_makes_of_them(circuits, tmp_path):
-    rows = csv.DictReader((circuits / "baselines.csv").read_text().splitlines())
-    for source in (circuits / row["file"] for row in rows):
+    iscas = [f"iscas85/c{number}" for number in (432, 880, 1908, 3540, 6288, 7552)]
+    epfl = ["adder", "bar", "cavlc", "ctrl", "i2c", "int2float", "max", "priority", "router", "sin"]
+    for name in [*iscas, *(f"epfl/{each}" for each in epfl)]:
+        source = circuits / f"{name}.aig"
         run_abc(f'read "{source}"; strash; dc2; if -g; strash; write_aiger abc.aig', tmp_path)
         assert verify(source, tmp_path / "abc.aig", by_position=True), source
