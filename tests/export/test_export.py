@@ -171,6 +171,7 @@ def test_real_weights_that_float32_cannot_upset_are_exported(weights, bias, tmp_
     ("weights", "bias"),
     [([1 + 1e-9], -1.0), ([2.0**24, 1.0], -(2.0**24)), ([1e-60], 0.0), ([1e39], -5e38)],
 )
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_weights_that_float32_could_upset_are_exported_in_float64(weights, bias, tmp_path):
     net = one_neuron(weights, bias)
     inputs = every_input(net).astype(np.float64)

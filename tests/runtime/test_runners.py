@@ -6,7 +6,7 @@ import pytest
 
 from nandnet.ir import Builder, Port
 from nandnet.logic.graphs.xag import XOR
-from nandnet.runtime import interpreter, run_netlist
+from nandnet.runtime import interpreter
 from nandnet.runtime.engine import Engine
 from nandnet.runtime.interpreter import Interpreter
 from nandnet.runtime.native import Kernel, kernel
@@ -56,9 +56,8 @@ def test_the_kernel_writes_nothing_beside_its_outputs():
 def test_any_wires_of_a_netlist_can_be_read():
     netlist, words = random_netlist(3, state=4), random_words(11, 70)
     expected = wire_values(netlist, words)
-    assert np.array_equal(run_netlist(netlist, words), expected[netlist.output_wires])
-    assert np.array_equal(run_netlist(netlist, words, np.arange(len(expected))), expected)
-    assert run_netlist(netlist, words, np.arange(0)).shape == (0, 70)
+    for wires in netlist.output_wires, np.arange(len(expected)), np.arange(0):
+        assert np.array_equal(Engine(netlist, wires).evaluate(words, threads=1), expected[wires])
 
 
 def operations_of(make, inputs):

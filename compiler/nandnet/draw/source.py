@@ -105,9 +105,8 @@ def _diagram(netlist: Netlist, symbols: Sequence[Symbol]) -> tuple[Diagram, dict
     graph: nx.DiGraph[Vertex] = nx.DiGraph()
     graph.add_nodes_from(vertices)
     for head, symbol in vertices.items():
-        for k, (net, pin) in enumerate(
-            zip(symbol.inputs, _offsets(symbol, symbol.inputs), strict=True)
-        ):
+        pins = zip(symbol.inputs, _offsets(symbol, symbol.inputs), strict=True)
+        for k, (net, pin) in enumerate(pins):
             tail, start = drivers[net]
             for column in range(tail.column + 1, head.column):
                 copy = symbol.inputs[:k].count(net) if column == head.column - 1 else 0
@@ -120,11 +119,8 @@ def _diagram(netlist: Netlist, symbols: Sequence[Symbol]) -> tuple[Diagram, dict
     columns = [[v for v in graph if v.column == k] for k in range(max(v.column for v in graph) + 1)]
     boxes = [vertex for vertex, symbol in vertices.items() if symbol.kind == "box"]
     if boxes and not netlist.registers:  # Each box's own inputs stand together, as in an adder.
-        columns[0].sort(
-            key=lambda port: min(
-                (v.column for v in nx.descendants(graph, port) if v in boxes), default=0
-            )
-        )
+        fed = {port: nx.descendants(graph, port).intersection(boxes) for port in columns[0]}
+        columns[0].sort(key=lambda port: min((box.column for box in fed[port]), default=0))
     orders = [sorted(graph.succ[box], key=lambda v: graph.edges[box, v]["start"]) for box in boxes]
     orders += [[*graph.pred[box]] for box in boxes]
     diagram = Diagram(lay_out(perceptrons(netlist), "skip"), graph, columns, orders)

@@ -70,10 +70,10 @@ def without_claims(network: Network) -> Network:
 
 def checksum(network: Network) -> int:
     """Of the weights and biases. It survives an export, which may round them to float32."""
-    weights = network.weights.astype(np.float32)
-    weights.sum_duplicates()
-    weights.eliminate_zeros()
     with np.errstate(over="ignore"):
+        weights = network.weights.astype(np.float32)
+        weights.sum_duplicates()
+        weights.eliminate_zeros()
         values = np.append(weights.data, network.biases + 0.0).astype("<f4")  # -0.0 becomes 0.0.
     places = np.append(weights.indices, weights.indptr).astype("<i8")
     return zlib.crc32(values.tobytes(), zlib.crc32(places.tobytes()))

@@ -15,8 +15,9 @@ from nandnet.logic.functions.specification import netlist_of
 from nandnet.logic.functions.two_level import SumsOfProducts, cube_of
 from nandnet.logic.graphs.aig import Aig
 from nandnet.logic.sat.simulation import random_vectors
+from nandnet.logic.truth_tables import every_row
 from nandnet.proof.satisfy import Impossible, satisfy
-from nandnet.runtime import MAX_TRANSITIONS, every_input, explore
+from nandnet.runtime import MAX_TRANSITIONS, explore
 from nandnet.support.arrays import Bits, Indices
 from nandnet.support.packing import unpack_bits
 
@@ -29,7 +30,7 @@ def reachable_trace(both: Netlist, budget: Budget) -> Bits | None:
     while True:
         count = _SAMPLES[min(len(escapes), len(_SAMPLES) - 1)]
         if is_complete := 2**both.input_bits <= count:
-            vectors = every_input(both)
+            vectors = every_row(both.input_bits).astype(np.uint8)
         else:
             words = random_vectors(np.random.default_rng(0), both.input_bits, count // 64)
             vectors = np.vstack([unpack_bits(words, count), *escapes])

@@ -1,17 +1,14 @@
-"""Running a network from its weights, for one vector or for billions."""
+"""Running a network from its weights, for one vector or for billions.
+
+The `evaluator` and the `stepper` check their `arguments`, and hand them to `counters`, `gates` or
+`matrices`. Gates run on an `engine`, which chooses the `interpreter` or `native` machine code.
+"""
 
 from nandnet.runtime.arguments import IntRows, checked_bits, source_values
 from nandnet.runtime.counters import suits_counters
-from nandnet.runtime.engine import Engine, run_netlist
+from nandnet.runtime.engine import Engine
 from nandnet.runtime.evaluator import Evaluator, is_small
-from nandnet.runtime.matrices import Matrices
-from nandnet.runtime.states import (
-    MAX_TRANSITIONS,
-    StateSpace,
-    every_input,
-    explore,
-    small_state_space,
-)
+from nandnet.runtime.states import MAX_TRANSITIONS, StateSpace, explore, small_state_space
 from nandnet.runtime.stepper import Stepper
 
 __all__ = [
@@ -19,14 +16,11 @@ __all__ = [
     "Engine",
     "Evaluator",
     "IntRows",
-    "Matrices",
     "StateSpace",
     "Stepper",
     "checked_bits",
-    "every_input",
     "explore",
     "is_small",
-    "run_netlist",
     "small_state_space",
     "source_values",
     "suits_counters",

@@ -74,11 +74,3 @@ class Engine:
         most = min(_MOST_WORK // self._size, _CHUNK_WORDS // max(len(words), 1))
         in_chunks(run, count, most, threads, _CHUNK_MULTIPLE)
         return outputs
-
-
-def run_netlist(netlist: Netlist, words: Words, wires: Indices | None = None) -> Words:
-    """The rows of `wires`, by default the outputs and next state, from the inputs and state."""
-    assert words.dtype == np.uint64
-    assert len(words) == netlist.source_count
-    sinks = netlist.output_wires if wires is None else np.asarray(wires, dtype=np.int64)
-    return Engine(netlist, sinks).evaluate(words, threads=1)

@@ -22,9 +22,8 @@ class Interpreter:
         self._netlist, self._sinks = netlist, sinks.tolist()
         self._size = netlist.wire_count + len(sinks)
         self._released = _releases(netlist, sinks)
-        self._words_a_pass = max(
-            1, _WORDS_HELD // (_most_alive(netlist, self._released) + len(sinks))
-        )
+        held = _most_alive(netlist, self._released) + len(sinks)
+        self._words_a_pass = max(1, _WORDS_HELD // held)
 
     def seconds(self, cycles: int, words: int) -> float:
         """About how long `run` would take."""

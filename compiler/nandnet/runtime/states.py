@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.ir import Interface, Netlist, Network
+from nandnet.ir import Netlist, Network
 from nandnet.logic.budget import UNLIMITED, Budget, Exhausted
 from nandnet.logic.truth_tables import every_row
 from nandnet.recovery import as_netlist
@@ -48,17 +48,15 @@ class StateSpace:
         return self.vectors[chosen[::-1]]
 
 
-def every_input(circuit: Interface) -> Bits:
-    return every_row(circuit.input_bits).astype(np.uint8)
-
-
 def small_state_space(
     circuit: Netlist | Network, purpose: str, most: int, most_input_bits: int
 ) -> StateSpace:
     """All that any input reaches, for a state table or diagram, which has these limits."""
     with suppress(Exhausted):
         if circuit.input_bits <= most_input_bits and circuit.state_bits <= MAX_STATE_BITS:
-            return explore(as_netlist(circuit), every_input(circuit), most)
+            return explore(
+                as_netlist(circuit), every_row(circuit.input_bits).astype(np.uint8), most
+            )
     raise NandnetError(
         f"`{circuit.name}` is too large for a state {purpose}: the limits are {most:,} reachable"
         f" states, {most_input_bits} input bits and {MAX_STATE_BITS} bits of state",

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
 from functools import cache
+from math import ceil
 
 PROCESSORS = os.cpu_count() or 1
 
@@ -18,8 +19,8 @@ def in_chunks(
 
     A slice's length is at most `most`, rounded up to a `multiple`.
     """
-    count = _rounded_up(max(total, 1), max(most, 1) * threads) // max(most, 1)
-    size = _rounded_up(_rounded_up(max(total, 1), count) // count, multiple)
+    rounds = ceil(max(total, 1) / (max(most, 1) * threads))
+    size = multiple * ceil(max(total, 1) / (rounds * threads * multiple))
     chunks = deque(slice(start, min(start + size, total)) for start in range(0, total, size))
 
     def take_chunks() -> None:
@@ -49,7 +50,3 @@ def _next(chunks: deque[slice]) -> slice | None:
     with suppress(IndexError):
         return chunks.popleft()
     return None
-
-
-def _rounded_up(number: int, multiple: int) -> int:
-    return number + -number % multiple
