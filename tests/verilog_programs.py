@@ -91,7 +91,7 @@ class _Writer:
         """Icarus 11 wraps a narrow index into a range that starts below 0."""
         if min(variable.words or (variable.left, variable.right)) < 0:
             return self.pick(["j + 0", "s - 1"])
-        return self.pick(["i", "j", "a[1:0]", "j + 3'sd1", "s", "j - 1", "i[0]"])
+        return self.pick(["i", "j", "a[1:0]", "j ^ 3'sd1", "s", "j - 1", "i[0]"])
 
     def index_within(self, low, high):
         return f"$signed({{1'b0, {self.pick(['a[2:0]', 'i'])} % 3'd{high - low + 1}}}) + {low}"
@@ -165,7 +165,8 @@ class _Writer:
                     f"for ({k} = 0; {k} < 3; {k} = {k} + 1) begin {inner()} if (a[{k}]) {use} end"
                 )
             case "repeat":
-                count = self.pick(["2", "a[1:0]"])
+                # Icarus 11 repeats for ever if the count is x, as the inputs are at first.
+                count = self.pick(["2", "{a[1] === 1'b1, a[0] === 1'b1}"])
                 return f"repeat ({count}) {inner()}"
             case "block":
                 label = self.name("b")

@@ -50,8 +50,10 @@ def find_loads(wiring: Wiring[int], edges: Mapping[int, Edges]) -> None:
         released = [Level(wire, not high) for wire, high in controls]
         values = [value(*released[:at], control) for at, control in enumerate(controls)]
         is_fixed = {latch.next, *(wire for wire, _ in controls)} & {FALSE, TRUE}
+        holds = logic.source(Level(latch.next, True)) == (key, True)
+        is_unaffected = latch.next == value(*controls) and not holds
         is_dual = logic.source(clock).wire in [logic.source(each).wire for each in controls]
-        if not is_fixed and (is_dual or latch.next == value(*controls) != key):
+        if not is_fixed and (is_dual or is_unaffected):
             names = " and ".join(wiring.spell(wire) for wire, _ in (clock, *controls))
             message = f"{wiring.spell(key)} is loaded on the edges of {names}, as no flip-flop is"
             hint = "test each asynchronous control first, and give it its own branch"

@@ -187,7 +187,7 @@ class _CellReader:
 
     def _read_net_types(self) -> None:
         found, declared, driven = self.tri_states, self.module.declarations, self._driven()
-        nets, directions = {}, {}
+        nets, directions = dict[int, str](), dict[int, str]()
         for name, net in self.module.json["netnames"].items():
             if (signal := declared.signals.get(name)) and signal.net_type:
                 bits = [bit for bit in net["bits"] if isinstance(bit, int)]
@@ -289,7 +289,7 @@ def _source_nets(module: FlatModule) -> dict[str, Json]:
     def rank(name: str) -> tuple[int, str]:
         return name.count("."), re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name)
 
-    nets, signals = {}, module.declarations.signals
+    nets, signals = dict[str, Json](), module.declarations.signals
     for name, net in module.json["netnames"].items():
         if _INVENTED.search(name):
             continue

@@ -45,13 +45,11 @@ _UNDO_MAPPING = """
     memory_unpack
     opt_clean
 """
-_ELABORATE = """
+_FLATTEN = """
     setattr -mod -unset keep_hierarchy
     setattr -unset keep_hierarchy
     proc -noopt -latches info
     delete t:$print t:$check t:$assert t:$assume t:$cover t:$spec*
-"""
-_FLATTEN = """
     setattr -set bidirectional 1 i:* o:* %i
     opt_clean
     flatten -noscopeinfo
@@ -145,7 +143,6 @@ def _read_json(design: Any, job: Job) -> None:
 
 
 def _flatten(design: Any) -> None:
-    _run_script(design, _ELABORATE)
     for module in design.modules_.values():
         clocks: dict[str, Any] = {}
         for cell in list(module.cells_.values()):
@@ -201,22 +198,20 @@ def _apply_net_types(module: Any, net_types: dict[str, str | None]) -> None:
 
 def _separate_drivers(module: Any) -> None:
     """Yosys would merge the drivers of one wire, as soon as one of them is a constant."""
-    drivers, counts = [], Counter[Any]()
-    for cell in module.cells_.values():
-        for pin in ("\\Y", "\\Q", "\\DATA" if "memrd" in cell.type.str() else "\\Y"):
-            if cell.hasPort(pin):
-                drivers.append((cell, pin, bits := cell.getPort(pin).to_sigbit_vector()))
-                counts.update(bits)
-                break
-    for wire in module.wires_.values():
-        if wire.port_input:
-            counts.update(yosys.SigSpec(wire).to_sigbit_vector())
+    pins = ((cell, pin) for cell in module.cells_.values() for pin in "YQ")
+    outputs = [(cell, f"\\{pin}") for cell, pin in pins if cell.hasPort(f"\\{pin}")]
+    drivers = [(cell, pin, cell.getPort(pin)) for cell, pin in outputs]
+    inputs = [yosys.SigSpec(wire) for wire in module.wires_.values() if wire.port_input]
+    counts = Counter(bit for *_, bits in drivers for bit in bits.to_sigbit_vector())
+    counts.update(bit for bits in inputs for bit in bits.to_sigbit_vector())
+    if not (shared := {bit for bit, count in counts.items() if count > 1}):
+        return
     for cell, pin, bits in drivers:
-        if any(counts[bit] > 1 for bit in bits):
-            own = _new_wire(module, len(bits))
-            for position, bit in enumerate(bits):
-                source, target = own.extract(position, 1), yosys.SigSpec(bit, 1)
-                if counts[bit] > 1:
+        if not shared.isdisjoint(bits.to_sigbit_vector()):
+            own = _new_wire(module, bits.size())
+            for position, bit in enumerate(bits.to_sigbit_vector()):
+                source, target = own.extract(position, 1), bits.extract(position, 1)
+                if bit in shared:
                     _opaque(module, "driver", source, cell.get_src_attribute(), target)
                 else:
                     module.connect(target, source)
@@ -318,7 +313,7 @@ def _z(module: Any, width: int) -> Any:
 
 
 def _has(operand: Any, *states: Any) -> bool:
-    bits = operand.to_sigbit_vector() if operand.has_const() else ()
+    bits = operand.to_sigbit_vector() if operand.has_const() and not operand.is_fully_def() else ()
     return any(not bit.is_wire() and bit.data in states for bit in bits)
 
 
