@@ -4,6 +4,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import networkx
+
 import nandnet
 
 PACKAGE = Path(nandnet.__file__).parent
@@ -56,6 +58,19 @@ def test_a_part_does_not_reach_into_the_modules_of_another():
         if len(name) > 2 and name[0] not in {part, *TOOLBOXES} and ROW[part] < ROW["api"]
     ]
     assert reaching == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Not even inside a function. A package's `__init__` may gather its own modules."""
+    graph = networkx.DiGraph()
+    for file, _, name in imports():
+        while name and not PACKAGE.joinpath(*name).with_suffix(".py").exists():
+            if PACKAGE.joinpath(*name).is_dir():
+                name = [*name, "__init__"]
+            else:
+                name.pop()
+        graph.add_edge(file.removesuffix(".py"), "/".join(name or ["__init__"]))
+    assert [each for each in networkx.strongly_connected_components(graph) if len(each) > 1] == []
 
 
 def test_no_two_classes_share_a_name():

@@ -81,3 +81,16 @@ def test_output_columns_are_refused_where_there_are_no_columns(cli, source):
     Path("x.bool").write_text("y = a")
     cli("compile", "x.bool", "--no-diagram")
     assert cli("info", *source, "--output-columns", "y").status == 2
+
+
+@pytest.mark.parametrize("command", ["simplify", "solve", "verify", "table"])
+def test_help_leaves_out_the_compile_options_that_do_not_bear_on_the_answer(cli, command):
+    assert "--top" in (text := cli(command, "--help").out)
+    assert "--layout" not in text
+    assert "--layout" in cli("info", "--help").out
+
+
+def test_a_saved_network_is_softened_like_any_other_that_has_weights(cli):
+    cli("compile", "-e", "a & b", "-O0", "--no-diagram")
+    report = json.loads(cli("info", "circuit.npz", "--sigmoid", "--gain", 9, "--json").out)
+    assert (report["activation"], report["gain"]) == ("sigmoid", 9)

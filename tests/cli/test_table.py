@@ -71,7 +71,7 @@ def test_equations_that_are_no_outputs_are_pointed_out(cli):
 
 
 def test_too_many_rows_are_refused_before_the_optimiser_runs(cli, examples, monkeypatch):
-    monkeypatch.setattr("nandnet.api.pipeline.optimize", lambda *_: pytest.fail("it was optimised"))
+    monkeypatch.setattr("nandnet.api.pipeline.build", lambda *_: pytest.fail("it was optimised"))
     done = cli("table", examples / "adder.bool", "-p", "N=64", "-O3")
     assert done.status == 2
     assert "2^128 rows" in done.err

@@ -91,7 +91,7 @@ def test_a_circuit_without_inputs_replays_by_cycles(cli, replay):
 
 def test_a_verdict_on_a_sigmoid_network_says_what_it_is_about(cli):
     cli("compile", "-e", "a ^ b", "--sigmoid", "-o", "soft.npz", "--no-diagram")
-    assert cli("verify", "soft.npz", "-e", "a ^ b").out.startswith("proved: the step forms")
+    assert cli("verify", "soft.npz", "-e", "a ^ b").out.startswith("proved: the circuits")
 
 
 def test_one_side_may_be_several_verilog_files(cli, tmp_path):

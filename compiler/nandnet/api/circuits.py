@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 from numpy.typing import ArrayLike
 
-from nandnet.api.tables import TruthTable
-from nandnet.api.tabulating import check_has_a_table, tabulate
+from nandnet.api.tables import TruthTable, check_has_a_table, tabulate
 from nandnet.ir import (
     Design,
     Layer,
     Netlist,
     Network,
+    Options,
     Place,
     Values,
     editing,
@@ -39,6 +39,9 @@ if TYPE_CHECKING:
     import torch
 
     from nandnet.frontend.models.originals import Original
+
+QUICKEST: Mapping[str, Any] = {"opt": 0, "layout": "skip"}
+"""The options of a compile whose network is only to be run."""
 
 
 class _Circuit:
@@ -69,14 +72,15 @@ class _Circuit:
 
         `wires` names inner wires to show too, and `binary` writes buses as their bits.
         """
-        from nandnet.api.compiling import compile
-
         assert isinstance(self, PublicNetlist | PublicNetwork)
         check_has_a_table(self)
         wires = [wires] if isinstance(wires, str) else wires
         if isinstance(self, PublicNetwork):
             return tabulate(self, None, wires, binary)
-        return tabulate(compile(self, opt=0, layout="skip"), self.care, wires, binary)
+        from nandnet.api import pipeline
+
+        network = pipeline.build(self.design or Design.of(self), Options(**QUICKEST))
+        return tabulate(network, self.care, wires, binary)
 
     def _repr_svg_(self) -> str:
         from nandnet.draw import to_svg

@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nandnet.api.circuits import PublicNetlist, PublicNetwork
-from nandnet.api.reading import as_written, opened, source_of
+from nandnet.api.keywords import checks_keywords
+from nandnet.api.loader import as_written
 from nandnet.ir import Interface, Network
 from nandnet.support.arrays import Reals
 from nandnet.support.csv_reader import CSV_SUFFIXES
@@ -59,6 +60,7 @@ class Training:
         plot_losses(self.losses, path, are_mistakes=self.rule == "perceptron")
 
 
+@checks_keywords()
 def train(
     network: PublicNetwork | Sequence[int],
     data: Data,
@@ -120,9 +122,9 @@ def train(
 def _opened(data: Data) -> Data:
     """A circuit, a pair of arrays, or the name of a CSV file."""
     if isinstance(data, str) and not Path(data).suffix[1:].isalnum():
-        return as_written(source_of(data))
+        return as_written(data)
     if isinstance(data, str | os.PathLike):
-        return data if Path(data).suffix.lower() in CSV_SUFFIXES else as_written(opened(data))
+        return data if Path(data).suffix.lower() in CSV_SUFFIXES else as_written(Path(data))
     if isinstance(data, Interface) or (isinstance(data, tuple) and len(data) == 2):
         return data
     raise NandnetError(
@@ -176,6 +178,7 @@ class Approximation:
         plot_approximation(self.network, self._target, path, fitted=self.fitted)
 
 
+@checks_keywords()
 def approximate(
     function: Function,
     range: tuple[float, float] | Sequence[tuple[float, float]] | None = None,

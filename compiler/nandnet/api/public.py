@@ -5,12 +5,18 @@
 
 from nandnet.api.circuits import PublicNetlist as Netlist
 from nandnet.api.circuits import PublicNetwork as Network
-from nandnet.api.compiling import compile, compile_file, load, parse, read
+from nandnet.api.constructors import (
+    compile,
+    compile_file,
+    from_layers,
+    from_torch,
+    load,
+    parse,
+    read,
+)
 from nandnet.api.learning import Approximation, Training, approximate, train
-from nandnet.api.models import from_layers, from_torch
-from nandnet.api.proving import verify
+from nandnet.api.proofs import solve, verify
 from nandnet.api.simplifying import Simplified, simplify
-from nandnet.api.solving import solve
 from nandnet.api.tables import TruthTable
 from nandnet.api.words import pack_bits, unpack_bits
 from nandnet.ir import Layer, Port, Register

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nandnet.api.reading import Circuit, as_circuit
+from nandnet.api.keywords import checks_keywords
+from nandnet.api.loader import Circuit, as_written
 from nandnet.logic.functions.separation import least_weights
 from nandnet.logic.simplification import (
     MAX_EXACT_VARIABLES,
@@ -59,12 +60,13 @@ class Simplified:
         return step_text([*self.weights, self.bias], self.variables)
 
 
+@checks_keywords()
 def simplify(circuit: Circuit) -> dict[str, Simplified]:
     """Each bit of the outputs and of the next state, by name, as simple as its don't-cares allow.
 
     The circuit is a Network, a Netlist, a `pathlib.Path`, or `.bool` text.
     """
-    circuit = as_circuit(circuit)
+    circuit = as_written(circuit)
     if circuit.source_count > MAX_VARIABLES:
         raise NandnetError(
             f"`{circuit.name}` has {circuit.source_count:,} variables,"

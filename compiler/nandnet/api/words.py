@@ -3,12 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nandnet.api.keywords import checks_keywords
 from nandnet.runtime import checked_bits
 from nandnet.support import packing
 from nandnet.support.arrays import Bits, Words
 from nandnet.support.errors import NandnetError
 
 
+@checks_keywords()
 def pack_bits(bits: ArrayLike) -> Words:
     """(batch, bits) to (bits, words). Bit j of word k belongs to vector 64 k + j."""
     rows = np.asarray(bits)
@@ -17,6 +19,7 @@ def pack_bits(bits: ArrayLike) -> Words:
     return packing.pack_bits(checked_bits(rows))
 
 
+@checks_keywords()
 def unpack_bits(words: Words, batch: int) -> Bits:
     """The first `batch` vectors of (bits, words), as (batch, bits)."""
     words = np.asarray(words)

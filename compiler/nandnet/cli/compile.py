@@ -9,12 +9,12 @@ from nandnet import Network
 from nandnet.cli.arguments import AsJson, positional
 from nandnet.cli.destinations import is_free_for_a_diagram, network_destination, stem_of
 from nandnet.cli.report import print_report
-from nandnet.cli.sources import SourceOptions, is_saved, takes_sources
+from nandnet.cli.sources import COMPILE_OPTIONS, SourceOptions, is_saved, takes_sources
 from nandnet.cli.terminal import note
 from nandnet.support.errors import NandnetError
 
 
-@takes_sources
+@takes_sources(*COMPILE_OPTIONS)
 def command(
     sources: SourceOptions,
     files: Annotated[
@@ -42,7 +42,7 @@ def command(
     if is_saved(source) and not sources.neurons:
         raise NandnetError(f"{source[0]} is already compiled", hint="see it with `nandnet info`")
     output = network_destination(output, stem_of(source))
-    net = sources.network(files)
+    net = sources.network(source)
     net.save(output)
     written = {"network": str(output)}
     if not no_diagram:

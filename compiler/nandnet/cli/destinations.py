@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from nandnet import Network
+from nandnet.frontend import TextOrFiles
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import record_output
 
@@ -49,7 +50,7 @@ def is_free_for_a_diagram(path: Path) -> bool:
     return False
 
 
-def stem_of(source: str | list[Path]) -> str:
+def stem_of(source: TextOrFiles) -> str:
     """What to name a file that is made from this text or these files."""
     return "circuit" if isinstance(source, str) else source[0].stem
 

@@ -6,18 +6,15 @@ from typing import Annotated
 import typer
 
 import nandnet
-from nandnet.cli.arguments import (
-    Files,
-    parse_values,
-    split_arguments,
-)
+from nandnet.api.loader import as_written
+from nandnet.cli.arguments import Files, parse_values, split_arguments
 from nandnet.cli.destinations import check_destination
-from nandnet.cli.sources import SourceOptions, takes_sources
+from nandnet.cli.sources import COMPILE_OPTIONS, SourceOptions, takes_sources
 from nandnet.cli.terminal import note, show_notes
 from nandnet.draw import VIEWS, LogicView, checked_suffix
 
 
-@takes_sources
+@takes_sources(*COMPILE_OPTIONS)
 def command(
     sources: SourceOptions,
     output: Annotated[
@@ -52,7 +49,8 @@ def command(
     files, further_settings = split_arguments(arguments)
     check_destination(output)
     needs_neurons = not isinstance(VIEWS.get(view or ""), LogicView) and view != "boundary"
-    net = sources.network(files) if needs_neurons else sources.source_or_network(files)
+    source = sources.only(files)
+    net = sources.network(source) if needs_neurons else as_written(sources.circuit(source))
     if view == "boundary" and isinstance(net, nandnet.Netlist) and net.source_count == 2:
         net = nandnet.compile(net, neurons="threshold")  # NANDs and relays would add their lines.
     show_notes(net)

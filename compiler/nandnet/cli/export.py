@@ -7,12 +7,12 @@ import typer
 
 from nandnet.cli.arguments import Files
 from nandnet.cli.destinations import check_destination
-from nandnet.cli.sources import SourceOptions, takes_sources
+from nandnet.cli.sources import COMPILE_OPTIONS, SourceOptions, takes_sources
 from nandnet.cli.terminal import show_notes
 from nandnet.export import checked_suffix
 
 
-@takes_sources
+@takes_sources(*COMPILE_OPTIONS)
 def command(
     sources: SourceOptions,
     output: Annotated[
@@ -36,6 +36,6 @@ def command(
     """
     checked_suffix(output)
     check_destination(output)
-    net = sources.network(files)
+    net = sources.network(sources.only(files))
     show_notes(net)
     net.export(output)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from nandnet.api.constructors import as_network
 from nandnet.cli.arguments import (
     AsJson,
     assignments,
@@ -25,7 +26,7 @@ from nandnet.support.errors import counted
 from nandnet.support.numerals import parse_integer
 
 
-@takes_sources
+@takes_sources("opt", "neurons", "sanitize", "sigmoid", "gain", "tolerance")
 def command(
     sources: SourceOptions,
     arguments: Annotated[
@@ -84,7 +85,7 @@ def command(
     files, words = split_arguments(arguments)
     check_destination(output, (".json",) if as_json else vectors.SUFFIXES)
     check_destination(vcd, (".vcd",))
-    net = sources.runnable(files).with_scalar_ports()
+    net = as_network(sources.circuit(sources.only(files))).with_scalar_ports()
     show_notes(net)
     periods = assignments([word if "=" in word else f"{word}=2" for word in clocks or []])
     words += [f"{name}=0" for name in periods]

@@ -9,13 +9,7 @@ import typer
 
 import nandnet
 from nandnet import Impossible, Solution, Unknown, proof
-from nandnet.cli.arguments import (
-    AsJson,
-    Timeout,
-    assignments,
-    positional,
-    split_arguments,
-)
+from nandnet.cli.arguments import AsJson, Timeout, assignments, positional, split_arguments
 from nandnet.cli.sources import SourceOptions, takes_sources
 from nandnet.cli.status import Status
 from nandnet.cli.terminal import as_assignments, note, short_number
@@ -31,7 +25,7 @@ _VERDICTS = {
 }
 
 
-@takes_sources
+@takes_sources()
 def command(
     sources: SourceOptions,
     arguments: Annotated[
@@ -59,7 +53,7 @@ def command(
       nandnet solve lock.bool open=1 --cycles 100 > trace.csv
     """
     files, words = split_arguments(arguments)
-    circuit = sources.uncompiled(files)
+    circuit = sources.circuit(sources.only(files))
     values = {}
     for name, text in assignments(words).items():
         port = find_port(circuit.outputs + circuit.inputs, name, "port")

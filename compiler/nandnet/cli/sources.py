@@ -6,21 +6,36 @@ import re
 import shlex
 import warnings
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
 import nandnet
-from nandnet.api.compiling import with_expression
-from nandnet.api.reading import as_written, source_of
+from nandnet.api.constructors import with_expression
+from nandnet.api.loader import load_circuit
 from nandnet.cli.arguments import assignments, comma_separated
-from nandnet.ir import Design, Goal, Layout, Network, NeuronKind, Options, Precision
+from nandnet.frontend import SAVED, ReadOptions, TextOrFiles, flag_of, format_of
+from nandnet.ir import (
+    Design,
+    Goal,
+    Interface,
+    Layout,
+    Netlist,
+    Network,
+    NeuronKind,
+    Options,
+    Precision,
+)
 from nandnet.support.errors import GuaranteeWarning, NandnetError
 
-QUICKEST: dict[str, Any] = {"opt": 0, "layout": "skip"}
+READ_OPTIONS = tuple(each.name for each in fields(ReadOptions))
+COMPILE_OPTIONS = tuple(each.name for each in fields(Options))
+
+_Command = Callable[..., None]
 
 
 def _option(*flags: str, metavar: str | None = None, help: str) -> Any:
@@ -99,40 +114,9 @@ class SourceOptions:
         _option(metavar="E", help="How far --sigmoid may leave a neuron from its bit (0.01)."),
     ] = None
 
-    def network(self, files: Sequence[str] | None) -> nandnet.Network:
-        """The one circuit that the files or `-e` give, loaded or compiled."""
-        source = self.only(files)
-        if is_saved(source) and self.neurons and not self._choices:
-            return nandnet.compile(nandnet.load(source[0]), **self._options)
-        if is_saved(source) and (self._options or self._choices):
-            raise NandnetError(
-                f"{source[0]} is already compiled, so compile options cannot apply to it",
-                hint="leave them out, give the circuit's source, or compile afresh with --neurons",
-            )
-        return self.compile(source)
-
-    def runnable(self, files: Sequence[str] | None) -> nandnet.Network:
-        """Like `network`, where only results matter: with no options, the quickest compile."""
-        given = self.uncompiled(files)
-        return nandnet.compile(given, **(QUICKEST if isinstance(given, Design) else {}))
-
-    def uncompiled(self, files: Sequence[str] | None) -> Design | Network:
-        """Like `network`, but with no compile option given, a source stays a design."""
-        source = self.only(files)
-        return self.network(files) if is_saved(source) or self._options else self._given(source)
-
-    def source_or_network(
-        self, files: Sequence[str] | None, accept: Callable[[Any], object] = id
-    ) -> nandnet.Network | nandnet.Netlist:
-        """Like `read`. `accept` can refuse a source before any time goes on optimising it."""
-        if is_saved(source := self.only(files)):
-            return self.network(files)
-        accept(written := as_written(self._given(source)))
-        return nandnet.compile(written, **self._options) if self._options else written
-
-    def only(self, files: Sequence[str] | None) -> str | list[Path]:
+    def only(self, files: Sequence[str] | None) -> TextOrFiles:
         """The text or the files of the one circuit."""
-        given: list[str | list[Path]] = [*(self.expressions or [])]
+        given: list[TextOrFiles] = [*(self.expressions or [])]
         if files:
             _refuse_misplaced_words(files)
             given.append([Path(file) for file in files])
@@ -143,45 +127,57 @@ class SourceOptions:
             )
         return given[0]
 
-    def compile(self, source: str | list[Path]) -> nandnet.Network:
-        """Compile text or files. A saved network is loaded as it is."""
-        if is_saved(source):
-            return nandnet.load(source[0])
-        return with_expression(nandnet.compile(self._given(source), **self._options), source)
+    def network(self, source: TextOrFiles) -> nandnet.Network:
+        """A source is compiled. What has weights keeps them, unless an option asks otherwise."""
+        return with_expression(nandnet.compile(self._load(source), **self._compiling), source)
 
-    def read(self, source: str | list[Path]) -> nandnet.Network | nandnet.Netlist:
-        """Like `compile`, but with no compile option given, a source stays a netlist."""
-        if self._options or is_saved(source):
-            return self.compile(source)
-        return as_written(self._given(source))
+    def circuit(
+        self, source: TextOrFiles, accept: Callable[[Interface], object] = id
+    ) -> Design | Netlist | Network:
+        """Like `network`, but with no compile option given, a source is not compiled.
 
-    def _given(self, source: str | list[Path]) -> Design | Network:
+        `accept` can refuse a source before any time goes on optimising it.
+        """
+        accept(found := self._load(source))
+        return nandnet.compile(found, **self._compiling) if self._compiling else found
+
+    def flags(self) -> list[str]:
+        """The options that were given for reading and compiling, spelled out again."""
+        words = []
+        for name in READ_OPTIONS + COMPILE_OPTIONS:
+            match value := getattr(self, name):
+                case True:
+                    words.append(flag_of(name))
+                case list():
+                    words += [word for each in value for word in (flag_of(name), each)]
+                case tuple():
+                    words += [flag_of(name), *(str(level).removesuffix(".0") for level in value)]
+                case _ if value is not None:
+                    words += [flag_of(name), str(value)]
+        return words
+
+    def _load(self, source: TextOrFiles) -> Design | Netlist | Network:
+        params = assignments(self.params or [])
+        macros = [word.partition("=") for word in self.defines or []]
+        columns = self.output_columns
+        options = ReadOptions(
+            top=self.top,
+            params={name: _number_or_text(text) for name, text in params.items()},
+            defines={name: text if equals else 1 for name, equals, text in macros},
+            include_dirs=self.include_dirs or (),
+            output_columns=None if columns is None else comma_separated(columns),
+            levels=self.levels,
+            argmax=bool(self.argmax),
+        )
         with warnings.catch_warnings(action="ignore", category=GuaranteeWarning):  # It is a note.
-            return source_of(source, **self._choices)
+            return load_circuit(source, options)
 
     @property
-    def _options(self) -> dict[str, Any]:
-        values = {each.name: getattr(self, each.name) for each in fields(Options)}
+    def _compiling(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in COMPILE_OPTIONS}
         if self.keep:
             values["keep"] = comma_separated(*self.keep)
         return {name: value for name, value in values.items() if value is not None}
-
-    @property
-    def _choices(self) -> dict[str, Any]:
-        params = assignments(self.params or [])
-        macros = [word.partition("=") for word in self.defines or []]
-        given: dict[str, Any] = {
-            "top": self.top,
-            "params": {name: _number_or_text(text) for name, text in params.items()},
-            "defines": {name: text if equals else 1 for name, equals, text in macros},
-            "include_dirs": [*map(Path, self.include_dirs or [])],
-            "levels": self.levels,
-            "argmax": self.argmax,
-        }
-        choices = {name: value for name, value in given.items() if value}
-        if self.output_columns is not None:
-            choices["output_columns"] = comma_separated(self.output_columns)
-        return choices
 
 
 def _number_or_text(text: str) -> int | str:
@@ -191,23 +187,40 @@ def _number_or_text(text: str) -> int | str:
         return text
 
 
-def takes_sources(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the options of `SourceOptions`, gathered in its first parameter."""
-    own = list(inspect.signature(command).parameters.values())[1:]
-    shared = list(inspect.signature(SourceOptions).parameters.values())
+def takes_sources(*shown: str) -> Callable[[_Command], _Command]:
+    """Give a command the options of `SourceOptions`, gathered in its first parameter.
 
-    @wraps(command)
-    def with_options(**arguments: Any) -> None:
-        given = {each.name: arguments.pop(each.name) for each in shared}
-        command(SourceOptions(**given), **arguments)
+    Any command can work on a source as compiled, but its help lists only the `shown` compile
+    options: those that bear on what it prints.
+    """
+    shared = [
+        _hidden(each) if name in COMPILE_OPTIONS and name not in shown else each
+        for name, each in inspect.signature(SourceOptions).parameters.items()
+    ]
 
-    with_options.__annotations__ = {each.name: each.annotation for each in own + shared}
-    with_options.__signature__ = inspect.Signature(own + shared)  # type: ignore[attr-defined]
-    return with_options
+    def decorate(command: _Command) -> _Command:
+        @wraps(command)
+        def with_options(**arguments: Any) -> None:
+            given = {each.name: arguments.pop(each.name) for each in shared}
+            command(SourceOptions(**given), **arguments)
+
+        _, *parameters = *inspect.signature(command).parameters.values(), *shared
+        with_options.__annotations__ = {each.name: each.annotation for each in parameters}
+        with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return with_options
+
+    return decorate
 
 
-def is_saved(source: str | list[Path]) -> bool:
-    return not isinstance(source, str) and [path.suffix.lower() for path in source] == [".npz"]
+def _hidden(parameter: inspect.Parameter) -> inspect.Parameter:
+    kind, shown = get_args(parameter.annotation)
+    option = copy(shown)
+    option.hidden = True
+    return parameter.replace(annotation=Annotated[kind, option])
+
+
+def is_saved(source: TextOrFiles) -> bool:
+    return format_of(source) is SAVED
 
 
 def _refuse_misplaced_words(files: Sequence[str]) -> None:

@@ -5,14 +5,15 @@ from typing import Annotated
 
 import typer
 
-from nandnet.api.tabulating import check_has_a_table
+from nandnet.api.loader import as_written
+from nandnet.api.tables import check_has_a_table
 from nandnet.cli.arguments import AsJson, Files, comma_separated
 from nandnet.cli.sources import SourceOptions, takes_sources
 from nandnet.cli.terminal import show_notes
 from nandnet.support.errors import NandnetError
 
 
-@takes_sources
+@takes_sources("opt", "keep", "sigmoid", "gain", "tolerance")
 def command(
     sources: SourceOptions,
     files: Files = None,
@@ -28,7 +29,7 @@ def command(
     """Print the truth table as the network computes it, or a clocked circuit's state table.
 
     The first input is the most significant, and rows count up. A source's don't-cares show as x,
-    unless a compile option asks for the network's own values.
+    unless -O asks for the network's own values.
 
     \b
     Examples:
@@ -40,7 +41,7 @@ def command(
     style, *others = [name for name, is_given in flags.items() if is_given] or ["text"]
     if others:
         raise NandnetError(f"give --{style} or --{others[0]}, not both")
-    circuit = sources.source_or_network(files, accept=check_has_a_table)
+    circuit = as_written(sources.circuit(sources.only(files), accept=check_has_a_table))
     table = circuit.table(wires=comma_separated(*wires or []), binary=binary)
     show_notes(circuit)
     sys.stdout.writelines(f"{line}\n" for line in table.lines(style))

@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from dataclasses import replace
 from pathlib import Path
 from textwrap import shorten
 from typing import Annotated, Literal
@@ -12,6 +11,7 @@ import typer
 
 import nandnet
 from nandnet.api.learning import DEFAULT_EXAMPLES, DEFAULT_STEPS, Data
+from nandnet.api.loader import as_written
 from nandnet.cli.arguments import AsJson, Files
 from nandnet.cli.destinations import (
     PLOT,
@@ -20,7 +20,7 @@ from nandnet.cli.destinations import (
     stem_of,
     write_results,
 )
-from nandnet.cli.sources import SourceOptions, is_saved, takes_sources
+from nandnet.cli.sources import COMPILE_OPTIONS, SourceOptions, is_saved, takes_sources
 from nandnet.cli.terminal import note, print_rows, show_notes
 from nandnet.support.csv_reader import CSV_SUFFIXES
 from nandnet.support.errors import NandnetError
@@ -28,7 +28,7 @@ from nandnet.support.errors import NandnetError
 _LONGEST_EQUATION = 400
 
 
-@takes_sources
+@takes_sources(*COMPILE_OPTIONS)
 def command(
     sources: SourceOptions,
     files: Files = None,
@@ -75,7 +75,8 @@ def command(
     """
     net: nandnet.Network | list[int]
     if layers is None:
-        source, net = sources.only(files), _given_network(sources, files)
+        net = sources.network(source := sources.only(files))
+        show_notes(net)
     else:  # The one circuit or file that is named is then what to learn.
         source, net = sources.only([*(files or []), *([str(data)] if data else [])]), _sizes(layers)
     output = network_destination(output, f"{stem_of(source)}.trained")
@@ -100,16 +101,6 @@ def command(
         note("some examples are still wrong; if this wiring can fit them, try --seed or --steps")
 
 
-def _given_network(sources: SourceOptions, files: Files) -> nandnet.Network:
-    if is_saved(sources.only(files)) and sources.sigmoid:
-        saved = replace(sources, sigmoid=None, gain=None, tolerance=None).network(files)
-        net = saved.to_sigmoid(gain=sources.gain, tolerance=sources.tolerance)
-    else:
-        net = sources.network(files)
-    show_notes(net)
-    return net
-
-
 def _sizes(layers: str) -> list[int]:
     if not re.fullmatch(r"\d{1,9}(, ?\d{1,9})*", layers):
         raise NandnetError(f"the layers cannot be `{layers}`", hint="give their sizes, like 2,3,1")
@@ -122,7 +113,7 @@ def _data(sources: SourceOptions, source: str | list[Path], data: str | list[Pat
         raise NandnetError("there is nothing to learn", hint="name a CSV or a circuit with --data")
     if isinstance(data, list) and (data != source or data[0].suffix.lower() in CSV_SUFFIXES):
         return data[0]
-    return sources.read(data)
+    return as_written(data if is_saved(data) else sources.circuit(data))
 
 
 def _report(result: nandnet.Training, written: dict[str, str], *, as_json: bool) -> None:

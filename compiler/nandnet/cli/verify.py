@@ -5,7 +5,7 @@ import io
 import json
 import re
 import shlex
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,21 +14,19 @@ import typer
 
 import nandnet
 from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
-from nandnet.api.rounding import STEP_FORM
-from nandnet.api.sides import read_sides
+from nandnet.api.loader import as_written
+from nandnet.api.proofs import read_sides
 from nandnet.cli.arguments import AsJson, Timeout, positional, split_arguments
-from nandnet.cli.sources import SourceOptions, is_saved, takes_sources
+from nandnet.cli.sources import COMPILE_OPTIONS, SourceOptions, is_saved, takes_sources
 from nandnet.cli.status import Status
 from nandnet.cli.terminal import as_assignments, note, short_number
-from nandnet.frontend.file_options import FILE_OPTIONS, VERILOG_SUFFIXES, takes_option
-from nandnet.ir import Options
+from nandnet.frontend import BOOL, ONNX, SAVED, VERILOG, TextOrFiles, format_of
 from nandnet.support.csv_reader import heading
 from nandnet.support.errors import NandnetError, printable
 from nandnet.support.files import read_text
 from nandnet.support.numerals import any_number_of_digits
 
-_SHORT_FLAGS = {"params": "-p", "defines": "-D", "include_dirs": "-I", "opt": "-O"}
-_MODEL_IMPORT = re.compile(r'^[^#\n]*\bimport\s+"([^"]+\.onnx)"', re.IGNORECASE | re.MULTILINE)
+_MODEL_IMPORT = re.compile(r'^[^#\n]*\bimport\s+"[^"]+\.onnx"', re.IGNORECASE | re.MULTILINE)
 _VERDICTS = {
     Proved: ("proved", Status.DONE),
     Counterexample: ("different", Status.DIFFERENT),
@@ -43,7 +41,7 @@ class _Side:
     """What gives this circuit to `nandnet run`."""
 
 
-@takes_sources
+@takes_sources()
 def command(
     sources: SourceOptions,
     files: Annotated[
@@ -83,7 +81,7 @@ def command(
 
 def _sides(sources: SourceOptions, files: list[str]) -> list[_Side]:
     """Files come before expressions."""
-    given: list[tuple[str | list[Path], list[str]]]
+    given: list[tuple[TextOrFiles, list[str]]]
     given = [
         ([*map(Path, group)], [f"./{file}" if file.startswith("-") else file for file in group])
         for group in _grouped(files, wanted=2 - len(sources.expressions or []))
@@ -94,71 +92,45 @@ def _sides(sources: SourceOptions, files: list[str]) -> list[_Side]:
             f"verify compares two circuits or settles one claim, and was given {len(given)}",
             hint='each is a file or an expression in quotes: nandnet verify xor.npz -e "a ^ b"',
         )
-    if all(is_saved(source) for source, _ in given) and (flags := _flags(sources)):
+    if (flags := sources.flags()) and all(is_saved(source) for source, _ in given):
         raise NandnetError(
             f"a saved network is already compiled, so {flags[0]} cannot apply to it",
             hint="leave it out, or give the circuit's source",
         )
     options = [_own_options(sources, given[k][0], given[~k][0]) for k in range(len(given))]
-    read = read_sides([source for source, _ in given], lambda k, source: options[k].read(source))
+    read = read_sides([each for each, _ in given], lambda k, x: as_written(options[k].circuit(x)))
     sides = []
     for (source, circuit), (_, words), own in zip(read, given, options, strict=True):
         words = ["-e", source.replace("\r\n", "\n")] if isinstance(source, str) else words
-        sides.append(_Side(circuit, words + ([] if is_saved(source) else _flags(own))))
+        sides.append(_Side(circuit, words + own.flags()))
     return sides
 
 
-def _own_options(
-    sources: SourceOptions, source: str | list[Path], other: str | list[Path]
-) -> SourceOptions:
+def _own_options(sources: SourceOptions, source: TextOrFiles, other: TextOrFiles) -> SourceOptions:
     """Without the options that only the other side takes, as `-p` beside a netlist."""
-    dropped: dict[str, Any] = {
-        option: None
-        for option in FILE_OPTIONS
-        if _takes(other, option) and not _takes(source, option)
-    }
+    dropped: dict[str, Any] = dict.fromkeys(_options_of(other) - _options_of(source))
     return replace(sources, **dropped)
 
 
-def _takes(source: str | list[Path], option: str) -> bool:
+def _options_of(source: TextOrFiles) -> set[str]:
     """`.bool` text also takes the options of the models that it imports."""
-    given = source if isinstance(source, str) else source[0]
-    if isinstance(given, Path) and given.suffix.lower() == ".bool":
-        given = read_text(given)
-    models = map(Path, _MODEL_IMPORT.findall(given)) if isinstance(given, str) else ()
-    return any(takes_option(each, option) for each in (given, *models))
+    if (kind := format_of(source)) is SAVED:
+        return set()
+    text = source if isinstance(source, str) else read_text(source[0]) if kind is BOOL else ""
+    return {*COMPILE_OPTIONS, *kind.options, *(ONNX.options if _MODEL_IMPORT.search(text) else ())}
 
 
 def _grouped(files: list[str], wanted: int) -> list[list[str]]:
     """Each file by itself or, if that makes too many circuits, Verilog files in a row together."""
     if len(files) <= wanted:
         return [[file] for file in files]
-    runs = groupby(files, key=lambda file: Path(file).suffix.lower() in VERILOG_SUFFIXES or file)
+    runs = groupby(files, key=lambda file: Path(file).suffix.lower() in VERILOG.suffixes or file)
     return [list(run) for _, run in runs]
 
 
-def _flags(sources: SourceOptions) -> list[str]:
-    """The options that were given for reading and compiling a source, spelled out again."""
-    words = []
-    for name in [*FILE_OPTIONS, *(each.name for each in fields(Options))]:
-        flag = _SHORT_FLAGS.get(name, f"--{name.replace('_', '-')}")
-        match value := getattr(sources, name):
-            case True:
-                words.append(flag)
-            case list():
-                words += [word for each in value for word in (flag, each)]
-            case tuple():
-                words += [flag, *(str(level).removesuffix(".0") for level in value)]
-            case _ if value is not None:
-                words += [flag, str(value)]
-    return words
-
-
 def _as_text(verdict: proof.Verdict, sides: list[_Side]) -> str:
-    of_steps = any(text.endswith(STEP_FORM) for text in verdict.notes)
-    subject = "the step forms" if of_steps else "the circuits"
-    equal, unequal = f"{subject} are equal", f"{subject} disagree"
-    partly = f"{subject} agree where both are specified"
+    equal, unequal = "the circuits are equal", "the circuits disagree"
+    partly = "the circuits agree where both are specified"
     if len(sides) == 1:
         equal, unequal = "the claim holds", "the claim fails"
         partly = "the claim holds where it is specified"

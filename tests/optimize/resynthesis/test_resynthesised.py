@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import nandnet
-from nandnet import frontend
+from nandnet.api.loader import load_circuit
 from nandnet.frontend import language
 from nandnet.ir import Design, Options
 from nandnet.ir.netlist import cone
@@ -21,7 +21,7 @@ def pla(folder, inputs, lines):
     (path := folder / "f.pla").write_text(
         f".i {inputs}\n.o 1\n" + "".join(f"{each} 1\n" for each in lines)
     )
-    return frontend.read([path])
+    return load_circuit(path)
 
 
 def design_of(text):

@@ -12,7 +12,7 @@ from nandnet.support.errors import Location, NandnetError
 from nandnet.support.extras import needing
 
 
-def read_model(path: Path, *, levels: Levels | None, argmax: bool) -> Network | Design:
+def read_model(path: Path, levels: Levels | None = None, argmax: bool = False) -> Network | Design:
     data = files.read_bytes(path)
     try:
         if path.suffix.lower() == ".onnx":

@@ -30,6 +30,10 @@ _CONSTANTS: dict[int | str, int] = {"0": FALSE, "1": TRUE, "x": FALSE, "z": FALS
 _INVENTED = re.compile(r"^\$|\.\$|\$func\$|nandnet\$")
 
 
+def read_yosys_json(path: Path, top: str | None) -> Design:
+    return read_verilog([path], top, {}, {}, ())
+
+
 def read_verilog(
     paths: Sequence[Path],
     top: str | None,

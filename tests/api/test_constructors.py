@@ -27,18 +27,37 @@ def test_an_edited_netlist_compiles_as_edited():
     ("function", "keyword", "hint"),
     [
         (nandnet.compile, "nuerons", "did you mean `neurons`"),
-        (nandnet.compile, "zzz", "it takes source, top, params, opt"),
+        (nandnet.compile, "zzz", "it takes source, top, params, "),
         (nandnet.compile_file, "output_column", "did you mean `output_columns`"),
         (nandnet.compile_file, "max_weights", "did you mean `max_weight`"),
         (nandnet.parse, "param", "did you mean `params`"),
         (nandnet.read, "define", "did you mean `defines`"),
         (nandnet.load, "level", "did you mean `levels`"),
+        (nandnet.verify, "time_out", "did you mean `timeout`"),
     ],
 )
 def test_a_misspelt_keyword_is_named_before_anything_is_read(function, keyword, hint):
     with pytest.raises(nandnet.NandnetError, match=f"has no option `{keyword}`") as error:
         function("missing", **{keyword: 1})
     assert hint in error.value.hint
+
+
+@pytest.mark.parametrize("name", [x for x in nandnet.__all__ if x.islower() and x != "solve"])
+def test_every_function_refuses_an_unknown_keyword_alike(name):
+    """Those of `solve` are the names of ports."""
+    with pytest.raises(nandnet.NandnetError, match=f"{name} has no option `zzz`"):
+        getattr(nandnet, name)(zzz=1)
+
+
+def test_a_path_to_a_source_or_a_saved_network_serves_wherever_a_circuit_does(tmp_path):
+    (source := tmp_path / "and.bool").write_text("module m[N = 1](a[N]) -> (y) { y = all(a) }")
+    nandnet.compile(source, params={"N": 2}, opt=0).save(saved := tmp_path / "and.npz")
+    for circuit in nandnet.read(saved), nandnet.compile_file(saved, neurons="relu", opt=0):
+        assert list(circuit.table()) == [(0, 0), (1, 0), (2, 0), (3, 1)]
+    with pytest.raises(nandnet.NandnetError, match=r"-p is for \.bool and Verilog files"):
+        nandnet.compile(saved, params={"N": 2})
+    with pytest.raises(nandnet.NandnetError, match="`top` applies only to text and files"):
+        nandnet.compile(nandnet.read(source), top="m")
 
 
 @pytest.mark.parametrize("option", [{"max_weight": "8"}, {"max_fan_in": 2.5}, {"sigmoid": "no"}])

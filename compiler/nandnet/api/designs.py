@@ -1,8 +1,9 @@
-"""The logic that stands for a sigmoid network: what its outputs round to, where that is known.
+"""Any circuit as a design. For a network, that is the logic that its weights compute.
 
-Its step form is the first choice, since that keeps the network's structure. But a sigmoid that is
-far from its bit can mislead the neurons that read it. So the step form serves only where a bound,
-or a run on every input, ties the two together.
+The logic of a sigmoid network is what its outputs round to, where that is known. Its step form is
+the first choice, since that keeps the network's structure. But a sigmoid that is far from its bit
+can mislead the neurons that read it. So the step form serves only where a bound, or a run on every
+input, ties the two together.
 """
 
 from dataclasses import replace
@@ -10,17 +11,61 @@ from dataclasses import replace
 import numpy as np
 
 from nandnet.api.circuits import PublicNetwork
-from nandnet.ir import SIGMOID, Design, Network, activations
+from nandnet.ir import SIGMOID, Design, Interface, Netlist, Network, activations
 from nandnet.logic.functions.margins import margins
+from nandnet.recovery import NetworkCell, recover_logic
+from nandnet.runtime import is_small
+from nandnet.support.errors import NandnetError
 
-STEP_FORM, ROUNDED_OUTPUTS = "its step form", "its outputs, rounded to bits"
+ROUNDED_OUTPUTS = "its outputs, rounded to bits"
+_STEP_FORM = "its step form"
 _ROUNDS, _SLACK = 200, 1.001
 _NEAR_A_HALF = 1e-3
 """Closer than this, a model's own arithmetic says how its output rounds."""
 
 
+def as_design(circuit: Design | Netlist | Network) -> Design:
+    if design := known_logic(circuit):
+        return design
+    hint = "`net.to_step()`, or `nandnet train --harden`, gives that form, which may differ"
+    raise NandnetError(f"{no_logic(circuit)}, so it has no logic", hint=hint)
+
+
+def known_logic(circuit: Design | Netlist | Network) -> Design | None:
+    """A large network stays whole, as one cell, and so does a model, so that what a proof finds
+    can be run in its original. Only a sigmoid network can give None."""
+    if isinstance(circuit, Design):
+        return circuit
+    if isinstance(circuit, Netlist):
+        return getattr(circuit, "design", None) or Design.of(circuit)
+    check_has_logic(circuit)
+    if circuit.is_smooth:
+        if not (found := as_bits(circuit)):
+            return None
+        logic, subject = found
+        note = f"`{circuit.name}` is sigmoid: this is about {subject}"
+        return replace(as_design(logic), notes=(*circuit.notes, note))
+    is_model = getattr(circuit, "original", None) and not circuit.names
+    if is_small(circuit) and not is_model:
+        return Design.of(recover_logic(circuit).netlist)
+    return NetworkCell(circuit).as_design()
+
+
+def check_has_logic(network: Network) -> None:
+    if network.approximates or any(port.kind == "real" for port in network.inputs):
+        raise NandnetError(
+            f"`{network.name}` is a real function, and has no logic",
+            hint="`nandnet info` shows its measured error or accuracy",
+        )
+    if network.has_real_ports:
+        raise NandnetError(
+            f"`{network.name}` gives real numbers, and so has no logic",
+            hint="if they are a model's scores, read it with --argmax, which gives the class",
+        )
+
+
 def as_bits(network: Network) -> tuple[Network | Design, str] | None:
-    """The logic, and words for what it is."""
+    """The logic of a sigmoid network, and words for what it is."""
     from nandnet.frontend.models.comparison import network_outputs, table_design
     from nandnet.frontend.models.samples import can_run_every_input, every_input
 
@@ -29,18 +74,18 @@ def as_bits(network: Network) -> tuple[Network | Design, str] | None:
     can_run = not soft.registers and can_run_every_input(soft)
     if not (can_run and soft.original) and _rounds_to(soft, hard):
         hard.original = soft.original
-        return hard, STEP_FORM
+        return hard, _STEP_FORM
     if not can_run:
         return None
     outputs = network_outputs(soft, rows := every_input(soft.input_bits))
     if soft.original and (close := (abs(outputs - 0.5) < _NEAR_A_HALF).any(axis=1)).any():
         outputs[close] = soft.original.outputs(rows[close])
     if hard.has_only_steps and np.array_equal(outputs > 0.5, hard.evaluate(rows)):
-        return hard, STEP_FORM
+        return hard, _STEP_FORM
     return table_design(replace(soft, notes=()), rows, outputs > 0.5), ROUNDED_OUTPUTS
 
 
-def no_logic(network: Network) -> str:
+def no_logic(network: Interface) -> str:
     size = "has registers" if network.registers else "is too large to run on every input"
     return f"`{network.name}` is sigmoid, {size}, and no bound ties it to its step form"
 
