@@ -11,9 +11,8 @@ _MEASURES = ["Million vectors a second (more is better)", "Seconds to first batc
 
 
 def draw(markdown: str, path: Path) -> None:
-    """`markdown` holds the table, and no other table of five columns."""
     circuits: dict[str, dict[str, list[float]]] = {}
-    rows = [line[2:-2].split(" | ") for line in markdown.splitlines() if line.count("|") == 6]
+    rows = [line[2:-2].split(" | ") for line in markdown.splitlines()]
     for circuit, peer, *numbers in rows[2:]:
         if all(numbers):
             circuits.setdefault(circuit, {})[peer] = [float(n.replace(",", "")) for n in numbers]

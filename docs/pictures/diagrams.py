@@ -21,6 +21,8 @@ def screenshot(net: nandnet.Network, path: Path) -> None:
         page.screenshot(path=path, full_page=True)
 
 
+nandnet.compile("y = a ^ b").draw(IMAGES / "xor.svg")
+
 full_adder = nandnet.compile_file("examples/full_adder.bool")
 full_adder.draw(IMAGES / "full_adder.svg")
 screenshot(full_adder, IMAGES / "page.png")

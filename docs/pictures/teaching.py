@@ -6,7 +6,7 @@ from pathlib import Path
 import nandnet
 
 IMAGES = Path("docs/images")
-PAGE = Path("docs/teaching.md").read_text(encoding="utf-8")
+PAGE = Path("docs/guides/teaching.md").read_text(encoding="utf-8")
 
 nandnet.parse("F(A,B,C,D) = Σ(0,2,3,5,7,8,10,11,13,15)").draw(IMAGES / "kmap.svg", view="kmap")
 nandnet.parse("F = AB + A'C + (B ⊕ C)'").draw(IMAGES / "source_gates.svg", view="source")
