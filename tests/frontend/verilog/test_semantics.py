@@ -104,12 +104,13 @@ def test_set_and_reset_work_beside_systemverilog(path):
     [
         ("trireg p; assign p = e ? a[0] : 1'bz, y = p;", "`trireg` cannot be modelled"),
         ("reg r; always @* force r = e; assign y = r;", "this `force` cannot be made of gates"),
+        ("reg r; always @(posedge e) fork r <= a; join assign y = r;", "`fork` cannot"),
         ("reg r; initial @(posedge e) r = 1; assign y = r;", "waits for an event"),
         ("reg r; always @(posedge e, posedge a[0]) r <= !r; assign y = r;", "`r` is loaded on"),
         ("reg r; assign y = e ? r : 'bz; always @* case (y) 'bz: r = 1; endcase", "`case` label"),
         ("integer i; always @* for (i = 0; i < {8{a}}; i = i + 1); assign y = i;", "may not end"),
     ],
-    ids=["trireg", "force", "event", "two clocks", "z label", "long loop"],
+    ids=["trireg", "force", "fork", "event", "two clocks", "z label", "long loop"],
 )
 def test_what_cannot_be_modelled_is_refused_at_its_line(path, body, cause):
     error = refusal(path, module(body))

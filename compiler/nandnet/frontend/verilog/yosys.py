@@ -49,6 +49,7 @@ _LONG_LOOP = re.compile(r"ERROR: unroll limit.*\n(.*)\n(\s*)\^")
 _REWORDED = {
     r"^(?=expected )": "syntax error: ",
     r"^unroll limit of (\d+).*": r"this loop may not end within \1 turns, the limit",
+    r"^(user-defined primitives) unsupported.*": r"\1 cannot be made of gates",
     r"(?<=across )preserved module boundary": "a module that has an `inout` port",
 }
 _NO_DATA = re.compile(r"ERROR: failed to open file '(.*)'")
@@ -230,6 +231,8 @@ def _failure(done: _Done, sources: VerilogSources) -> NandnetError:
         return sources.missing_include(missing[1] or missing[2])
     if missing := _NO_MODULE.search(message):
         return sources.missing_module(missing[1] or missing[2], location)
+    if "blk.blockKind" in message:  # An assertion of slang's, with no place.
+        message, location = "`fork` cannot be made of gates", sources.search(text.words("fork"))
     for pattern, plainer in _REWORDED.items():
         message = re.sub(pattern, plainer, message)
     if vague := _VAGUE.match(done.stdout, error.start(3)):
