@@ -238,7 +238,7 @@ def test_a_column_that_says_its_base_is_not_in_doubt(table, cells, values):
 
 def test_the_search_for_a_missing_row_gives_up(table, monkeypatch):
     """Ten pigeons in nine holes: every row has one with no hole, or two that share one."""
-    monkeypatch.setattr("nandnet.logic.cells.cubes._CONFLICTS", 2_000, raising=False)
+    monkeypatch.setattr("nandnet.logic.cells.cubes._CONFLICTS", 2_000)
     places = list(itertools.product(range(10), range(9)))
     cubes = [{place: "0" for place in places if place[0] == pigeon} for pigeon in range(10)]
     cubes += [{a: "1", b: "1"} for a, b in itertools.combinations(places, 2) if a[1] == b[1]]

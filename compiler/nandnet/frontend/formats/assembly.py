@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Generic
 
-from nandnet.frontend.formats.clocking import remove_clocks
+from nandnet.frontend.formats.clocks import remove_clocks
 from nandnet.frontend.formats.false_loops import unroll_false_loops
 from nandnet.frontend.formats.wiring import Key, Latch, Pin, Place, Wiring
 from nandnet.ir import Design, DesignBuilder, Register, Wire, distinct_names, group_buses

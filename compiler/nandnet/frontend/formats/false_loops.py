@@ -9,8 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from nandnet.frontend.formats.functions import buffer, zero
-from nandnet.frontend.formats.settling import LogicCones
-from nandnet.frontend.formats.wiring import Key, Pin, Wiring
+from nandnet.frontend.formats.wiring import Key, LogicCones, Pin, Wiring
 from nandnet.ir import FALSE, Design, Netlist, Port
 from nandnet.logic.budget import Budget, Exhausted
 from nandnet.logic.cells.synthesis import synthesise

@@ -3,11 +3,12 @@
 A reader notes each port, latch and gate as it meets it, and `assemble` then makes the design.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from nandnet.frontend.formats.functions import Function, mux
+from nandnet.frontend.formats.functions import Function, buffer, inverter, mux
 from nandnet.ir import Edge, Port, Wire
 from nandnet.support.errors import Location, NandnetError
 
@@ -127,6 +128,62 @@ class Wiring(Generic[Key]):
         """Where some wires have names, the numbers of the others are not the user's own."""
         name = self.name_of(key) or (not self.names and isinstance(key, int) and str(key))
         return f"`{name}`" if name else "(unnamed)"
+
+
+class LogicCones(Generic[Key]):
+    """The gates and cells that a file has, by the wires that they drive."""
+
+    def __init__(self, wiring: Wiring[Key]) -> None:
+        self.wiring = wiring
+        self.gates = {gate[0]: gate for gate in wiring.gates}
+        self.cells = {key: cell for cell in wiring.cells for key in cell[0]}
+        self.operands = {key: each[2] for key, each in (self.gates | self.cells).items()}
+
+    def source(self, level: Level[Key]) -> Level[Key]:
+        """The same level, of the wire behind any buffers and inverters."""
+        for _ in self.gates:  # They may form a loop.
+            gate = self.gates.get(level.wire)
+            if gate is None or gate[1] not in (buffer, inverter):
+                break
+            level = Level(gate[2][0], level.high == (gate[1] is buffer))
+        return level
+
+    def cone(self, roots: Iterable[Key]) -> dict[Key, None]:
+        """These wires, and all that they depend on."""
+        return reachable(roots, self.operands)
+
+    def between(self, sources: Iterable[Key], cone: Iterable[Key]) -> list[Key]:
+        """The wires of a cone that depend on `sources`."""
+        fanout = defaultdict[Key, list[Key]](list)
+        for wire in cone:
+            for operand in self.operands.get(wire, ()):
+                fanout[operand].append(wire)
+        return [wire for wire in reachable(sources, fanout) if wire in self.operands]
+
+    def copy(self, wires: Iterable[Key], view: dict[Key, Key]) -> None:
+        """Build these wires again, from and into `view`, which has a stand-in for each wire."""
+        wiring = self.wiring
+        view |= (copies := {key: wiring.new_key() for key in wires})
+        wiring.copied.update(copies)
+        for key in copies:
+            if key in self.gates:
+                _, function, operands, place = self.gates[key]
+                wiring.gates.append((view[key], function, [view[each] for each in operands], place))
+            elif key == next(filter(copies.__contains__, self.cells[key][0])):
+                keys, cell, operands, place = self.cells[key]
+                outputs = [copies.get(each) or wiring.new_key() for each in keys]
+                wiring.cells.append((outputs, cell, [view[each] for each in operands], place))
+
+
+def reachable(roots: Iterable[Key], edges: Mapping[Key, Sequence[Key]]) -> dict[Key, None]:
+    """An ordered set, so that the same file always gives the same design."""
+    reached = dict.fromkeys(roots)
+    for wire in (pending := list(reached)):
+        for other in edges.get(wire, ()):
+            if other not in reached:
+                reached[other] = None
+                pending.append(other)
+    return reached
 
 
 def check_port_bits(bits: int, location: Location) -> None:

@@ -12,8 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from nandnet.frontend.formats.functions import Function
-from nandnet.frontend.formats.settling import LogicCones
-from nandnet.frontend.formats.wiring import Gate, Latch, Level, Place, Wiring
+from nandnet.frontend.formats.wiring import Gate, Latch, Level, LogicCones, Place, Wiring
 from nandnet.ir import FALSE, TRUE, Builder, Port
 
 _Levels = tuple[Level[int], ...]

@@ -10,9 +10,8 @@ from pathlib import Path
 
 from nandnet.frontend.formats import functions
 from nandnet.frontend.formats.assembly import assemble
-from nandnet.frontend.formats.clocking import why_not_one_clock
-from nandnet.frontend.formats.settling import LogicCones
-from nandnet.frontend.formats.wiring import Level, Pin, Place, Wiring
+from nandnet.frontend.formats.clocks import why_not_one_clock
+from nandnet.frontend.formats.wiring import Level, LogicCones, Pin, Place, Wiring
 from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
 from nandnet.frontend.verilog import rewrites
 from nandnet.frontend.verilog.asynchronous import Edges, find_loads

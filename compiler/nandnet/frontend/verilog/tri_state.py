@@ -11,8 +11,7 @@ from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
 from nandnet.frontend.formats.functions import and_, buffer, inverter, mux, nor, or_
-from nandnet.frontend.formats.settling import reachable
-from nandnet.frontend.formats.wiring import Gate, Level, Place, Wiring
+from nandnet.frontend.formats.wiring import Gate, Level, Place, Wiring, reachable
 from nandnet.ir import FALSE, TRUE
 
 _CONTROLS = {buffer: 0, mux: 1}

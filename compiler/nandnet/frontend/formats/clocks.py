@@ -7,14 +7,18 @@ and `q@sampled` what `q` would have taken then.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import Generic
 
-from nandnet.frontend.formats.functions import buffer
-from nandnet.frontend.formats.settling import LogicCones, Rounds
-from nandnet.frontend.formats.wiring import Key, Latch, Level, Pin, Wiring
+from nandnet.frontend.formats.functions import buffer, two_input_product
+from nandnet.frontend.formats.wiring import Key, Latch, Level, LogicCones, Pin, Wiring
 from nandnet.ir import Port
 from nandnet.support.errors import summarise
+
+_EDGES = {True: two_input_product(0, 1), False: two_input_product(1, 0)}
+"""Whether a clock has risen, or fallen, given its levels before and after."""
 
 
 def remove_clocks(wiring: Wiring[Key]) -> None:
@@ -69,7 +73,7 @@ def _tick(wiring: Wiring[Key], logic: LogicCones[Key], clock: Key) -> None:
     wiring.inputs = [part for pin in wiring.inputs for part in _without(pin, clock)]
     latches = {key: replace(latch, clock=None) for key, latch in wiring.latches.items()}
     loaded = {key: latch for key, latch in latches.items() if latch.loads}
-    rounds = Rounds(logic, loaded)
+    rounds = _Rounds(logic, loaded)
     stored = _store_apart(wiring, loaded)
     _show(wiring, rounds.settle(stored, before={}, samples={}), loaded)
     ticked = {key: wiring.loaded(latch, latch.next) for key, latch in latches.items()}
@@ -86,7 +90,7 @@ def _step_through_time(wiring: Wiring[Key], logic: LogicCones[Key]) -> None:
         for key, latch in wiring.latches.items()
         if latch.clock or latch.loads
     }
-    rounds = Rounds(logic, latches)
+    rounds = _Rounds(logic, latches)
     names = {
         key: name
         for pin in wiring.registers
@@ -138,3 +142,71 @@ def _without(pin: Pin[Key], clock: Key) -> Iterator[Pin[Key]]:
     for name, key in zip(pin.port.bit_names, pin.keys, strict=True):
         if key != clock:
             yield Pin(Port(name), [key], pin.place)
+
+
+class _Rounds(Generic[Key]):
+    """A stored bit can be the clock, reset or enable of another, or reset itself.
+
+    A simulator lets such effects spread in rounds, until nothing changes. Here each round is a copy
+    of the logic between the bits that may have changed and the controls that they reach, so that
+    one forward pass holds them all. Where only inputs are controls, there is one round and no copy.
+    """
+
+    def __init__(self, logic: LogicCones[Key], latches: Mapping[Key, Latch[Key]]) -> None:
+        self.logic, self.wiring, self.latches = logic, logic.wiring, latches
+        self.triggers = {
+            key: latch.load_wires + ([latch.clock.wire] if latch.clock else [])
+            for key, latch in latches.items()
+        }
+        clocks = {latch.clock.wire for latch in latches.values() if latch.clock}
+        late = {clock for clock in clocks if logic.cone([clock]).keys() & self.wiring.latches}
+        needed = [wire for wires in self.triggers.values() for wire in wires]
+        needed += [each.next for each in latches.values() if each.clock and each.clock.wire in late]
+        self.originals = {wire: wire for wire in logic.cone(needed)}
+
+    def settle(
+        self, values: Mapping[Key, Key], before: Mapping[Key, Key], samples: Mapping[Key, Key]
+    ) -> dict[Key, Key]:
+        """The wires that the latches come to rest on, starting from `values`.
+
+        A latch acts when a trigger differs from what it was `before`. A flip-flop takes its sample
+        on an edge in the first round, and in later ones what the earlier rounds have left it.
+        Around a loop the same latches act again and again, which ends once every control among
+        them has had a round of its own.
+        """
+        values, changed, view = dict(values), dict(values), self.originals
+        repeats = Counter[tuple[Key, ...]]()
+        while True:
+            view = view | changed
+            self.logic.copy(self.logic.between(changed, self.originals), view)
+            acting = tuple(
+                key
+                for key, wires in self.triggers.items()
+                if any(view[wire] != before.get(wire) for wire in wires)
+            )
+            if not acting or repeats[acting] > len(self._controls(acting)):
+                return values
+            repeats[acting] += 1
+            changed = {key: self._act(key, values[key], view, before, samples) for key in acting}
+            values |= changed
+            before, samples = view, {}
+
+    def _act(
+        self,
+        key: Key,
+        value: Key,
+        view: Mapping[Key, Key],
+        before: Mapping[Key, Key],
+        samples: Mapping[Key, Key],
+    ) -> Key:
+        wiring, clock = self.wiring, self.latches[key].clock
+        latch = self.latches[key].renamed(lambda wire: view.get(wire, wire))
+        if clock and (levels := (before[clock.wire], view[clock.wire]))[0] != levels[1]:
+            edge = Level(wiring.add(_EDGES[clock.high], levels, latch.place), True)
+            value = wiring.choose(edge, samples.get(key, latch.next), value, latch.place)
+        return wiring.loaded(latch, value)
+
+    def _controls(self, keys: Iterable[Key]) -> set[Level[Key]]:
+        latches = [self.latches[key] for key in keys]
+        levels = [level for latch in latches for level, _ in latch.loads]
+        return {*levels, *(latch.clock for latch in latches if latch.clock)}
