@@ -45,10 +45,11 @@ def random_function(random, count):
     return [sum((x == value) << row for row, x in enumerate(rows)) for value in "10"]
 
 
-def test_covers_are_as_small_as_brute_force_finds():
+@pytest.mark.parametrize("samples", [30, pytest.param(500, marks=pytest.mark.slow)])
+def test_covers_are_as_small_as_brute_force_finds(samples):
     random = Random(0)
     cases = [(table, 255 - table, 3) for table in range(256)]
-    cases += [(*random_function(random, count), count) for count in [4, 5] * 500]
+    cases += [(*random_function(random, count), count) for count in [4, 5] * samples]
     for on, off, count in cases:
         cubes = minimal_cover(PartialFunction(on, off), count).cubes
         covered = sum(
@@ -124,7 +125,7 @@ def test_too_many_variables_are_refused(cli, examples):
 
 
 def test_a_search_that_is_cut_short_gives_a_right_form_and_does_not_call_it_minimal(monkeypatch):
-    monkeypatch.setattr("nandnet.logic.simplification._MOST_BRANCHES", 0, raising=False)
+    monkeypatch.setattr("nandnet.logic.simplification._MOST_BRANCHES", 0)
     rows = ", ".join(str(row) for row in range(64) if 2 <= row.bit_count() <= 4)
     [found] = nandnet.simplify(text := f"Y(A, B, C, D, E, F) = Σm({rows})").values()
     assert not found.is_exact

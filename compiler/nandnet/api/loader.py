@@ -25,11 +25,11 @@ def load_circuit(
             if options.given:
                 raise NandnetError(f"`{options.given[0]}` applies only to text and files")
             return circuit
-        # Unlike Path.is_file, this does not raise on text that is too long to be a name.
-        case str() if os.path.isfile(circuit) and Path(circuit).suffix:  # noqa: PTH113
+        case str() if _is_a_file_name(name := circuit.strip()):
             raise NandnetError(
-                f"a string is read as .bool text, and {circuit} is a file",
-                hint=f"give it as pathlib.Path({circuit!r}), or to a command without -e",
+                f"`{name}` looks like the name of a file, not like a circuit",
+                hint=f"give it as pathlib.Path({name!r}), to `compile_file` or `read`,"
+                " or to a command without -e",
             )
         case str():
             return frontend.read(circuit, options, as_design)
@@ -51,3 +51,11 @@ def as_written(circuit: Circuit) -> PublicNetlist | PublicNetwork:
     if isinstance(found, Design):
         return PublicNetlist.from_design(found)
     return PublicNetwork.of(found) if isinstance(found, Network) else PublicNetlist.of(found)
+
+
+def _is_a_file_name(text: str) -> bool:
+    if not (suffix := Path(text).suffix.lower()):
+        return False
+    has_no_logic = suffix in frontend.SUFFIXES and {*text}.isdisjoint("\n=&|+^#")
+    # Unlike Path.is_file, this does not raise on text that is too long to be a name.
+    return has_no_logic or os.path.isfile(text)  # noqa: PTH113

@@ -8,7 +8,7 @@ import typer
 from nandnet import Network
 from nandnet.cli.arguments import AsJson, positional
 from nandnet.cli.destinations import is_free_for_a_diagram, network_destination, stem_of
-from nandnet.cli.report import print_report
+from nandnet.cli.info import print_report
 from nandnet.cli.sources import COMPILE_OPTIONS, SourceOptions, is_saved, takes_sources
 from nandnet.cli.terminal import note
 from nandnet.support.errors import NandnetError

@@ -1,8 +1,6 @@
 """`nandnet solve`."""
 
-import csv
 import json
-import sys
 from typing import Annotated
 
 import typer
@@ -11,18 +9,11 @@ import nandnet
 from nandnet import Impossible, Solution, Unknown, proof
 from nandnet.cli.arguments import AsJson, Timeout, assignments, positional, split_arguments
 from nandnet.cli.sources import SourceOptions, takes_sources
-from nandnet.cli.status import Status
-from nandnet.cli.terminal import as_assignments, note, short_number
+from nandnet.cli.status import VERDICTS
+from nandnet.cli.terminal import as_assignments, as_csv, note
 from nandnet.ir import find_port
-from nandnet.support.csv_reader import heading
 from nandnet.support.errors import printable
 from nandnet.support.numerals import any_number_of_digits, parse_integer
-
-_VERDICTS = {
-    Solution: ("solved", Status.DONE),
-    Impossible: ("impossible", Status.DIFFERENT),
-    Unknown: ("undecided", Status.UNDECIDED),
-}
 
 
 @takes_sources()
@@ -61,7 +52,7 @@ def command(
     answer = nandnet.solve(circuit, values, timeout=timeout, cycles=cycles)
     for text in answer.notes:
         note(text)
-    verdict, status = _VERDICTS[type(answer)]
+    verdict, status = VERDICTS[type(answer)]
     with any_number_of_digits():
         if as_json:
             print(json.dumps({"verdict": verdict, **vars(answer)}, indent=2))
@@ -78,10 +69,7 @@ def _print_solution(solution: Solution, *, is_clocked: bool) -> None:
     if is_clocked:
         note(f"the outputs are as wanted in cycle {len(solution.trace) - 1}, counting from 0")
     if is_clocked and solution.inputs:
-        rows = (map(short_number, inputs.values()) for inputs in solution.trace)
-        csv.writer(sys.stdout, lineterminator="\n").writerows(
-            [map(heading, solution.inputs), *rows]
-        )
+        print(as_csv(solution.trace), end="")
     else:
         for word in as_assignments(solution.inputs):
             print(printable(word))

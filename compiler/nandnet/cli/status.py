@@ -10,6 +10,7 @@ from types import FrameType
 
 import typer
 
+from nandnet import Counterexample, Impossible, Proved, Solution, Unknown
 from nandnet.cli.terminal import discard, show_error
 from nandnet.support import files
 from nandnet.support.errors import NandnetError
@@ -25,6 +26,15 @@ class Status(IntEnum):
     BUG = 4
     CLOSED_PIPE = 141
     """What a shell reports for a program that SIGPIPE ended."""
+
+
+VERDICTS = {
+    Proved: ("proved", Status.DONE),
+    Solution: ("solved", Status.DONE),
+    Counterexample: ("different", Status.DIFFERENT),
+    Impossible: ("impossible", Status.DIFFERENT),
+    Unknown: ("undecided", Status.UNDECIDED),
+}
 
 
 def run_to_the_end(command: Callable[[], object]) -> int:

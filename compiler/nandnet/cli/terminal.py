@@ -1,10 +1,11 @@
 """How the commands speak: reports on stdout, and notes, errors and progress bars on stderr."""
 
+import csv
 import io
 import os
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, TextIO
 import typer
 
 from nandnet.ir import Interface
+from nandnet.support.csv_reader import heading
 from nandnet.support.errors import printable
 from nandnet.support.progress import Advance, Watcher
 
@@ -45,13 +47,20 @@ def print_rows(rows: Iterable[tuple[str, str | None]]) -> None:
             print(f"{label:<10} {printable(text)}")
 
 
-def short_number(value: int) -> str:
+def _short_number(value: int) -> str:
     return str(value) if abs(value) < 2**32 else hex(value)
 
 
 def as_assignments(values: Mapping[str, int]) -> list[str]:
     """Words such as `a=3`, which `nandnet run` reads back."""
-    return [f"{name}={short_number(value)}" for name, value in values.items()]
+    return [f"{name}={_short_number(value)}" for name, value in values.items()]
+
+
+def as_csv(trace: Sequence[Mapping[str, int]]) -> str:
+    """A row for each cycle, which `nandnet run --input` reads back."""
+    rows = [map(heading, trace[0]), *(map(_short_number, row.values()) for row in trace)]
+    csv.writer(sheet := io.StringIO(), lineterminator="\n").writerows(rows)
+    return sheet.getvalue()
 
 
 def note(text: str) -> None:

@@ -1,7 +1,5 @@
 """`nandnet verify`."""
 
-import csv
-import io
 import json
 import re
 import shlex
@@ -18,20 +16,14 @@ from nandnet.api.loader import as_written
 from nandnet.api.proofs import read_sides
 from nandnet.cli.arguments import AsJson, Timeout, positional, split_arguments
 from nandnet.cli.sources import COMPILE_OPTIONS, SourceOptions, is_saved, takes_sources
-from nandnet.cli.status import Status
-from nandnet.cli.terminal import as_assignments, note, short_number
+from nandnet.cli.status import VERDICTS
+from nandnet.cli.terminal import as_assignments, as_csv, note
 from nandnet.frontend import BOOL, ONNX, SAVED, VERILOG, TextOrFiles, format_of
-from nandnet.support.csv_reader import heading
 from nandnet.support.errors import NandnetError, printable
 from nandnet.support.files import read_text
 from nandnet.support.numerals import any_number_of_digits
 
 _MODEL_IMPORT = re.compile(r'^[^#\n]*\bimport\s+"[^"]+\.onnx"', re.IGNORECASE | re.MULTILINE)
-_VERDICTS = {
-    Proved: ("proved", Status.DONE),
-    Counterexample: ("different", Status.DIFFERENT),
-    Unknown: ("undecided", Status.UNDECIDED),
-}
 
 
 @dataclass(frozen=True)
@@ -76,7 +68,7 @@ def command(
         print(
             json.dumps(_as_json(verdict, sides), indent=2) if as_json else _as_text(verdict, sides)
         )
-    raise typer.Exit(_VERDICTS[type(verdict)][1])
+    raise typer.Exit(VERDICTS[type(verdict)][1])
 
 
 def _sides(sources: SourceOptions, files: list[str]) -> list[_Side]:
@@ -147,7 +139,7 @@ def _as_text(verdict: proof.Verdict, sides: list[_Side]) -> str:
 
 
 def _as_json(verdict: proof.Verdict, sides: list[_Side]) -> dict[str, Any]:
-    report: dict[str, Any] = {"verdict": _VERDICTS[type(verdict)][0]}
+    report: dict[str, Any] = {"verdict": VERDICTS[type(verdict)][0]}
     if isinstance(verdict, Counterexample):
         report["cycle"] = verdict.cycle
         for key, side, behaviour in zip("ab", sides, (verdict.a, verdict.b), strict=False):
@@ -164,8 +156,5 @@ def _run_line(side: _Side, behaviour: proof.Behaviour) -> str:
     if not like_files_or_options and all(inputs == trace[0] for inputs in trace):
         cycles = ["--cycles", str(len(trace))] if side.circuit.registers else []
         return shlex.join(run + words + cycles)
-    sheet = io.StringIO()
-    values = (map(short_number, row.values()) for row in trace)
-    csv.writer(sheet).writerows([map(heading, trace[0]), *values])
-    rows = shlex.join(["printf", r"%s\n", *sheet.getvalue().splitlines()])
+    rows = shlex.join(["printf", r"%s\n", *as_csv(trace).splitlines()])
     return f"{rows} | {shlex.join([*run, '--input', '-'])}"

@@ -97,6 +97,7 @@ FORMATS = (
     ),
     SAVED := Format("saved network", (".npz",), "ir.storage:load"),
 )
+SUFFIXES = tuple(dict.fromkeys(suffix for kind in FORMATS for suffix in kind.suffixes))
 _TEXT = replace(BOOL, reader="frontend.language:parse")
 
 _NEVER_READ = {
@@ -170,11 +171,10 @@ def _format_of_file(path: Path) -> Format:
             raise NandnetError(message, Location(str(path)), hint)
     if not path.is_file():
         read_bytes(path)  # That it is missing, or a folder, is the more useful error.
-    known = dict.fromkeys(suffix for kind in FORMATS for suffix in kind.suffixes)
     raise NandnetError(
         "cannot tell this file's format from its extension",
         Location(str(path)),
-        f"circuits and networks are read from {', '.join(known)}",
+        f"circuits and networks are read from {', '.join(SUFFIXES)}",
     )
 
 

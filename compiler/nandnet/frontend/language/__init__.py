@@ -25,7 +25,6 @@ This file runs those stages.
 """
 
 import operator
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -45,8 +44,6 @@ from nandnet.support.trampoline import run
 
 __all__ = ["Load", "parse", "read"]
 
-_FILE_NAME = re.compile(r"[^\n=&|+^#]*\.(bool|aig|aag|blif|bench|pla|txt|csv|s?v|npz|onnx)", re.I)
-
 
 def parse(
     text: str, *, top: str | None, params: Mapping[str, Any], load: Load | None = None
@@ -55,12 +52,6 @@ def parse(
     if len(text) > MAX_SOURCE_BYTES:
         raise NandnetError(
             f"this text has {len(text):,} characters, and the limit is {MAX_SOURCE_BYTES:,}"
-        )
-    if _FILE_NAME.fullmatch(text.strip()):
-        raise NandnetError(
-            f"`{text.strip()}` looks like the name of a file, not like a circuit",
-            hint="give a file to `nandnet.compile_file` or `nandnet.read`,"
-            " or to a command without -e",
         )
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     return _design(Source("<text>", text), None, top, params, load)
