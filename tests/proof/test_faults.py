@@ -1,10 +1,12 @@
 """A fault is planted in each stage in turn, and no compile may then say "proved".
 
-The rare faults show on one input in 2^30 or fewer, so random vectors cannot find them.
+The rare faults show on one input in 2^30 or fewer. Some are on inputs that a compile's samples
+favour, such as all ones, so the samples are left out and the proof must stand alone.
 """
 
 import re
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,12 +15,13 @@ from scipy.sparse import csr_array, vstack
 import nandnet
 from nandnet import NandnetError
 from nandnet.api import pipeline
-from nandnet.ir import DesignBuilder, Options, Port
+from nandnet.ir import Design, DesignBuilder, Options, Port
 from nandnet.logic import adders
 from nandnet.logic.cells import counting, linear, sum_merging, sums, tables
 from nandnet.mapping import mapper_for, threshold
 from nandnet.mapping.relu import ramps
 from nandnet.mapping.search import inequalities
+from nandnet.optimize import forms
 from nandnet.proof import certificate
 
 KINDS = ["nand", "threshold", "relu"]
@@ -33,7 +36,8 @@ def compiled(source, neurons, **options):
 
 def assert_not_proved(source, neurons, **options):
     try:
-        check = compiled(source, neurons, **options).check
+        with patch.object(pipeline, "certify", certificate._proved):
+            check = compiled(source, neurons, **options).check
     except NandnetError as error:
         check = error.message
     assert re.search("no proof was found|nothing was written|not 0 or 1", check)
@@ -160,6 +164,31 @@ def test_a_bit_that_is_left_out_of_every_block(neurons, spoil):
 def test_a_comparison_that_is_off_by_one(neurons, spoil):
     spoil(sums.Comparison, "in_lowest_terms", lambda x, _: replace(x, constant=x.constant + 1))
     assert_not_proved("module m(a[32]) -> (y) { y = popcount(a) > 30 }", neurons)
+
+
+@pytest.mark.parametrize("neurons", KINDS[1:])
+def test_a_cell_that_is_read_but_taken_for_unread(neurons, spoil):
+    spoil(Design, "reads_outside_cells", lambda wires, design: wires[:-1])
+    source = "module m(a[32]) -> (x, y) { x = popcount(a) > 9; y = popcount(a ^ 40503) > 31 }"
+    assert_not_proved(source, neurons, opt=0)
+
+
+@pytest.mark.parametrize("neurons", KINDS)
+def test_a_rare_fault_in_the_form_that_is_mapped(neurons, spoil):
+    """It is of another constant, and it claims to be the first step."""
+    source = "module m(a[32]) -> (y) {{ y = a == {} }}".format
+    other = nandnet.parse(source(2654435768)).pruned()
+    spoil(pipeline, "candidate_forms", lambda *_: [forms.Form(other)])
+    assert_not_proved(source(2654435769), neurons, opt=0)
+
+
+def test_a_register_that_starts_from_another_value(spoil):
+    def fault(net, *_):
+        return replace(net, registers=tuple(replace(each, initial=1) for each in net.registers))
+
+    spoil(pipeline, "lay_out", fault)
+    with pytest.raises(NandnetError, match="other ports or registers"):
+        compiled("Q+ = Q ^ a; y = Q", "nand")
 
 
 def test_a_rare_fault_in_the_neurons_of_comparisons(spoil):

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cache
+from operator import attrgetter
 
 import numpy as np
 
@@ -49,6 +50,9 @@ def certify(network: Network, mapped: Mapped, design: Design) -> Network | Unpro
 
     If it is wrong and the optimiser is not to blame, that is an error.
     """
+    ports = attrgetter("inputs", "outputs", "registers")
+    if ports(network) != ports(design):
+        raise CompilerFault("the compiled network has other ports or registers than its source")
     found = _proved(network, mapped, design)
     if isinstance(found, Network):
         size = network.weights.nnz + network.unit_count + len(design.operands)
@@ -72,7 +76,8 @@ def _proved(network: Network, mapped: Mapped, design: Design) -> Network | Unpro
                 labelled, _ = _labelled(network, design, source, recover_logic(network))
             break  # Without the hints there are more gates, so a second try is in vain.
     network = labelled
-    found = mapped.steps and _step_by_step(network, source, mapped.steps, emitted.netlist)
+    steps = () if unfolded else mapped.steps  # They would leave the conditions unproved.
+    found = steps and _step_by_step(network, source, steps, emitted.netlist)
     return found or replace(network, check=_spot_check(design, network, outcome))
 
 

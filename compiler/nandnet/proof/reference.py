@@ -121,6 +121,7 @@ def counted_reference(design: Design, counting: Counting, kept: Collection[str])
     """An equal design whose cells are all comparisons, or else Unconfirmed is raised."""
     design = replace(design, names={name: x for name, x in design.names.items() if name in kept})
     check_merges(design, merged := merged_sums(design))
+    _check_unread(design, needed := design.with_cells(merged))
     builder = _CheckedBuilder(design.name)
     counter = ColumnCounter(builder, counting)
 
@@ -128,8 +129,19 @@ def counted_reference(design: Design, counting: Counting, kept: Collection[str])
         is_sum = isinstance(cell, Sum | Comparison)
         return counter.outputs(cell, inputs) if is_sum else builder.gates_of(cell, inputs)
 
-    builder.lower(design.with_cells(merged), outputs, lambda *_: True)
+    builder.lower(needed, outputs, lambda *_: True)
     return builder.design()
+
+
+def _check_unread(design: Design, needed: Design) -> None:
+    """Raises Unconfirmed if a cell that was left out reaches a sink, or a cell that stayed."""
+    lost = {x for each in design.cells for x in each.outputs}
+    lost -= {x for each in needed.cells for x in each.outputs}
+    for wire, operands in enumerate(design.operands.tolist() if lost else ()):
+        if not lost.isdisjoint(operands):
+            lost.add(wire)
+    if lost & {*design.output_wires.tolist(), *(x for each in needed.cells for x in each.inputs)}:
+        raise Unconfirmed
 
 
 class _CheckedBuilder(DesignBuilder):
