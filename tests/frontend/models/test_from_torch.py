@@ -83,7 +83,16 @@ def clipped_through_a_view(x):
     return h > -0.5
 
 
+def branching_on_a_copy(x):
+    copy = torch.zeros(len(x), 1)
+    copy[:] = x[:, 1:2]
+    return x[:, :1] < 0.5 if copy.sum() > 0 else x[:, :1] > 0.5
+
+
 UNTRACED = {
+    "uses the size": lambda x: total(x) > len(x[:, 1].nonzero()) + 0.5,
+    "size of a tensor": lambda x: x[:, :1] < 0.5 if x[x > 0].numel() == 2 else x[:, :1] > 0.5,
+    "branches on a": branching_on_a_copy,
     "`.data`": binarised_through_data,
     "through a view": clipped_through_a_view,
     "branches on a value": lambda x: x[:, :1] < 0.5 if x[0, 1] > 0 else x[:, :1] > 0.5,

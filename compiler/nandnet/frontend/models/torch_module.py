@@ -1,7 +1,7 @@
 """A PyTorch module: run as it is, and traced to ONNX for its structure.
 
 A trace records the operations on one input. It misses whatever leaves PyTorch's operators, so the
-module is first run on a tensor that notices such things.
+module is first run under a watcher that notices such things.
 """
 
 import copy
@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch.utils.weak import WeakIdKeyDictionary
 
 from nandnet.frontend.models.originals import Original, Tensors, Unreadable
 from nandnet.frontend.models.tracing import Levels, check_size, checked_levels
@@ -88,7 +89,9 @@ class FrozenModule:
     def traced(self) -> bytes:
         example, file = self._like.new_zeros((1, *self._shape)), io.BytesIO()
         try:
-            self._check_traceable(example.clone())
+            with torch.no_grad(), _Watcher(watched := example.clone()) as watcher:
+                outputs = self._module(watched)
+            watcher.check(outputs)
             # The tracing exporter needs no library but onnx. It warns that it is the older one.
             with warnings.catch_warnings(action="ignore"):
                 torch.onnx.export(
@@ -117,44 +120,52 @@ class FrozenModule:
         widened = (each.double() if each.is_floating_point() else each for each in results)
         return {str(k): each.numpy(force=True).copy() for k, each in enumerate(widened)}
 
-    def _check_traceable(self, example: torch.Tensor) -> None:
-        causes: list[str] = []
 
-        class Watched(torch.Tensor):
-            """The input, and each tensor that is computed from it."""
+class _Watcher(torch.overrides.TorchFunctionMode):
+    """Follows what is computed from an input, and notes each use of it that a trace would miss."""
 
-            version: int
-            """How often its memory had been written when it was last a result."""
+    def __init__(self, example: torch.Tensor) -> None:
+        self._causes: list[str] = []
+        self._calls = {example.untyped_storage(): 1}
+        """For each memory that depends on the input, a bit for each call that led to it."""
+        self._latest = self._measured = 1
+        """The latest call's bit, and those behind each tensor whose size Python has seen."""
+        self._versions = WeakIdKeyDictionary({example: example._version})
+        """How often each tensor's memory had been written when it was last a result."""
 
-            @classmethod
-            def __torch_function__(
-                cls, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
-            ) -> Any:
-                if func in _UNTRACED:
-                    causes.append(_UNTRACED[func])
-                if getattr(func, "__name__", "") not in ("__get__", "size", "dim"):
-                    check_unchanged([args, kwargs])
-                result = super().__torch_function__(func, types, args, kwargs)  # type: ignore[no-untyped-call]
-                written = args[0] if func is torch.Tensor.__setitem__ else result
-                for each, version in versions(written):
-                    each.version = version
-                return result
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        name = getattr(func, "__name__", "")
+        calls = self._behind([args, kwargs], reads_values=name not in ("__get__", "size", "dim"))
+        if calls and func in _UNTRACED:
+            self._causes.append(_UNTRACED[func])
+        result = func(*args, **kwargs or {})
+        written = args[0] if name == "__setitem__" else result
+        if not isinstance(written, torch.Tensor) and name != "dim":
+            self._measured |= calls
+        for each in _tensors(written):
+            self._versions[each] = each._version
+            if calls:
+                memory, self._latest = each.untyped_storage(), 2 * self._latest
+                self._calls[memory] = calls | self._calls.get(memory, self._latest)
+        return result
 
-        def versions(values: Any) -> list[tuple[Watched, int]]:
-            with torch._C.DisableTorchFunctionSubclass():
-                return [(x, x._version) for x in _tensors(values) if isinstance(x, Watched)]
-
-        def check_unchanged(values: Any) -> None:
-            if any(getattr(each, "version", now) != now for each, now in versions(values)):
-                causes.append("changes a tensor in place through a view of it")
-
-        watched = example.as_subclass(Watched)
-        watched.version = example._version
-        with torch.no_grad():
-            check_unchanged(self._module(watched))
-        if causes:
-            message = f"the module's `forward` {causes[0]}, which a trace does not follow"
+    def check(self, outputs: Any) -> None:
+        """A trace drops what no output reads, though its size may depend on the values."""
+        if self._measured & ~self._behind(outputs, reads_values=True) > 1:
+            self._causes.append("uses the size of a tensor such as `x.nonzero()` or `x[mask]`")
+        if self._causes:
+            message = f"the module's `forward` {self._causes[0]}, which a trace does not follow"
             raise Unreadable(message, hint=_PLAIN)
+
+    def _behind(self, values: Any, *, reads_values: bool) -> int:
+        found = 0
+        for each in _tensors(values):
+            found |= (calls := self._calls.get(each.untyped_storage(), 0))
+            if calls and reads_values and self._versions.get(each, now := each._version) != now:
+                self._causes.append("changes a tensor in place through a view of it")
+        return found
 
 
 def _tensors(value: Any) -> Iterator[torch.Tensor]:
