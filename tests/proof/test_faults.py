@@ -188,7 +188,7 @@ def test_a_register_that_starts_from_another_value(spoil):
 
     spoil(pipeline, "lay_out", fault)
     with pytest.raises(NandnetError, match="other ports or registers"):
-        compiled("Q+ = Q ^ a; y = Q", "nand")
+        compiled("module m(a) -> (y) { reg q; next q = q ^ a; y = q }", "nand")
 
 
 def test_a_rare_fault_in_the_neurons_of_comparisons(spoil):
