@@ -71,6 +71,8 @@ def verify(
         )
     if isinstance(verdict, proof.Counterexample):
         verdict = replay.confirmed(verdict, (first, verdict.a.trace), (second, verdict.b.trace))
+    elif isinstance(verdict, proof.Proved):
+        verdict = replace(verdict, in_exact_arithmetic=any(map(replay.may_round, (first, second))))
     return replace(verdict, notes=(*notes, *verdict.notes))
 
 
@@ -109,6 +111,8 @@ def solve(
         answer = replay.sampled_solution(source, fixed, wanted, cycles=cycles)
     if isinstance(answer, proof.Solution):
         answer = replay.confirmed(answer, (source, answer.trace))
+    elif isinstance(answer, proof.Impossible):
+        answer = replace(answer, in_exact_arithmetic=replay.may_round(source))
     return replace(answer, notes=(design or source).notes)
 
 

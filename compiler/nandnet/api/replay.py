@@ -14,6 +14,7 @@ import numpy as np
 from nandnet.api.circuits import PublicNetwork
 from nandnet.api.designs import no_logic
 from nandnet.frontend.models.comparison import mismatch, network_outputs
+from nandnet.frontend.models.originals import Original
 from nandnet.frontend.models.samples import can_run_every_input, every_input, telling_inputs
 from nandnet.ir import TRUE, Cell, Design, Netlist, Network, Port
 from nandnet.logic.cells.dont_cares import masked
@@ -44,6 +45,11 @@ def confirmed(
                 reason = f"what was found does not hold in `{network.name}`: {words}"
                 return Unknown(reason=reason, notes=finding.notes)
     return finding
+
+
+def may_round(circuit: Design | Netlist | Network) -> bool:
+    """Whether a model in it may, by rounding, give other bits than its weights do."""
+    return not all(each.is_exact for each in _originals(circuit))
 
 
 def sampled_difference(
@@ -95,16 +101,19 @@ def sampled_solution(
     return Unknown(reason=f"{no_logic(soft)}; {traces.shape[1]:,} samples gave no solution")
 
 
+def _originals(circuit: Design | Netlist | Network) -> list[Original]:
+    cells = [each.cell for each in getattr(getattr(circuit, "design", circuit), "cells", ())]
+    networks = [circuit, *(cell.network for cell in cells if isinstance(cell, NetworkCell))]
+    return [found for each in networks if (found := getattr(each, "original", None))]
+
+
 def _calls(
     circuit: Design | Netlist | Network, trace: Sequence[Values]
 ) -> list[tuple[Network, Bits]]:
     """Each network in the circuit, with the (1, sources) that it gets in each cycle."""
-    design = circuit if isinstance(circuit, Design) else getattr(circuit, "design", None)
-    cells = [each.cell for each in design.cells] if design else []
-    networks = [circuit, *(cell.network for cell in cells if isinstance(cell, NetworkCell))]
-    if not any(getattr(each, "original", None) for each in networks):
+    if not _originals(circuit):
         return []
-    state = list(circuit.initial_state)
+    design, state = getattr(circuit, "design", circuit), list(circuit.initial_state)
     calls: list[tuple[Network, Bits]] = []
 
     def run(part: Cell | Network, inputs: Sequence[int]) -> list[int]:
@@ -119,7 +128,7 @@ def _calls(
         sources = _bits(circuit.inputs, values) + state
         if isinstance(circuit, Network):
             state = run(circuit, sources)[circuit.output_bits :]
-        elif design:
+        elif isinstance(design, Design):
             wires = wire_values(design, [0, 1, *sources], lambda a, b: 1 - a * b, run)
             state = [wires[wire] for wire in design.output_wires[design.output_bits :]]
     return calls

@@ -57,7 +57,8 @@ def command(
         if as_json:
             print(json.dumps({"verdict": verdict, **vars(answer)}, indent=2))
         elif isinstance(answer, Impossible):
-            print(f"impossible: no inputs give these outputs, proved by {answer.method}")
+            verdict += " in exact arithmetic" * answer.in_exact_arithmetic
+            print(f"{verdict}: no inputs give these outputs, proved by {answer.method}")
         elif isinstance(answer, Unknown):
             print(f"undecided: {answer.reason}")
         else:

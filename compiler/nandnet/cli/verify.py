@@ -127,7 +127,9 @@ def _as_text(verdict: proof.Verdict, sides: list[_Side]) -> str:
         equal, unequal = "the claim holds", "the claim fails"
         partly = "the claim holds where it is specified"
     if isinstance(verdict, Proved):
-        return f"proved: {partly if verdict.only_where_specified else equal}, by {verdict.method}"
+        claim = partly if verdict.only_where_specified else equal
+        word = "proved in exact arithmetic" if verdict.in_exact_arithmetic else "proved"
+        return f"{word}: {claim}, by {verdict.method}"
     if isinstance(verdict, Unknown):
         return f"undecided: {verdict.reason}"
     clocked = any(side.circuit.registers for side in sides)

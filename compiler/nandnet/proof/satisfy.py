@@ -33,6 +33,8 @@ class Impossible:
 
     method: str
     notes: tuple[str, ...] = ()
+    in_exact_arithmetic: bool = False
+    """If so, this is about a model's weights, and the model's own rounding may differ."""
 
     def __bool__(self) -> bool:
         return False

@@ -13,6 +13,8 @@ class Proved:
     method: str
     only_where_specified: bool = False
     """If so, they agree where both are specified, and may differ where either has a don't-care."""
+    in_exact_arithmetic: bool = False
+    """If so, this is about a model's weights, and the model's own rounding may differ."""
     notes: tuple[str, ...] = ()
     """What was assumed, such as ports that were paired under different names."""
 

@@ -129,6 +129,17 @@ def test_what_a_proof_finds_is_run_in_the_original(needle, tmp_path):
     assert nandnet.solve(top, y=0)
 
 
+def test_a_verdict_says_so_if_rounding_may_upset_it(needle, saved, cli):
+    same = 'import "m.onnx"\nmodule top(x[40]) -> (y) { y = m(x) }'
+    assert cli("verify", needle, "-e", same).out.startswith("proved in exact arithmetic: ")
+    assert cli("solve", needle, "x=0", "y=1").out.startswith("impossible in exact arithmetic: ")
+    for width, weight in ((40, 1), (8, 0.1)):  # Whole numbers, and every input compared.
+        graph = f"""(float[N, {width}] x) => (bool[N, 1] y) {{
+            s = MatMul(x, w); r = Relu(s); y = Greater(r, most) }}"""
+        path = saved(graph, w=np.full((width, 1), weight), most=width)
+        assert cli("solve", path, "y=1").out.startswith("impossible: ")
+
+
 def test_a_threshold_on_a_sigmoid_is_solved_as_it_is(saved):
     graph = """(float[N, 17] x) => (bool[N, 1] y) {
         s = Gemm(x, ones, bias); p = Sigmoid(s); y = Greater(p, sure) }"""

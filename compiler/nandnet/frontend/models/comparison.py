@@ -123,7 +123,7 @@ def _compared(network: Network, original: Original) -> Imported:
     extent = "every input" if is_every and takes_bits else counted(len(rows), "sample input")
     network = replace(network, check=f"against {original.runtime} on {extent}")
     compared = Imported(**{each.name: getattr(network, each.name) for each in fields(network)})
-    compared.original = original
+    compared.original = replace(original, is_exact=original.is_exact or is_every)
     return compared
 
 

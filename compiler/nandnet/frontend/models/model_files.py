@@ -33,8 +33,8 @@ def _read_onnx(data: bytes, name: str, levels: Levels | None, argmax: bool) -> N
     original = in_onnxruntime(model, levels, argmax)
 
     def by_structure() -> tuple[Network, Original]:
-        if levels is None and not argmax and (own := own_exports.from_onnx(model)):
-            return own, original
+        if levels is None and not argmax and (own := own_exports.from_onnx(model, original)):
+            return own
         return onnx_graph.to_network(model, original, name=name, levels=levels)
 
     return imported(original, by_structure, name=name)

@@ -68,7 +68,8 @@ def to_network(
         original = replace(original, digits=result.size)
     names = CLASS if scores else port_widths({x: each.size for x, each in results.items()}, "y")
     network = tracer.network(name, result, widths(outputs or names, result.size, "output"))
-    return network, replace(original, output_levels=tracer.output_levels)
+    is_exact = not tracer.close_calls and (network.has_only_steps or not result.error.any())
+    return network, replace(original, output_levels=tracer.output_levels, is_exact=is_exact)
 
 
 def started(model: ModelProto, tracer: Tracer, batch: int | None) -> OnnxInterpreter:

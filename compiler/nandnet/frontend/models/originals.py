@@ -34,6 +34,8 @@ class Original:
     """What a network's output bits stand for."""
     digits: int = 0
     """If the output is a whole number, such as a class, its width in bits."""
+    is_exact: bool = False
+    """Whether it is known that its rounding changes none of the network's bits."""
 
     def tensors(self, rows: Bits) -> Tensors:
         return self.call(np.take(self.levels, rows))

@@ -8,16 +8,28 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.frontend.models.originals import Unreadable
+from nandnet.frontend.models.originals import Original, Unreadable
 from nandnet.frontend.models.signals import Signal
 from nandnet.frontend.models.tracing import Tracer
-from nandnet.ir import LINEAR, STEP, Interface, Layer, Network, Port, editing, stacked, storage
+from nandnet.ir import (
+    LINEAR,
+    STEP,
+    Activation,
+    Interface,
+    Layer,
+    Network,
+    Port,
+    editing,
+    stacked,
+    storage,
+)
 from nandnet.support.arrays import Mask
 from nandnet.support.errors import NandnetError
 
@@ -31,8 +43,12 @@ class _VerbatimTracer(Tracer):
     def step(self, sums: Signal, *, or_equal: bool = False, matters: Mask | None = None) -> Signal:
         return super().step(sums, or_equal=True) if or_equal else self.layer(sums, STEP)
 
+    def layer(self, sums: Signal, activation: Activation) -> Signal:
+        self.close_calls += bool(sums.error.any())
+        return super().layer(sums, activation)
 
-def from_onnx(model: ModelProto) -> Network | None:
+
+def from_onnx(model: ModelProto, original: Original) -> tuple[Network, Original] | None:
     """None if nandnet did not write it, or if its graph no longer fits its ports."""
     from nandnet.frontend.models.onnx_graph import input_types, needed_nodes, started
 
@@ -61,7 +77,8 @@ def from_onnx(model: ModelProto) -> Network | None:
     with _as_damage():
         if not are_units or outputs.offsets.any() or outputs.size != len(described["output_units"]):
             return None
-        return _whole(described, tracer.layers, units.indices.tolist())
+        network = _whole(described, tracer.layers, units.indices.tolist())
+    return network, replace(original, is_exact=not (tracer.close_calls or network.is_smooth))
 
 
 def from_safetensors(path: Path) -> Network:

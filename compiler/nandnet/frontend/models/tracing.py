@@ -62,7 +62,7 @@ class Tracer:
         self._is_bit = np.ones(count, dtype=np.bool_)
         self._samples = every_row(count).T * 1.0 if count <= _MOST_SAMPLED_INPUTS else None
         """Each unit's value on every input, if there are few."""
-        self._rescaled = self._three_valued = self._close_calls = 0
+        self._rescaled = self._three_valued = self.close_calls = 0
 
     def inputs(self) -> Signal:
         low, high = checked_levels(self._levels)
@@ -91,7 +91,7 @@ class Tracer:
     def step(self, sums: Signal, *, or_equal: bool = False, matters: Mask | None = None) -> Signal:
         """1 where the sum is above 0, or also where it is 0."""
         clearance = self._clearance(sums, matters)
-        self._close_calls += int(((sums.error > 0) & (clearance <= sums.error)).sum())
+        self.close_calls += int(((sums.error > 0) & (clearance <= sums.error)).sum())
         weights, biases = sums.weights, sums.offsets
         if or_equal and (ties := clearance <= _ROUNDING * sums.reach).any():
             earlier = [] if self.reads_bits(sums) else self.layers
@@ -158,10 +158,10 @@ class Tracer:
         notes = (*self.notes, *self._notes_on_steps())
         interface = Interface(name=name, inputs=self._inputs, outputs=tuple(ports), notes=notes)
         network = stacked(interface, self.layers, units)
-        if not self._close_calls or (self._has_original and can_run_every_input(network)):
+        if not self.close_calls or (self._has_original and can_run_every_input(network)):
             return network
         doubt = (
-            f"{counted(self._close_calls, 'neuron')} may have a sum so near 0 that float32"
+            f"{counted(self.close_calls, 'neuron')} may have a sum so near 0 that float32"
             " rounds it across; on such an input nandnet gives the exact answer, and the"
             " model's framework may give another"
         )
