@@ -125,7 +125,7 @@ def from_torch(
         from nandnet.frontend.models.torch_module import FrozenModule
     with needing("onnx"):
         from nandnet.frontend.models.onnx_graph import parse, to_network
-    from nandnet.frontend.models.comparison import imported
+    from nandnet.frontend.models.originals import imported
 
     frozen = FrozenModule(module, shape)
     original = frozen.original(levels, argmax)

@@ -66,7 +66,7 @@ def check_has_logic(network: Network) -> None:
 
 def as_bits(network: Network) -> tuple[Network | Design, str] | None:
     """The logic of a sigmoid network, and words for what it is."""
-    from nandnet.frontend.models.comparison import network_outputs, table_design
+    from nandnet.frontend.models.originals import network_outputs, table_design
     from nandnet.frontend.models.samples import can_run_every_input, every_input
 
     soft = PublicNetwork.of(network)

@@ -13,8 +13,7 @@ import numpy as np
 
 from nandnet.api.circuits import PublicNetwork
 from nandnet.api.designs import no_logic
-from nandnet.frontend.models.comparison import mismatch, network_outputs
-from nandnet.frontend.models.originals import Original
+from nandnet.frontend.models.originals import Original, mismatch, network_outputs
 from nandnet.frontend.models.samples import can_run_every_input, every_input, telling_inputs
 from nandnet.ir import TRUE, Cell, Design, Netlist, Network, Port
 from nandnet.logic.cells.dont_cares import masked

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.frontend.models.tracing import Levels, Tracer, check_size
+from nandnet.frontend.models.tracer import Levels, Tracer, check_size
 from nandnet.ir import (
     LINEAR,
     SIGMOID,
@@ -39,8 +39,7 @@ def to_network(
     if not (checked := [_checked(layer, k) for k, layer in enumerate(layers)]):
         raise NandnetError("no layer was given", hint="give a list of (weights, biases) pairs")
     check_size(sum(layer.weights.nnz for layer in checked))
-    ports = widths(inputs or "x", checked[0].weights.shape[1], "input")
-    tracer = Tracer([Port(*port) for port in ports.items()], levels)
+    tracer = Tracer(named_ports(inputs or "x", checked[0].weights.shape[1], "input"), levels)
     signal = tracer.inputs()
     for k, layer in enumerate(checked):
         if layer.weights.shape[1] != signal.size:
@@ -59,11 +58,11 @@ def to_network(
     if argmax:
         signal = tracer.class_number(signal)
     names = outputs or (CLASS if argmax else "y")
-    return tracer.network(name, signal, widths(names, signal.size, "output"))
+    return tracer.network(name, signal, named_ports(names, signal.size, "output"))
 
 
-def widths(names: Names, count: int, role: str) -> dict[str, int]:
-    """The width of each port, which together must hold `count` values."""
+def named_ports(names: Names, count: int, role: str) -> tuple[Port, ...]:
+    """Together they must hold `count` values."""
     if isinstance(names, str):
         names = {names: count}
     ports = dict(names) if isinstance(names, Mapping) else dict.fromkeys(names, 1)
@@ -73,7 +72,7 @@ def widths(names: Names, count: int, role: str) -> dict[str, int]:
     if sum(ports.values()) != count:
         message = f"the model has {counted(count, role)}, and the names cover {sum(ports.values())}"
         raise NandnetError(message, hint=hint)
-    return ports
+    return tuple(Port(*each) for each in ports.items())
 
 
 def port_widths(sizes: Mapping[str, int], default: str) -> dict[str, int]:

@@ -1,15 +1,44 @@
-"""A network from an .onnx or .safetensors file. Neither format can hold code."""
+"""A network from an .onnx or .safetensors file. Neither format can hold code.
 
+nandnet's own exports come back neuron for neuron. In ONNX the graph alone gives the function. The
+metadata gives the ports, and also the names if the network is still the one that was exported.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from nandnet.frontend.models import own_exports
-from nandnet.frontend.models.comparison import imported
-from nandnet.frontend.models.originals import Original
-from nandnet.frontend.models.tracing import Levels
-from nandnet.ir import Design, Network
+import numpy as np
+from scipy.sparse import csr_array
+
+from nandnet.frontend.models.originals import Original, Unreadable, imported
+from nandnet.frontend.models.signals import Signal
+from nandnet.frontend.models.tracer import Levels, Tracer
+from nandnet.ir import (
+    LINEAR,
+    STEP,
+    Activation,
+    Design,
+    Interface,
+    Layer,
+    Network,
+    Port,
+    editing,
+    stacked,
+    storage,
+)
 from nandnet.support import files
+from nandnet.support.arrays import Mask
 from nandnet.support.errors import Location, NandnetError
 from nandnet.support.extras import needing
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
 
 
 def read_model(path: Path, levels: Levels | None = None, argmax: bool = False) -> Network | Design:
@@ -18,7 +47,7 @@ def read_model(path: Path, levels: Levels | None = None, argmax: bool = False) -
         if path.suffix.lower() == ".onnx":
             return _read_onnx(data, path.stem, levels, argmax)
         with needing("safetensors"):
-            return own_exports.from_safetensors(path)
+            return _own_safetensors(path)
     except NandnetError as error:
         raise error.at(Location(str(path))) from None
 
@@ -33,8 +62,106 @@ def _read_onnx(data: bytes, name: str, levels: Levels | None, argmax: bool) -> N
     original = in_onnxruntime(model, levels, argmax)
 
     def by_structure() -> tuple[Network, Original]:
-        if levels is None and not argmax and (own := own_exports.from_onnx(model, original)):
+        if levels is None and not argmax and (own := _own_onnx(model, original)):
             return own
         return onnx_graph.to_network(model, original, name=name, levels=levels)
 
     return imported(original, by_structure, name=name)
+
+
+class _VerbatimTracer(Tracer):
+    """It leaves the weights of a step as they are."""
+
+    def step(self, sums: Signal, *, or_equal: bool = False, matters: Mask | None = None) -> Signal:
+        return super().step(sums, or_equal=True) if or_equal else self.layer(sums, STEP)
+
+    def layer(self, sums: Signal, activation: Activation) -> Signal:
+        self.close_calls += bool(sums.error.any())
+        return super().layer(sums, activation)
+
+
+def _own_onnx(model: ModelProto, original: Original) -> tuple[Network, Original] | None:
+    """None if nandnet did not write it, or if its graph no longer fits its ports."""
+    from nandnet.frontend.models.onnx_graph import input_types, needed_nodes, started
+
+    texts = {each.key: each.value for each in model.metadata_props}
+    if model.producer_name != "nandnet" or "saved" not in texts:
+        return None
+    with _as_damage():
+        described = {key: json.loads(texts[key]) for key in ("saved", "output_units", "checksum")}
+        count, activations = _source_count(described), described["saved"]["activations"]
+        linear = {f"layer{k}.sums" for k, name in enumerate(activations) if name == LINEAR.name}
+    if [shape for shape, _ in input_types(model).values()] != [(1, count)]:
+        return None
+    tracer = _VerbatimTracer([Port("sources", count)], levels=(0, 1))
+    interpreter = started(model, tracer, batch=None)  # A large export has its batch last.
+    try:
+        for node in needed_nodes(model, [x for each in model.graph.node for x in each.output]):
+            interpreter.run(node)
+            if node.name in linear:
+                sums = interpreter.signal(node.output[0])
+                interpreter.values[node.output[0]] = tracer.layer(sums, LINEAR)
+        outputs = Signal.joined([interpreter.signal(each.name) for each in model.graph.output])
+    except Unreadable:
+        return None
+    units = outputs.weights
+    are_units = (np.diff(units.indptr) == 1).all() and (units.data == 1).all()
+    with _as_damage():
+        if not are_units or outputs.offsets.any() or outputs.size != len(described["output_units"]):
+            return None
+        network = _whole(described, tracer.layers, units.indices.tolist())
+    return network, replace(original, is_exact=not (tracer.close_calls or network.is_smooth))
+
+
+def _own_safetensors(path: Path) -> Network:
+    from safetensors import SafetensorError, safe_open
+
+    with _as_damage(SafetensorError), safe_open(path, "numpy") as file:
+        described = json.loads((file.metadata() or {}).get("nandnet", "{}"))
+        if "saved" not in described:
+            raise NandnetError(
+                "this file holds weights, but does not say what network they belong to",
+                hint="load them into their module for `nandnet.from_torch`, or export it as ONNX",
+            )
+        tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        return _whole(described, list(_layers(described, tensors)), described["output_units"])
+
+
+def _layers(described: Mapping[str, Any], tensors: Mapping[str, Any]) -> Iterator[Layer]:
+    """The reverse of `export.tensors`."""
+    first, stop = 0, _source_count(described)
+    for k, activation in enumerate(described["saved"]["activations"]):
+        weights, biases = (tensors[f"{2 * k}.{key}"] * np.float64(1) for key in ("weight", "bias"))
+        if weights.ndim == 1:
+            weights = weights, (tensors[f"{2 * k}.neurons"], tensors[f"{2 * k}.sources"])
+        own = csr_array(weights, shape=(len(biases), stop - first))
+        arrays = own.data.astype(np.float64), own.indices + first, own.indptr
+        yield Layer(csr_array(arrays, shape=(len(biases), stop)), biases, activation)
+        first, stop = stop * (described["saved"]["layout"] == "layered"), stop + len(biases)
+
+
+def _source_count(described: Mapping[str, Any]) -> int:
+    ports = described["saved"]["inputs"] + described["saved"]["registers"]
+    return sum(int(port["width"]) for port in ports)
+
+
+def _whole(described: Mapping[str, Any], layers: Sequence[Layer], outputs: list[int]) -> Network:
+    sources, sinks = Port("sources", _source_count(described)), Port("sinks", len(outputs))
+    interface = Interface(name="", inputs=(sources,), outputs=(sinks,))
+    bare = stacked(interface, layers, np.array(outputs, dtype=np.int32))
+    saved, arrays = described["saved"], storage.arrays_of(bare)
+    found = editing.checksum(bare), outputs, [layer.activation for layer in layers]
+    if found != (described["checksum"], described["output_units"], saved["activations"]):
+        ports = {key: saved[key] for key in ("name", "inputs", "outputs", "registers")}
+        saved = storage.metadata_of(bare) | ports
+    return storage.from_parts(saved, lambda name, _: arrays[name])
+
+
+@contextmanager
+def _as_damage(also: type[Exception] = ValueError) -> Iterator[None]:
+    try:
+        yield
+    except NandnetError:
+        raise
+    except (LookupError, OverflowError, TypeError, ValueError, also) as error:
+        raise NandnetError(f"this file is cut off or damaged ({error})") from None

@@ -1,7 +1,7 @@
 """A dense feed-forward ONNX model as a network. Its nodes are run on signals, not on numbers."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,18 +10,12 @@ import onnx
 from google.protobuf.message import DecodeError
 from onnx import GraphProto, ModelProto, NodeProto, ValueInfoProto, helper, numpy_helper
 
-from nandnet.frontend.models.given_arrays import CLASS, Names, port_widths, widths
-from nandnet.frontend.models.onnx_operators import (
-    OnnxInterpreter,
-    attributes,
-    batch_size,
-    check_stored,
-    describe,
-)
+from nandnet.frontend.models.given_arrays import CLASS, Names, named_ports, port_widths
+from nandnet.frontend.models.onnx_operators import OnnxInterpreter, attributes, describe
 from nandnet.frontend.models.originals import Original, Unreadable
 from nandnet.frontend.models.signals import FLOAT32_EPSILON, Signal
-from nandnet.frontend.models.tracing import Levels, Tracer, check_size
-from nandnet.ir import Network, Port
+from nandnet.frontend.models.tracer import Levels, Tracer, check_size
+from nandnet.ir import Network
 from nandnet.support.errors import NandnetError, summarise
 from nandnet.support.ordering import LoopError, in_order
 
@@ -51,9 +45,7 @@ def to_network(
     outputs: Names | None = None,
 ) -> tuple[Network, Original]:
     """The network, and the original told what that network's outputs stand for."""
-    sizes = original.input_sizes
-    ports = widths(inputs or port_widths(sizes, "x"), sum(sizes.values()), "input")
-    tracer = Tracer([Port(*port) for port in ports.items()], levels, has_original=True)
+    tracer = Tracer(original.input_ports(inputs), levels, has_original=True)
     interpreter = started(model, tracer, batch_size(model))
     if any(node.op_type == "BatchNormalization" for node in model.graph.node):
         tracer.notes.append("batch normalisation is folded into the weights")
@@ -67,7 +59,7 @@ def to_network(
         result = tracer.class_number(_as_scores(results[scores], last_nodes, tracer.notes))
         original = replace(original, digits=result.size)
     names = CLASS if scores else port_widths({x: each.size for x, each in results.items()}, "y")
-    network = tracer.network(name, result, widths(outputs or names, result.size, "output"))
+    network = tracer.network(name, result, named_ports(outputs or names, result.size, "output"))
     is_exact = not tracer.close_calls and (network.has_only_steps or not result.error.any())
     return network, replace(original, output_levels=tracer.output_levels, is_exact=is_exact)
 
@@ -84,8 +76,18 @@ def started(model: ModelProto, tracer: Tracer, batch: int | None) -> OnnxInterpr
 
 def input_types(model: ModelProto) -> dict[str, tuple[tuple[int, ...], np.dtype[Any]]]:
     """The shape and the type of each input. Of two or more axes, the first is the batch."""
+    return {each.name: _input_type(each) for each in _inputs(model)}
+
+
+def batch_size(model: ModelProto) -> int | None:
+    """The size that it was exported with, or 0 if any will do. None if there is no batch."""
+    shapes = (each.type.tensor_type.shape.dim for each in _inputs(model))
+    return next((int(axes[0].dim_value) for axes in shapes if len(axes) > 1), None)
+
+
+def _inputs(model: ModelProto) -> list[ValueInfoProto]:
     stored = {tensor.name for tensor in model.graph.initializer}
-    return {each.name: _input_type(each) for each in model.graph.input if each.name not in stored}
+    return [each for each in model.graph.input if each.name not in stored]
 
 
 def needed_nodes(model: ModelProto, tensors: list[str]) -> Iterator[NodeProto]:
@@ -104,14 +106,18 @@ def needed_nodes(model: ModelProto, tensors: list[str]) -> Iterator[NodeProto]:
     return (nodes[k] for k in order if k in needed)
 
 
-def _check_fixed(nodes: Iterable[NodeProto], graph: GraphProto) -> None:
+def _check_fixed(nodes: Sequence[NodeProto], graph: GraphProto) -> None:
     """Refuse what is random, in training mode or in another file, in inner graphs too."""
     constants = {tensor.name: tensor for tensor in graph.initializer}
-    for tensor in constants.values():
-        check_stored(tensor)
+    for tensor in [*graph.initializer, *(each.t for node in nodes for each in node.attribute)]:
+        if tensor.data_location == tensor.EXTERNAL:
+            raise NandnetError(
+                f"the tensor `{tensor.name}` is external data, in another file, which is not read",
+                hint="export with `external_data=False`, or make one file of the two:"
+                " `onnx.save(onnx.load(path), new_path)`",
+            )
     for node in nodes:
         for each in node.attribute:
-            check_stored(each.t)
             if each.type == each.GRAPH:
                 _check_fixed(each.g.node, each.g)
             elif node.op_type == "Constant" and each.type == each.TENSOR:

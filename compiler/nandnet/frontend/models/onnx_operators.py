@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, eye_array, kron
 from nandnet.frontend.models.originals import Unreadable
 from nandnet.frontend.models.signals import Signal
 from nandnet.frontend.models.thresholds import with_exact_ties
-from nandnet.frontend.models.tracing import Tracer, check_size, two_valued
+from nandnet.frontend.models.tracer import Tracer, check_size, two_valued
 from nandnet.ir import RELU, SIGMOID
 from nandnet.support.errors import NandnetError
 
@@ -39,22 +39,6 @@ def describe(node: NodeProto) -> str:
 
 def attributes(node: NodeProto) -> dict[str, Any]:
     return {each.name: helper.get_attribute_value(each) for each in node.attribute}
-
-
-def check_stored(tensor: TensorProto) -> None:
-    if tensor.data_location == TensorProto.EXTERNAL:
-        raise NandnetError(
-            f"the tensor `{tensor.name}` is external data, in another file, which is not read",
-            hint="export with `external_data=False`, or make one file of the two:"
-            " `onnx.save(onnx.load(path), new_path)`",
-        )
-
-
-def batch_size(model: ModelProto) -> int | None:
-    """The size that it was exported with, or 0 if any will do. None if there is no batch."""
-    stored = {tensor.name for tensor in model.graph.initializer}
-    shapes = (x.type.tensor_type.shape.dim for x in model.graph.input if x.name not in stored)
-    return next((int(axes[0].dim_value) for axes in shapes if len(axes) > 1), None)
 
 
 class OnnxInterpreter:
@@ -173,7 +157,6 @@ def _holds(dtype: np.dtype[Any], x: Signal, tracer: Tracer) -> bool:
 
 
 def _array(tensor: TensorProto, name: str) -> Constant:
-    check_stored(tensor)
     try:
         values = numpy_helper.to_array(tensor)
     except (KeyError, TypeError, ValueError):
@@ -189,12 +172,11 @@ def _constants(*operands: Tensor | None) -> list[Any]:
     return list(operands)
 
 
-def _matmul(tracer: Tracer, a: Any, b: Any) -> Signal:
+def _matmul(tracer: Tracer, a: Any, b: Any) -> Any:
     if not isinstance(a, Signal):
         if max(a.ndim, len(b.shape)) > 2:
             raise _Unsupported("with a stack of matrices")
-        products = _matmul(tracer, _transposed(b), a.T)
-        return products.picked(products.places.T)
+        return _transposed(_matmul(tracer, _transposed(b), a.T))
     (weights,) = _constants(b)
     if weights.ndim > 2:
         raise _Unsupported("with a stack of matrices")
@@ -212,7 +194,7 @@ def _transposed(x: Any) -> Any:
     return x.picked(x.places.T) if isinstance(x, Signal) else x.T
 
 
-def _gemm(tracer: Tracer, a: Any, b: Any, c: Tensor | None = None, **options: Any) -> Signal:
+def _gemm(tracer: Tracer, a: Any, b: Any, c: Tensor | None = None, **options: Any) -> Any:
     a, b = (_transposed(x) if options.get(f"trans{k}") else x for k, x in (("A", a), ("B", b)))
     reads_inputs = isinstance(a, Signal) or isinstance(b, Signal)
     sums: Any = _matmul(tracer, a, b) if reads_inputs else a @ b
@@ -231,20 +213,17 @@ def _scaled(tensor: Tensor, factor: float) -> Tensor:
     return tensor.scaled(factor) if isinstance(tensor, Signal) else tensor * np.float64(factor)
 
 
-def _add(_: Tracer, a: Any, b: Any) -> Signal:
+def _add(_: Tracer, a: Any, b: Any) -> Any:
     signal, other = (a, b) if isinstance(a, Signal) else (b, a)
-    total: Signal = signal.plus(other) if isinstance(other, Signal) else signal.shifted(other)
-    return total
+    return signal.plus(other) if isinstance(other, Signal) else signal.shifted(other)
 
 
-def _subtract(tracer: Tracer, a: Tensor, b: Tensor) -> Signal:
+def _subtract(tracer: Tracer, a: Tensor, b: Tensor) -> Any:
     return _add(tracer, a, _scaled(b, -1))
 
 
-def _multiply(_: Tracer, a: Any, b: Any) -> Signal:
-    signal, other = (a, b) if isinstance(a, Signal) else (b, a)
-    product: Signal = signal.scaled(*_constants(other))
-    return product
+def _multiply(_: Tracer, a: Any, b: Any) -> Any:
+    return a.scaled(*_constants(b)) if isinstance(a, Signal) else b.scaled(a)
 
 
 def _normalise(tracer: Tracer, x: Signal, *statistics: Tensor, **options: Any) -> Signal:
@@ -270,14 +249,6 @@ def _with_ties(tracer: Tracer, sums: Signal, level: Constant) -> Signal:
     return replace(sums, weights=weights, offsets=offsets)
 
 
-def _where(_: Tracer, condition: Signal, if_true: Tensor, if_false: Tensor) -> Signal:
-    return two_valued(condition, *_constants(if_false, if_true))
-
-
-def _tanh(tracer: Tracer, x: Signal) -> Signal:
-    return tracer.activated(x.scaled(2), SIGMOID).scaled(2).shifted(-1)
-
-
 OPERATORS: dict[str, Callable[..., Signal]] = {
     "Identity": lambda _, x: x,
     "Dropout": lambda _, x, *_rest, **_options: x,
@@ -293,12 +264,12 @@ OPERATORS: dict[str, Callable[..., Signal]] = {
     "BatchNormalization": _normalise,
     "Relu": lambda tracer, x: tracer.activated(x, RELU),
     "Sigmoid": lambda tracer, x: tracer.activated(x, SIGMOID),
-    "Tanh": _tanh,
+    "Tanh": lambda tracer, x: tracer.activated(x.scaled(2), SIGMOID).scaled(2).shifted(-1),
     "Sign": lambda tracer, x: tracer.sign(_with_ties(tracer, x, np.zeros(()))),
     "Greater": _greater,
     "GreaterOrEqual": partial(_greater, or_equal=True),
     "Less": lambda tracer, a, b: _greater(tracer, b, a),
     "LessOrEqual": lambda tracer, a, b: _greater(tracer, b, a, or_equal=True),
     "Not": lambda _, x: two_valued(x, 1, 0),
-    "Where": _where,
+    "Where": lambda _, test, if_true, if_false: two_valued(test, *_constants(if_false, if_true)),
 }

@@ -11,10 +11,9 @@ import numpy as np
 import onnxruntime
 from onnx import ModelProto
 
-from nandnet.frontend.models.onnx_graph import input_types
-from nandnet.frontend.models.onnx_operators import batch_size
+from nandnet.frontend.models.onnx_graph import batch_size, input_types
 from nandnet.frontend.models.originals import Original, Tensors
-from nandnet.frontend.models.tracing import Levels, check_size, checked_levels
+from nandnet.frontend.models.tracer import Levels, check_size, checked_levels
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError
 

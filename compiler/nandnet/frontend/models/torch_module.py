@@ -16,7 +16,7 @@ import torch
 from torch.utils.weak import WeakIdKeyDictionary
 
 from nandnet.frontend.models.originals import Original, Tensors, Unreadable
-from nandnet.frontend.models.tracing import Levels, check_size, checked_levels
+from nandnet.frontend.models.tracer import Levels, check_size, checked_levels
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError
 

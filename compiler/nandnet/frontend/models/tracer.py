@@ -5,7 +5,7 @@ model where its sum is exactly 0, and the notes say where float32 could give ano
 """
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from nandnet.frontend.models import thresholds
-from nandnet.frontend.models.samples import can_run_every_input
+from nandnet.frontend.models.samples import can_run_every_input, every_input
 from nandnet.frontend.models.signals import FLOAT32_EPSILON, Signal
 from nandnet.ir import (
     LINEAR,
@@ -26,12 +26,12 @@ from nandnet.ir import (
     Matrix,
     Network,
     Port,
+    bit_ranges,
     stacked,
     total_width,
     widened,
 )
 from nandnet.logic.functions.margins import margins
-from nandnet.logic.truth_tables import every_row
 from nandnet.support.arrays import Indices, Mask, Reals
 from nandnet.support.errors import GuaranteeWarning, NandnetError, counted
 
@@ -60,7 +60,7 @@ class Tracer:
         self._inputs, self._levels, self._has_original = tuple(inputs), levels, has_original
         self._input_bits = count = total_width(inputs)
         self._is_bit = np.ones(count, dtype=np.bool_)
-        self._samples = every_row(count).T * 1.0 if count <= _MOST_SAMPLED_INPUTS else None
+        self._samples = every_input(count).T * 1.0 if count <= _MOST_SAMPLED_INPUTS else None
         """Each unit's value on every input, if there are few."""
         self._rescaled = self._three_valued = self.close_calls = 0
 
@@ -145,17 +145,24 @@ class Tracer:
         self.notes.append(note_on_class(count))
         return self.layer(self.layer(wins, STEP).times(csr_array(digits), (len(digits),)), STEP)
 
-    def network(self, name: str, outputs: Signal, widths: Mapping[str, int]) -> Network:
+    def network(self, name: str, outputs: Signal, ports: Sequence[Port]) -> Network:
         units = self._output_units(outputs)
         is_real = ~self._is_bit[units] & (self.layers[-1].activation in (LINEAR.name, RELU.name))
         if self._samples is not None:
             is_real &= ~np.isin(self._samples[units], (0, 1)).all(axis=1)
-        reals = np.split(is_real, np.cumsum([*widths.values()]))
         ports = [
-            Port(port, width, kind="real" if width > 1 and real.any() else "unsigned")
-            for (port, width), real in zip(widths.items(), reals, strict=False)
+            replace(port, kind="real") if port.width > 1 and is_real[bits].any() else port
+            for port, bits in zip(ports, bit_ranges(ports).values(), strict=True)
         ]
-        notes = (*self.notes, *self._notes_on_steps())
+        if self._rescaled:
+            neurons = counted(self._rescaled, "wide neuron")
+            self.notes.append(f"{neurons} got whole weights, which fire on the same inputs")
+        if self._three_valued:
+            self.notes.append(
+                f"Sign gives 0 where a sum is exactly 0. That may happen in"
+                f" {counted(self._three_valued, 'place')}, each of which got a second neuron for it"
+            )
+        notes = tuple(self.notes)
         interface = Interface(name=name, inputs=self._inputs, outputs=tuple(ports), notes=notes)
         network = stacked(interface, self.layers, units)
         if not self.close_calls or (self._has_original and can_run_every_input(network)):
@@ -183,18 +190,6 @@ class Tracer:
                         return weights.indices
                     return self.layer(outputs.shifted(-levels.mean()), STEP).weights.indices
         return self.layer(outputs, LINEAR).weights.indices
-
-    def _notes_on_steps(self) -> list[str]:
-        notes = []
-        if self._rescaled:
-            neurons = counted(self._rescaled, "wide neuron")
-            notes.append(f"{neurons} got whole weights, which fire on the same inputs")
-        if self._three_valued:
-            notes.append(
-                f"Sign gives 0 where a sum is exactly 0. That may happen in"
-                f" {counted(self._three_valued, 'place')}, each of which got a second neuron for it"
-            )
-        return notes
 
     def _clearance(self, sums: Signal, matters: Mask | None = None) -> Reals:
         """For each sum, a distance that it keeps from 0 on every input."""
