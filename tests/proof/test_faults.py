@@ -168,8 +168,13 @@ def test_a_comparison_that_is_off_by_one(neurons, spoil):
 
 @pytest.mark.parametrize("neurons", KINDS[1:])
 def test_a_cell_that_is_read_but_taken_for_unread(neurons, spoil):
-    spoil(Design, "reads_outside_cells", lambda wires, design: wires[:-1])
-    source = "module m(a[32]) -> (x, y) { x = popcount(a) > 9; y = popcount(a ^ 40503) > 31 }"
+    def fault(design, *_):
+        operands = design.operands.copy()
+        operands[list(design.cells[-1].outputs), 0] = 0
+        return replace(design, operands=operands, cells=design.cells[:-1])
+
+    spoil(Design, "with_cells", fault)
+    source = "module m(a[32], b[32]) -> (x, y) { x = popcount(a) > 9; y = popcount(b^40503) > 31 }"
     assert_not_proved(source, neurons, opt=0)
 
 
