@@ -30,8 +30,9 @@ def test_every_input_may_be_fixed_and_values_may_be_signed():
     assert isinstance(nandnet.solve(text, y=-21, a=7), Impossible)
 
 
-def test_a_dont_care_is_no_solution():
-    assert not nandnet.solve("F(A, B) = Σm(0, 1, 2) + d(3)", F=0)
+def test_a_dont_care_is_no_solution_and_the_answer_says_so(cli):
+    outcome = cli("solve", "-e", "F(A, B) = Σm(0, 1, 2) + d(3)", "F=0")
+    assert outcome.out.startswith("impossible: no inputs are specified to give these outputs")
 
 
 def test_it_gives_up_when_the_time_is_out(cli):

@@ -58,7 +58,8 @@ def command(
             print(json.dumps({"verdict": verdict, **vars(answer)}, indent=2))
         elif isinstance(answer, Impossible):
             verdict += " in exact arithmetic" * answer.in_exact_arithmetic
-            print(f"{verdict}: no inputs give these outputs, proved by {answer.method}")
+            give = "are specified to give" if answer.only_where_specified else "give"
+            print(f"{verdict}: no inputs {give} these outputs, proved by {answer.method}")
         elif isinstance(answer, Unknown):
             print(f"undecided: {answer.reason}")
         else:

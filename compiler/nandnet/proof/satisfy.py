@@ -33,6 +33,8 @@ class Impossible:
 
     method: str
     notes: tuple[str, ...] = ()
+    only_where_specified: bool = False
+    """If so, the circuit has don't-cares, and those were not searched."""
     in_exact_arithmetic: bool = False
     """If so, this is about a model's weights, and the model's own rounding may differ."""
 

@@ -75,6 +75,8 @@ def solve(
     if isinstance(found, Solution):
         trace = ({**free, **fixed} for free in found.trace)
         return Solution(tuple({x.name: each[x.name] for x in design.inputs} for each in trace))
+    if isinstance(found, Impossible):
+        return replace(found, only_where_specified=care_of(design) is not None)
     return found
 
 
