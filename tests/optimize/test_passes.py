@@ -95,7 +95,7 @@ def test_a_region_that_gains_nothing_is_left_alone(monkeypatch, least_gain, shar
         text = f"~({text} & x{i})"
     moves = []
 
-    def count(graph, window, mffc, terms, sweep):
+    def count(graph, window, mffc, terms, log, sweep):
         moves.append(sweep.moves)
 
     monkeypatch.setattr("nandnet.optimize.annealer.visit_gates", count)

@@ -31,17 +31,17 @@ def build(design: Design, options: Options) -> Network:
         if options.keep or not options.opt:  # These ask for the source's own values.
             gates = replace(gates, care=None)
 
-    def proved(mapped: Mapped) -> Network | UnprovedStep:
+    def proved(form: Form, mapped: Mapped) -> Network | UnprovedStep:
         with progress.task("choosing layers"):
             neurons = join(mapped.neurons, options.layout, kept)
             network = lay_out(sanitized(neurons) if options.sanitize else neurons, options.layout)
         with progress.task("proving the weights"):
-            return certify(network, mapped, design)
+            return certify(network, design, form.steps, mapped)
 
     candidates = candidate_forms(opened, gates, mapper.whole_cells, options)
-    network = proved(_cheapest(mapper, candidates, options, has_dont_cares=bool(gates.care)))
+    network = proved(*_cheapest(mapper, candidates, options))
     while isinstance(network, UnprovedStep):  # Such a step of the optimiser is not taken.
-        network = proved(mapper.map(Form(network.before)))
+        network = proved(network.before, mapper.map(network.before))
     check_precision(network, options)
 
     if options.sigmoid:
@@ -51,18 +51,16 @@ def build(design: Design, options: Options) -> Network:
     return network
 
 
-def _cheapest(
-    mapper: Mapper, candidates: Iterable[Form], options: Options, *, has_dont_cares: bool
-) -> Mapped:
+def _cheapest(mapper: Mapper, candidates: Iterable[Form], options: Options) -> tuple[Form, Mapped]:
     found, refusals = [], []
     for form in candidates:
         try:
-            found.append(mapped := mapper.map(form))
+            found.append((form, mapped := mapper.map(form)))
         except OverLimit as refusal:
             refusals.append(refusal)
             continue
-        if mapper.whole_cells and not has_dont_cares and earliest_layers(mapped.neurons).max() <= 1:
+        if mapper.whole_cells and earliest_layers(mapped.neurons).max() <= 1:
             break  # A neuron for each output and no other cannot be beaten.
     if not found:
         raise refusals[0]
-    return min(found, key=lambda x: cost_of(x.neurons, options)) if found[1:] else found[0]
+    return min(found, key=lambda x: cost_of(x[1].neurons, options)) if found[1:] else found[0]

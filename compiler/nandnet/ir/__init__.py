@@ -7,7 +7,7 @@ from nandnet.ir.design_builder import DesignBuilder
 from nandnet.ir.editing import as_float64
 from nandnet.ir.forward import Values
 from nandnet.ir.labels import Place, find_neuron, layer_labels, own_sink_units, unit_labels
-from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist, cone
+from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Bands, Netlist, cone
 from nandnet.ir.network import (
     MAX_NEURONS,
     Approximated,
@@ -39,23 +39,37 @@ from nandnet.ir.ports import (
     total_width,
 )
 from nandnet.ir.stacking import stacked, widened
-from nandnet.ir.witnesses import Division, FullAdder, NoRemainder, TopDigit, Witness
+from nandnet.ir.witnesses import (
+    GATE,
+    SAME,
+    WINDOW,
+    Division,
+    FullAdder,
+    NoRemainder,
+    Rewrites,
+    TopDigit,
+    Witness,
+)
 from nandnet.ir.written import Symbol, Written
 
 __all__ = [
     "FALSE",
     "FIRST_INPUT",
+    "GATE",
     "LINEAR",
     "MAX_GATES",
     "MAX_NEURONS",
     "NO_WIRE",
     "NUMBER_TYPES",
     "RELU",
+    "SAME",
     "SIGMOID",
     "STEP",
     "TRUE",
+    "WINDOW",
     "Activation",
     "Approximated",
+    "Bands",
     "Builder",
     "Bus",
     "Cell",
@@ -83,6 +97,7 @@ __all__ = [
     "PortKind",
     "Precision",
     "Register",
+    "Rewrites",
     "Symbol",
     "TopDigit",
     "Unfolded",

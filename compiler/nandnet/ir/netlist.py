@@ -6,11 +6,12 @@ the gates. NOT is a NAND with both inputs on one wire. No gate reads a constant.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from nandnet.ir.ports import Interface
+from nandnet.ir.witnesses import Rewrites
 from nandnet.ir.written import Written
 from nandnet.support.arrays import Indices, Mask, frozen
 
@@ -30,6 +31,8 @@ class Netlist(Interface):
     matter. The next state always does."""
     steps: "tuple[Netlist, ...]" = ()
     """The netlists that this one was made from, earliest first, for a proof to go through."""
+    witness: "Rewrites | Bands | None" = None
+    """How it was made from the last of those."""
 
     written = Written()
     """It is no field, so an edited copy has none."""
@@ -92,6 +95,13 @@ class Netlist(Interface):
             [f"{gate} = nand({wires[a]}, {wires[b]})" for gate, (a, b) in gates]
             + [f"{name} = {wires[wire]}" for name, wire in sinks]
         )
+
+
+class Bands(NamedTuple):
+    """The witness of a pass that was run on a netlist cut open: what it was given, and gave."""
+
+    before: Netlist
+    after: Netlist
 
 
 def cone(first_gate: int, operands: Indices, roots: Indices) -> Mask:

@@ -1,7 +1,9 @@
-"""What code that breaks up a sum tells the proof. `proof.arithmetic` checks it, and trusts none."""
+"""What code that breaks up a sum or rewrites gates tells the proof, which trusts none of it."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from nandnet.support.arrays import Indices
 
 
 class FullAdder(NamedTuple):
@@ -42,3 +44,17 @@ class TopDigit(NamedTuple):
 
 
 Witness = FullAdder | NoRemainder | TopDigit
+
+WINDOW, GATE, SAME = -1, -2, -3
+
+
+@dataclass(frozen=True, eq=False)
+class Rewrites:
+    """Local changes to a netlist, whose wire k is node k. Literals are as in an AIG.
+
+    WINDOW, leaves…  the claims that follow hold whatever values these literals have
+    GATE, a, b       the next node is the NAND of two literals
+    SAME, old, new   a claim that two literals are equal, so that the new can stand for the old
+    """
+
+    log: Indices

@@ -45,7 +45,7 @@ def reconnected(neurons: Neurons) -> tuple[Neurons, Indices]:
 
 
 def closed_gates(gates: Netlist) -> Netlist:
-    """A netlist with its cut points joined."""
+    """A netlist with its last cut joined. The cut points are its names."""
     wiring, builder = reconnected(Neurons.wired_like(gates))[0], Builder(gates.name)
     wires, operands = builder.sources_like(wiring.interface), wiring.weights.indices.tolist()
     spans = pairwise(wiring.weights.indptr.tolist())
@@ -55,6 +55,8 @@ def closed_gates(gates: Netlist) -> Netlist:
             wires.append(builder.nand(wires[operands[start]], wires[operands[stop - 1]]))
         else:  # A constant, or a gate with an operand that `_without_loops` set to 0.
             wires.append(TRUE if bias >= 0 else FALSE)
+    for name, unit in wiring.names.items():
+        builder.name(name, wires[unit])
     builder.sinks_like(wiring.interface, (wires[unit] for unit in wiring.output_units))
     return builder.finish()
 

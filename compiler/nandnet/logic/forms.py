@@ -19,6 +19,8 @@ class Form:
     """The same logic with a choice of structures, for a mapper that can choose."""
     cells: Sequence[CutCell] = ()
     """Cells that were left whole. They meet the gates at the gates' last cut points."""
+    steps: Sequence[Netlist] = ()
+    """For the proof, netlists that lead from the source to what is mapped."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from nandnet.ir import Netlist, Neurons, Options, Unfolded
+from nandnet.ir import Neurons, Options, Unfolded
 from nandnet.logic.cells.counting import Counting
 from nandnet.logic.forms import Form, WholeCells
 from nandnet.support.errors import NandnetError
@@ -18,8 +18,6 @@ class Mapped:
     """Neurons, and the witnesses that make their proof easy. The proof trusts none of those."""
 
     neurons: Neurons
-    steps: tuple[Netlist, ...] = ()
-    """Netlists that lead from the source to these neurons, each equal to the one before."""
     counting: Counting | None = None
     """How the design's sums were taken whole, if they were."""
     unfolded: Unfolded | None = None

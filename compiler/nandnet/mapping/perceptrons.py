@@ -30,4 +30,4 @@ def perceptrons(netlist: Netlist) -> Neurons:
 
 class PerceptronMapper(Mapper):
     def map(self, form: Form) -> Mapped:
-        return Mapped(perceptrons(form.gates), steps=(*form.gates.steps, form.gates))
+        return Mapped(perceptrons(form.gates))

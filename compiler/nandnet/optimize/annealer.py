@@ -10,18 +10,19 @@ from itertools import pairwise
 
 import numpy as np
 
-from nandnet.ir import FIRST_INPUT, Netlist, Neurons
+from nandnet.ir import FIRST_INPUT, GATE, Netlist, Neurons, Rewrites
 from nandnet.layout import choose_layers, earliest_layers, reconnected
 from nandnet.logic.effort import AnnealingEffort
 from nandnet.optimize.levelled_netlist import INFINITY, LevelledNetlist
 from nandnet.optimize.mffc import new_mffc
+from nandnet.optimize.move_log import new_log
 from nandnet.optimize.moves import Sweep, visit_gates
 from nandnet.optimize.nand_graph import load, unload
 from nandnet.optimize.regions import Region, borders, merge, split
 from nandnet.optimize.resubstitution import new_terms
 from nandnet.optimize.window import new_window
 from nandnet.support import progress
-from nandnet.support.arrays import Mask
+from nandnet.support.arrays import Indices, Mask
 from nandnet.support.chunks import PROCESSORS, in_chunks
 
 _STEPS = 16
@@ -45,6 +46,8 @@ class _Round:
     temperatures: list[float]
     sweeps: float
     number: int
+    first_id: int
+    """Each region numbers its new gates from here, in its own log."""
 
 
 @dataclass
@@ -64,17 +67,23 @@ class Annealer:
         rounds = min(_STEPS, 1 + int(moves / gates / _SWEEPS_IN_A_ROUND))
         rounds = rounds if len(borders(gates, 0, self.effort)) > 2 else 1
         schedule = np.array_split(np.linspace(temperature, _LAST_TEMPERATURE, _STEPS), rounds)
+        logs, next_id = [], netlist.wire_count
         improving = np.ones(gates, dtype=np.bool_)
         for number, temperatures in enumerate(schedule):
             improving |= number == rounds - 1  # Only the cold shows what a region has gained.
-            round_ = _Round(objective, temperatures.tolist(), moves / rounds / gates, number)
-            whole = self._anneal_regions(whole, round_, improving)
+            round_ = _Round(
+                objective, temperatures.tolist(), moves / rounds / gates, number, next_id
+            )
+            whole, log = self._anneal_regions(whole, round_, improving)
+            logs.append(log)
+            next_id += np.count_nonzero(log == GATE)
             self.advance(moves // rounds)
-        return whole.to_netlist(netlist), whole.neuron_count(objective is Objective.NEURONS)
+        result = replace(whole.to_netlist(netlist), witness=Rewrites(np.concatenate(logs)))
+        return result, whole.neuron_count(objective is Objective.NEURONS)
 
     def _anneal_regions(
         self, whole: LevelledNetlist, round_: _Round, improving: Mask
-    ) -> LevelledNetlist:
+    ) -> tuple[LevelledNetlist, Indices]:
         """`improving` is by place in the depth-first order, which changes little between rounds."""
         bounds = borders(len(whole.fanins), round_.number, self.effort)
         regions = list(split(whole, bounds))
@@ -82,34 +91,47 @@ class Annealer:
         flags = [improving[int(a * scale) : int(b * scale)] for a, b in pairwise(bounds)]
         jobs = [at for at, each in enumerate(flags) if 2 * each.sum() > len(each)]
         jobs.sort(key=lambda at: -len(flags[at]))
+        logs = [np.zeros(0, dtype=np.int32)] * len(regions)
 
         def work(chunk: slice) -> None:
             for at in jobs[chunk]:
                 before = regions[at].netlist
-                after = self._anneal(regions[at], round_, self.seed + at)
+                after, logs[at] = self._anneal(regions[at], round_, self.seed + at)
                 flags[at][:] = self._has_improved(before, after, round_)
                 regions[at] = replace(regions[at], netlist=after)
 
         in_chunks(work, len(jobs), most=1, threads=PROCESSORS)
         self.seed += len(regions)
-        return merge(whole, regions).in_order(self.effort.backend)
+        # A region's windows see into earlier regions as those were, so its moves are logged first.
+        first, shift = round_.first_id, 0
+        for at in reversed(range(len(regions))):
+            part, log = regions[at].netlist, logs[at]
+            ids = np.where(part.ids < first, part.ids, part.ids + shift)
+            regions[at] = replace(regions[at], netlist=replace(part, ids=ids))
+            log[log >= 2 * first] += 2 * shift
+            shift += np.count_nonzero(log == GATE)
+        return merge(whole, regions).in_order(self.effort.backend), np.concatenate(logs[::-1])
 
-    def _anneal(self, region: Region, round_: _Round, seed: int) -> LevelledNetlist:
+    def _anneal(self, region: Region, round_: _Round, seed: int) -> tuple[LevelledNetlist, Indices]:
         backend, objective = self.effort.backend, round_.objective
         graph = load(region.netlist, region.context, int(objective is Objective.NEURONS), seed)
-        state = graph, new_window(graph.node_count), new_mffc(), new_terms()
-        graph, window, mffc, terms = map(backend.data, state)
+        moves = 1 + int(round_.sweeps * len(region.netlist.fanins) / len(round_.temperatures))
+        log = new_log(region.netlist.ids, graph.node_count, round_.first_id, moves)
+        state = graph, new_window(graph.node_count), new_mffc(), new_terms(), log
+        graph, window, mffc, terms, log = map(backend.data, state)
         sweep = Sweep(
-            moves=1 + int(round_.sweeps * len(region.netlist.fanins) / len(round_.temperatures)),
+            moves=moves,
             temperature=round_.temperatures[0],
             most_leaves=self.effort.most_leaves,
             level_cost=int(objective is Objective.EARLY),
             any_depth=objective is Objective.GATES,
         )
+        entries = []
         for temperature in round_.temperatures:
-            sweep.temperature = temperature
-            backend.run(visit_gates, graph, window, mffc, terms, sweep)
-        return unload(graph).in_order(backend)
+            sweep.temperature, log.count = temperature, 0
+            backend.run(visit_gates, graph, window, mffc, terms, log, sweep)
+            entries.append(np.array(log.entries[: log.count], dtype=np.int32))
+        return unload(graph, np.asarray(log.ids)).in_order(backend), np.concatenate(entries)
 
     def _has_improved(
         self, before: LevelledNetlist, after: LevelledNetlist, round_: _Round

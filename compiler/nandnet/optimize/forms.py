@@ -34,20 +34,22 @@ def candidate_forms(
 ) -> Iterator[Form]:
     """`gates` are the design's as written, and `whole` is what the mapper can take whole."""
     if whole is None:
-        yield from map(Form, _for_nands(design, gates, options))
+        yield from (Form(x, steps=(*x.steps, x)) for x in _for_nands(design, gates, options))
         return
     written, is_mostly_cells = replace(gates.pruned(), care=None), False
+    if gates.care:
+        yield from _with_choices(completed(gates).pruned(), [], options)
     if design.cells and options.goal != "flat":
         around, cells = _with_whole_cells(design, whole)
         if cells:
             # The gates cannot see that each layer of theirs holds up the whole network.
             hurried = replace(options, goal="depth") if layers_matter(options) else options
-            yield from (replace(x, cells=cells) for x in _with_choices(around, [], hurried))
+            yield from (
+                replace(x, cells=cells, steps=()) for x in _with_choices(around, [], hurried)
+            )
             is_mostly_cells = gates.gate_count > max(MOST_GATES_BESIDE_CELLS, 2 * around.gate_count)
     if not is_mostly_cells:
         yield from _with_choices(written, alternatives(design), options)
-    if gates.care:
-        yield from _with_choices(completed(gates).pruned(), [], options)
     if not whole.table_inputs:
         for rebuilt in _rebuilt(design, gates, options):
             yield from _with_choices(replace(rebuilt.pruned(), care=None), [], options)
@@ -87,7 +89,10 @@ def _with_choices(gates: Netlist, others: Iterable[Netlist], options: Options) -
         return
     nodes = MAPPING_EFFORTS[options.opt].nodes
     small = optimize(gates, [], Options(opt=1, layout="skip"))
-    yield Form(gates, first := merged([gates, small] if gates.gate_count <= nodes else [small]))
+    if gates.gate_count <= nodes:
+        yield Form(gates, first := merged([gates, small]))
+    else:
+        yield Form(gates, first := merged([small]), steps=(gates, *small.steps, small))
     nodes -= len(first.nodes)
     if options.opt < 2 or nodes < len(first.nodes):
         return

@@ -29,6 +29,8 @@ class LevelledNetlist:
     """By node."""
     outputs: Indices
     output_levels: Indices
+    ids: Indices
+    """By node: its number in the log of moves."""
 
     @classmethod
     def of(cls, netlist: Netlist, levels: Indices, output_levels: Indices) -> Self:
@@ -39,7 +41,8 @@ class LevelledNetlist:
         literals = 2 * (np.cumsum(is_node) - 1)
         literals[~is_node] = literals[np.concatenate([[FALSE], a[a == b]])] + 1
         fanins = literals[netlist.operands[a != b]]
-        return cls(fanins, levels[is_node], literals[netlist.output_wires], output_levels)
+        outputs = literals[netlist.output_wires]
+        return cls(fanins, levels[is_node], outputs, output_levels, np.flatnonzero(is_node))
 
     def to_netlist(self, like: Netlist) -> Netlist:
         """The gates must be in order."""
@@ -88,7 +91,7 @@ class LevelledNetlist:
         nodes, literals = np.arange(numbers.max() + 1), literals_of(numbers)
         nodes[numbers[numbers > 0]] = np.flatnonzero(numbers)
         fanins, outputs = literals[self.fanins[nodes[first:] - first]], literals[self.outputs]
-        return type(self)(fanins, self.levels[nodes], outputs, self.output_levels)
+        return type(self)(fanins, self.levels[nodes], outputs, self.output_levels, self.ids[nodes])
 
 
 def literals_of(nodes: Indices) -> Indices:

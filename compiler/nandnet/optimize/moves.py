@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from nandnet.optimize.levelled_netlist import NONE
 from nandnet.optimize.mffc import Mffc, mffc_size
+from nandnet.optimize.move_log import MoveLog, log_move
 from nandnet.optimize.nand_graph import (
     NandGraph,
     can_move,
@@ -18,6 +19,7 @@ from nandnet.optimize.nand_graph import (
     is_gate,
     pins_of,
     set_level,
+    substitute,
 )
 from nandnet.optimize.resubstitution import Terms, resubstitute
 from nandnet.optimize.window import Window, close_window, open_window
@@ -37,7 +39,9 @@ class Sweep:
     pivot: int = 0  # the node that was visited last
 
 
-def visit_gates(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, sweep: Sweep) -> None:
+def visit_gates(
+    graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, log: MoveLog, sweep: Sweep
+) -> None:
     """Make a move at each gate in turn, from where the last sweep stopped."""
     moves, misses = sweep.moves, 0
     while moves and misses < graph.node_count:
@@ -45,14 +49,17 @@ def visit_gates(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, swee
         misses += 1
         if is_gate(graph, 2 * sweep.pivot):
             moves, misses = moves - 1, 0
-            _move(graph, window, mffc, terms, sweep)
+            _move(graph, window, mffc, terms, log, sweep)
 
 
 @kernel
-def _move(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, sweep: Sweep) -> None:
+def _move(
+    graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, log: MoveLog, sweep: Sweep
+) -> None:
     for literal in (2 * sweep.pivot + 1, 2 * sweep.pivot):
         _shift(graph, literal, sweep.temperature, sweep.level_cost)
-    if graph.free_count < 3:
+    free_count = graph.free_count
+    if free_count < 3 or log.count > log.room:
         return
     leaves = _FEWEST_LEAVES + random_below(graph.generator, sweep.most_leaves - _FEWEST_LEAVES + 1)
     open_window(graph, window, sweep.pivot, leaves)
@@ -60,8 +67,12 @@ def _move(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, sweep: Swe
         _make_room(graph, window)
     budget = mffc_size(graph, window, mffc)
     budget += int(acceptance_threshold(graph.generator, sweep.temperature))
-    new = resubstitute(graph, window, mffc, terms, budget, sweep.level_cost) >> 1
+    new = resubstitute(graph, window, mffc, terms, budget, sweep.level_cost)
+    if new != NONE:
+        log_move(graph, window, log, new, free_count)
+        substitute(graph, window.pivot, new)
     close_window(window)
+    new >>= 1
     if new != NONE and is_gate(graph, 2 * new):
         # New gates are made just below their fanout. Let them find their places.
         a, b = fanin0(graph, new), fanin1(graph, new)

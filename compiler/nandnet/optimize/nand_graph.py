@@ -76,12 +76,12 @@ def load(netlist: LevelledNetlist, context: Indices, relay_cost: int, seed: int)
     )
 
 
-def unload(graph: NandGraph) -> LevelledNetlist:
+def unload(graph: NandGraph, ids: Indices) -> LevelledNetlist:
     """The gates are in no order, and the free nodes are among them, unread."""
     fanins, levels = np.reshape(graph.fanin, (-1, 2)), np.asarray(graph.level)
     end = 2 * graph.node_count
     return LevelledNetlist(
-        fanins[2 * graph.first_gate : end : 2], levels[:end:2], fanins[end:, 0], levels[end:]
+        fanins[2 * graph.first_gate : end : 2], levels[:end:2], fanins[end:, 0], levels[end:], ids
     )
 
 

@@ -15,17 +15,19 @@ from nandnet.layout import Cost, earliest_layers, estimated_cost, reconnected
 from nandnet.logic.effort import annealing_effort
 from nandnet.logic.graphs.passes import abc_program, by_abc, refactored, rewritten
 from nandnet.optimize.annealer import Annealer, Objective
+from nandnet.optimize.bands import in_bands
 from nandnet.optimize.prefix_trees import rebalance
 from nandnet.support import progress
 
 Pass = Callable[[Netlist], Netlist]
 
-_AREA_PASSES: list[Pass] = [refactored, rewritten]
+_REFACTOR, _REWRITE = partial(in_bands, refactored), partial(in_bands, rewritten)
+_AREA_PASSES: list[Pass] = [_REFACTOR, _REWRITE]
 _DEPTH_PASSES: list[Pass] = [
     partial(rebalance, margin=2),
-    rewritten,
+    _REWRITE,
     partial(rebalance, margin=4),
-    refactored,
+    _REFACTOR,
     partial(rebalance, margin=1),
     partial(rebalance, margin=3),
 ]

@@ -65,6 +65,7 @@ def split(whole: LevelledNetlist, bounds: Sequence[int]) -> Iterator[Region]:
             levels=whole.levels[nodes],
             outputs=np.searchsorted(literals, outputs),
             output_levels=np.concatenate([*reads, whole.levels[pinned] + 1]),
+            ids=whole.ids[nodes],
         )
         context = np.full((len(inputs), 2), NONE)
         context[np.isin(inputs, known)] = np.searchsorted(literals, whole.fanins[known - first])
@@ -109,6 +110,7 @@ def merge(whole: LevelledNetlist, regions: Sequence[Region]) -> LevelledNetlist:
         np.concatenate(levels),
         succeeding(whole.outputs),
         whole.output_levels,
+        np.concatenate([whole.ids, *(x.netlist.ids[x.netlist.first_gate :] for x in regions)]),
     )
 
 

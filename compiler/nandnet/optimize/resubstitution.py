@@ -16,7 +16,6 @@ from nandnet.optimize.nand_graph import (
     fanin0,
     fanin1,
     fanout_levels,
-    substitute,
 )
 from nandnet.optimize.window import MOST_SLOTS, WORDS, Window
 from nandnet.support.jit import Ints, kernel, zeros
@@ -65,7 +64,7 @@ def new_terms() -> Terms:
 def resubstitute(
     graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, budget: int, level_cost: int
 ) -> int:
-    """Replace the pivot by something that costs at most `budget`. Returns its literal, or NONE.
+    """A literal that can replace the pivot and costs at most `budget`, with its gates, or NONE.
 
     Each level by which the replacement is later than the pivot adds `level_cost`.
     """
@@ -91,8 +90,6 @@ def resubstitute(
             _collect_terms(graph, window, mffc, terms, negated)
             new = _cheapest_nand(graph, window, terms)
             new = new if new == NONE else new ^ negated
-    if new != NONE:
-        substitute(graph, window.pivot, new)
     return new
 
 

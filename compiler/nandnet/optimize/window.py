@@ -216,9 +216,13 @@ def _find_care_set(graph: NandGraph, window: Window) -> None:
     for k in range(window.words):
         window.care[k] = 0
     for slot in range(window.size):
-        if window.in_fanout[slot]:
-            literal, row = 2 * window.nodes[slot], slot * WORDS
-            fanout = graph.fanout[literal] + graph.fanout[literal + 1] - is_gate(graph, literal + 1)
-            if fanout > window.inner_pins[slot]:
-                for k in range(window.words):
-                    window.care[k] |= window.tables[row + k] ^ window.flipped[row + k]
+        if window.in_fanout[slot] and is_read_outside(graph, window, slot):
+            for k in range(window.words):
+                window.care[k] |= window.tables[slot * WORDS + k] ^ window.flipped[slot * WORDS + k]
+
+
+@kernel
+def is_read_outside(graph: NandGraph, window: Window, slot: int) -> bool:
+    literal = 2 * window.nodes[slot]
+    fanout = graph.fanout[literal] + graph.fanout[literal + 1] - is_gate(graph, literal + 1)
+    return fanout > window.inner_pins[slot]

@@ -25,7 +25,7 @@ class Miter:
         """Whatever `budget` allows, the work is at most in proportion to the gates."""
         steps = _STEPS + _STEPS_PER_GATE * len(self.aig)
         try:
-            return satisfy(self.aig, self.goals, budget.at_most(steps))
+            return satisfy(self.aig, self.goals, budget.at_most(min(steps, budget.steps)))
         except Exhausted as exhausted:
             return exhausted
 

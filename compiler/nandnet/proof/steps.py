@@ -1,0 +1,67 @@
+"""The optimiser's netlists, each proved equal to the one before, with its witness if it has one.
+
+The netlists are still cut open at the kept wires. Joining them is a stage of the compile, so it is
+checked too: with the joined wires' values at its cut points, a netlist must give those values back.
+Where each cut point depends only on earlier ones, no other values do that.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from nandnet.ir import Bands, Netlist, Rewrites
+from nandnet.layout import closed_gates
+from nandnet.logic.budget import UNLIMITED
+from nandnet.logic.graphs.aig import Aig
+from nandnet.proof.miters import Miter, proved_equal
+from nandnet.proof.rewrites import rewritten_by
+from nandnet.proof.satisfy import Impossible
+
+
+def proved_steps(source: Netlist, steps: Sequence[Netlist]) -> int:
+    """How many of the steps, from the first, are proved to equal the source when joined."""
+    if source.care and steps[0].cuts:  # Only a joined netlist has the source's don't-cares.
+        steps = [*map(closed_gates, steps)]
+    if not _is_cut_from(source, steps[0]):
+        return 0
+    pairs = enumerate(pairwise(steps), 1)
+    return next(
+        (k for k, (a, b) in pairs if not _follows(replace(a, care=source.care), b)), len(steps)
+    )
+
+
+def joined(opened: Netlist) -> Netlist | None:
+    """The netlist with its last cut joined, if that is confirmed."""
+    if not (points := opened.cut_points):
+        return opened
+    closed = closed_gates(opened)
+    aig = Aig(closed.source_count)
+    wires = aig.include(closed, aig.inputs)
+    values = [wires[closed.names[name]] for name in points]
+    again = aig.include(opened, [*aig.inputs, *values])
+    wanted = [*(wires[wire] for wire in closed.output_wires.tolist()), *values]
+    goals = aig.miter([again[wire] for wire in opened.output_wires.tolist()], wanted)
+    return closed if isinstance(Miter(aig, goals).solve(UNLIMITED), Impossible) else None
+
+
+def _follows(before: Netlist, after: Netlist) -> bool:
+    match after.witness:
+        case Rewrites() as rewrites:
+            before = rewritten_by(before, rewrites) or before
+        case Bands(opened, result):
+            if _is_cut_from(before, opened) and proved_equal(opened, result, UNLIMITED):
+                before = replace(joined(result) or before, care=before.care)
+    return proved_equal(before, after, UNLIMITED)
+
+
+def _is_cut_from(whole: Netlist, opened: Netlist) -> bool:
+    """Whether the second netlist is the first, cut open at points that depend on no later one."""
+    if opened.cuts == whole.cuts:
+        return proved_equal(whole, opened, UNLIMITED)
+    count = len(opened.cut_points)
+    latest = [-1] * (opened.first_gate - count) + [*range(count)]
+    for a, b in zip(*opened.operands.T.tolist(), strict=True):
+        latest.append(max(latest[a], latest[b]))
+    drivers = enumerate(opened.output_wires[-count:].tolist())
+    closed = all(latest[wire] < point for point, wire in drivers) and joined(opened)
+    return bool(closed and proved_equal(whole, closed, UNLIMITED))
