@@ -7,5 +7,3 @@ The first joins its columns by curved `links`, and the others by square `wires`.
 """
 
 from nandnet.draw.views import VIEWS, LogicView, checked_suffix, draw, to_svg
-
-__all__ = ["VIEWS", "LogicView", "checked_suffix", "draw", "to_svg"]

@@ -11,19 +11,3 @@ from nandnet.layout.cost import Cost, cost_of, estimated_cost, layers_matter
 from nandnet.layout.cut_points import closed_gates, join, join_cells, reconnected, without_unread
 from nandnet.layout.layering import choose_layers, earliest_layers, layered_size
 from nandnet.layout.layers import lay_out
-
-__all__ = [
-    "Cost",
-    "choose_layers",
-    "closed_gates",
-    "cost_of",
-    "earliest_layers",
-    "estimated_cost",
-    "join",
-    "join_cells",
-    "lay_out",
-    "layered_size",
-    "layers_matter",
-    "reconnected",
-    "without_unread",
-]

@@ -8,5 +8,3 @@ plots          of either
 """
 
 from nandnet.learning.gain import to_sigmoid, to_step
-
-__all__ = ["to_sigmoid", "to_step"]

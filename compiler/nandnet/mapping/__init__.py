@@ -10,8 +10,6 @@ from nandnet.ir import Options
 from nandnet.mapping.mapper import Mapped, Mapper, OverLimit
 from nandnet.mapping.perceptrons import NAND_BIAS, NAND_WEIGHT, PerceptronMapper, perceptrons
 
-__all__ = ["NAND_BIAS", "NAND_WEIGHT", "Mapped", "Mapper", "OverLimit", "mapper_for", "perceptrons"]
-
 
 def mapper_for(options: Options) -> Mapper:
     """A mapper's code is loaded only when it is asked for."""

@@ -13,5 +13,3 @@ moves             the kernel, which rewires a `nand_graph`: it opens a `window`,
 """
 
 from nandnet.optimize.forms import candidate_forms
-
-__all__ = ["candidate_forms"]

@@ -13,22 +13,3 @@ from nandnet.proof.satisfy import Impossible
 from nandnet.proof.solving import Solution, solve
 from nandnet.proof.stand_ins import may_help, stand_in
 from nandnet.proof.verdicts import Behaviour, Counterexample, Proved, Unknown, Verdict
-
-__all__ = [
-    "DEFAULT_CYCLES",
-    "DEFAULT_TIMEOUT",
-    "Behaviour",
-    "Counterexample",
-    "Impossible",
-    "Proved",
-    "Solution",
-    "Unknown",
-    "UnprovedStep",
-    "Verdict",
-    "certify",
-    "compare",
-    "may_help",
-    "reference_gates",
-    "solve",
-    "stand_in",
-]

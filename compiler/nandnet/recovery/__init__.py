@@ -12,17 +12,3 @@ from nandnet.recovery.exclusive import Products
 from nandnet.recovery.logic import NetworkCell, as_netlist, recover_logic
 from nandnet.recovery.precision import check_precision, exact_types, inexact_types
 from nandnet.recovery.steps import AtLeast, Logic, NeuronBuilder, rebuild_neurons
-
-__all__ = [
-    "AtLeast",
-    "Logic",
-    "NetworkCell",
-    "NeuronBuilder",
-    "Products",
-    "as_netlist",
-    "check_precision",
-    "exact_types",
-    "inexact_types",
-    "rebuild_neurons",
-    "recover_logic",
-]

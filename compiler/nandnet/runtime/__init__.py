@@ -10,18 +10,3 @@ from nandnet.runtime.engine import Engine
 from nandnet.runtime.evaluator import Evaluator, is_small
 from nandnet.runtime.states import MAX_TRANSITIONS, StateSpace, explore, small_state_space
 from nandnet.runtime.stepper import Stepper
-
-__all__ = [
-    "MAX_TRANSITIONS",
-    "Engine",
-    "Evaluator",
-    "IntRows",
-    "StateSpace",
-    "Stepper",
-    "checked_bits",
-    "explore",
-    "is_small",
-    "small_state_space",
-    "source_values",
-    "suits_counters",
-]

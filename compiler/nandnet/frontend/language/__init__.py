@@ -42,8 +42,6 @@ from nandnet.ir import Design, Network, Written
 from nandnet.support.errors import Location, NandnetError, did_you_mean, summarise
 from nandnet.support.trampoline import run
 
-__all__ = ["Load", "parse", "read"]
-
 
 def parse(
     text: str, *, top: str | None, params: Mapping[str, Any], load: Load | None = None

@@ -11,5 +11,3 @@ simulated_graph  the netlist that is rewired
 """
 
 from nandnet.optimize.resynthesis.plan import resynthesised
-
-__all__ = ["resynthesised"]

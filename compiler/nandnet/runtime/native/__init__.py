@@ -7,5 +7,3 @@ kernel    the stages in a line, and the way in from NumPy
 """
 
 from nandnet.runtime.native.kernel import Kernel
-
-__all__ = ["Kernel"]
