@@ -14,10 +14,8 @@ from nandnet.ir import bit_names
 
 CYCLES, RUNS = 1000, 8
 BENCH_GATES = {"AND": "&", "NAND": "&", "OR": "|", "NOR": "|", "NOT": "&", "BUFF": "&"}
-SMALL = [
-    *(f"iscas89/{name}.bench" for name in ("s27", "s298", "s344", "s1196")),
-    *(f"mcnc/{name}.blif" for name in ("bbara", "lion", "shiftreg")),
-]
+QUICK = ["iscas89/s27.bench", "iscas89/s344.bench", "mcnc/lion.blif", "mcnc/shiftreg.blif"]
+SLOW = ["iscas89/s298.bench", "iscas89/s1196.bench", "mcnc/bbara.blif"]
 LARGE = ["iscas89/s5378.bench", "iscas89/s38417.bench"]
 
 
@@ -67,7 +65,9 @@ def simulate(path, inputs, outputs, bits):
     return np.array(results)[:, None, :] >> np.arange(RUNS)[:, None] & 1
 
 
-@pytest.mark.parametrize("name", SMALL + LARGE)
+@pytest.mark.parametrize(
+    "name", QUICK + [pytest.param(name, marks=pytest.mark.slow) for name in SLOW + LARGE]
+)
 def test_a_thousand_random_cycles_before_and_after_optimisation(circuits, name):
     levels = (0, 1) if name in LARGE else (0, 2)
     plain, optimised = (nandnet.compile_file(circuits / name, opt=n, layout="skip") for n in levels)
