@@ -130,7 +130,7 @@ class _Watcher(torch.overrides.TorchFunctionMode):
         """For each memory that depends on the input, a bit for each call that led to it."""
         self._latest = self._measured = 1
         """The latest call's bit, and those behind each tensor whose size Python has seen."""
-        self._versions = WeakIdKeyDictionary({example: example._version})
+        self._versions: Any = WeakIdKeyDictionary({example: example._version})
         """How often each tensor's memory had been written when it was last a result."""
 
     def __torch_function__(
