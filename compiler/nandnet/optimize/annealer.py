@@ -76,7 +76,7 @@ class Annealer:
             )
             whole, log = self._anneal_regions(whole, round_, improving)
             logs.append(log)
-            next_id += np.count_nonzero(log == GATE)
+            next_id += int(np.count_nonzero(log == GATE))
             self.advance(moves // rounds)
         result = replace(whole.to_netlist(netlist), witness=Rewrites(np.concatenate(logs)))
         return result, whole.neuron_count(objective is Objective.NEURONS)
@@ -109,7 +109,7 @@ class Annealer:
             ids = np.where(part.ids < first, part.ids, part.ids + shift)
             regions[at] = replace(regions[at], netlist=replace(part, ids=ids))
             log[log >= 2 * first] += 2 * shift
-            shift += np.count_nonzero(log == GATE)
+            shift += int(np.count_nonzero(log == GATE))
         return merge(whole, regions).in_order(self.effort.backend), np.concatenate(logs[::-1])
 
     def _anneal(self, region: Region, round_: _Round, seed: int) -> tuple[LevelledNetlist, Indices]:

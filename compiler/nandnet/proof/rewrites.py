@@ -38,7 +38,7 @@ class _Replay:
 def rewritten_by(netlist: Netlist, rewrites: Rewrites) -> Netlist | None:
     """The equal netlist that the rewrites give, or None if one of them is not confirmed."""
     backend = Backend(use_numba=len(rewrites.log) > _WORTH_COMPILING)
-    count = netlist.wire_count + np.count_nonzero(rewrites.log == GATE)
+    count = netlist.wire_count + int(np.count_nonzero(rewrites.log == GATE))
     fanins, forward = np.zeros((2, count), dtype=np.int64), 2 * np.arange(count)
     fanins[:, netlist.first_gate : netlist.wire_count] = 2 * netlist.operands.T
     nots = netlist.first_gate + np.flatnonzero(np.equal(*netlist.operands.T))
