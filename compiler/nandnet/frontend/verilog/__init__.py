@@ -1,7 +1,7 @@
 """Verilog and SystemVerilog, read through Yosys and its front end slang.
 
 `sources` copies the user's files, with the `rewrites` that make slang build what a simulator shows;
-these find their places through `text` and `statements`. `yosys` runs `yosys_script` on the copies,
-and gets their `declarations` and cells. `reader` wires up the cells, with `words` for arithmetic,
-`asynchronous` for sets and resets, and `tri_state` for z and for nets of several drivers.
+these find their places through `syntax`. `yosys` runs `yosys_script` on the copies, and gets their
+`declarations` and cells. `reader` wires up the cells, with `words` for arithmetic, `flip_flops` for
+sets and resets, and `tri_states` for z and for nets of several drivers.
 """

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 Json = dict[str, Any]
+Range = tuple[int, int]
 
 _SCOPES = {
     *("Root", "CompilationUnit", "Package", "Instance", "InstanceBody", "InstanceArray"),
@@ -24,9 +25,9 @@ class SignalType:
     net_type: str | None
     """Such as `wire` or `tri1`. A variable has none."""
     signed: bool
-    bits: tuple[int, int] | None
+    bits: Range | None
     """The left and right index of a plain vector, or of each word of an array."""
-    dimensions: list[tuple[int, int]]
+    dimensions: list[Range]
 
 
 @dataclass
@@ -69,10 +70,8 @@ class Declarations:
             self._types[str(node["addr"])] = self._types[node["name"]] = base
         if strength := node.get("driveStrength0") or node.get("driveStrength1"):
             self.not_modelled.append(strength.lower() + "01"["driveStrength0" not in node])
-        if word := _NOT_MODELLED.search(
-            node["name"] if kind == "NetType" else node.get("primitiveType", "")
-        ):
-            self.not_modelled.append(word[0])
+        keyword = node["name"] if kind == "NetType" else node.get("primitiveType", "")
+        self.not_modelled += _NOT_MODELLED.findall(keyword)
         return node if kind in _SCOPES or kind in _DECLARED else None
 
     def _plain(self, spelled: str) -> str:
@@ -82,9 +81,8 @@ class Declarations:
         return known + spelled[named.end() :] if named and known else spelled
 
     def _read_scope(self, scope: Json, path: str) -> None:
-        for position, member in enumerate(
-            filter(None, scope.get("members") or scope.get("body", {}).get("members", ()))
-        ):
+        members = scope.get("members") or scope.get("body", {}).get("members", ())
+        for position, member in enumerate(filter(None, members)):
             name = path + member["name"]
             if member["kind"] in ("Net", "Variable"):
                 self.signals[name] = self._signal_type(member)
@@ -111,5 +109,5 @@ class Declarations:
         )
 
 
-def _ranges(text: str) -> list[tuple[int, int]]:
+def _ranges(text: str) -> list[Range]:
     return [(int(left), int(right)) for left, right in _RANGE.findall(text)]

@@ -14,12 +14,12 @@ from nandnet.frontend.formats.clocks import why_not_one_clock
 from nandnet.frontend.formats.wiring import Level, LogicCones, Pin, Place, Wiring
 from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
 from nandnet.frontend.verilog import rewrites
-from nandnet.frontend.verilog.asynchronous import Edges, find_loads
-from nandnet.frontend.verilog.declarations import Json, SignalType
+from nandnet.frontend.verilog.declarations import Json, Range
+from nandnet.frontend.verilog.flip_flops import Edges, find_loads
 from nandnet.frontend.verilog.sources import VerilogSources
-from nandnet.frontend.verilog.tri_state import TriStates, resolve_tri_states
+from nandnet.frontend.verilog.tri_states import Resolution, TriStates
 from nandnet.frontend.verilog.words import WORD_CELLS, WordCell, add_word_cells
-from nandnet.frontend.verilog.yosys import FlatModule, YosysJob, flatten
+from nandnet.frontend.verilog.yosys import FlatModule
 from nandnet.ir import FALSE, TRUE, Design, Port
 from nandnet.support import progress
 from nandnet.support.errors import NandnetError, counted, summarise
@@ -42,28 +42,16 @@ def read_verilog(
 ) -> Design:
     with tempfile.TemporaryDirectory() as scratch, progress.task("running Yosys"):
         sources = VerilogSources(paths, include_dirs, Path(scratch))
-        job = YosysJob(sources, top, params, defines)
-        reader = _CellReader(flatten(job), sources)
-        if _has_latches_only_for_full_cases(reader.wiring, job):
-            reader.drop_latches()
+        reader = _CellReader(FlatModule(sources, top, params, defines))
+        reader.drop_latches_of_full_cases()
     return assemble(reader.wiring)
-
-
-def _has_latches_only_for_full_cases(wiring: Wiring[int], job: YosysJob) -> bool:
-    """Whether obeying `full_case` would make it a plain design, of no latch and one clock."""
-    return (
-        any(latch.is_level_sensitive for latch in wiring.latches.values())
-        and rewrites.promises_full_cases(job.sources.texts.values())
-        and not why_not_one_clock(LogicCones(wiring))
-        and not flatten(replace(job, case_directives=True)).has_latches
-    )
 
 
 class _CellReader:
     """A place is a position in `self.places`, which holds `src` attributes."""
 
-    def __init__(self, module: FlatModule, sources: VerilogSources) -> None:
-        self.module = module
+    def __init__(self, module: FlatModule) -> None:
+        self.module, sources = module, module.sources
         self.places = ["", ""]
         self.nets = _source_nets(module)
         self.names: dict[int, list[str]] = {}
@@ -146,20 +134,24 @@ class _CellReader:
         for source, target in zip(sources, targets, strict=True):
             if role == "driver":
                 self.buffers.append((source, target))
-                continue
-            if role == "test":
+            elif role == "test":
                 self.tri_states.tests.append((target, source, place))
-                continue
-            self.wiring.gates.append((target, functions.buffer, [source], place))
-            low, high = role.split()
-            self.tri_states.strengths[target] = low, high
+            else:
+                self.wiring.gates.append((target, functions.buffer, [source], place))
+                self.tri_states.strengths[target] = role.split()
 
     # Latches and registers
 
-    def drop_latches(self) -> None:
-        """Each level-sensitive latch just passes its data on."""
-        wiring = self.wiring
+    def drop_latches_of_full_cases(self) -> None:
+        """If that leaves no latch and one clock, each just passes its data on."""
+        wiring, texts = self.wiring, self.module.sources.texts.values()
         dropped = [key for key, latch in wiring.latches.items() if latch.is_level_sensitive]
+        if (
+            not (dropped and any(re.search(rewrites.FULL_CASE, text) for text in texts))
+            or why_not_one_clock(LogicCones(wiring))
+            or self.module.has_latches_as_synthesised()
+        ):
+            return
         for key in dropped:
             latch = wiring.latches.pop(key)
             (_, value), *resets = latch.loads
@@ -203,7 +195,7 @@ class _CellReader:
         driven.update(*(port["bits"] for port in ports if port["direction"] != "output"))
         found.undriven = [bit for bit in nets if bit not in driven]
         copies = [
-            (gate[2][0], gate[0]) for gate in self.wiring.gates if gate[1] is functions.buffer
+            (ins[0], out) for out, kind, ins, _ in self.wiring.gates if kind is functions.buffer
         ]
         unnamed = {target: source for source, target in copies if target not in self.names}
         for source, target in copies:
@@ -218,14 +210,13 @@ class _CellReader:
     def _read_ports(self) -> None:
         """An `inout` becomes an input, an output and an enable."""
         wiring, ports = self.wiring, self.module.json["ports"]
-        ports = {
-            name: ports[name] for name in self.module.declarations.directions if name in ports
-        } | ports
+        declared = self.module.declarations
+        ports = {name: ports[name] for name in declared.directions if name in ports} | ports
         inouts = [port for port in ports.values() if port["direction"] == "inout"]
         pads = {bit: wiring.new_key() for port in inouts for bit in _keys(port["bits"]) if bit > 1}
-        floating = resolve_tri_states(wiring, replace(self.tri_states, pads=pads))
+        floating = Resolution(wiring, replace(self.tri_states, pads=pads)).floating
         for name, net in ports.items():
-            signal = self.module.declarations.signals.get(name)
+            signal = declared.signals.get(name)
             signed = {"signed": signal.signed and not signal.dimensions} if signal else {}
             port, bits = _port(name, net | signed), _keys(net["bits"])
             place = self._place(self.module.json["netnames"][name])
@@ -296,29 +287,21 @@ def _source_nets(module: FlatModule) -> dict[str, Json]:
     for name, net in module.json["netnames"].items():
         if _INVENTED.search(name):
             continue
-        if signal := signals.get(name):
-            nets |= _words(name, net | {"signed": signal.signed}, signal)
-        elif memory := signals.get(name.rpartition("[")[0]):
-            nets |= _words(
-                name,
-                net | {"signed": memory.signed},
-                replace(memory, dimensions=memory.dimensions[1:]),
-            )
+        if signal := signals.get(name) or signals.get(name.rpartition("[")[0]):
+            dimensions = signal.dimensions[name not in signals :]  # A memory is a wire per word.
+            nets |= _words(name, net | {"signed": signal.signed}, dimensions, signal.bits)
         else:
             nets[name] = net
     return {name: nets[name] for name in sorted(nets, key=rank)}
 
 
-def _words(name: str, net: Json, signal: SignalType) -> dict[str, Json]:
+def _words(name: str, net: Json, dimensions: list[Range], bits: Range | None) -> dict[str, Json]:
     """slang makes one wire of an array, with the right-hand word in its lowest bits."""
-    if not signal.dimensions:
+    if not dimensions:
         return {name: net}
-    ranges = [
-        (range(r, left + 1) if left > r else range(r, left - 1, -1))
-        for left, r in signal.dimensions
-    ]
+    ranges = [range(b, a + 1) if a > b else range(b, a - 1, -1) for a, b in dimensions]
     names = [name + "".join(f"[{at}]" for at in indices) for indices in product(*ranges)]
-    width, (left, right) = len(net["bits"]) // len(names), signal.bits or (0, 0)
+    width, (left, right) = len(net["bits"]) // len(names), bits or (0, 0)
     word = net | {"offset": min(left, right), "upto": left < right}
     return {
         each: word | {"bits": net["bits"][at * width : (at + 1) * width]}

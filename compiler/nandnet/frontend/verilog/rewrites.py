@@ -8,23 +8,11 @@ finds again. What no rewrite matches is refused, by slang or by `declarations`.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
-from nandnet.frontend.verilog.statements import LOOPS, Statement, processes
-from nandnet.frontend.verilog.text import (
-    COMMENT,
-    STRING,
-    Edit,
-    after_brackets,
-    blank,
-    edit,
-    edited,
-    mask,
-    on_one_line,
-    split,
-    words,
-)
+from nandnet.frontend.verilog import syntax
+from nandnet.frontend.verilog.syntax import Edit, Statement, after_brackets, edit, split, words
 from nandnet.support.verilog_names import LATER_KEYWORDS
 
 CHECKING = "NANDNET_CHECKING"
@@ -33,17 +21,19 @@ STRENGTH = r"(?:supply|strong|pull|weak|highz)[01]"
 
 _UNKNOWN = "nandnet$unknown"
 """A wire in every module, which keeps slang from folding a marked operator away."""
-_ARGUMENTS = rf'\s*(?:\((?:{STRING}|[^;"])*\))?\s*(?=;)'
+_ARGUMENTS = rf'\s*(?:\((?:{syntax.STRING}|[^;"])*\))?\s*(?=;)'
 _SIMULATION_TASK = rf"\$(?:finish|stop|dump\w+|f?(?:display|write|strobe|monitor)\w*)\b{_ARGUMENTS}"
 _SEVERITY_TASK = rf"\$(?:info|warning|error|fatal)\b{_ARGUMENTS}"
 _NET_TYPE = r"(?:`default_nettype\s+)?" + words("tri[01]|supply[01]|w(?:and|or)|tri(?:and|or|reg)")
 _CASE_KEYWORD = r"\b(?:unique0?|priority)(?=\s+(?:case[xz]?|if)\b)"
+FULL_CASE = rf"\bfull_case\b|{_CASE_KEYWORD}"
 _DIRECTIONS = ("input", "output", "inout")
+_VARIABLES = ("reg", "integer", "logic", "int")
 _ATTRIBUTE = r"\(\*(?!\))[^;]*?\*\)"
 
 
 def without_simulation_tasks(text: str) -> str:
-    return edit(text, _SIMULATION_TASK, blank)
+    return edit(text, _SIMULATION_TASK, syntax.blank)
 
 
 def with_later_keywords_as_names(text: str) -> str:
@@ -51,21 +41,27 @@ def with_later_keywords_as_names(text: str) -> str:
     return edit(text, words("|".join(LATER_KEYWORDS)), lambda word: f"\\{word} ")
 
 
-def promises_full_cases(texts: Iterable[str]) -> bool:
-    return any(re.search(rf"\bfull_case\b|{_CASE_KEYWORD}", text) for text in texts)
-
-
 def for_slang(text: str, *, case_directives: bool) -> str:
     """`full_case`, `unique` and `always_comb` are promises that let synthesis change a design."""
     text = edit(text, r"\balways_comb\b", lambda _: "always @*")
     if case_directives:
-        text = edited(text, _full_cases(text, mask(text)))
+        text = syntax.edited(text, _full_cases(text, syntax.mask(text)))
     else:
-        text = edit(text, _CASE_KEYWORD, blank)
+        text = edit(text, _CASE_KEYWORD, syntax.blank)
     text = edit(text, _ATTRIBUTE, lambda each: re.sub(r"\b(full|parallel)_case\b", r"\1", each))
-    for trigger, rewrite in _REWRITES:
+    for trigger, rewrite in (
+        (rf"{STRENGTH}|pull(up|down)", _gates_with_strengths),
+        (STRENGTH, _assignments_with_strengths),
+        (r"'(?:[sS]?[bodhBODH]\s*\w*)?[zZ?]", _high_impedance),
+        ("<=", _one_kind_of_assignment),
+        ("disable", _disables),
+        ("endtask", _task_outputs),
+        ("repeat", _repeats),
+        ("initial", _initial_events),
+        ("edge", _several_edges),
+    ):
         if re.search(trigger, text):
-            text = edited(text, rewrite(text, mask(text)))
+            text = syntax.edited(text, rewrite(text, syntax.mask(text)))
     # slang refuses an `$error` in a procedure, and obeys one that checks a parameter.
     text = edit(text, _SEVERITY_TASK, lambda call: _if_checking(call, ""))
     text = edit(text, _NET_TYPE, lambda old: _if_checking(old, re.sub(r"\w+$", "wire", old)))
@@ -87,7 +83,7 @@ def _full_cases(text: str, masked: str) -> Iterator[Edit]:
     for case in re.finditer(
         rf"({_ATTRIBUTE}\s*|\b(?:unique0?|priority)\s+)?\b(case[xz]?)\b", masked
     ):
-        comments = re.compile(rf"(?:\s*(?:{COMMENT}))*").match(
+        comments = re.compile(rf"(?:\s*(?:{syntax.COMMENT}))*").match(
             text, after_brackets(masked, case.end())
         )
         if comments and "full_case" in f"{case[1]} {comments[0]}" and case[0][0] in "(c":
@@ -127,7 +123,7 @@ def _gates_with_strengths(text: str, masked: str) -> Iterator[Edit]:
         assignments = []
         for instance in split(masked, *gate.span(4)):
             start, end = masked.find("(", instance.start), masked.rfind(")", 0, instance.stop)
-            pins = [on_one_line(text[pin]) for pin in split(masked, start + 1, end)]
+            pins = [syntax.on_one_line(text[pin]) for pin in split(masked, start + 1, end)]
             outputs = len(pins) if is_pull else len(pins) - 1 if kind in ("buf", "not") else 1
             inputs = [f"1'({pin})" for pin in pins[outputs:]]
             value = _GATES[kind].format(*inputs, "", "", all=", ".join(inputs))
@@ -177,7 +173,9 @@ def z_literals(masked: str) -> Iterator[tuple[re.Match[str], str]]:
         )
         for each in _CONSTANT.finditer(masked)
     ]
-    initial = [range(each.start, each.end) for each in processes(masked) if each.kind == "initial"]
+    initial = [
+        range(each.start, each.end) for each in syntax.processes(masked) if each.kind == "initial"
+    ]
     names = "|".join(map(re.escape, _Z_PARAMETER.findall(masked)))
     uses = rf"|(?<=[?:=])\s*(?:{names})(?=\s*[:;)])" if names else ""
     for literal in re.finditer(f"(?i:{_LITERAL}){uses}", masked):
@@ -232,13 +230,15 @@ def _high_impedance(text: str, masked: str) -> Iterator[Edit]:
 def _several_edges(text: str, masked: str) -> Iterator[Edit]:
     """One marked clock stands for them all: the controls as the block tests them, and the clock.
 
-    `asynchronous` finds what each control does.
+    `flip_flops` finds what each control does.
     """
     ends = re.compile(words("always|always_ff|assign|endmodule") + "|$")
     for opening in re.finditer(r"\balways(?:_ff)?\s*@\s*\(", masked):
         end = after_brackets(masked, opening.start())
         parts = split(masked, opening.end(), end - 1, f",|{words('or')}")
-        events = [re.match(r"\s*(pos|neg)edge\b(.*)", on_one_line(text[part])) for part in parts]
+        events = [
+            re.match(r"\s*(pos|neg)edge\b(.*)", syntax.on_one_line(text[part])) for part in parts
+        ]
         edges = [(event[1], event[2]) for event in events if event]
         if (
             len(edges) != len(parts)
@@ -246,7 +246,7 @@ def _several_edges(text: str, masked: str) -> Iterator[Edit]:
             or re.search(r"`(if|el)|\biff\b", masked[opening.end() : end])
         ):
             continue
-        body = on_one_line(text[end : next(ends.finditer(masked, end)).start()])
+        body = syntax.on_one_line(text[end : next(ends.finditer(masked, end)).start()])
         ordered = sorted(edges, key=lambda edge: (_first_use(edge[1], body), -edges.index(edge)))
         bits = ", ".join(f"1'b{int(edge == 'pos')}, 1'({wire})" for edge, wire in ordered)
         yield opening.end(), end - 1, f'posedge ^ (* nandnet = "edges" *) {{{bits}, {_UNKNOWN}}}'
@@ -254,7 +254,7 @@ def _several_edges(text: str, masked: str) -> Iterator[Edit]:
 
 def _task_outputs(text: str, masked: str) -> Iterator[Edit]:
     """slang cannot widen or cut a task's output, so that goes through a variable of its type."""
-    found = list(processes(masked))
+    found = syntax.processes(masked)
     for task in (each for each in found if each.kind == "task"):
         module = range(masked.rfind("endmodule", 0, task.start), masked.find("endmodule", task.end))
         ports = list(_task_ports(text, masked, task))
@@ -271,7 +271,7 @@ def _task_outputs(text: str, masked: str) -> Iterator[Edit]:
             declared = before = after = ""
             for at, ((direction, kind), place) in enumerate(zip(ports, arguments, strict=True)):
                 if direction != "input":
-                    own, given = f"nandnet$port{at}", on_one_line(text[place])
+                    own, given = f"nandnet$port{at}", syntax.on_one_line(text[place])
                     declared += f"var {kind} {own}; "
                     before += f"{own} = {given}; " * (direction == "inout")
                     after += f" {given} = {own};"
@@ -297,7 +297,7 @@ def _task_ports(text: str, masked: str, task: Statement) -> Iterator[tuple[str, 
             return
         if port[1] or port[2].strip():
             direction = port[1] or direction or "input"
-            kind = on_one_line(text[item][slice(*port.span(2))])
+            kind = syntax.on_one_line(text[item][slice(*port.span(2))])
         yield direction or "input", kind
 
 
@@ -308,7 +308,7 @@ def _first_use(signal: str, body: str) -> int:
 
 def _initial_events(text: str, masked: str) -> Iterator[Edit]:
     """slang would skip `@(posedge clk)` there as it skips a delay. It does refuse a `wait`."""
-    for process in processes(masked):
+    for process in syntax.processes(masked):
         if process.kind == "initial" and (at := masked.find("@", process.start, process.end)) > 0:
             yield at, at, "wait (1) "
 
@@ -333,7 +333,7 @@ def _assignments(
 
 def _one_kind_of_assignment(text: str, masked: str) -> Iterator[Edit]:
     """slang wants only `=` in an `initial` block, and not both kinds on one variable elsewhere."""
-    found = list(processes(masked))
+    found = syntax.processes(masked)
     called = " ".join(masked[p.start : p.end] for p in found if p.kind in ("task", "function"))
     for process in found:
         paths = defaultdict[tuple[str, str], list[tuple[int, list[Statement]]]](list)
@@ -350,7 +350,7 @@ def _can_wait(masked: str, name: str, path: list[Statement]) -> bool:
     """Whether nothing reads the variable after this assignment, and no `<=` comes before it."""
     before, after = list[Statement](), list[Statement]()
     for outer, inner in pairwise(path):
-        if outer.kind in LOOPS:
+        if outer.kind in syntax.LOOPS:
             return False
         if outer.kind == "begin":
             before += outer.parts[: outer.parts.index(inner)]
@@ -370,7 +370,7 @@ def _uses(name: str, masked: str) -> int:
 
 def _disables(text: str, masked: str) -> Iterator[Edit]:
     """A block that is disabled from inside becomes a loop of one turn, which `break` leaves."""
-    for process in processes(masked):
+    for process in syntax.processes(masked):
         paths, exits = list(process.paths()), list[tuple[Statement, list[Statement]]]()
         for path in paths:
             if path[-1].kind == "disable":
@@ -391,38 +391,14 @@ def _disables(text: str, masked: str) -> Iterator[Edit]:
             running = f"nandnet${target.start}"
             yield disable.start, disable.end, f"begin {running} = 0; break; end"
             for loop in between:
-                if loop.kind in LOOPS or loop in blocks:
+                if loop.kind in syntax.LOOPS or loop in blocks:
                     closed[loop][f" if (!{running}) break;"] = None
-        insertions = []
-        for loop, checks in closed.items():
-            insertions += _around(loop.start, loop.end, "begin ", "".join(checks) + " end ", 0)
+        wrapped = [(each.start, each.end, 1, "", "".join(closed[each])) for each in closed]
         for block in blocks:
-            running, first = f"nandnet${block.start}", next(_executable(block))
-            opening = f"for (bit {running} = 1; {running}; {running} = 0) begin "
-            insertions += _around(first.start, block.parts[-1].end, opening, " end ", 1)
-        yield from ((at, at, new) for at, _, new in sorted(insertions))
-
-
-def _executable(block: Statement) -> Iterator[Statement]:
-    return (part for part in block.parts if part.kind not in ("reg", "integer", "logic", "int"))
-
-
-def _around(
-    start: int, end: int, before: str, after: str, rank: int
-) -> list[tuple[int, tuple[int, int, int], str]]:
-    """Two insertions, which sort so that pairs nest."""
-    return [(start, (1, -end, -rank), before), (end, (0, -start, rank), after)]
-
-
-_REWRITES: list[tuple[str, Callable[[str, str], Iterable[Edit]]]] = [
-    (rf"{STRENGTH}|pull(up|down)", _gates_with_strengths),
-    (STRENGTH, _assignments_with_strengths),
-    (r"'(?:[sS]?[bodhBODH]\s*\w*)?[zZ?]", _high_impedance),
-    ("<=", _one_kind_of_assignment),
-    ("disable", _disables),
-    ("endtask", _task_outputs),
-    ("repeat", _repeats),
-    ("initial", _initial_events),
-    ("edge", _several_edges),
-]
-"""In order, each with a pattern without which a text needs no closer look."""
+            running = f"nandnet${block.start}"
+            first = next(part for part in block.parts if part.kind not in _VARIABLES)
+            header = f"for (bit {running} = 1; {running}; {running} = 0)"
+            wrapped.append((first.start, block.parts[-1].end, 0, header, ""))
+        wrapped.sort(key=lambda each: (-each[1], each[0], each[2]))  # Outermost first.
+        yield from ((at, at, f"{checks} end ") for _, at, _, _, checks in reversed(wrapped))
+        yield from ((at, at, f"{header} begin ") for at, _, _, header, _ in wrapped)

@@ -8,38 +8,42 @@ stand for the files that `$readmemh` names.
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
-from nandnet.frontend.verilog import rewrites, text
+from nandnet.frontend.verilog import rewrites, syntax
 from nandnet.support.errors import Location, NandnetError, summarise
 from nandnet.support.files import read_bytes, reading, record_input
 
 _COPY = "nandnet-source.sv"
-_INCLUDE = rf"`include\s*{text.STRING}"
+_INCLUDE = rf"`include\s*{syntax.STRING}"
 _FILE_NAME = r'"[^"\\\n]+\.\w+"'
 _SOURCE = re.compile(r"([^|]+):(\d+)\.\d+")
 _NOT_UTF8 = re.compile(r"[\udc80-\udcff]")
+_DIFFERENCES = {
+    "`SYNTHESIS` is defined, as it is not in a simulator": r"`(?:ifn?def|elsif)\s+SYNTHESIS\b",
+    "text after `translate_off` is skipped, though a simulator reads it": r"\btranslate_off\b",
+    "delays are ignored, so an `initial` block only leaves its last values": (
+        r"(?:[=;)]|\b(?:begin|end|else|initial|always|forever|assign|wire))\s*#(?!\s*\([^)]*=)"
+    ),
+    "sensitivity lists are read as `@*`, even if they leave out a signal": (
+        r"\balways\s*@(?!\s*\(?\s*(?:\*|(?:pos|neg)edge\b))"
+    ),
+}
+"""Where synthesis cannot do as a simulator does: a note, and the `code` that calls for it."""
 
 
 class VerilogSources:
     def __init__(self, paths: Sequence[Path], include_dirs: Sequence[Path], scratch: Path) -> None:
         self.given = sorted(paths, key=lambda path: path.suffix.lower() not in (".vh", ".svh"))
-        self.include_dirs = include_dirs
-        self.scratch = scratch
+        self.include_dirs, self.scratch = include_dirs, scratch
+        self.is_json = self.given[0].suffix.lower() == ".json"
         self.texts: dict[Path, str] = {}
         """Every file, whether given or included."""
         self.codes: dict[Path, str] = {}
         for path in self.given:
             self._load(path, read_bytes(path))
-
-    @property
-    def is_json(self) -> bool:
-        return self.given[0].suffix.lower() == ".json"
-
-    @cached_property
-    def code(self) -> str:
-        return "\n".join(self.codes.values())
+        self.code = "\n".join(self.codes.values())
 
     def folders(self, path: Path) -> list[Path]:
         """Where a file that `path` names is looked for, in order."""
@@ -47,7 +51,7 @@ class VerilogSources:
         return list(dict.fromkeys([Path(), path.parent, *self.include_dirs, *others]))
 
     def notes(self) -> Iterator[str]:
-        for note, pattern in text.DIFFERENCES.items():
+        for note, pattern in _DIFFERENCES.items():
             places = [Path(str(place)).name for place in self._first_in_each_file(pattern)]
             if places:
                 yield f"{note}: {summarise(places, most=3)}"
@@ -56,7 +60,7 @@ class VerilogSources:
         """Take in a file and what it includes. A byte that is not UTF-8 may stand in a comment."""
         source = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "surrogateescape"))
         source = self.texts[path] = rewrites.without_simulation_tasks(source)
-        code = self.codes[path] = text.code(source)
+        code = self.codes[path] = syntax.code(source)
         if byte := _NOT_UTF8.search(code):
             location = Location(str(path), _line(code, byte.start()))
             raise NandnetError("this line is not UTF-8 text", location, "save it as UTF-8")
@@ -74,15 +78,15 @@ class VerilogSources:
 
     # The copies
 
-    def stage(self, *, plain_verilog: bool, case_directives: bool) -> list[str]:
+    def stage(self, *, plain_verilog: bool = False, case_directives: bool = False) -> list[str]:
         """Write the copies, and return those of the given files."""
         for path, source in self.texts.items():
             if plain_verilog and not is_systemverilog(path):
                 source = rewrites.with_later_keywords_as_names(source)
             if not self.is_json:
                 source = rewrites.for_slang(source, case_directives=case_directives)
-                source = text.edit(source, _INCLUDE, partial(self._include, path))
-                source = text.in_ascii(source)
+                source = syntax.edit(source, _INCLUDE, partial(self._include, path))
+                source = syntax.in_ascii(source)
             self._copy(path).parent.mkdir(parents=True, exist_ok=True)
             self._copy(path).write_text(source, encoding="utf-8", errors="replace")
         return [str(self._copy(path)) for path in self.given]
@@ -134,17 +138,13 @@ class VerilogSources:
         hint = f"it is in none of these folders: {folders}; add its own with -I"
         return NandnetError(f"cannot find the included file `{name}`", location, hint)
 
-    def missing_module(self, name: str, location: Location) -> NandnetError:
-        hint = f"it is in none of these files: {summarise([*self.texts])}; give its own too"
-        return NandnetError(f"there is no module `{name}`", location, hint)
-
     def search(self, pattern: str) -> Location:
         return next(self._first_in_each_file(pattern), None) or self.locate()
 
     def z_label(self) -> Location | None:
         """The first label of a plain `case` that has a z in it."""
         for path, source in self.texts.items():
-            for literal, role in rewrites.z_literals(text.mask(source)):
+            for literal, role in rewrites.z_literals(syntax.mask(source)):
                 if role == "case":
                     return self.locate(str(path), _line(source, literal.start()))
         return None

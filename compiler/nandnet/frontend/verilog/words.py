@@ -144,9 +144,8 @@ def _add_power(wiring: Wiring[int], cell: WordCell) -> None:
     gate = partial(wiring.add, place=cell.place)
 
     def product(a: Polynomial, b: Polynomial) -> list[int]:
-        _add_sum(
-            wiring, _apply("$mul", a, b), bits := [wiring.new_key() for _ in result], cell.place
-        )
+        bits = [wiring.new_key() for _ in result]
+        _add_sum(wiring, _apply("$mul", a, b), bits, cell.place)
         return bits
 
     square = _number(base, bool(cell.number("A_SIGNED")))

@@ -9,12 +9,11 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-from nandnet.frontend.verilog import rewrites, text
+from nandnet.frontend.verilog import rewrites, syntax
 from nandnet.frontend.verilog.declarations import Declarations, Json
 from nandnet.frontend.verilog.sources import VerilogSources, is_systemverilog
 from nandnet.support.errors import NandnetError, summarise
@@ -29,6 +28,10 @@ MAX_BYTES = 8 << 30
 
 _NO_MEMORY = "bad_alloc|cannot allocate memory|Assert `!(?:unrolling|entered)'"
 """If there is no room left to throw the first, or if slang's destructors trip as it is thrown."""
+_ENDLESS = "look for a loop that never ends"
+_RESULT = "design.json"
+_SIZED = re.compile(r"([1-9]\d{0,5})?'(s?)([bodh])(\w+)")
+_BASES = {"b": 2, "o": 8, "d": 10, "h": 16}
 _MOST_WARNINGS = 5
 _ERROR = re.compile(r"^(?:(.+):(\d+)[-.\d]*: )?ERROR: ?(.*)(?:\nHINT: (.*))?", re.MULTILINE)
 _WARNING = re.compile(r"^(?:(.+:\d+)[-.\d]*: )?Warning: (.*)", re.MULTILINE)
@@ -56,171 +59,180 @@ _NO_DATA = re.compile(r"ERROR: failed to open file '(.*)'")
 _NO_MODULE = re.compile(r"Module `\\?(\S*)' referenced|unknown module '(.*)'")
 
 
-@dataclass(frozen=True)
-class YosysJob:
-    sources: VerilogSources
-    top: str | None
-    params: Mapping[str, int | str]
-    defines: Mapping[str, object]
-    case_directives: bool = False
-    """Whether to obey `full_case` and its kin, as synthesis does and a simulator does not."""
-
-
-@dataclass(frozen=True)
 class FlatModule:
-    name: str
-    json: Json
-    """The flattened top module, as Yosys writes it."""
-    declarations: Declarations
-    log: str
+    """The top module, flattened: `json` is as Yosys writes it."""
 
-    @property
-    def has_latches(self) -> bool:
-        return any(cell["type"].startswith("$_DLATCH") for cell in self.json["cells"].values())
+    def __init__(
+        self,
+        sources: VerilogSources,
+        top: str | None,
+        params: Mapping[str, int | str],
+        defines: Mapping[str, object],
+    ) -> None:
+        if find_spec("pyosys") is None:
+            raise NandnetError(
+                "reading Verilog needs Yosys, which is not installed",
+                sources.locate(),
+                "pyosys has no build for Windows: run nandnet under WSL"
+                if sys.platform == "win32"
+                else 'pip install pyosys, or in a clone of nandnet: pip install ".[yosys]"',
+            )
+        self.sources, self.declarations = sources, Declarations()
+        self._tops, self._plain_verilog = [top] if top else [], False
+        self._options = [f"-D{name}={value}" for name, value in defines.items()]
+        self._options += [f"-G{name}={_literal(value)}" for name, value in params.items()]
+        self._files = sources.stage()
+        if not sources.is_json:
+            self._find_top()
+            self._check()
+        if unknown := sorted(params.keys() - self.declarations.parameters):
+            hint = "-p sets a `parameter` of the top module, and no `localparam`"
+            raise NandnetError(f"there is no parameter `{unknown[0]}`", sources.locate(), hint)
+        self._turns = MAX_VARIABLE_TURNS
+        self._log = self._build()
+        for warning, message in _LOST.items():
+            if lost := re.search(rf"^(.+):(\d+): Warning: {warning}", self._log, re.MULTILINE):
+                raise NandnetError(message, sources.locate(lost[1], int(lost[2])))
+        self.name, self.json = self._result()
 
     def notes(self) -> Iterator[str]:
         if implicit := [f"`{wire}`" for wire in dict.fromkeys(self.declarations.implicit)]:
             yield f"not declared, and so one bit wide: {summarise(implicit)}"
         warnings = [
             f"Yosys warns{place and f' at {Path(place).name}'}: {_plain(message)}"
-            for place, message in dict.fromkeys(_WARNING.findall(self.log))
+            for place, message in dict.fromkeys(_WARNING.findall(self.sources.restore(self._log)))
             if not _HARMLESS.search(message)
         ]
         yield from warnings[:_MOST_WARNINGS]
         if len(warnings) > _MOST_WARNINGS:
             yield f"Yosys has {len(warnings) - _MOST_WARNINGS:,} more warnings"
 
-
-def flatten(job: YosysJob) -> FlatModule:
-    if find_spec("pyosys") is None:
-        raise NandnetError(
-            "reading Verilog needs Yosys, which is not installed",
-            job.sources.locate(),
-            "pyosys has no build for Windows: run nandnet under WSL"
-            if sys.platform == "win32"
-            else 'pip install pyosys, or in a clone of nandnet: pip install ".[yosys]"',
+    def has_latches_as_synthesised(self) -> bool:
+        """Synthesis obeys `full_case` and its kin, as a simulator does not."""
+        self._files = self.sources.stage(plain_verilog=self._plain_verilog, case_directives=True)
+        self._build()
+        return any(
+            each["type"].startswith("$_DLATCH") for each in self._result()[1]["cells"].values()
         )
-    sources, declarations = job.sources, Declarations()
-    if sources.is_json:
-        settings = _settings(job, [])
-    else:
-        settings, declarations = _check(job, _top(job))
-    settings["net_types"] = {
-        text.in_ascii(f"\\{name}"): signal.net_type
-        for name, signal in declarations.signals.items()
-        if signal.net_type != "wire"
-    }
-    done = _build(settings, sources, declarations)
-    for warning, message in _LOST.items():
-        if lost := re.search(rf"^(.+):(\d+): Warning: {warning}", done.stdout, re.MULTILINE):
-            raise NandnetError(message, sources.locate(lost[1], int(lost[2])))
-    modules = _decode(Path(settings["result"]).read_bytes())["modules"]
-    name = next(name for name, module in modules.items() if "top" in module["attributes"])
-    return FlatModule(name, modules[name], declarations, sources.restore(done.stdout))
 
+    def _find_top(self) -> None:
+        """The module asked for, or the only one that has ports and that no other such one uses."""
+        modules, location = syntax.modules(self.sources.code), self.sources.locate()
+        if not modules:
+            hint = "a design starts with `module`"
+            raise NandnetError("there is no Verilog module here", location, hint)
+        if self._tops and self._tops[0] not in modules:
+            hint = f"the modules are {', '.join(sorted(modules))}"
+            raise NandnetError(f"there is no module `{self._tops[0]}`", location, hint)
+        tops = self._tops = self._tops or syntax.roots(modules)
+        if len(tops) > 1 and "`if" in self.sources.code:
+            said = self._run("check").stdout
+            self._tops = [top for top in tops if f"'{top}' is not a valid top" not in said] or tops
+        if len(self._tops) != 1:
+            several = f"several modules could be the top: {', '.join(self._tops)}"
+            message = several if tops else "there is no top module with ports"
+            raise NandnetError(message, location, "name one with --top")
 
-def _top(job: YosysJob) -> str:
-    """The module asked for, or the only one that has ports and that no other such module uses."""
-    modules, location = text.modules(job.sources.code), job.sources.locate()
-    if not modules:
-        hint = "a design starts with `module`"
-        raise NandnetError("there is no Verilog module here", location, hint)
-    if job.top and job.top not in modules:
-        hint = f"the modules are {', '.join(sorted(modules))}"
-        raise NandnetError(f"there is no module `{job.top}`", location, hint)
-    roots = [job.top] if job.top else text.roots(modules)
-    if len(roots) > 1 and "`if" in job.sources.code:
-        said = _run("check", _settings(job, roots), job.sources).stdout
-        roots = [name for name in roots if f"'{name}' is not a valid top" not in said] or roots
-    if len(roots) != 1:
-        several = f"several modules could be the top: {', '.join(roots)}"
-        message = several if roots else "there is no top module with ports"
-        raise NandnetError(message, location, "name one with --top")
-    return roots[0]
-
-
-def _check(job: YosysJob, top: str) -> tuple[Json, Declarations]:
-    """A .v file is SystemVerilog, unless it has fewer errors with the later keywords as names."""
-    sources, failures = job.sources, []
-    for plain_verilog in (False, True)[: 1 if all(map(is_systemverilog, sources.given)) else 2]:
-        settings, declarations = _settings(job, [top], plain_verilog), Declarations()
-        done = _run("check", settings, sources)
-        done.stdout = declarations.read(text.in_unicode(done.stdout))
-        if not done.returncode:
-            break
-        failures.append(done)
-    else:
-        raise _failure(min(failures, key=lambda done: done.stdout.count("ERROR")), sources)
-    if unknown := sorted(job.params.keys() - declarations.parameters):
-        hint = "-p sets a `parameter` of the top module, and no `localparam`"
-        raise NandnetError(f"there is no parameter `{unknown[0]}`", sources.locate(), hint)
-    for word in declarations.not_modelled + re.findall(r"`(unconnected_drive)", sources.code):
-        raise NandnetError(f"`{word}` cannot be modelled here", sources.search(rf"\b{word}\b"))
-    settings["options"] += ["--no-implicit-memories"] * declarations.has_signed_address
-    return settings, declarations
-
-
-def _build(settings: Json, sources: VerilogSources, declarations: Declarations) -> _Done:
-    """Unrolling a loop whose end depends on a wire is slow, so that one gets few turns."""
-    nets = {name.rpartition(".")[2] for name, each in declarations.signals.items() if each.net_type}
-    turns = MAX_VARIABLE_TURNS
-    while True:
-        options = [*settings["options"], f"--unroll-limit={turns}"]
-        if not (done := _run("build", settings | {"options": options}, sources)).returncode:
-            return done
-        loop = _LONG_LOOP.search(done.stdout)
-        header = loop and loop[1][len(loop[2]) : text.after_brackets(loop[1], len(loop[2]))]
-        if header and turns < MAX_TURNS and nets.isdisjoint(re.findall(r"[\w$]+", header)):
-            turns = MAX_TURNS
-        elif not any([*map(sources.link, _NO_DATA.findall(done.stdout))]):
+    def _check(self) -> None:
+        """A .v file is SystemVerilog, unless it has fewer errors with later keywords as names."""
+        sources, done = self.sources, self._run("check")
+        if done.returncode and not all(map(is_systemverilog, sources.given)):
+            self._files, self._plain_verilog = sources.stage(plain_verilog=True), True
+            attempts = done, self._run("check")
+            done = min(
+                attempts, key=lambda each: (each.returncode != 0, each.stdout.count("ERROR"))
+            )
+        done.stdout = self.declarations.read(syntax.in_unicode(done.stdout))
+        if done.returncode:
             raise _failure(done, sources)
+        for word in self.declarations.not_modelled + re.findall(
+            "`(unconnected_drive)", sources.code
+        ):
+            raise NandnetError(f"`{word}` cannot be modelled here", sources.search(rf"\b{word}\b"))
+        self._options += ["--no-implicit-memories"] * self.declarations.has_signed_address
+
+    def _build(self) -> str:
+        """Unrolling a loop whose end depends on a wire is slow, so that one gets few turns."""
+        signals = self.declarations.signals
+        nets = {name.rpartition(".")[2] for name, each in signals.items() if each.net_type}
+        while (done := self._run("build", f"--unroll-limit={self._turns}")).returncode:
+            loop = _LONG_LOOP.search(done.stdout)
+            header = loop and loop[1][len(loop[2]) : syntax.after_brackets(loop[1], len(loop[2]))]
+            if (
+                header
+                and self._turns < MAX_TURNS
+                and nets.isdisjoint(re.findall(r"[\w$]+", header))
+            ):
+                self._turns = MAX_TURNS
+            elif not any([*map(self.sources.link, _NO_DATA.findall(done.stdout))]):
+                raise _failure(done, self.sources)
+        return done.stdout
+
+    def _run(self, task: str, *options: str) -> _Done:
+        sources, signals = self.sources, self.declarations.signals
+        options += (f"-D{rewrites.CHECKING}",) * (task == "check")
+        job = {
+            "task": task,
+            "files": self._files,
+            "is_json": sources.is_json,
+            "has_yosys_cells": "\\$_" in sources.code,
+            "options": [*self._options, *options],
+            "tops": self._tops if sources.is_json else [*map(_in_ascii, self._tops)],
+            "net_types": {
+                f"\\{_in_ascii(name)}": signal.net_type
+                for name, signal in signals.items()
+                if signal.net_type != "wire"
+            },
+            "memory_bits": MAX_MEMORY_BITS,
+            "bytes": MAX_BYTES,
+            "result": str(sources.scratch / _RESULT),
+        }
+        try:
+            return subprocess.run(
+                [sys.executable, "-P", Path(__file__).with_name("yosys_script.py")],
+                input=json.dumps(job),
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
+                timeout=MAX_SECONDS,
+                check=False,
+            )
+        except subprocess.TimeoutExpired:
+            message = f"Yosys has not finished in {MAX_SECONDS} seconds, the limit"
+            raise NandnetError(message, sources.locate(), _ENDLESS) from None
+
+    def _result(self) -> tuple[str, Json]:
+        """Yosys's JSON escapes each byte of a UTF-8 character on its own, often sign-extended."""
+        data = (self.sources.scratch / _RESULT).read_bytes()
+        data = _ESCAPED_BYTE.sub(lambda byte: bytes([int(byte[1], 16)]), data)
+        modules: Json = json.loads(syntax.in_unicode(data.decode(errors="replace")))["modules"]
+        return next(each for each in modules.items() if "top" in each[1]["attributes"])
 
 
-def _settings(job: YosysJob, tops: list[str], plain_verilog: bool = False) -> Json:
-    sources = job.sources
-    options = [f"-D{name}={value}" for name, value in job.defines.items()]
-    options += [f"-G{name}={text.literal(value)}" for name, value in job.params.items()]
-    return {
-        "files": sources.stage(plain_verilog=plain_verilog, case_directives=job.case_directives),
-        "is_json": sources.is_json,
-        "has_yosys_cells": "\\$_" in sources.code,
-        "options": options
-        + [word for top in tops for word in ("--top", text.in_ascii(f"\\{top}")[1:])],
-        "top": job.top,
-        "checking": rewrites.CHECKING,
-        "memory_bits": MAX_MEMORY_BITS,
-        "bytes": MAX_BYTES,
-        "result": str(sources.scratch / "design.json"),
-    }
+def _in_ascii(name: str) -> str:
+    return syntax.in_ascii(f"\\{name}")[1:]
 
 
-def _run(task: str, settings: Json, sources: VerilogSources) -> _Done:
-    try:
-        return subprocess.run(
-            [sys.executable, "-P", Path(__file__).with_name("yosys_script.py"), task],
-            input=json.dumps(settings),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-            timeout=MAX_SECONDS,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        message = f"Yosys has not finished in {MAX_SECONDS} seconds, the limit"
-        raise NandnetError(message, sources.locate(), "look for a loop that never ends") from None
-
-
-def _decode(data: bytes) -> Any:
-    """Yosys's JSON escapes each byte of a UTF-8 character on its own, often sign-extended."""
-    data = _ESCAPED_BYTE.sub(lambda byte: bytes([int(byte[1], 16)]), data)
-    return json.loads(text.in_unicode(data.decode(errors="replace")))
+def _literal(value: int | str) -> str:
+    """A parameter's value, as a string or a sized binary number. A plain number is signed."""
+    if not isinstance(value, str):
+        width = max(32, int(value).bit_length() + 1)
+        return f"{width}'sb{int(value) % (1 << width):0{width}b}"
+    if not re.fullmatch(r"[-+.\d]+|-?\d*'.*", value):
+        return json.dumps(value.removeprefix('"').removesuffix('"'), ensure_ascii=False)
+    if sized := _SIZED.fullmatch(value.lower().replace("_", "")):
+        size, signed, base, digits = sized.groups()
+        with suppress(ValueError):
+            if not (number := int(digits, _BASES[base])) >> (width := int(size or 32)):
+                return f"{width}'{signed}b{number:0{width}b}"
+    hint = "a parameter is a whole number, a number that fits its size, as in 8'hff, or a string"
+    raise NandnetError(f"cannot give a parameter the value `{value}`", hint=hint)
 
 
 def _failure(done: _Done, sources: VerilogSources) -> NandnetError:
     if re.search(_NO_MEMORY, done.stdout):
-        message = "Yosys needs more memory than the limit"
-        return NandnetError(message, sources.locate(), "look for a loop that never ends")
+        return NandnetError("Yosys needs more memory than the limit", sources.locate(), _ENDLESS)
     if not (error := _ERROR.search(done.stdout)):
         message = f"Yosys stopped with status {done.returncode}"
         last_words = sources.restore(done.stdout.strip().rpartition("\n")[2])
@@ -228,11 +240,12 @@ def _failure(done: _Done, sources: VerilogSources) -> NandnetError:
     file, line, message, hint = error.groups()
     location = sources.locate(file, int(line or 0))
     if missing := _NO_INCLUDE.search(message):
-        return sources.missing_include(missing[1] or missing[2])
+        return sources.missing_include(missing[1])
     if missing := _NO_MODULE.search(message):
-        return sources.missing_module(missing[1] or missing[2], location)
+        message = f"there is no module `{missing[1] or missing[2]}`"
+        hint = f"it is in none of these files: {summarise([*sources.texts])}; give its own too"
     if "blk.blockKind" in message:  # An assertion of slang's, with no place.
-        message, location = "`fork` cannot be made of gates", sources.search(text.words("fork"))
+        message, location = "`fork` cannot be made of gates", sources.search(syntax.words("fork"))
     for pattern, plainer in _REWORDED.items():
         message = re.sub(pattern, plainer, message)
     if vague := _VAGUE.match(done.stdout, error.start(3)):

@@ -1,7 +1,7 @@
 """The program that `yosys.py` runs in a process of its own, since Yosys exits on any error.
 
-It reads a job as JSON from standard input. With the argument `check`, slang only prints its syntax
-tree. With `build`, the flattened design is written in Yosys's JSON: arithmetic and ROMs as
+It reads a job as JSON from standard input. For the task `check`, slang only prints its syntax
+tree. For `build`, the flattened design is written in Yosys's JSON: arithmetic and ROMs as
 word-level cells, and the rest as one-bit cells. Passes take their arguments as lists, so no name is
 ever parsed as a script.
 
@@ -83,9 +83,11 @@ def main() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     design = yosys.Design()
-    _limit_memory(job["bytes"])
-    if sys.argv[1] == "check":
-        _read_slang(design, job, "--ast-compilation-only", "--dump-ast", "-D", job["checking"])
+    with suppress(ValueError):  # The user's own limit is lower.
+        _, most = resource.getrlimit(resource.RLIMIT_AS)
+        resource.setrlimit(resource.RLIMIT_AS, (job["bytes"], most))
+    if job["task"] == "check":
+        _read_slang(design, job, "--ast-compilation-only", "--dump-ast")
         return
     if job["is_json"]:
         _read_json(design, job)
@@ -104,11 +106,6 @@ def main() -> None:
     _run(design, "write_json", job["result"])
 
 
-def _limit_memory(size: int) -> None:
-    with suppress(ValueError):  # The user's own limit is lower.
-        resource.setrlimit(resource.RLIMIT_AS, (size, resource.getrlimit(resource.RLIMIT_AS)[1]))
-
-
 def _run(design: Any, *words: str) -> None:
     yosys.Pass.call(design, list(words))
 
@@ -125,7 +122,8 @@ def _read_slang(design: Any, job: Job, *options: str) -> None:
     """Yosys's own cells, such as `$_AND_`, are black boxes while slang reads."""
     if job["has_yosys_cells"]:
         _run(design, "read_verilog", "-lib", "+/simcells.v")
-    _run(design, "read_slang", *_SLANG_OPTIONS, *options, *job["options"], *job["files"])
+    tops = [f"--top={top}" for top in job["tops"]]
+    _run(design, "read_slang", *_SLANG_OPTIONS, *tops, *options, *job["options"], *job["files"])
     _run(design, "delete", "=A:blackbox")
 
 
@@ -133,7 +131,7 @@ def _read_json(design: Any, job: Job) -> None:
     _run(design, "read_json", *job["files"])
     if not (modules := sorted(_name(module.name) for module in design.modules_.values())):
         _refuse("this JSON has no modules", "a .json file is read as Yosys's `write_json` gives it")
-    if (top := job["top"]) and top not in modules:
+    if (top := "".join(job["tops"])) and top not in modules:
         _refuse(f"there is no module `{top}`", f"the modules are {', '.join(modules)}")
     _run(design, "hierarchy", "-simcheck", *(["-top", f"\\{top}"] if top else ["-auto-top"]))
     _run_script(design, _UNDO_MAPPING)
@@ -148,8 +146,17 @@ def _flatten(design: Any) -> None:
         for cell in list(module.cells_.values()):
             if role := cell.get_string_attribute(_ROLE):
                 _unmark(module, cell, role, clocks)
-            elif rewrite := _REWRITES.get(cell.type.str()):
-                rewrite(module, cell)
+            elif (kind := cell.type.str()) in ("$eq", "$eqx", "$nex"):
+                _settle_test(module, cell)
+            elif kind in ("$mux", "$pmux"):
+                for pin in ("\\A", "\\B"):
+                    cell.setPort(pin, _without_z(module, cell.getPort(pin)))
+            elif kind in ("$tribuf", "$_TBUF_"):
+                a, enable = cell.getPort("\\A"), cell.getPort("\\E" if "_" in kind else "\\EN")
+                z, source = _z(module, a.size()), cell.get_src_attribute()
+                _replace(module, cell, module.Mux(next(_NEW_NAMES), z, a, enable, source))
+            elif kind == "$buf":
+                _replace(module, cell, cell.getPort("\\A"))
         _buffer_connections(module)
     _run_script(design, _FLATTEN)
     _buffer_connections(design.top_module())
@@ -167,6 +174,10 @@ def _unmark(module: Any, cell: Any, role: str, clocks: dict[str, Any]) -> None:
         value = _without_z(module, cell.getPort("\\B"), yosys.State.Sx)
     else:
         value = _opaque(module, role, cell.getPort("\\B"), source)
+    _replace(module, cell, value)
+
+
+def _replace(module: Any, cell: Any, value: Any) -> None:
     module.connect(cell.getPort("\\Y"), value)
     module.remove(cell)
 
@@ -263,39 +274,13 @@ def _settle_test(module: Any, cell: Any) -> None:
     """
     a, b, y = (cell.getPort(f"\\{pin}") for pin in "ABY")
     if _has(a, yosys.State.Sx, yosys.State.Sz) != _has(b, yosys.State.Sx, yosys.State.Sz):
-        module.connect(y, yosys.SigSpec(int(cell.type.str() == "$nex"), y.size()))
-        module.remove(cell)
+        _replace(module, cell, yosys.SigSpec(int(cell.type.str() == "$nex"), y.size()))
     elif cell.type.str() != "$eq" and a.size() == b.size():
         for pin, bits in zip("AB", (a, b), strict=True):
             both, ones = yosys.SigSpec(bits), yosys.SigSpec(yosys.State.S1, bits.size())
             both.append(ones if bits.is_fully_const() else _opaque(module, "test", bits))
             cell.setPort(f"\\{pin}", both)
         cell.fixup_parameters()
-
-
-def _hide_z(module: Any, cell: Any) -> None:
-    for pin in ("\\A", "\\B"):
-        cell.setPort(pin, _without_z(module, cell.getPort(pin)))
-
-
-def _tri_state_buffer_to_mux(module: Any, cell: Any) -> None:
-    pins = ("A", "EN" if cell.hasPort("\\EN") else "E", "Y")
-    a, enable, y = (cell.getPort(f"\\{pin}") for pin in pins)
-    module.addMux(next(_NEW_NAMES), _z(module, a.size()), a, enable, y, cell.get_src_attribute())
-    module.remove(cell)
-
-
-def _buffer_to_connection(module: Any, cell: Any) -> None:
-    module.connect(cell.getPort("\\Y"), cell.getPort("\\A"))
-    module.remove(cell)
-
-
-_REWRITES = {
-    **dict.fromkeys(["$eq", "$eqx", "$nex"], _settle_test),
-    **dict.fromkeys(["$mux", "$pmux"], _hide_z),
-    **dict.fromkeys(["$tribuf", "$_TBUF_"], _tri_state_buffer_to_mux),
-    "$buf": _buffer_to_connection,
-}
 
 
 def _without_z(module: Any, bits: Any, state: Any = yosys.State.Sz) -> Any:

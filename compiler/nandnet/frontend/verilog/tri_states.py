@@ -8,6 +8,7 @@ strength are resolved by OR, and a stronger 0 masks the weaker ones.
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import filterfalse
 
 from nandnet.frontend.formats.functions import and_, buffer, inverter, mux, nor, or_
@@ -17,7 +18,7 @@ from nandnet.ir import FALSE, TRUE
 _CONTROLS = {buffer: 0, mux: 1}
 """The gates that pass a z on, and how many of their first operands do not."""
 _STRENGTHS = ("weak", "pull", "strong", "supply")
-_STRONG = ("strong", "strong")
+_STRONG = ["strong", "strong"]
 
 
 @dataclass
@@ -27,7 +28,7 @@ class TriStates:
     z: list[int] = field(default_factory=list)
     undriven: list[int] = field(default_factory=list)
     """Nets that nothing drives. They are z too, but give no output an enable."""
-    strengths: dict[int, tuple[str, str]] = field(default_factory=dict)
+    strengths: dict[int, list[str]] = field(default_factory=dict)
     """How strongly these wires drive a 0 and a 1 onto the net that they feed."""
     wired: dict[int, str] = field(default_factory=dict)
     """Nets such as `wand`, on which drivers may disagree: `and` or `or`."""
@@ -39,12 +40,9 @@ class TriStates:
     """For `===`: a wire that is to be 1 while another is not z."""
 
 
-def resolve_tri_states(wiring: Wiring[int], found: TriStates) -> dict[int, tuple[int, int]]:
-    """Returns the value and the enable of each wire that the design lets float."""
-    return _Resolution(wiring, found).floating
+class Resolution:
+    """Rewires the nets. `floating` has the value and the enable of each that may be z."""
 
-
-class _Resolution:
     def __init__(self, wiring: Wiring[int], found: TriStates) -> None:
         self.wiring, self.found = wiring, found
         self.passes_to = defaultdict[int, list[int]](list)
@@ -112,7 +110,7 @@ class _Resolution:
         earlier = self.drivers.get(wire) if is_passed else None
         return self._origin(earlier[0]) if earlier else wire
 
-    def _strengths(self, gate: Gate[int]) -> tuple[str, str]:
+    def _strengths(self, gate: Gate[int]) -> list[str]:
         origin = self._origin(gate)
         return _STRONG if origin is None else self.found.strengths.get(origin, _STRONG)
 
@@ -155,10 +153,10 @@ class _Resolution:
             wiring.gates.append((self.enables[wire], or_, [], place))
             return wire
         ones, zeros = (defaultdict[str, list[int]](list) for _ in range(2))
-        enables = []
+        enables, add = [], partial(wiring.add, place=place)
         for gate in gates:
             one, enable = wiring.add(*gate[1:]), self._twin(gate)
-            zero = wiring.add(and_, [enable, wiring.add(inverter, [one], place)], place)
+            zero = add(and_, [enable, add(inverter, [one])])
             low, high = (
                 "highz" if is_pad and each in ("weak", "pull") else each
                 for each in self._strengths(gate)
@@ -169,15 +167,11 @@ class _Resolution:
             enables += [enable] if len(driven) == 2 else driven
         value = FALSE
         for level in (level for level in _STRENGTHS if level in ones or level in zeros):
-            no_zero = wiring.add(nor, zeros[level], place)
+            no_zero = add(nor, zeros[level])
             if self.found.wired.get(wire) == "and":
-                value = wiring.add(
-                    and_, [wiring.add(or_, [value, *ones[level]], place), no_zero], place
-                )
+                value = add(and_, [add(or_, [value, *ones[level]]), no_zero])
             else:
-                value = wiring.add(
-                    or_, [wiring.add(and_, [value, no_zero], place), *ones[level]], place
-                )
+                value = add(or_, [add(and_, [value, no_zero]), *ones[level]])
         wiring.gates.append((self.enables[wire], or_, enables, place))
         driving = Level(self.enables[wire], True)
         seen = wiring.choose(driving, value, self.found.pads[wire], place) if is_pad else value

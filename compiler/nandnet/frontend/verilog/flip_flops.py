@@ -61,9 +61,7 @@ def find_loads(wiring: Wiring[int], edges: Mapping[int, Edges]) -> None:
         while loads and loads[-1][1] == key:
             loads.pop()
         data = value(*released[: len(loads)])
-        live = [
-            load for load in reversed(loads) if load[0] != (int(not load[0].high), load[0].high)
-        ]
+        live = [load for load in reversed(loads) if load[0] not in ((FALSE, True), (TRUE, False))]
         return replace(latch, next=data, clock=clock, loads=tuple(live))
 
     for key, latch in wiring.latches.items():
