@@ -126,6 +126,39 @@ module buses(input [1:0] s, a, b, output [1:0] seen, p, q);
 endmodule
 """
 
+LOOSE_STYLE = """
+`celldefine
+module flop(input c, d, output reg q);
+  always @(posedge c) if (c == 1) q <= d;
+  specify $setuphold(posedge c, d, 0, 0); endspecify
+endmodule
+`endcelldefine
+module driver #(parameter IDLE = 2'bz0) (input e, input [1:0] d, output [1:0] y);
+  assign y = e ? d : IDLE;
+endmodule
+module loose_style(input clk, rst, e, input [1:0] a, b, output [1:0] word, pulled, output q, high,
+  output reg [3:0] count, output reg pulse, held, output reg [1:0] low, top);
+  reg [1:0] words [0:3];
+  integer i;
+  always @(posedge clk or posedge rst)
+    if (rst) for (i = 0; i < 4; i = i + 1) words[i] = i;
+    else begin words[a] <= b; words[0] = 0; end
+  always @(posedge clk) begin
+    pulse <= 0;
+    if (rst) {count, pulse} = 1;
+    else begin count = count + 1; if (count == 10) {pulse, count} <= 16; end
+  end
+  always @* if (rst) held = 0; else if (e) held <= a[0];
+  task order; inout [1:0] p, q; if (p > q) {p, q} = {q, p}; endtask
+  always @* begin low = a; top = b; order(low, top); end
+  tri1 [1:0] bus;
+  flop f(clk, e, q);
+  driver one(e, a, bus);
+  driver #(1'b1) two(e, b, high);
+  assign word = words[b], pulled = bus;
+endmodule
+"""
+
 
 @pytest.mark.parametrize(
     ("source", "clocks", "odds", "is_ticked"),
@@ -137,8 +170,9 @@ endmodule
         (ONE_CLOCK, ["clk"], {"rst": 0.02}, True),
         (MANY_CLOCKS, ["clk", "other"], {"rst": 0.01}, False),
         (BUSES, [], {}, False),
+        (LOOSE_STYLE, ["clk"], {"rst": 0.03}, True),
     ],
-    ids=["queue", "cases", "roms", "arithmetic", "one clock", "many clocks", "buses"],
+    ids=["queue", "cases", "roms", "arithmetic", "one clock", "many clocks", "buses", "loose"],
 )
 def test_outputs_are_those_of_a_simulator(tmp_path, source, clocks, odds, is_ticked):
     (tmp_path / "rom.hex").write_text("11 22 33 44")

@@ -43,6 +43,15 @@ NETS = {
         "reg [0:3] r; always @* begin r = 0; r[a -: 2] = 3; end assign y = r;",
         lambda e, a: [8, 12, 6, 3][a],
     ),
+    "static variable that is read only once written": (
+        "function f(input e, d); reg k; begin if (e) k = d; f = e & k; end endfunction"
+        " assign y = f(e, a[1]);",
+        lambda e, a: e & a >> 1,
+    ),
+    "word-level cell": (
+        r"\$add #(.A_WIDTH(1), .B_WIDTH(2), .Y_WIDTH(4)) u(.A(e), .B(a), .Y(y));",
+        lambda e, a: e + a,
+    ),
     "disable": (
         "integer do; always @* begin : find for (do = 0; do < 2; do = do + 1) if (a[do])"
         " disable find; do = 9; end assign y = do;",
@@ -109,8 +118,13 @@ def test_set_and_reset_work_beside_systemverilog(path):
         ("reg r; always @(posedge e, posedge a[0]) r <= !r; assign y = r;", "`r` is loaded on"),
         ("reg r; assign y = e ? r : 'bz; always @* case (y) 'bz: r = 1; endcase", "`case` label"),
         ("integer i; always @* for (i = 0; i < {8{a}}; i = i + 1); assign y = i;", "may not end"),
+        (
+            "function f(input e); reg k; begin if (e) k = a; f = k; end endfunction "
+            "assign y = f(e);",
+            "`f.k` can be read before it is written",
+        ),
     ],
-    ids=["trireg", "force", "fork", "event", "two clocks", "z label", "long loop"],
+    ids=["trireg", "force", "fork", "event", "two clocks", "z label", "long loop", "static"],
 )
 def test_what_cannot_be_modelled_is_refused_at_its_line(path, body, cause):
     error = refusal(path, module(body))

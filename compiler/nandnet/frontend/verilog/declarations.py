@@ -39,6 +39,8 @@ class Declarations:
     """`In`, `Out` or `InOut` for each port of each instance, in order."""
     parameters: set[str] = field(default_factory=set)
     """Those that are not local."""
+    subroutines: list[str] = field(default_factory=list)
+    """The start of the name of each variable of a task or function."""
     implicit: list[str] = field(default_factory=list)
     not_modelled: list[str] = field(default_factory=list)
     """Keywords that slang would pass over in silence."""
@@ -96,6 +98,7 @@ class Declarations:
                     name = f"{path[:-1]}[{member['members'][0]['value']}]"
                 elif scope["kind"] == "InstanceArray":
                     name = f"{path[:-1]}[{min(_ranges(scope['range'])[0]) + position}]"
+                self.subroutines += [f"{name}."] * (member["kind"] == "Subroutine")
                 self._read_scope(member, f"{name}.")
 
     def _signal_type(self, member: Json) -> SignalType:

@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import filterfalse
 from typing import NamedTuple
 
-from nandnet.frontend.formats.functions import Function
-from nandnet.frontend.formats.wiring import Gate, Latch, Level, LogicCones, Place, Wiring
+from nandnet.frontend.formats.functions import Function, buffer
+from nandnet.frontend.formats.wiring import Gate, Latch, Level, LogicCones, Place, Wiring, reachable
 from nandnet.ir import FALSE, TRUE, Builder, Port
 
 _Levels = tuple[Level[int], ...]
@@ -67,6 +68,30 @@ def find_loads(wiring: Wiring[int], edges: Mapping[int, Edges]) -> None:
     for key, latch in wiring.latches.items():
         if latch.clock and latch.clock.wire in edges:
             wiring.latches[key] = with_loads(key, latch, edges[latch.clock.wire])
+
+
+def read_clocks_after_their_edges(wiring: Wiring[int]) -> None:
+    """In `always @(posedge clk) if (clk)`, the edge has happened. A named wire may lag behind."""
+    logic, inside = LogicCones(wiring), defaultdict[int, list[int]](list)
+    for wire in filterfalse(wiring.name_of, logic.operands):
+        for operand in logic.operands[wire]:
+            inside[operand].append(wire)
+
+    @cache
+    def at_edge(clock: Level[int]) -> dict[int, int]:
+        while clock.wire not in wiring.names and clock.wire in logic.gates:
+            _, function, operands, _ = logic.gates[clock.wire]
+            if function is not buffer:
+                break
+            clock = Level(operands[0], clock.high)
+        wires = reachable(inside[clock.wire], inside)
+        view = {each: each for wire in wires for each in logic.operands[wire]}
+        logic.copy(wires, view := view | {clock.wire: int(clock.high)})
+        return view
+
+    for key, latch in wiring.latches.items():
+        if latch.clock and latch.next in (view := at_edge(latch.clock)):
+            wiring.latches[key] = replace(latch, next=view[latch.next])
 
 
 def _folded(

@@ -5,7 +5,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 from nandnet.frontend.formats import functions
@@ -15,17 +15,22 @@ from nandnet.frontend.formats.wiring import Level, LogicCones, Pin, Place, Wirin
 from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
 from nandnet.frontend.verilog import rewrites
 from nandnet.frontend.verilog.declarations import Json, Range
-from nandnet.frontend.verilog.flip_flops import Edges, find_loads
+from nandnet.frontend.verilog.flip_flops import Edges, find_loads, read_clocks_after_their_edges
 from nandnet.frontend.verilog.sources import VerilogSources
 from nandnet.frontend.verilog.tri_states import Resolution, TriStates
 from nandnet.frontend.verilog.words import WORD_CELLS, WordCell, add_word_cells
 from nandnet.frontend.verilog.yosys import FlatModule
 from nandnet.ir import FALSE, TRUE, Design, Port
+from nandnet.logic.budget import Budget
+from nandnet.logic.cells.synthesis import synthesise
+from nandnet.logic.graphs.aig import Aig
+from nandnet.logic.sat.cadical import Answer, Solver
 from nandnet.support import progress
 from nandnet.support.errors import NandnetError, counted, summarise
 
 _CONSTANTS: dict[int | str, int] = {"0": FALSE, "1": TRUE, "x": FALSE, "z": FALSE}
 """Yosys numbers its wires from 2 up, and spells out its constants."""
+_CONFLICTS = 100_000
 _INVENTED = re.compile(r"^\$|\.\$|\$func\$|nandnet\$")
 
 
@@ -71,6 +76,8 @@ class _CellReader:
         self._read_nets()
         self._read_cells()
         find_loads(self.wiring, self.edges)
+        if not sources.is_json:
+            read_clocks_after_their_edges(self.wiring)
         self._name_registers()
         self._read_net_types()
         self._read_ports()
@@ -149,7 +156,7 @@ class _CellReader:
         if (
             not (dropped and any(re.search(rewrites.FULL_CASE, text) for text in texts))
             or why_not_one_clock(LogicCones(wiring))
-            or self.module.has_latches_as_synthesised()
+            or self.module.keeps_a_latch_of(set(dropped))
         ):
             return
         for key in dropped:
@@ -241,21 +248,43 @@ class _CellReader:
 
     def _settle_undriven(self) -> None:
         wiring, driven = self.wiring, self._driven()
-        undriven = [bit for bit in dict.fromkeys(self._bits_read()) if bit not in driven]
+        read = chain(*(each[2] for each in [*wiring.gates, *wiring.cells]), self._sinks())
+        undriven = [bit for bit in dict.fromkeys(read) if bit not in driven]
+        subroutines = tuple(self.module.declarations.subroutines)
+        kept = [bit for bit in undriven if (wiring.name_of(bit) or "").startswith(subroutines)]
+        if kept and self._can_matter(kept):
+            message = f"{self._listing(kept)} can be read before it is written"
+            hint = "what the last call left in it cannot be modelled: give it a value first"
+            raise wiring.error(message, self._place(self.declarations.get(kept[0], {})), hint)
         self.constants |= dict.fromkeys(undriven, FALSE)
-        if named := [bit for bit in undriven if bit in self.names]:
+        if named := [bit for bit in undriven if bit in self.names and bit not in kept]:
             wiring.notes.append(
                 f"{counted(len(named), 'bit')} without a driver will be don't-cares: "
                 + self._listing(named)
             )
 
-    def _bits_read(self) -> Iterator[int]:
-        wiring = self.wiring
-        for _, _, operands, _ in [*wiring.gates, *wiring.cells]:
-            yield from operands
-        for pin in wiring.outputs:
+    def _can_matter(self, bits: list[int]) -> bool:
+        """Whether these undriven bits are not proved to have no effect."""
+        logic, sinks = LogicCones(self.wiring), [*self._sinks()]
+        cone = dict.fromkeys(bits) | logic.cone(sinks)
+        free = [key for key in cone if key not in logic.operands and key not in self.constants]
+        probe = Wiring[int]("probe", self.wiring.locate, constants=self.constants)
+        probe.inputs.append(Pin(Port("free", len(free)), free, 1))
+        probe.outputs.append(Pin(Port("sinks", len(sinks)), sinks, 1))
+        probe.gates += [gate for gate in self.wiring.gates if gate[0] in cone]
+        probe.cells += [cell for cell in self.wiring.cells if cone.keys() & cell[0]]
+        netlist, aig = synthesise(assemble(probe)), Aig(len(free))
+        cleared = [FALSE] * len(bits) + [*aig.inputs[len(bits) :]]
+        a, b = aig.include(netlist, aig.inputs), aig.include(netlist, cleared)
+        pairs = [(a[wire], b[wire]) for wire in netlist.output_wires if a[wire] != b[wire]]
+        solver = Solver(aig, Budget())
+        solver.load_cones(*chain(*pairs))
+        return any(solver.compare(*pair, _CONFLICTS) is not Answer.EQUAL for pair in pairs)
+
+    def _sinks(self) -> Iterator[int]:
+        for pin in self.wiring.outputs:
             yield from pin.keys
-        for latch in wiring.latches.values():
+        for latch in self.wiring.latches.values():
             yield from (latch.next, *latch.load_wires, *(latch.clock or ())[:1])
 
     def _listing(self, bits: list[int]) -> str:

@@ -9,7 +9,7 @@ finds again. What no rewrite matches is refused, by slang or by `declarations`.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from typing import NamedTuple
 
 from nandnet.frontend.verilog import syntax
 from nandnet.frontend.verilog.syntax import Edit, Statement, after_brackets, edit, split, words
@@ -24,6 +24,11 @@ _UNKNOWN = "nandnet$unknown"
 _ARGUMENTS = rf'\s*(?:\((?:{syntax.STRING}|[^;"])*\))?\s*(?=;)'
 _SIMULATION_TASK = rf"\$(?:finish|stop|dump\w+|f?(?:display|write|strobe|monitor)\w*)\b{_ARGUMENTS}"
 _SEVERITY_TASK = rf"\$(?:info|warning|error|fatal)\b{_ARGUMENTS}"
+_FOR_CELL_LIBRARIES = (
+    r"`celldefine\b|(?<![\w$])\$(?:setup|hold|setuphold|recovery|removal|recrem|\w*skew|period|width"
+    r"|nochange)\b[^;]*;"
+)
+"""slang would make a black box of a cell, and refuses most timing checks."""
 _NET_TYPE = r"(?:`default_nettype\s+)?" + words("tri[01]|supply[01]|w(?:and|or)|tri(?:and|or|reg)")
 _CASE_KEYWORD = r"\b(?:unique0?|priority)(?=\s+(?:case[xz]?|if)\b)"
 FULL_CASE = rf"\bfull_case\b|{_CASE_KEYWORD}"
@@ -44,6 +49,7 @@ def with_later_keywords_as_names(text: str) -> str:
 def for_slang(text: str, *, case_directives: bool) -> str:
     """`full_case`, `unique` and `always_comb` are promises that let synthesis change a design."""
     text = edit(text, r"\balways_comb\b", lambda _: "always @*")
+    text = edit(text, _FOR_CELL_LIBRARIES, syntax.blank)
     if case_directives:
         text = syntax.edited(text, _full_cases(text, syntax.mask(text)))
     else:
@@ -74,7 +80,8 @@ def _if_checking(then: str, otherwise: str) -> str:
 
 def _marked(role: str, value: str) -> str:
     """With the width and the sign of `value`."""
-    other = "1'sb0" if role == "z" else "1'sbx"  # slang would fold `? 1 : 0`.
+    # slang would fold `? x : x` and `? 1 : 0`.
+    other = f"$signed(({value}) !== 0)" if role == "z" else "1'sbx"
     return f'({_UNKNOWN} ? (* nandnet = "{role}" *) ({value}) : {other})'
 
 
@@ -149,9 +156,7 @@ def _assignments_with_strengths(text: str, masked: str) -> Iterator[Edit]:
 _LITERAL = (
     r"(?:(?:\b\d[\d_]*|`(?!else\b|endif\b)\w+)\s*)?'(?:s?[bodh]\s*(?P<digits>[\da-fxz?_]+)|z\b)"
 )
-_Z_PARAMETER = re.compile(
-    r"\b(?:parameter|localparam)\b[^;=]*?(\w+)\s*=\s*(?:\{[^{};]*\{)?\d*'[bhBH]?[zZ_]+[\s}]*[;,)]"
-)
+_Z_PARAMETER = re.compile(r"(\w+)\s*=\s*(?:\{[^{};]*\{)?\d*'[bohBOH]?\w*[zZ]\w*[\s}]*(?=[;,)])")
 _CONSTANT = re.compile(
     rf"{words('parameter|localparam|defparam|specparam')}[^;]*|#\s*\(|\bpackage\b.*?\bendpackage\b",
     re.DOTALL,
@@ -165,7 +170,7 @@ _FIRST_VALUE = re.compile(r"(?<!wire)\s(?:reg|logic|var)\b[^=]*=[^?]*$")
 def z_literals(masked: str) -> Iterator[tuple[re.Match[str], str]]:
     """Each literal with a z in it, and its role: a `value`, a `case` label, or something `fixed`.
 
-    A parameter that is all z counts where it is used. A z in a pattern is left out.
+    A parameter with a z counts where it is used. A z in a pattern is left out.
     """
     constants = [
         range(
@@ -176,7 +181,11 @@ def z_literals(masked: str) -> Iterator[tuple[re.Match[str], str]]:
     initial = [
         range(each.start, each.end) for each in syntax.processes(masked) if each.kind == "initial"
     ]
-    names = "|".join(map(re.escape, _Z_PARAMETER.findall(masked)))
+    names = "|".join(
+        name
+        for each in constants
+        for name in _Z_PARAMETER.findall(masked, each.start, each.stop + 1)
+    )
     uses = rf"|(?<=[?:=])\s*(?:{names})(?=\s*[:;)])" if names else ""
     for literal in re.finditer(f"(?i:{_LITERAL}){uses}", masked):
         digits, start = (literal["digits"] or "z").lower(), literal.start()
@@ -220,7 +229,7 @@ def _high_impedance(text: str, masked: str) -> Iterator[Edit]:
         size, _, digits = literal[0].partition("'")
         with_x = f"{size}'{re.sub('[zZ?]', 'x', digits)}"
         if not digits:  # A parameter.
-            with_x = f"{size} ^ {size}" if role == "value" else size
+            with_x = f"~(~{size})" if role == "value" else size
         yield *literal.span(), _marked("z", with_x) if role == "value" else with_x
 
 
@@ -258,47 +267,61 @@ def _task_outputs(text: str, masked: str) -> Iterator[Edit]:
     for task in (each for each in found if each.kind == "task"):
         module = range(masked.rfind("endmodule", 0, task.start), masked.find("endmodule", task.end))
         ports = list(_task_ports(text, masked, task))
+        yield from _inouts(masked, task, ports)
         for *_, call in (path for each in found if each.start in module for path in each.paths()):
             if call.kind != task.label:
                 continue
-            arguments = split(
-                masked, masked.find("(", call.start) + 1, masked.rfind(")", 0, call.end)
-            )
-            if len(arguments) != len(ports) or any(
-                masked[each].strip()[:1] in ".\0" for each in arguments
-            ):
+            opening, closing = masked.find("(", call.start), masked.rfind(")", 0, call.end)
+            arguments = split(masked, opening + 1, closing)
+            is_by_position = all(masked[each].strip()[:1] not in "." for each in arguments)
+            if len(arguments) != len(ports) or not is_by_position:
                 continue
-            declared = before = after = ""
-            for at, ((direction, kind), place) in enumerate(zip(ports, arguments, strict=True)):
-                if direction != "input":
-                    own, given = f"nandnet$port{at}", syntax.on_one_line(text[place])
-                    declared += f"var {kind} {own}; "
-                    before += f"{own} = {given}; " * (direction == "inout")
+            declared = after = ""
+            for port, place in zip(ports, arguments, strict=True):
+                if port.direction != "input":
+                    own, given = f"nandnet${port.name}", syntax.on_one_line(text[place])
+                    declared += f"var {port.type} {own}; "
                     after += f" {given} = {own};"
-                    yield place.start, place.stop, own
+                    yield place.start, place.stop, f"{given}, " * (port.direction == "inout") + own
             if declared:
-                yield call.start, call.start, f"begin {declared}{before}"
+                yield call.start, call.start, f"begin {declared}"
                 yield call.end, call.end, f"{after} end "
 
 
-def _task_ports(text: str, masked: str, task: Statement) -> Iterator[tuple[str, str]]:
-    """The direction and type of each port, in either style of header."""
-    direction = kind = ""
+class _TaskPort(NamedTuple):
+    direction: str
+    type: str
+    name: str
+    place: slice
+
+
+def _task_ports(text: str, masked: str, task: Statement) -> Iterator[_TaskPort]:
+    """In either style of header."""
+    direction, kind = "input", ""
     header_end = masked.index(";", task.start)
     if (opening := masked.find("(", task.start, header_end)) >= 0:
         lists = [(opening + 1, masked.rindex(")", 0, header_end))]
     else:
         lists = [(part.start, part.end - 1) for part in task.parts if part.kind in _DIRECTIONS]
+    pattern = re.compile(rf"\s*({words('|'.join(_DIRECTIONS))})?(.*?)([\w$]+)\s*", re.DOTALL)
     for item in (item for start, end in lists for item in split(masked, start, end)):
-        port = re.fullmatch(
-            rf"\s*({words('|'.join(_DIRECTIONS))})?(.*?)[\w$]+\s*", masked[item], re.DOTALL
-        )
-        if not port:
+        if not (port := pattern.fullmatch(masked, item.start, item.stop)):
             return
         if port[1] or port[2].strip():
-            direction = port[1] or direction or "input"
-            kind = syntax.on_one_line(text[item][slice(*port.span(2))])
-        yield direction or "input", kind
+            direction, kind = port[1] or direction, syntax.on_one_line(text[slice(*port.span(2))])
+        yield _TaskPort(direction, kind, port[3], item)
+
+
+def _inouts(masked: str, task: Statement, ports: list[_TaskPort]) -> Iterator[Edit]:
+    """slang has no `inout` argument, so each becomes an input and an output."""
+    body = [part.start for part in task.parts if part.kind not in _DIRECTIONS + _VARIABLES]
+    for direction, kind, name, place in ports:
+        if direction == "inout" and body:
+            separator = "," if place.stop < masked.index(";", task.start) else ";"
+            start = place.start - (is_continued := masked[place.start - 1] == ",")
+            both = f"input {kind} nandnet$in{name}{separator} output {kind} {name}"
+            yield start, place.stop, separator * is_continued + both
+            yield body[0], body[0], f"{name} = nandnet$in{name}; "
 
 
 def _first_use(signal: str, body: str) -> int:
@@ -320,52 +343,62 @@ def _repeats(text: str, masked: str) -> Iterator[Edit]:
         yield end, end, "; nandnet$turn < nandnet$turns; nandnet$turn++)"
 
 
-_ASSIGNMENT = re.compile(r"([\w$]+|\{[^{}]*\})[\w$.\s]*?(?:\[(?:[^][]|\[[^][]*\])*\]\s*)*(<?=)")
-
-
-def _assignments(
-    masked: str, statement: Statement
-) -> Iterator[tuple[re.Match[str], list[Statement]]]:
-    for path in statement.paths():
-        if assignment := _ASSIGNMENT.match(masked, path[-1].start, path[-1].end):
-            yield assignment, path
+_INDEX = r"\[(?:[^][]|\[[^][]*\])*\]"
+_ASSIGNMENT = re.compile(rf"(\{{[^{{}}]*\}}|[\w$.]+(?:\s*{_INDEX}[\w$.]*)*)\s*(<?=)")
+_TARGET = re.compile(rf"{_INDEX}|(?<![\w$])([A-Za-z_][\w$]*)")
+"""An index, or the name of a variable that is assigned."""
 
 
 def _one_kind_of_assignment(text: str, masked: str) -> Iterator[Edit]:
     """slang wants only `=` in an `initial` block, and not both kinds on one variable elsewhere."""
-    found = syntax.processes(masked)
-    called = " ".join(masked[p.start : p.end] for p in found if p.kind in ("task", "function"))
-    for process in found:
-        paths = defaultdict[tuple[str, str], list[tuple[int, list[Statement]]]](list)
-        for assignment, path in _assignments(masked, process):
-            paths[assignment[1], assignment[2]].append((assignment.start(2), path))
-        for (name, kind), places in paths.items():
-            if process.kind == "initial":
-                yield from ((at, at + 1, " ") for at, _ in places if kind == "<=")
-            elif kind == "=" and (name, "<=") in paths and not _uses(name, called):
-                yield from ((at, at, "<") for at, path in places if _can_wait(masked, name, path))
+    for process in syntax.processes(masked):
+        blocking, later = set[str](), dict[re.Match[str], int]()
+        for *_, statement in process.paths():
+            if assignment := _ASSIGNMENT.match(masked, statement.start, statement.end):
+                if assignment[2] == "=":
+                    blocking |= _targets(assignment)
+                else:
+                    later[assignment] = statement.end
+        if process.kind == "initial":
+            yield from ((*each.span(2), "=") for each in later)
+        elif process.kind.startswith("always"):
+            yield from _deferred(text, process.parts[0], later, blocking)
 
 
-def _can_wait(masked: str, name: str, path: list[Statement]) -> bool:
-    """Whether nothing reads the variable after this assignment, and no `<=` comes before it."""
-    before, after = list[Statement](), list[Statement]()
-    for outer, inner in pairwise(path):
-        if outer.kind in syntax.LOOPS:
-            return False
-        if outer.kind == "begin":
-            before += outer.parts[: outer.parts.index(inner)]
-            after += outer.parts[outer.parts.index(inner) + 1 :]
-
-    def kinds(statements: list[Statement]) -> list[str]:
-        found = (each for statement in statements for each, _ in _assignments(masked, statement))
-        return [each[2] for each in found if _uses(name, each[1])]
-
-    uses = sum(_uses(name, masked[each.start : each.end]) for each in after)
-    return "<=" not in kinds(before) and uses == len(kinds(after))
+def _targets(assignment: re.Match[str]) -> set[str]:
+    """A name with a dot may be that of an interface, and is left to slang."""
+    return set() if "." in assignment[1] else set(_TARGET.findall(assignment[1])) - {""}
 
 
-def _uses(name: str, masked: str) -> int:
-    return len(re.findall(words(re.escape(name)), masked))
+def _deferred(
+    text: str, body: Statement, ends: dict[re.Match[str], int], names: set[str]
+) -> Iterator[Edit]:
+    """A `<=` to one of `names` notes which bits it sets, and to what. The block's end sets them."""
+    while more := [each for each in map(_targets, ends) if each & names and each - names]:
+        names = names.union(*more)
+    chosen = [each for each in ends if _targets(each) & names]
+    before = after = ""
+    for name in sorted(set().union(*map(_targets, chosen))):
+        indexed = any(re.search(rf"{words(re.escape(name))}\s*\[", each[1]) for each in chosen)
+        zero, index = ("'{default: 0}", "[nandnet$at]") if indexed else ("0", "")
+        old, bits, new = (f"{kind}{name}{index}" for kind in ("", "nandnet$bits$", "nandnet$new$"))
+        before += (
+            f"var automatic type({name}) nandnet$bits${name} = {zero}, nandnet$new${name} = {zero};"
+        )
+        after += f" foreach ({old})" * indexed + f" if ({bits}) {old} = {old} & ~{bits} | {new};"
+    if chosen:
+        yield body.start, body.start, f"begin {before} "
+    for each in chosen:
+        target = syntax.on_one_line(text[slice(*each.span(1))])
+        bits, new = (_prefixed(f"nandnet${kind}$", target) for kind in ("bits", "new"))
+        yield *each.span(), f"begin {bits} = '1; {new} ="
+        yield ends[each], ends[each], " end "
+    if chosen:
+        yield body.end, body.end, f"{after} end "
+
+
+def _prefixed(prefix: str, target: str) -> str:
+    return _TARGET.sub(lambda each: prefix * bool(each[1]) + each[0], target)
 
 
 def _disables(text: str, masked: str) -> Iterator[Edit]:

@@ -36,7 +36,7 @@ _MOST_WARNINGS = 5
 _ERROR = re.compile(r"^(?:(.+):(\d+)[-.\d]*: )?ERROR: ?(.*)(?:\nHINT: (.*))?", re.MULTILINE)
 _WARNING = re.compile(r"^(?:(.+:\d+)[-.\d]*: )?Warning: (.*)", re.MULTILINE)
 _HARMLESS = re.compile(
-    r"tri-state|Latch inferred|logic loop|non-edge sensitivity|load value missing"
+    r"tri-state|logic loop|non-edge sensitivity|load value missing"
     r"|\[-W(?!.*(?:-oob|port-width|vector-overflow|-reversed|elab))"
 )
 """Warnings that do not bear on the result, or whose cause nandnet reports itself."""
@@ -107,12 +107,17 @@ class FlatModule:
         if len(warnings) > _MOST_WARNINGS:
             yield f"Yosys has {len(warnings) - _MOST_WARNINGS:,} more warnings"
 
-    def has_latches_as_synthesised(self) -> bool:
-        """Synthesis obeys `full_case` and its kin, as a simulator does not."""
+    def keeps_a_latch_of(self, bits: set[int]) -> bool:
+        """If `full_case` and its kin are obeyed, as synthesis does and a simulator does not."""
         self._files = self.sources.stage(plain_verilog=self._plain_verilog, case_directives=True)
-        self._build()
+        done = self._run("latches", f"--unroll-limit={self._turns}")
+        if done.returncode:
+            raise _failure(done, self.sources)
+        nets = self.json["netnames"]
+        latched = re.findall(r"^LATCH: (\d+) (.*)", syntax.in_unicode(done.stdout), re.MULTILINE)
         return any(
-            each["type"].startswith("$_DLATCH") for each in self._result()[1]["cells"].values()
+            "$" in name or (name in nets and nets[name]["bits"][int(at)] in bits)
+            for at, name in latched
         )
 
     def _find_top(self) -> None:
@@ -176,6 +181,7 @@ class FlatModule:
             "files": self._files,
             "is_json": sources.is_json,
             "has_yosys_cells": "\\$_" in sources.code,
+            "has_word_cells": bool(re.search(r"\\\$\w+\s+#", sources.code)),
             "options": [*self._options, *options],
             "tops": self._tops if sources.is_json else [*map(_in_ascii, self._tops)],
             "net_types": {

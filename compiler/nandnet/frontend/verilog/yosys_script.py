@@ -1,9 +1,9 @@
 """The program that `yosys.py` runs in a process of its own, since Yosys exits on any error.
 
-It reads a job as JSON from standard input. For the task `check`, slang only prints its syntax
-tree. For `build`, the flattened design is written in Yosys's JSON: arithmetic and ROMs as
-word-level cells, and the rest as one-bit cells. Passes take their arguments as lists, so no name is
-ever parsed as a script.
+It reads a job as JSON from standard input. The task `check` only prints slang's syntax tree, and
+`latches` the bits that latches hold. `build` writes the flattened design in Yosys's JSON:
+arithmetic and ROMs as word-level cells, and the rest as one-bit cells. Passes take their arguments
+as lists, so no name is ever parsed as a script.
 
 Two cells that Yosys leaves alone carry what it would lose. `$bweqx` is a buffer. `$tribuf` has an
 attribute `nandnet` that says what it is: a `driver` among several, a driver with strengths such as
@@ -21,6 +21,7 @@ import sys
 from collections import Counter
 from contextlib import suppress
 from itertools import count
+from pathlib import Path
 from typing import Any, NoReturn
 
 from pyosys import libyosys as yosys
@@ -46,9 +47,13 @@ _UNDO_MAPPING = """
     opt_clean
 """
 _FLATTEN = """
-    setattr -mod -unset keep_hierarchy
-    setattr -unset keep_hierarchy
-    proc -noopt -latches info
+    proc_clean
+    proc_rmdead
+    proc_prune
+    proc_init
+    proc_rom
+    proc_mux
+    proc_clean
     delete t:$print t:$check t:$assert t:$assume t:$cover t:$spec*
     setattr -set bidirectional 1 i:* o:* %i
     opt_clean
@@ -94,6 +99,10 @@ def main() -> None:
     else:
         _read_slang(design, job)
         _run(design, "hierarchy", "-simcheck", "-auto-top")
+    _run_script(design, "setattr -mod -unset keep_hierarchy\nsetattr -unset keep_hierarchy")
+    if job["task"] == "latches":
+        _list_latches(design)
+        return
     _flatten(design)
     top = design.top_module()
     _check_memories(top, job["memory_bits"])
@@ -119,9 +128,14 @@ def _run_script(design: Any, script: str) -> None:
 
 
 def _read_slang(design: Any, job: Job, *options: str) -> None:
-    """Yosys's own cells, such as `$_AND_`, are black boxes while slang reads."""
+    """Yosys's own cells, such as `$_AND_`, are black boxes while slang reads.
+
+    Those with parameters, such as `$add`, come from Yosys's models for simulation.
+    """
     if job["has_yosys_cells"]:
         _run(design, "read_verilog", "-lib", "+/simcells.v")
+    if job["has_word_cells"]:
+        options += ("-v", str(Path(yosys.__file__).with_name("share") / "simlib.v"))
     tops = [f"--top={top}" for top in job["tops"]]
     _run(design, "read_slang", *_SLANG_OPTIONS, *tops, *options, *job["options"], *job["files"])
     _run(design, "delete", "=A:blackbox")
@@ -135,6 +149,14 @@ def _read_json(design: Any, job: Job) -> None:
         _refuse(f"there is no module `{top}`", f"the modules are {', '.join(modules)}")
     _run(design, "hierarchy", "-simcheck", *(["-top", f"\\{top}"] if top else ["-auto-top"]))
     _run_script(design, _UNDO_MAPPING)
+
+
+def _list_latches(design: Any) -> None:
+    _run(design, "flatten", "-noscopeinfo")
+    for cell in design.top_module().cells_.values():
+        if "dlatch" in cell.type.str().lower():
+            for bit in cell.getPort("\\Q").to_sigbit_vector():
+                sys.stderr.write(f"\nLATCH: {bit.offset} {_name(bit.wire.name)}\n")
 
 
 # Flattening
@@ -209,9 +231,11 @@ def _apply_net_types(module: Any, net_types: dict[str, str | None]) -> None:
 
 def _separate_drivers(module: Any) -> None:
     """Yosys would merge the drivers of one wire, as soon as one of them is a constant."""
-    pins = ((cell, pin) for cell in module.cells_.values() for pin in "YQ")
-    outputs = [(cell, f"\\{pin}") for cell, pin in pins if cell.hasPort(f"\\{pin}")]
-    drivers = [(cell, pin, cell.getPort(pin)) for cell, pin in outputs]
+    pins = ("\\Y", "\\Q")
+    outputs = ((cell, pin) for cell in module.cells_.values() for pin in pins if cell.hasPort(pin))
+    drivers = [
+        (*each, bits) for each in outputs if not _is_invented(bits := each[0].getPort(each[1]))
+    ]
     inputs = [yosys.SigSpec(wire) for wire in module.wires_.values() if wire.port_input]
     counts = Counter(bit for *_, bits in drivers for bit in bits.to_sigbit_vector())
     counts.update(bit for bits in inputs for bit in bits.to_sigbit_vector())
@@ -236,8 +260,7 @@ def _buffer_connections(module: Any) -> None:
     """
     kept = yosys.SigsigVector()
     for target, source in list(module.connections()):
-        is_invented = target.is_wire() and target.as_wire().name.str().startswith("$")
-        if is_invented or _is_pad(target) or _is_pad(source):
+        if _is_invented(target) or _is_pad(target) or _is_pad(source):
             kept.append((target, _without_z(module, source)))
         else:
             _add_buffer(module, _without_z(module, source), target)
@@ -257,6 +280,10 @@ def _split_buffers(module: Any) -> None:
             for bit in range(target.size()):
                 _add_buffer(module, cell.getPort("\\A").extract(bit, 1), target.extract(bit, 1))
             module.remove(cell)
+
+
+def _is_invented(bits: Any) -> bool:
+    return bool(bits.is_wire() and bits.as_wire().name.str().startswith("$"))
 
 
 def _is_pad(bits: Any) -> bool:
