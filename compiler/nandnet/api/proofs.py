@@ -16,7 +16,7 @@ from nandnet.api.loader import Circuit, as_written, load_circuit
 from nandnet.frontend import BOOL
 from nandnet.ir import FALSE, TRUE, Netlist, Network, Port, no_such_port
 from nandnet.logic.budget import Budget
-from nandnet.proof.equivalence import check_limits
+from nandnet.proof.equivalence import check_limits, difference_in_edges
 from nandnet.runtime.arguments import by_name, patterns
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import read_text
@@ -47,6 +47,8 @@ def verify(
         a, b = _sides_of(as_written(a))
     check_limits(timeout, cycles)
     first, second = (side for _, side in read_sides([a, b], lambda _, source: as_written(source)))
+    if (difference := difference_in_edges(first, second)) is not None:
+        return difference
     circuits, notes = [], []
     for which, circuit in (("first", first), ("second", second)):
         if isinstance(circuit, PublicNetwork):

@@ -132,6 +132,8 @@ def _as_text(verdict: proof.Verdict, sides: list[_Side]) -> str:
         return f"{word}: {claim}, by {verdict.method}"
     if isinstance(verdict, Unknown):
         return f"undecided: {verdict.reason}"
+    if verdict.reason:
+        return f"different: {verdict.reason}"
     clocked = any(side.circuit.registers for side in sides)
     lines = [f"different: {unequal}" + (f" in cycle {verdict.cycle}" if clocked else "")]
     for side, behaviour in zip(sides, (verdict.a, verdict.b), strict=False):
@@ -143,6 +145,8 @@ def _as_text(verdict: proof.Verdict, sides: list[_Side]) -> str:
 def _as_json(verdict: proof.Verdict, sides: list[_Side]) -> dict[str, Any]:
     report: dict[str, Any] = {"verdict": VERDICTS[type(verdict)][0]}
     if isinstance(verdict, Counterexample):
+        if verdict.reason:
+            return report | {"reason": verdict.reason, "notes": verdict.notes}
         report["cycle"] = verdict.cycle
         for key, side, behaviour in zip("ab", sides, (verdict.a, verdict.b), strict=False):
             report[key] = {"command": _run_line(side, behaviour), **vars(behaviour)}

@@ -58,6 +58,17 @@ def compare(
     return replace(verdict, notes=(*pairing.notes, *([] if is_whole else _on_dont_cares(a, b))))
 
 
+def difference_in_edges(a: Interface, b: Interface) -> Counterexample | None:
+    """Cycle by cycle the two may agree, but their cycles are not the same stretches of time."""
+    if not (a.clock_edge and b.clock_edge) or a.clock_edge == b.clock_edge:
+        return None
+    first, second = (Behaviour(({port.name: 0 for port in x.inputs},), {}) for x in (a, b))
+    reason = f"the first circuit acts on the {a.clock_edge} edge of its clock,"
+    return Counterexample(
+        a=first, b=second, reason=f"{reason} and the second on the {b.clock_edge} edge"
+    )
+
+
 def check_limits(timeout: float, cycles: int) -> None:
     if not timeout > 0:
         raise NandnetError(f"the timeout is {timeout}, and must be a number of seconds above 0")

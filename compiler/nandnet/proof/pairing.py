@@ -28,7 +28,6 @@ class Pairing:
 
 
 def pair_by_position(a: Interface, b: Interface) -> Pairing:
-    _check_edges(a, b)
     for role, x, y in (
         ("input", a.input_bits, b.input_bits),
         ("output", a.output_bits, b.output_bits),
@@ -43,7 +42,6 @@ def pair_by_position(a: Interface, b: Interface) -> Pairing:
 
 def pair_by_name(a: Interface, b: Interface) -> Pairing:
     """One circuit may have more inputs, as `a | a & b` has more than `a`. Outputs must agree."""
-    _check_edges(a, b)
     _check_widths(a.inputs, b.inputs)
     _check_widths(a.outputs, b.outputs)
     inputs = _partners(b.inputs, a.inputs)
@@ -93,15 +91,6 @@ def side_by_side(a: Netlist, b: Netlist, pairing: Pairing) -> Netlist:
         ),
         output_wires=np.concatenate([outputs_a, outputs_b[list(pairing.outputs)], next_a, next_b]),
     )
-
-
-def _check_edges(a: Interface, b: Interface) -> None:
-    """Cycle by cycle the two may agree, but their cycles are not the same stretches of time."""
-    if a.clock_edge and b.clock_edge and a.clock_edge != b.clock_edge:
-        raise NandnetError(
-            f"the circuits are not equal: the first acts on the {a.clock_edge} edge of its clock,"
-            f" and the second on the {b.clock_edge} edge"
-        )
 
 
 def _check_widths(a: Sequence[Port], b: Sequence[Port]) -> None:

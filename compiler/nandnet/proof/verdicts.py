@@ -35,6 +35,8 @@ class Counterexample:
 
     a: Behaviour
     b: Behaviour
+    reason: str | None = None
+    """Why they differ, if no inputs can show it. Then the traces are one cycle of zeros."""
     notes: tuple[str, ...] = ()
 
     @property

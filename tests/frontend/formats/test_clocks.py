@@ -101,8 +101,21 @@ def test_the_clock_edge_survives_saving_and_export(cli, name):
     same, other = ("falling", "rising") if is_falling else ("rising", "falling")
     for file in (name, "saved.npz", *["written.blif"] * is_falling):
         assert cli("verify", file, f"{same}.blif").out.startswith("proved")
-        assert "not equal" in cli("verify", file, f"{other}.blif", "--by-position").err
-        assert f"second on the {other} edge" in cli("verify", file, f"{other}.blif").err
+        for options in ([], ["--by-position"]):
+            result = cli("verify", file, f"{other}.blif", *options)
+            assert (result.status, result.out.split()[0]) == (1, "different:")
+            assert f"second on the {other} edge" in result.out
+
+
+def test_an_imported_module_keeps_its_clock_edge(cli):
+    for name in ("rising.blif", "falling.blif"):
+        Path(name).write_text(FLIP_FLOPS[name])
+    text = 'import "rising.blif"\nimport "falling.blif"\nmodule m(d) -> (q) { q = BODY }'
+    assert nandnet.compile(text.replace("BODY", "falling(d)"), opt=0).clock_edge == "falling"
+    with pytest.raises(
+        nandnet.NandnetError, match=r"acts on the \w+ edge of its clock, and another"
+    ):
+        nandnet.compile(text.replace("BODY", "falling(rising(d))"))
 
 
 def test_a_register_that_names_no_edge_is_compared_with_either(path):

@@ -26,6 +26,7 @@ from nandnet.ir import (
     Bus,
     Design,
     DesignBuilder,
+    Edge,
     Port,
     Register,
     Wire,
@@ -61,6 +62,7 @@ class _Instantiation:
         self.builder = DesignBuilder(name)
         self.prefix = prefix
         self.has_forward_references = False
+        self.edge: Edge | None = None
         self.names_by_depth: defaultdict[int, list[str]] = defaultdict(list)
         self.call_labels = cache(_call_labels)
         self.needed_sums = cache(_needed_sums)
@@ -72,7 +74,14 @@ class _Instantiation:
         wires = [FALSE, TRUE] + [NO_WIRE] * (module.slot_count - FIRST_INPUT)
         for signal, bus in zip(module.inputs, inputs, strict=True):
             _write(wires, signal.slots, bus)
-        state = [word for signal in module.registers for word in _words(signal, path)]
+        self.edge = self.edge or module.edge
+        if module.edge not in (None, self.edge):
+            raise module.registers[0].at.error(
+                f"`{module.name}` acts on the {module.edge} edge of its clock,"
+                f" and another module on the {self.edge} edge",
+                "connect them in Verilog, where a design may use both edges",
+            )
+        state = [word for signal in module.registers for word in _words(signal, path, module.edge)]
         for register, slots, _ in state:
             _write(wires, slots, self.builder.register(register))
         for position, step in enumerate(module.steps):
@@ -140,11 +149,13 @@ def _port(signal: NamedBus) -> Port:
     return Port(signal.label, len(signal.slots)) if signal.value.element else signal.words[0]
 
 
-def _words(signal: NamedBus, path: str) -> Iterator[tuple[Register, range, range]]:
+def _words(
+    signal: NamedBus, path: str, edge: Edge | None
+) -> Iterator[tuple[Register, range, range]]:
     """A register for each word of a signal, with the slots of its value and its next value."""
     for place, (port, initial) in enumerate(zip_longest(signal.words, signal.initial)):
         bits = slice(place * port.width, (place + 1) * port.width)
-        register = Register(path + port.name, port.width, kind=port.kind, initial=initial or 0)
+        register = Register.of(replace(port, name=path + port.name), initial or 0, edge)
         yield register, signal.slots[bits], signal.driven[bits]
 
 

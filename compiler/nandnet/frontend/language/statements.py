@@ -75,7 +75,7 @@ def _run_module(
 
 def _connect_imported(design: Design, scope: Scope, at: Span) -> None:
     """The module's signals are the design's inputs, outputs and registers, in that order."""
-    signals = scope.module.signals
+    signals, scope.module.edge = scope.module.signals, design.clock_edge
     scope.module.notes |= dict.fromkeys(f"{scope.module.name}: {note}" for note in design.notes)
     sources = [slot for each in signals if each.role != "output" for slot in each.slots]
     width, gates = len(design.output_wires), len(design.operands)
