@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import nandnet
+from nandnet.ir import Design
 from nandnet.logic.cells.counting import Counting
-from nandnet.proof import Proved, compare
+from nandnet.proof import Proved, SearchLimits, compare
 from nandnet.proof.comparisons import without_cells
 
 PRODUCT = "module m(a[9], b[9]) -> (p[18]) { p = a * b }"
@@ -20,7 +21,8 @@ def no_cover_of_the_gates(monkeypatch):
 
 def verdict(text, net):
     counting = Counting(unary=net.layout == "layered")
-    return compare(*without_cells(nandnet.parse(text).design, counting, net), timeout=20)
+    pair = without_cells(nandnet.parse(text).design, counting, net)
+    return compare(*map(Design.of, pair), SearchLimits.starting_now(20))
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,9 @@ def test_enumeration_reaches_the_last_vector():
 
 
 def test_a_hard_pair_is_undecided_at_the_time_limit():
-    verdict = verify(product("a * b", 24), product("b * a", 24), timeout=0.3)
+    verdict = verify(
+        product("a * b", 24), product("(a & ~b) * (~a & b) + (a & b) * (a | b)", 24), timeout=0.3
+    )
     assert verdict == Unknown(reason="no proof and no difference was found in 0.3 s")
 
 

@@ -50,7 +50,12 @@ def test_a_difference_exits_with_1_and_shows_both_runs(cli):
 
 
 def test_running_out_of_time_exits_with_3(cli):
-    pair = ["-e", product("a * b", 24), "-e", product("b * a", 24)]
+    pair = [
+        "-e",
+        product("a * b", 24),
+        "-e",
+        product("(a & ~b) * (~a & b) + (a & b) * (a | b)", 24),
+    ]
     done = cli("verify", *pair, "--timeout", "0.05", "--json")
     assert (done.status, json.loads(done.out)["verdict"]) == (3, "undecided")
 

@@ -9,19 +9,31 @@ from typing import Any
 import numpy as np
 
 from nandnet import proof
-from nandnet.api.circuits import PublicNetlist, PublicNetwork
-from nandnet.api.designs import ROUNDED_OUTPUTS, as_bits, check_has_logic, known_logic
+from nandnet.api.circuits import PublicNetwork
+from nandnet.api.designs import ROUNDED_OUTPUTS, as_bits, as_design, check_has_logic, known_logic
 from nandnet.api.keywords import checks_keywords
 from nandnet.api.loader import Circuit, as_written, load_circuit
 from nandnet.frontend import BOOL
-from nandnet.ir import FALSE, TRUE, Netlist, Network, Port, no_such_port
+from nandnet.ir import (
+    FALSE,
+    TRUE,
+    Assertions,
+    Builder,
+    Design,
+    Netlist,
+    Network,
+    Port,
+    no_such_port,
+)
 from nandnet.logic.budget import Budget
-from nandnet.proof.equivalence import check_limits, difference_in_edges
+from nandnet.proof.equivalence import difference_in_edges
+from nandnet.recovery import recover_logic
+from nandnet.runtime import is_small
 from nandnet.runtime.arguments import by_name, patterns
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import read_text
 
-Side = PublicNetlist | PublicNetwork
+Side = Design | Netlist | Network
 
 
 @checks_keywords()
@@ -37,45 +49,75 @@ def verify(
 
     Each is a Network, a Netlist, a `pathlib.Path`, or `.bool` text. Ports are paired by name,
     unless `by_position`. The answer is `Proved`, which alone is true, a `Counterexample`, or
-    `Unknown` after `timeout` seconds. Clocked circuits whose registers do not correspond are
-    searched for `cycles` cycles from their initial state. Alone, `a` is a claim such as
-    `x + xy = x`, or an expression that is claimed to be always true.
+    `Unknown` after `timeout` seconds. Clocked circuits that no other method decides are
+    searched for `cycles` cycles from their initial state. Alone, `a` is a source with assertions,
+    a claim such as `x + xy = x`, or an expression that is claimed to be always true.
     """
     from nandnet.api import replay
 
     if b is None:
-        a, b = _sides_of(as_written(a))
-    check_limits(timeout, cycles)
-    first, second = (side for _, side in read_sides([a, b], lambda _, source: as_written(source)))
+        source = load_circuit(a)
+        if read_assertions := getattr(_design_of(source), "read_assertions", None):
+            return _prove_assertions(source, read_assertions(), timeout, cycles)
+        a, b = _sides_of(source)
+    first, second = (side for _, side in read_sides([a, b], lambda _, each: load_circuit(each)))
+    limits = proof.SearchLimits.starting_now(timeout, cycles)
     if (difference := difference_in_edges(first, second)) is not None:
         return difference
+    verdict = limits.within("difference", lambda: _compare(first, second, limits, by_position))
+    if isinstance(verdict, proof.Counterexample):
+        return replay.confirmed(verdict, (first, verdict.a.trace), (second, verdict.b.trace))
+    if isinstance(verdict, proof.Proved):
+        return replace(verdict, in_exact_arithmetic=any(map(replay.may_round, (first, second))))
+    return verdict
+
+
+def _compare(
+    first: Side, second: Side, limits: proof.SearchLimits, by_position: bool
+) -> proof.Verdict:
+    from nandnet.api import replay
+
     circuits, notes = [], []
     for which, circuit in (("first", first), ("second", second)):
-        if isinstance(circuit, PublicNetwork):
+        if isinstance(circuit, Network):
             check_has_logic(circuit)
-        if isinstance(circuit, PublicNetwork) and circuit.is_smooth:
-            logic, subject = as_bits(circuit) or (circuit, ROUNDED_OUTPUTS)
+        if isinstance(circuit, Network) and circuit.is_smooth:
+            circuit, subject = as_bits(circuit) or (circuit, ROUNDED_OUTPUTS)
             notes.append(f"the {which} network is sigmoid: this verdict is about {subject}")
-            circuit = as_written(logic)
         circuits.append(circuit)
     verdict: proof.Verdict
     if any(isinstance(each, Network) and each.is_smooth for each in circuits):
-        verdict = replay.sampled_difference(*circuits, by_position=by_position, cycles=cycles)
+        a, b = map(as_written, circuits)
+        verdict = replay.sampled_difference(a, b, by_position=by_position, cycles=limits.cycles)
     else:
-        netlists = [*map(_gates, circuits)]
+        one, other = _Logic(*circuits), _Logic(*circuits[::-1])
         verdict = proof.compare(
-            *netlists,
+            one.design,
+            other.design,
+            limits,
             by_position=by_position,
-            timeout=timeout,
-            cycles=cycles,
             source_is_second=isinstance(circuits[0], Network),
-            stand_ins=_stand_ins(circuits, netlists),
+            stand_ins=(lambda budget: (one.stand_in(budget), other.stand_in(budget)))
+            if one.is_helped or other.is_helped
+            else None,
         )
-    if isinstance(verdict, proof.Counterexample):
-        verdict = replay.confirmed(verdict, (first, verdict.a.trace), (second, verdict.b.trace))
-    elif isinstance(verdict, proof.Proved):
-        verdict = replace(verdict, in_exact_arithmetic=any(map(replay.may_round, (first, second))))
     return replace(verdict, notes=(*notes, *verdict.notes))
+
+
+def _prove_assertions(
+    source: Side, assertions: Assertions, timeout: float, cycles: int
+) -> proof.Verdict:
+    from nandnet.api import replay
+
+    limits, design = proof.SearchLimits.starting_now(timeout, cycles), assertions.design
+    verdict = limits.within("failure", lambda: proof.prove_assertions(assertions, limits))
+    if isinstance(verdict, proof.Counterexample):
+        unread = dict.fromkeys((port.name for port in source.inputs), 0)  # Such as a clock.
+        run = replace(verdict.a, trace=tuple({**unread, **each} for each in verdict.a.trace))
+        return replay.confirmed(replace(verdict, a=run, b=run), (design, run.trace))
+    if isinstance(verdict, proof.Proved):
+        return replace(verdict, in_exact_arithmetic=replay.may_round(design))
+    return verdict
 
 
 def solve(
@@ -91,7 +133,7 @@ def solve(
 
     The circuit is given as to `verify`. The values name outputs, and any inputs that are fixed.
     The answer is a `Solution`, which alone is true, `Impossible`, or `Unknown` after `timeout`
-    seconds. For a clocked circuit, traces of up to `cycles` cycles are searched.
+    seconds. `cycles` is as for `verify`.
     """
     from nandnet.api import replay
 
@@ -105,17 +147,21 @@ def solve(
     if not wanted:
         example = f", like {source.outputs[0].name}=1" if source.outputs else ""
         raise NandnetError("no output was given a value", hint=f"say what is wanted{example}")
-    check_limits(timeout, cycles)
-    if design := known_logic(source):
-        answer = proof.solve(design, fixed, wanted, timeout=timeout, cycles=cycles)
-    else:
-        assert isinstance(source, Network)
-        answer = replay.sampled_solution(source, fixed, wanted, cycles=cycles)
-    if isinstance(answer, proof.Solution):
-        answer = replay.confirmed(answer, (source, answer.trace))
-    elif isinstance(answer, proof.Impossible):
-        answer = replace(answer, in_exact_arithmetic=replay.may_round(source))
-    return replace(answer, notes=(design or source).notes)
+    limits = proof.SearchLimits.starting_now(timeout, cycles)
+
+    def search() -> proof.Solution | proof.Impossible | proof.Unknown:
+        if design := known_logic(source):
+            found = proof.solve(design, fixed, wanted, limits)
+        else:
+            assert isinstance(source, Network)
+            found = replay.sampled_solution(source, fixed, wanted, cycles=cycles)
+        return replace(found, notes=(*(design or source).notes, *found.notes))
+
+    if isinstance(answer := limits.within("solution", search), proof.Solution):
+        return replay.confirmed(answer, (source, answer.trace))
+    if isinstance(answer, proof.Impossible):
+        return replace(answer, in_exact_arithmetic=replay.may_round(source))
+    return answer
 
 
 def read_sides(sources: Sequence[Any], read: Callable[[int, Any], Side]) -> list[tuple[Any, Side]]:
@@ -146,10 +192,10 @@ def read_sides(sources: Sequence[Any], read: Callable[[int, Any], Side]) -> list
 
 def _needs_names(own: Side | NandnetError, other: Side) -> bool:
     """Names that are only used, not declared, serve a side with fewer: `A & B` serves `AB`."""
-    declares = not isinstance(other, Netlist) or other.written.declares_inputs
+    declares = isinstance(other, Network) or other.written.declares_inputs
     if isinstance(own, NandnetError):
         return declares or other.input_bits > 1
-    is_open = isinstance(own, Netlist) and not own.written.declares_inputs
+    is_open = not isinstance(own, Network) and not own.written.declares_inputs
     has_more = not {*own.source_names} <= {*other.source_names}
     return is_open and has_more and (declares or other.input_bits > own.input_bits)
 
@@ -162,7 +208,7 @@ def _text_of(source: Any) -> str | None:
     return source if isinstance(source, str) else None
 
 
-def _sides_of(claim: Side) -> tuple[Side, PublicNetlist]:
+def _sides_of(claim: Side) -> tuple[Side, Side]:
     """Two circuits that are equal if a claim holds.
 
     In the second, each side has the other's value and the rest is 1, or no step of working differs.
@@ -170,45 +216,44 @@ def _sides_of(claim: Side) -> tuple[Side, PublicNetlist]:
     from nandnet.frontend.language.equations import BARE_OUTPUT, CLAIM_OUTPUTS
 
     if tuple(claim.sink_names) not in (CLAIM_OUTPUTS, (BARE_OUTPUT,)):
-        if isinstance(claim, PublicNetlist) and claim.design and claim.design.working:
-            steps = PublicNetlist.of(claim.design.working)
+        if (design := _design_of(claim)) and (steps := design.working):
             return steps, replace(steps, output_wires=np.full_like(steps.output_wires, FALSE))
         raise NandnetError(
             f"verify takes two circuits or one claim, and `{claim.name}` is a circuit",
-            hint="give a second circuit, or a claim such as `x + xy = x`; a lone name on the left"
-            " of a claim needs brackets",
+            hint="give a second circuit, a source with assertions, or a claim such as"
+            " `x + xy = x`; a lone name on the left of a claim needs brackets",
         )
-    netlist = claim.to_netlist() if isinstance(claim, PublicNetwork) else claim
+    if claim.output_bits == 1:
+        always = Builder(claim.name)
+        always.sources_like(claim)
+        always.sinks_like(claim, [TRUE])
+        return claim, always.finish()
+    gates = as_written(claim)
+    netlist = gates.to_netlist() if isinstance(gates, PublicNetwork) else gates
     wires = np.array([*netlist.output_wires[-2::-1], TRUE])
     return claim, replace(netlist, output_wires=wires, care=None)
 
 
-def _gates(circuit: Side) -> Netlist:
-    """A source's sums and tables get gates that are checked, not those that a compile makes."""
-    if isinstance(circuit, PublicNetwork):
-        return circuit.to_netlist()
-    return (
-        proof.reference_gates(circuit.design)
-        if circuit.design and circuit.design.cells
-        else circuit
-    )
+def _design_of(circuit: Side) -> Design | None:
+    """What its source said, if it has one."""
+    return circuit if isinstance(circuit, Design) else getattr(circuit, "design", None)
 
 
-def _stand_ins(
-    circuits: Sequence[Network | Netlist], netlists: Sequence[Netlist]
-) -> Callable[[Budget], list[Netlist]] | None:
-    """Each circuit may be the source of the other."""
-    sources = [getattr(each, "design", None) for each in reversed(circuits)]
-    helped = {
-        side: (circuit, netlists[side], sources[side])
-        for side, circuit in enumerate(circuits)
-        if isinstance(circuit, Network) and proof.may_help(circuit, sources[side])
-    }
+class _Logic:
+    """One side as a design. The other side may be its source, which helps with a network."""
 
-    def find(budget: Budget) -> list[Netlist]:
-        return [proof.stand_in(*helped[k], budget) if k in helped else netlists[k] for k in (0, 1)]
+    def __init__(self, circuit: Side, other: Side) -> None:
+        self._circuit, self._source = circuit, _design_of(other)
+        self.is_helped = isinstance(circuit, Network) and proof.may_help(circuit, self._source)
+        if isinstance(circuit, Network) and (self.is_helped or is_small(circuit)):
+            self.design = Design.of(recover_logic(circuit).netlist)
+        else:
+            self.design = as_design(circuit)
 
-    return find if helped else None
+    def stand_in(self, budget: Budget) -> Design:
+        if not (self.is_helped and isinstance(self._circuit, Network) and self.design.netlist):
+            return self.design
+        return Design.of(proof.stand_in(self._circuit, self.design.netlist, self._source, budget))
 
 
 def _on(ports: tuple[Port, ...], values: Mapping[str, Any]) -> dict[str, int]:

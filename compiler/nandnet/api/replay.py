@@ -142,7 +142,7 @@ def _traces(network: Network, cycles: int) -> Bits:
 def _run(circuit: Netlist | Network, traces: Bits) -> Bits:
     if isinstance(circuit, Network):
         return (PublicNetwork.of(circuit).simulate(traces) > 0.5).view(np.uint8)
-    words = np.stack([*run_cycles(circuit, iter(pack_bits(traces)))])
+    words = next(run_cycles(circuit, iter([pack_bits(traces)])))
     return unpack_bits(words, traces.shape[1])
 
 

@@ -28,7 +28,7 @@ def command(
     ] = None,
     timeout: Timeout = proof.DEFAULT_TIMEOUT,
     cycles: Annotated[
-        int, typer.Option(metavar="N", help="The longest trace to search for.")
+        int, typer.Option(metavar="N", help="How far to unroll what nothing else decides.")
     ] = proof.DEFAULT_CYCLES,
     as_json: AsJson = False,
 ) -> None:

@@ -11,15 +11,15 @@ from typing import Annotated, Any
 import typer
 
 import nandnet
-from nandnet import Counterexample, Netlist, Network, Proved, Unknown, proof
-from nandnet.api.loader import as_written
-from nandnet.api.proofs import read_sides
+from nandnet import Counterexample, Proved, Unknown, proof
+from nandnet.api.proofs import Side, read_sides
 from nandnet.cli.arguments import AsJson, Timeout, positional, split_arguments
 from nandnet.cli.sources import COMPILE_OPTIONS, SourceOptions, is_saved, takes_sources
 from nandnet.cli.status import VERDICTS
 from nandnet.cli.terminal import as_assignments, as_csv, note
 from nandnet.frontend import BOOL, ONNX, SAVED, VERILOG, TextOrFiles, format_of
-from nandnet.support.errors import NandnetError, printable
+from nandnet.ir import ASSERTIONS_LEFT_OUT
+from nandnet.support.errors import NandnetError, counted, printable
 from nandnet.support.files import read_text
 from nandnet.support.numerals import any_number_of_digits
 
@@ -28,7 +28,7 @@ _MODEL_IMPORT = re.compile(r'^[^#\n]*\bimport\s+"[^"]+\.onnx"', re.IGNORECASE | 
 
 @dataclass(frozen=True)
 class _Side:
-    circuit: Network | Netlist
+    circuit: Side
     arguments: list[str]
     """What gives this circuit to `nandnet run`."""
 
@@ -44,26 +44,28 @@ def command(
     ] = False,
     timeout: Timeout = proof.DEFAULT_TIMEOUT,
     cycles: Annotated[
-        int, typer.Option(metavar="N", help="How far to search if registers do not correspond.")
+        int, typer.Option(metavar="N", help="How far to unroll what nothing else decides.")
     ] = proof.DEFAULT_CYCLES,
     as_json: AsJson = False,
 ) -> None:
-    """Prove two circuits equal or one claim true, or show inputs on which that fails.
+    """Prove two circuits equal, or a claim or a design's assertions, or show where that fails.
 
-    The exit status is 0 if they are equal, 1 if they differ and 3 if that is undecided.
+    The exit status is 0 for a proof, 1 for a counterexample and 3 if it is undecided.
 
     \b
     Examples:
       nandnet verify adder.npz adder.bool
       nandnet verify -e "!(a & b)" -e "!a | !b"
       nandnet verify -e "x + xy = x"
+      nandnet verify crossing.sv
       nandnet verify c432.bench c432.aig --by-position --timeout 60
     """
     sides = _sides(sources, files or [])
     circuits = [side.circuit for side in sides]
     verdict = nandnet.verify(*circuits, by_position=by_position, timeout=timeout, cycles=cycles)
     for text in dict.fromkeys(text for each in (*circuits, verdict) for text in each.notes):
-        note(text)
+        if len(sides) > 1 or not text.endswith(ASSERTIONS_LEFT_OUT):
+            note(text)
     with any_number_of_digits():
         print(
             json.dumps(_as_json(verdict, sides), indent=2) if as_json else _as_text(verdict, sides)
@@ -90,7 +92,7 @@ def _sides(sources: SourceOptions, files: list[str]) -> list[_Side]:
             hint="leave it out, or give the circuit's source",
         )
     options = [_own_options(sources, given[k][0], given[~k][0]) for k in range(len(given))]
-    read = read_sides([each for each, _ in given], lambda k, x: as_written(options[k].circuit(x)))
+    read = read_sides([each for each, _ in given], lambda k, x: options[k].circuit(x))
     sides = []
     for (source, circuit), (_, words), own in zip(read, given, options, strict=True):
         words = ["-e", source.replace("\r\n", "\n")] if isinstance(source, str) else words
@@ -128,14 +130,18 @@ def _as_text(verdict: proof.Verdict, sides: list[_Side]) -> str:
         partly = "the claim holds where it is specified"
     if isinstance(verdict, Proved):
         claim = partly if verdict.only_where_specified else equal
+        if count := len(verdict.assertions):
+            claim = f"{counted(count, 'assertion')} {'hold' if count > 1 else 'holds'}"
         word = "proved in exact arithmetic" if verdict.in_exact_arithmetic else "proved"
         return f"{word}: {claim}, by {verdict.method}"
     if isinstance(verdict, Unknown):
         return f"undecided: {verdict.reason}"
     if verdict.reason:
         return f"different: {verdict.reason}"
-    clocked = any(side.circuit.registers for side in sides)
-    lines = [f"different: {unequal}" + (f" in cycle {verdict.cycle}" if clocked else "")]
+    clocked = verdict.cycle or any(side.circuit.registers for side in sides)
+    when = f" in cycle {verdict.cycle}" if clocked else ""
+    lines = [f"failed: {each}{when}" for each in verdict.assertions]
+    lines = lines or [f"different: {unequal}{when}"]
     for side, behaviour in zip(sides, (verdict.a, verdict.b), strict=False):
         lines.append(f"  {_run_line(side, behaviour)}")
         lines += [f"    {word}" for word in as_assignments(behaviour.outputs)]
@@ -150,7 +156,7 @@ def _as_json(verdict: proof.Verdict, sides: list[_Side]) -> dict[str, Any]:
         report["cycle"] = verdict.cycle
         for key, side, behaviour in zip("ab", sides, (verdict.a, verdict.b), strict=False):
             report[key] = {"command": _run_line(side, behaviour), **vars(behaviour)}
-        return report | {"notes": verdict.notes}
+        return report | {"assertions": verdict.assertions, "notes": verdict.notes}
     return report | vars(verdict)
 
 

@@ -2,7 +2,7 @@
 
 from nandnet.ir.activations import LINEAR, RELU, SIGMOID, STEP, Activation, activation_named
 from nandnet.ir.builder import MAX_GATES, NO_WIRE, Builder, Bus, GateLimitError, Wire
-from nandnet.ir.design import Cell, CellInstance, Design
+from nandnet.ir.design import ASSERTIONS_LEFT_OUT, Assertions, Cell, CellInstance, Check, Design
 from nandnet.ir.design_builder import DesignBuilder
 from nandnet.ir.editing import as_float64
 from nandnet.ir.forward import Values

@@ -13,6 +13,7 @@ from nandnet.ir.netlist import FALSE, FIRST_INPUT, TRUE, Netlist, cone
 from nandnet.ir.ports import Interface, Port, Register, by_port
 from nandnet.ir.witnesses import Witness
 from nandnet.support.arrays import Indices
+from nandnet.support.deadline import check_deadline
 from nandnet.support.errors import NandnetError
 
 Wire = int
@@ -21,6 +22,7 @@ Bus = tuple[Wire, ...]
 
 NO_WIRE = -1
 MAX_GATES = 8_000_000
+_GATES_BETWEEN_CHECKS = (1 << 14) - 1
 
 
 class GateLimitError(NandnetError):
@@ -108,7 +110,7 @@ class Builder:
         gate = wires.setdefault(a << 32 | b, new := len(wires))
         if a == b and gate == new:
             self._cancels[gate] = a
-        if new > MAX_GATES:
+        if new > MAX_GATES or not new & _GATES_BETWEEN_CHECKS:
             self.expect(1)
         return gate
 
@@ -167,7 +169,8 @@ class Builder:
         return [wires[wire] for wire in netlist.output_wires.tolist()]
 
     def expect(self, gates: int) -> None:
-        """Refuse work that would pass the limit on gates, before it is begun."""
+        """Refuse work that would pass the limit on gates or on time, before it is begun."""
+        check_deadline()
         if len(self._wires) + gates > MAX_GATES:
             raise GateLimitError(f"the circuit needs more than {MAX_GATES:,} gates, the limit")
 

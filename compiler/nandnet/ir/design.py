@@ -6,7 +6,7 @@ read that name and which only read an equal wire.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -74,6 +74,8 @@ class Design(Interface):
     written: Written = field(default_factory=Written)
     working: Netlist | None = None
     """If the source has a chain of `=`, an output for each step, which is 1 where it is false."""
+    read_assertions: "Callable[[], Assertions] | None" = None
+    """If the source has assertions or assumptions, which are no part of the circuit."""
 
     @classmethod
     def of(cls, netlist: Netlist) -> Self:
@@ -109,3 +111,26 @@ class Design(Interface):
         drivers = self.drivers()
         operands = self.operands[drivers == np.arange(len(drivers))].ravel()
         return drivers.take(np.concatenate([operands[operands != NO_WIRE], self.output_wires]))
+
+
+@dataclass(frozen=True)
+class Check:
+    """An assertion or an assumption."""
+
+    label: str
+    is_assumption: bool
+    obstacle: str = ""
+    """Why it cannot be taken, if so."""
+
+
+@dataclass(frozen=True)
+class Assertions:
+    design: Design
+    """Its last output bits are one for each check, which is 0 only where that fails."""
+    checks: tuple[Check, ...]
+
+
+ASSERTIONS_LEFT_OUT = (
+    "assertions and assumptions are no part of the circuit: `nandnet verify` checks them,"
+    " given their source alone"
+)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
 
+from nandnet.support.deadline import check_deadline
+
 _Item = TypeVar("_Item")
 
 
@@ -39,6 +41,7 @@ class Budget:
         self.steps -= steps
         if self.steps < 0 or time.monotonic() > self.deadline:
             raise Exhausted
+        check_deadline()
 
     def each(self, items: Iterable[_Item]) -> Iterator[_Item]:
         """The items, for a step each."""

@@ -1,137 +1,154 @@
-"""Two circuits with registers, side by side: a proof by induction, or a search for a trace.
-
-The induction guesses classes of state bits that are always equal, opposite or constant, as their
-initial values allow. If the classes hold in the next cycle whenever they hold in this one, and
-then force equal outputs, the circuits are equal for ever. A state that breaks a class splits it.
-Such a state may be unreachable, so it is never reported: a trace starts from the initial state.
-"""
+"""Traces that reach a goal of a question with registers: by chance, or by unrolling its cycles."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
-from nandnet.ir import FALSE, Netlist, bit_names
-from nandnet.logic.budget import Budget
+from nandnet.ir import FIRST_INPUT, Builder, Interface, Netlist, Port, Register, bit_names
+from nandnet.logic.budget import Budget, Exhausted
 from nandnet.logic.graphs.aig import Aig, Literal
-from nandnet.logic.sat.simulation import ONES, first_hit, neighbours, random_vectors
+from nandnet.logic.sat.simulation import ONES, first_hit, random_vectors
 from nandnet.proof.satisfy import Impossible, satisfy
 from nandnet.runtime import Engine
-from nandnet.support import progress
-from nandnet.support.arrays import Bits, Indices, Words
+from nandnet.support.arrays import Bits, Words
 
 MAX_UNROLLED_GATES = 4_000_000
-_WORDS = 16
+SIMULATED_CYCLES = 4_096
+_WORDS, _BLOCK_CYCLES = 4, 32
+_MOST_SIMULATED_GATES = 500_000_000
+"""Gates times cycles: about a second."""
 
 
-def run_cycles(netlist: Netlist, inputs: Iterator[Words]) -> Iterator[Words]:
-    """Each cycle's outputs, from the initial state."""
-    engine, state = Engine(netlist, netlist.output_wires), _initial_words(netlist)
-    for words in inputs:
-        state = np.broadcast_to(state, (netlist.state_bits, words.shape[1]))
-        results = engine.evaluate(np.concatenate([words, state]), threads=1)
-        outputs, state = np.split(results, [netlist.output_bits])
-        yield outputs
-
-
-def equal_by_induction(both: Netlist, budget: Budget) -> bool:
-    """Try the registers that share a name, and then every correspondence at once."""
-    first_named: dict[str, int] = {}
-    names = enumerate(bit_names(both.registers), 1)
-    by_name = np.array([0, *(first_named.setdefault(name, bit) for bit, name in names)])
-    with progress.task("matching registers"):
-        return _induction(both, by_name, budget) or _induction(both, 0 * by_name, budget)
-
-
-def random_trace(both: Netlist, cycles: int, budget: Budget) -> Bits | None:
-    """Inputs as (cycles, bits) that lead to different outputs, if chance finds any."""
-
-    def inputs(count: int) -> Iterator[Words]:
-        random = np.random.default_rng(0)
-        return (random_vectors(random, both.input_bits, _WORDS) for _ in range(count))
-
-    for cycle, outputs in enumerate(run_cycles(both, inputs(cycles))):
-        budget.spend(1)
-        if (differences := _differences(outputs)).any():
-            return first_hit(differences, np.stack(list(inputs(cycle + 1))))
-    return None
-
-
-def bounded_trace(both: Netlist, cycles: int, budget: Budget) -> Bits | None:
-    """Inputs that lead to different outputs within `cycles`, or None if there are none."""
-    width = both.input_bits
-    aig, state, goals = Aig(cycles * width), both.initial_state, []
-    for cycle in range(cycles):
-        inputs = aig.inputs[cycle * width : (cycle + 1) * width]
-        differences, state = one_cycle(aig, both, [*inputs, *state], budget)
-        goals += differences
-    found = satisfy(aig, goals, budget)
-    return None if isinstance(found, Impossible) else found.reshape(cycles, width)
-
-
-def one_cycle(
-    aig: Aig, both: Netlist, sources: Sequence[Literal], budget: Budget
-) -> tuple[list[Literal], list[Literal]]:
-    """Add a cycle's gates. Returns the miter of the outputs, and the next state."""
-    wires = aig.include(both, sources, budget)
-    sinks, half = [wires[wire] for wire in both.output_wires.tolist()], both.output_bits // 2
-    return aig.miter(sinks[:half], sinks[half : 2 * half]), sinks[2 * half :]
-
-
-def _induction(both: Netlist, classes: Indices, budget: Budget) -> bool:
-    """`classes` has the representative of a constant, as item 0, and then of each state bit.
-
-    A bit claims to differ from its initial value exactly when its representative does.
-    """
-    random, count = np.random.default_rng(0), both.source_count
-    engine, counterexample = Engine(both, both.output_wires), np.zeros((count, 0), dtype=np.uint64)
-    while True:
-        budget.spend(1)
-        words = np.concatenate([counterexample, random_vectors(random, count, _WORDS)], axis=1)
-        refined = _split_classes(both, engine, classes, words)
-        if refined is None:
-            return False
-        if np.array_equal(refined, classes):
-            found = _break_classes(both, classes, budget)
-            if isinstance(found, Impossible):
-                return True
-            counterexample = neighbours(random, found, list(range(count)))
-        classes = refined
-
-
-def _split_classes(both: Netlist, engine: Engine, classes: Indices, words: Words) -> Indices | None:
-    """The classes after a cycle from states that obey them, or None if they let outputs differ."""
-    inputs, changes = np.split(words, [both.input_bits])
-    initial, constant = _initial_words(both), np.zeros((1, words.shape[1]), dtype=np.uint64)
-    state = np.concatenate([constant, changes])[classes[1:]] ^ initial
-    results = engine.evaluate(np.concatenate([inputs, state]), threads=1)
-    outputs, following = np.split(results, [both.output_bits])
-    if _differences(outputs).any():
-        return None
-    keys = zip(classes.tolist(), np.concatenate([constant, following ^ initial]), strict=True)
-    first: dict[tuple[int, bytes], int] = {}
-    return np.array(
-        [first.setdefault((old, row.tobytes()), k) for k, (old, row) in enumerate(keys)]
+def cone_of_influence(question: Netlist) -> Netlist:
+    """Only the gates and the bits of state that can affect a goal. Each bit is a register."""
+    first_state, goals = FIRST_INPUT + question.input_bits, question.output_bits
+    pending, following = question.output_wires[:goals].tolist(), question.output_wires[goals:]
+    reads = [[]] * first_state + following[:, None].tolist() + question.operands.tolist()
+    needed = [wire < first_state for wire in range(len(reads))]
+    while pending:
+        if not needed[wire := pending.pop()]:
+            needed[wire] = True
+            pending += reads[wire]
+    renumbered = np.cumsum(needed, dtype=np.int32) - 1
+    state, gates = needed[first_state : question.first_gate], needed[question.first_gate :]
+    bits = zip(bit_names(question.registers), question.initial_state, strict=True)
+    return replace(
+        question,
+        registers=tuple(Register(name, initial=bit) for name, bit in compress(bits, state)),
+        operands=renumbered[question.operands[np.flatnonzero(gates)]],
+        output_wires=renumbered[question.output_wires[np.flatnonzero([True] * goals + state)]],
+        names={},
     )
 
 
-def _break_classes(both: Netlist, classes: Indices, budget: Budget) -> Bits | Impossible:
-    """A vector for `_split_classes` that splits a class or makes the outputs differ."""
-    aig, initial = Aig(both.source_count), both.initial_state
-
-    def claimed(changes: Sequence[Literal]) -> list[Literal]:
-        options = [FALSE, *changes]
-        return [options[first] ^ bit for first, bit in zip(classes[1:], initial, strict=True)]
-
-    inputs, changes = aig.inputs[: both.input_bits], aig.inputs[both.input_bits :]
-    goals, following = one_cycle(aig, both, [*inputs, *claimed(changes)], budget)
-    next_changes = [literal ^ bit for literal, bit in zip(following, initial, strict=True)]
-    return satisfy(aig, goals + aig.miter(following, claimed(next_changes)), budget)
+def with_one_goal(question: Netlist) -> Netlist:
+    builder, goals = Builder(question.name), question.output_bits
+    sinks = builder.sinks_of(question, builder.sources_like(question))
+    like = Interface(**question.interface_fields() | {"outputs": (Port("goal"),)})
+    builder.sinks_like(like, [builder.any(sinks[:goals]), *sinks[goals:]])
+    return builder.finish()
 
 
-def _differences(outputs: Words) -> Words:
-    a, b = np.split(outputs, 2)
-    return a ^ b
+def initial_words(netlist: Netlist, words: int = 1) -> Words:
+    return np.array(netlist.initial_state, dtype=np.uint64)[:, None] * np.full(words, ONES)
 
 
-def _initial_words(netlist: Netlist) -> Words:
-    return np.array(netlist.initial_state, dtype=np.uint64)[:, None] * ONES
+def run_cycles(netlist: Netlist, inputs: Iterator[Words]) -> Iterator[Words]:
+    """From the initial state, the outputs for each block of inputs, as (cycles, bits, words)."""
+    engine, state = Engine(netlist, netlist.output_wires), None
+    for block in inputs:
+        cycles, _, words = block.shape
+        state = initial_words(netlist, words) if state is None else state
+        outputs = np.empty((cycles, netlist.output_bits, words), dtype=np.uint64)
+        engine.plan(cycles, words, threads=1)[0].run(np.ascontiguousarray(block), state, outputs)
+        yield outputs
+
+
+def outputs_on(netlist: Netlist, trace: Bits) -> Bits:
+    [outputs] = run_cycles(netlist, iter([trace.astype(np.uint64)[:, :, None]]))
+    return (outputs[:, :, 0] & 1).astype(np.uint8)
+
+
+def up_to_goal(question: Netlist, trace: Bits) -> Bits:
+    """The cycles up to the first in which a goal is reached, or none if none is."""
+    reached = outputs_on(question, trace).any(axis=1)
+    return trace[: reached.argmax() + 1 if reached.any() else 0]
+
+
+def random_inputs(bits: int, cycles: int) -> Iterator[Words]:
+    """Blocks of cycles. In half of the runs, half of the inputs are held, as a reset may be."""
+    random = np.random.default_rng(0)
+    held, values = random.integers(0, 2**64, (2, bits, _WORDS), dtype=np.uint64)
+    held[:, ::2] = values[:, 0] = 0
+    for _ in range(0, cycles, _BLOCK_CYCLES):
+        words = random_vectors(random, _BLOCK_CYCLES * bits, _WORDS)
+        yield words.reshape(_BLOCK_CYCLES, bits, _WORDS) & ~held ^ values
+
+
+def random_trace(question: Netlist, budget: Budget) -> Bits | None:
+    """Inputs as (cycles, bits) that reach a goal, if chance finds any."""
+    size = question.wire_count + 64 * question.input_bits  # Tossing a bit costs as many gates.
+    cycles = min(SIMULATED_CYCLES, _MOST_SIMULATED_GATES // size, 1 << question.state_bits)
+    bits = question.input_bits
+    for number, goals in enumerate(run_cycles(question, random_inputs(bits, cycles))):
+        budget.spend(1)
+        if len(reached := np.flatnonzero(goals.any(axis=(1, 2)))):
+            length = number * _BLOCK_CYCLES + reached[0] + 1
+            inputs = np.concatenate([*random_inputs(bits, length)])
+            return first_hit(goals[reached[0]], inputs[:length])
+    return None
+
+
+def one_cycle(
+    aig: Aig, question: Netlist, sources: Sequence[Literal], budget: Budget
+) -> tuple[list[Literal], list[Literal]]:
+    """Add a cycle's gates. Returns the goals, and the next state."""
+    wires = aig.include(question, sources, budget)
+    sinks = [wires[wire] for wire in question.output_wires.tolist()]
+    return sinks[: question.output_bits], sinks[question.output_bits :]
+
+
+def bounded_trace(question: Netlist, cycles: range, budget: Budget) -> Bits | None:
+    """Inputs that reach a goal in one of these cycles, or None if there are none."""
+    if cycles.stop * question.wire_count > max(MAX_UNROLLED_GATES, question.wire_count):
+        raise Exhausted
+    width = question.input_bits
+    aig, state, goals = Aig(cycles.stop * width), question.initial_state, []
+    for cycle in range(cycles.stop):
+        inputs = aig.inputs[cycle * width : (cycle + 1) * width]
+        reached, state = one_cycle(aig, question, [*inputs, *state], budget)
+        goals += reached if cycle in cycles else []
+    found = satisfy(aig, goals, budget)
+    return None if isinstance(found, Impossible) else found.reshape(cycles.stop, width)
+
+
+def shorter_traces(question: Netlist, length: int, budget: Budget) -> Iterator[Bits]:
+    """Ever shorter ones than `length`, down to the shortest."""
+    searched = 0
+    while searched < length - 1:
+        depth = min(2 * searched + 1, (searched + length) // 2)
+        if (trace := bounded_trace(question, range(searched, depth), budget)) is None:
+            searched = depth
+        else:
+            yield (trace := up_to_goal(question, trace))
+            length = len(trace)
+
+
+class Unrolling:
+    """Twice as far each time, so that a shallow goal is found early."""
+
+    def __init__(self, question: Netlist, cycles: int) -> None:
+        self._question = question
+        self._reach = min(cycles, max(1, MAX_UNROLLED_GATES // question.wire_count))
+        self.searched = 0
+        """No goal is reached in so many cycles."""
+
+    def go_on(self, budget: Budget) -> Bits | None:
+        while self.searched < self._reach:
+            cycles = range(self.searched, min(self._reach, max(1, 2 * self.searched)))
+            if (trace := bounded_trace(self._question, cycles, budget)) is not None:
+                return trace
+            self.searched = cycles.stop
+        return None

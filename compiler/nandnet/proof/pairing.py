@@ -1,13 +1,11 @@
-"""Which bit of one circuit is which bit of the other, and the two as one netlist."""
+"""Which bit of one circuit is which bit of the other."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Interface, Netlist, Port, bit_names, bit_ranges
+from nandnet.ir import Interface, Port, bit_names, bit_ranges
 from nandnet.support.errors import NandnetError, counted, summarise
 
 _NUMBERED = re.compile(r"(.+?)[_\[<(]?([0-9]+)[_\]>)]?")
@@ -64,32 +62,6 @@ def pair_by_name(a: Interface, b: Interface) -> Pairing:
         [inputs[bit] if bit in inputs else next(further) for bit in range(b.input_bits)],
         [outputs[bit] for bit in range(a.output_bits)],
         tuple(notes),
-    )
-
-
-def side_by_side(a: Netlist, b: Netlist, pairing: Pairing) -> Netlist:
-    """Both circuits on the shared inputs. The outputs are a's, and then b's in the same order."""
-    sizes = [FIRST_INPUT, pairing.input_count, a.state_bits, b.state_bits]
-    sizes += [a.gate_count, b.gate_count]
-    _, inputs, state_a, state_b, gates_a, gates_b = np.split(
-        np.arange(sum(sizes), dtype=np.int32), np.cumsum(sizes[:-1])
-    )
-    if pairing.second_goes_first:
-        gates_a, gates_b = gates_a + b.gate_count, gates_b - a.gate_count
-    wires_a = np.concatenate([[FALSE, TRUE], inputs[: a.input_bits], state_a, gates_a])
-    wires_b = np.concatenate([[FALSE, TRUE], inputs[list(pairing.inputs)], state_b, gates_b])
-    outputs_a, next_a = np.split(wires_a[a.output_wires], [a.output_bits])
-    outputs_b, next_b = np.split(wires_b[b.output_wires], [b.output_bits])
-    gates = [wires_a[a.operands], wires_b[b.operands]]
-    return Netlist(
-        name=f"{a.name} and {b.name}",
-        inputs=(Port("shared", pairing.input_count),),
-        outputs=(Port("a", a.output_bits), Port("b", b.output_bits)),
-        registers=a.registers + b.registers,
-        operands=np.concatenate(
-            gates[::-1] if pairing.second_goes_first else gates, dtype=np.int32
-        ),
-        output_wires=np.concatenate([outputs_a, outputs_b[list(pairing.outputs)], next_a, next_b]),
     )
 
 

@@ -15,6 +15,8 @@ class Proved:
     """If so, they agree where both are specified, and may differ where either has a don't-care."""
     in_exact_arithmetic: bool = False
     """If so, this is about a model's weights, and the model's own rounding may differ."""
+    assertions: tuple[str, ...] = ()
+    """Those that were proved, if the question was about one design's."""
     notes: tuple[str, ...] = ()
     """What was assumed, such as ports that were paired under different names."""
 
@@ -37,6 +39,8 @@ class Counterexample:
     b: Behaviour
     reason: str | None = None
     """Why they differ, if no inputs can show it. Then the traces are one cycle of zeros."""
+    assertions: tuple[str, ...] = ()
+    """Those that fail, if the question was about one design's. Then `a` and `b` are its run."""
     notes: tuple[str, ...] = ()
 
     @property

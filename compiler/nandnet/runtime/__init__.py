@@ -8,5 +8,11 @@ from nandnet.runtime.arguments import IntRows, checked_bits, source_values
 from nandnet.runtime.counters import suits_counters
 from nandnet.runtime.engine import Engine
 from nandnet.runtime.evaluator import Evaluator, is_small
-from nandnet.runtime.states import MAX_TRANSITIONS, StateSpace, explore, small_state_space
+from nandnet.runtime.states import (
+    MAX_STATE_BITS,
+    MAX_TRANSITIONS,
+    StateSpace,
+    explore,
+    small_state_space,
+)
 from nandnet.runtime.stepper import Stepper

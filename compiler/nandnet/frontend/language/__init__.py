@@ -27,18 +27,19 @@ This file runs those stages.
 import operator
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nandnet.frontend.language import equations, neurons, parser, syntax
 from nandnet.frontend.language.imports import MAX_SOURCE_BYTES, Importer, Load, read_source
-from nandnet.frontend.language.instances import design_of
+from nandnet.frontend.language.instances import assertions_of, design_of
 from nandnet.frontend.language.notes import differences, notes_on
 from nandnet.frontend.language.operands import Sized
 from nandnet.frontend.language.statements import elaborate
 from nandnet.frontend.language.symbols import symbols_of
 from nandnet.frontend.language.syntax import Source
-from nandnet.ir import Design, Network, Written
+from nandnet.ir import ASSERTIONS_LEFT_OUT, Assertions, Design, Network, Written
 from nandnet.support.errors import Location, NandnetError, did_you_mean, summarise
 from nandnet.support.trampoline import run
 
@@ -88,8 +89,15 @@ def _design(
     elaborated = elaborate(importer.modules, importer.constants, module, _checked(params, module))
     elaborated.notes |= dict.fromkeys(notes)
     design = design_of(elaborated, prefix)
+    if any(note.endswith(ASSERTIONS_LEFT_OUT) for note in design.notes):
+        design = replace(design, read_assertions=partial(_as_given, assertions_of(elaborated)))
     written = Written(symbols_of(elaborated), module.declares_inputs)
     return replace(design, written=written, working=differences(module) if module.steps else None)
+
+
+def _as_given(assertions: Assertions) -> Assertions:
+    """Unlike a closure, this lets a design be pickled."""
+    return assertions
 
 
 def _top_module(

@@ -23,7 +23,9 @@ from nandnet.ir import (
     FIRST_INPUT,
     NO_WIRE,
     TRUE,
+    Assertions,
     Bus,
+    Check,
     Design,
     DesignBuilder,
     Edge,
@@ -45,27 +47,34 @@ def design_of(top: ElaboratedModule, prefix: str) -> Design:
     In `adder.full_adder[2].t`, the `[2]` counts the calls of `full_adder` in `adder` in the order
     of the text, and is left off when there is only one.
     """
-    instantiation = _Instantiation(top.name, prefix)
-    builder = instantiation.builder
-    builder.notes += top.notes
-    inputs = [builder.input(_port(signal)) for signal in top.inputs]
-    outputs = run(instantiation.instance(top, inputs, path="", depth=0))
-    for signal, bus in zip(top.outputs, outputs, strict=True):
-        builder.output(_port(signal), bus)
-    design, groups = builder.design(), instantiation.names_by_depth
+    instantiation = _Instantiation(top, prefix)
+    design, groups = instantiation.builder.design(), instantiation.names_by_depth
     outermost_first = chain.from_iterable(groups[depth] for depth in sorted(groups))
     return replace(design, names={name: design.names[name] for name in outermost_first})
 
 
+def assertions_of(top: ElaboratedModule) -> Assertions:
+    instantiation = _Instantiation(top, "")
+    checks, wires = zip(*instantiation.checks, strict=True)
+    instantiation.builder.output(Port("all checks", len(wires)), wires)
+    return Assertions(instantiation.builder.design(), checks)
+
+
 class _Instantiation:
-    def __init__(self, name: str, prefix: str) -> None:
-        self.builder = DesignBuilder(name)
+    def __init__(self, top: ElaboratedModule, prefix: str) -> None:
+        self.builder = builder = DesignBuilder(top.name)
+        self.checks: list[tuple[Check, Wire]] = []
         self.prefix = prefix
         self.has_forward_references = False
         self.edge: Edge | None = None
         self.names_by_depth: defaultdict[int, list[str]] = defaultdict(list)
         self.call_labels = cache(_call_labels)
         self.needed_sums = cache(_needed_sums)
+        builder.notes += top.notes
+        inputs = [builder.input(_port(signal)) for signal in top.inputs]
+        outputs = run(self.instance(top, inputs, path="", depth=0))
+        for signal, bus in zip(top.outputs, outputs, strict=True):
+            builder.output(_port(signal), bus)
 
     def instance(
         self, module: ElaboratedModule, inputs: Sequence[Bus], path: str, depth: int
@@ -101,6 +110,9 @@ class _Instantiation:
                         _write(wires, slots, bus)
         for register, _, slots in state:
             self.builder.set_next(register, self._read(wires, slots))
+        for check, slot in module.checks:
+            label = f"{check.label} in `{path[:-1]}`" if path else check.label
+            self.checks.append((replace(check, label=label), *self._read(wires, [slot])))
         return [self._read(wires, signal.slots) for signal in module.outputs]
 
     def _read(self, wires: list[Wire], slots: Slots) -> Bus:
@@ -164,7 +176,7 @@ def _needed_sums(module: ElaboratedModule) -> dict[int, tuple[list[sums.Term], i
 
     A sum inside another is not read at all, and one under a slice only up to the slice's top.
     """
-    needed, read = {}, set[int]()
+    needed, read = {}, {slot for _, slot in module.checks}
     for position, step in reversed(list(enumerate(module.steps))):
         match step:
             case Primitive(operands=buses) | ModuleCall(arguments=buses):

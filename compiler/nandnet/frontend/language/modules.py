@@ -16,7 +16,7 @@ from typing import NamedTuple
 from nandnet.frontend.language.bits import Bits, Slots, Terms
 from nandnet.frontend.language.operands import check_number, check_width
 from nandnet.frontend.language.syntax import Role, Span
-from nandnet.ir import FIRST_INPUT, MAX_GATES, Edge, Port, PortKind, Wire, bit_names
+from nandnet.ir import FIRST_INPUT, MAX_GATES, Check, Edge, Port, PortKind, Wire, bit_names
 
 MAX_SLOTS = 40_000_000
 _SLOTS_A_CALL = 16
@@ -101,6 +101,8 @@ class ElaboratedModule:
     outputs: list[NamedBus] = field(default_factory=list)
     signals: list[NamedBus] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+    checks: list[tuple[Check, int]] = field(default_factory=list)
+    """Each with the slot that is 1 where it holds."""
     notes: dict[str, None] = field(default_factory=dict)
     edge: Edge | None = None
     """Of the clock of an imported design."""

@@ -172,6 +172,9 @@ class Nodes(lark.Transformer[Any, Any]):
     def list_literal(self, *children: Any) -> syntax.ListLiteral:
         return syntax.ListLiteral(spanning(children), children[1:-1])
 
+    def check(self, keyword: Token, condition: Expression) -> syntax.Requirement:
+        return syntax.Requirement(keyword.at.to(condition.at), condition, keyword.type == "ASSUME")
+
     def argument(self, keyword: Token | None, value: Expression) -> syntax.Argument:
         return syntax.Argument(keyword and self.name(keyword), value)
 

@@ -24,6 +24,7 @@ _MODULE_ITEM = re.compile(
     re.MULTILINE,
 )
 _ACTIVATION = re.compile(r"(?<![^\W\d])(step|relu|sigmoid)\b[ \t]*(\((?![\w ,]*\) *=))?", re.I)
+_CHECK = re.compile(r"(?:^|;)[ \t]*(assert|assume)(?: *\((?![\w ,]*\) *=)| +[\w!~])", re.M)
 _EXPECTATIONS = {
     "LBRACE": "`{`",
     "_ARROW": "`->`",
@@ -60,6 +61,10 @@ def parse_equations(
     source: Source, products: Products
 ) -> list[syntax.Ports | syntax.Equation | syntax.Claim]:
     """The names that are split are added to `products`."""
+    if found := _CHECK.search(_COMMENT.sub(lambda each: " " * len(each[0]), source.text)):
+        raise Span(source, *found.span(1)).error(
+            f"`{found[1]}` belongs in a module", "among equations, write a claim: `x + xy = x`"
+        )
     prepare = partial(textbook.for_equations, products=products)
     return _parse(source, "equations", as_plain(source.text), prepare)
 

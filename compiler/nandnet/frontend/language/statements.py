@@ -23,7 +23,7 @@ from nandnet.frontend.language.modules import Connection, ElaboratedModule, Name
 from nandnet.frontend.language.operands import Operand, Value, check_width, show, width_error
 from nandnet.frontend.language.scopes import Deferred, Elaborator, Scope, describe
 from nandnet.frontend.language.syntax import Assignment, Expression, Name, Span, spanning
-from nandnet.ir import Bus, Design, DesignBuilder, Wire
+from nandnet.ir import ASSERTIONS_LEFT_OUT, TRUE, Bus, Check, Design, DesignBuilder, Wire
 from nandnet.logic.cells.synthesis import include
 from nandnet.support.errors import NandnetError, counted, nearest_name, summarise
 from nandnet.support.trampoline import Task, run
@@ -77,6 +77,10 @@ def _connect_imported(design: Design, scope: Scope, at: Span) -> None:
     """The module's signals are the design's inputs, outputs and registers, in that order."""
     signals, scope.module.edge = scope.module.signals, design.clock_edge
     scope.module.notes |= dict.fromkeys(f"{scope.module.name}: {note}" for note in design.notes)
+    if design.read_assertions:
+        obstacle = "it is imported from another format; verify its own file"
+        check = Check(f"what `{scope.module.name}` asserts", is_assumption=False, obstacle=obstacle)
+        scope.module.checks.append((check, TRUE))
     sources = [slot for each in signals if each.role != "output" for slot in each.slots]
     width, gates = len(design.output_wires), len(design.operands)
     sinks = Site(scope.module, at).compute(partial(_copy, design), [sources], width, gates)
@@ -147,6 +151,8 @@ def _gather_jobs(
                 scope.define(statement.name, jobs[-1])
             case syntax.Loop():
                 jobs.append(Deferred(_unroll(statement, scope)))
+            case syntax.Requirement():
+                jobs.append(Deferred(_require(statement, scope)))
             case syntax.Conditional():
                 conditionals.append(statement)
     for conditional in conditionals:
@@ -163,6 +169,16 @@ def _gather_jobs(
 
 def _define_constant(constant: syntax.Constant, scope: Scope) -> Task[None]:
     scope.bindings[constant.name.text] = yield from known_value(constant.value, scope, "a `const`")
+
+
+def _require(statement: syntax.Requirement, scope: Scope) -> Task[None]:
+    value = yield evaluate(statement.condition, scope)
+    (slot,) = Operand(value, statement.condition).one_bit("a condition")
+    place = statement.at.location
+    label = f"`{statement.at.quote}` at {place.file}:{place.line}"
+    label += f" in pass {scope.suffix}" if scope.suffix else ""
+    scope.module.checks.append((Check(label, statement.is_assumption), slot))
+    scope.module.notes[ASSERTIONS_LEFT_OUT] = None
 
 
 def _unroll(loop: syntax.Loop, scope: Scope) -> Task[None]:

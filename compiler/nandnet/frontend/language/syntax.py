@@ -197,7 +197,16 @@ class Conditional:
     if_false: Block
 
 
-Statement = Constant | Declaration | Assignment | Loop | Conditional
+@dataclass(frozen=True, eq=False, slots=True)
+class Requirement:
+    """`assert` or `assume`."""
+
+    at: Span
+    condition: Expression
+    is_assumption: bool
+
+
+Statement = Constant | Declaration | Assignment | Loop | Conditional | Requirement
 Block = tuple[Statement, ...]
 
 

@@ -17,6 +17,8 @@ _OPERAND_STARTS = {"NAME", "NUMBER", "TRUTH", "LPAR", "LSQB", "NOT", "CALLEE"}
 _OPERAND_STARTS |= {"MINTERMS", "MAXTERMS"}
 _CLOSERS = {"LPAR": "RPAR", "LSQB": "RSQB", "LBRACE": "RBRACE"}
 _KEYWORDS = {"_INPUT", "_OUTPUT", "IMPORT", "MODULE", "CONST", "WIRE", "REG", "NEXT", "FOR"}
+_CHECKS = {"ASSERT", "ASSUME"}
+_KEYWORDS |= _CHECKS
 _STATEMENT_ENDS = OPERAND_ENDS | _KEYWORDS | {"IN", "AS", "STRING", "RBRACE"}
 _TIGHT_OPERATORS = {"COMPARE", "BAR", "CARET", "AMPERSAND", "SHIFT", "PLUS", "MINUS", "TIMES"}
 _GATES = {"AND", "NAND", "OR", "NOR", "XOR", "XNOR", "BOTH", "EITHER"}
@@ -165,6 +167,8 @@ def _is_keyword(tokens: list[Token], position: int) -> bool:
     following = tokens[position + 1]
     if tokens[position].type in ("_INPUT", "_OUTPUT") and following.type in _NEVER_FIRST:
         return False
+    if tokens[position].type in _CHECKS:
+        return starts_statement and following.type not in ("EQUAL", "LSQB", "COMMA")
     return starts_statement and (following.text[:1].isidentifier() or following.type == "STRING")
 
 

@@ -47,6 +47,12 @@ class Solver:
     def load_cones(self, *roots: Literal) -> None:
         self.load(self._aig.cone(roots, self._loaded))
 
+    def assume_equal(self, a: Literal, b: Literal) -> None:
+        """In every later question."""
+        self.load_cones(a, b)
+        x, y = self._literal(a), self._literal(b)
+        self._cadical.append_formula([[x, -y], [-x, y]])
+
     def compare(self, a: Literal, b: Literal, conflicts: int) -> Answer:
         self.questions += 1
         x, y = self._literal(a), self._literal(b)
