@@ -137,7 +137,7 @@ module driver #(parameter IDLE = 2'bz0) (input e, input [1:0] d, output [1:0] y)
   assign y = e ? d : IDLE;
 endmodule
 module loose_style(input clk, rst, e, input [1:0] a, b, output [1:0] word, pulled, output q, high,
-  output reg [3:0] count, output reg pulse, held, output reg [1:0] low, top);
+  output reg [3:0] count, output reg pulse, held, toggle, output reg [1:0] low, top);
   reg [1:0] words [0:3];
   integer i;
   always @(posedge clk or posedge rst)
@@ -151,6 +151,10 @@ module loose_style(input clk, rst, e, input [1:0] a, b, output [1:0] word, pulle
   always @* if (rst) held = 0; else if (e) held <= a[0];
   task order; inout [1:0] p, q; if (p > q) {p, q} = {q, p}; endtask
   always @* begin low = a; top = b; order(low, top); end
+  reg [1:0] first, second;
+  initial begin first = 1; first <= 2; second = first; end
+  `define RESET rst
+  always @(posedge rst or posedge clk) if (`RESET) toggle <= second[0]; else toggle <= !toggle;
   tri1 [1:0] bus;
   flop f(clk, e, q);
   driver one(e, a, bus);

@@ -47,6 +47,8 @@ def find_loads(wiring: Wiring[int], edges: Mapping[int, Edges]) -> None:
             return assuming(tuple(map(logic.source, levels))).get(latch.next, latch.next)
 
         controls, clock, place = events
+        if len(controls) == 1 and value(*controls) == latch.next != value(clock):
+            controls, clock = [clock], controls[0]  # The block tests it under another name.
         released = [Level(wire, not high) for wire, high in controls]
         values = [value(*released[:at], control) for at, control in enumerate(controls)]
         is_fixed = {latch.next, *(wire for wire, _ in controls)} & {FALSE, TRUE}

@@ -7,7 +7,7 @@ finds again. What no rewrite matches is refused, by slang or by `declarations`.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -360,7 +360,13 @@ def _one_kind_of_assignment(text: str, masked: str) -> Iterator[Edit]:
                 else:
                     later[assignment] = statement.end
         if process.kind == "initial":
-            yield from ((*each.span(2), "=") for each in later)
+            body = masked[process.start : process.end]
+            names = Counter(name for each in later for name in _targets(each))
+            uses = Counter(re.findall(r"[\w$]+", body))
+            if "#" not in body and any(uses[name] > count for name, count in names.items()):
+                yield from _deferred(text, process.parts[0], later, set(names))
+            else:
+                yield from ((*each.span(2), "=") for each in later)
         elif process.kind.startswith("always"):
             yield from _deferred(text, process.parts[0], later, blocking)
 
