@@ -86,15 +86,18 @@ def _add_edge(
     curves = [gaps[link[0].column].curves[link] for link in links]
     spline = [curves[0][0], *(point for curve in curves for point in curve[1:])]
     look = firing.wire(tail.unit, FAINT if head.kind == "relay" else QUIET)
+    link = f"link{tail.unit}-{head.unit}"  # By this a page finds the weight that was edited.
     if head.kind != "port":
         look["w"] = diagram.weight(links[-1])
+        look["class"] += f" {link}" * firing.is_live
     if gap.labels and (spot := gap.labels.get(links[-1])):
         label = on_paper(numeral(look["w"]), WEIGHT_SIZE)
         if gap.are_clear:
             look |= {"label": label, "lp": position(*spot)}
         else:
             # A later edge would be drawn through an edge's label, but not through a node.
-            picture.node(around(*spot, 1, 1), label=label, shape="none", style="")
+            names = {"name": link, "class": link} if firing.is_live else {}
+            picture.node(around(*spot, 1, 1), label=label, shape="none", style="", **names)
     # More than a few arrowheads would run together.
     arrow = head.kind != "relay" and len(diagram.feeds(head)) <= 4
     picture.edge(tail.title, head.title, spline, arrow=arrow, **look)

@@ -29,7 +29,7 @@ from nandnet.support.errors import NandnetError, printable
 MAX_UNITS = 1_000_000
 MAX_WEIGHTS = 2_000_000
 
-_SCRIPTS = ("network", "dom", "ports", "pictures", "stage", "tables", "clock", "curves", "main")
+_SCRIPTS = "network dom ports pictures stage edits tables clock curves live"
 
 
 def first_values(network: Network) -> dict[str, Any]:
@@ -42,6 +42,28 @@ def first_values(network: Network) -> dict[str, Any]:
 
 
 def page(network: Network, sources: Reals) -> str:
+    data = json.dumps(live_data(network, sources), separators=(",", ":"))
+    lines = (network.expression or "").expandtabs(4).splitlines()
+    return around_live_network(
+        _asset("page.html"),
+        _asset("page.js"),
+        name=html.escape(printable(network.name)),
+        expression="\n".join(html.escape(printable(line)) for line in lines),
+        size=size_in_words(network),
+        data=base64.b64encode(gzip.compress(data.encode(), 6, mtime=0)).decode(),
+    )
+
+
+def around_live_network(template: str, script: str, **fields: str) -> str:
+    """Fill in a document that has `$styles`, `$live` and `$script`. Its script may call `show`."""
+    scripts = [*(_asset(f"{name}.js") for name in _SCRIPTS.split()), script]
+    return Template(template).substitute(
+        fields, styles=_asset("live.css"), live=_asset("live.html"), script="\n".join(scripts)
+    )
+
+
+def live_data(network: Network, sources: Reals) -> dict[str, Any]:
+    """What `show` in live.js takes."""
     if network.unit_count > MAX_UNITS or network.weights.nnz > MAX_WEIGHTS:
         raise NandnetError(
             f"a page holds at most {MAX_UNITS:,} neurons and {MAX_WEIGHTS:,} weights,"
@@ -52,16 +74,7 @@ def page(network: Network, sources: Reals) -> str:
     if fits(network):
         picture = network_picture(network, Firing.of(network, sources, is_live=True))
         data["picture"] = picture.render("svg").decode()
-    packed = gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0)
-    lines = (network.expression or "").expandtabs(4).splitlines()
-    return Template(_asset("page.html")).substitute(
-        name=html.escape(printable(network.name)),
-        expression="\n".join(html.escape(printable(line)) for line in lines),
-        size=size_in_words(network),
-        styles=_asset("page.css"),
-        script="\n".join(_asset(f"{name}.js") for name in _SCRIPTS),
-        data=base64.b64encode(packed).decode(),
-    )
+    return data
 
 
 def _network(network: Network) -> dict[str, Any]:

@@ -4,11 +4,12 @@ const MOST_CYCLES_KEPT = 1000;
 
 class Clock {
   cycle = 0;
+  isRunning = false;
   timer = null;
 
-  /** `changed` runs the network, and then calls `update`. */
-  constructor(network, values, changed) {
-    Object.assign(this, { network, values, changed });
+  /** `changed` and `wasReset` run the network, and then call `update`. */
+  constructor(network, values, changed, wasReset) {
+    Object.assign(this, { network, values, changed, wasReset });
     this.opening = values.slice(0, network.sourceCount);
     this.ports = [...network.inputs, ...network.outputs];
     const headings = ["cycle", ...this.ports.map((port) => port.name)];
@@ -19,9 +20,12 @@ class Clock {
     });
     byId("when").onchange = () => this.filter(this.rows.children);
     byId("tick").onclick = () => this.tick();
-    byId("run").onclick = () => this.setRunning(this.timer === null && !this.isAtRest);
+    byId("run").onclick = () => this.setRunning(!this.isRunning);
     byId("reset").onclick = () => this.reset();
-    byId("speed").onchange = () => this.setRunning(this.timer !== null);
+    byId("speed").onchange = () => this.setRunning(this.isRunning);
+    byId("rest").textContent = network.inputs.length
+      ? "At rest. Change an input to go on."
+      : "At rest. Reset to start again.";
     // The next cycle would write over what is being typed.
     byId("registers").oninput = () => this.setRunning(false);
   }
@@ -45,13 +49,17 @@ class Clock {
     this.values.set(this.opening);
     this.cycle = 0;
     this.rows.replaceChildren();
-    this.changed();
+    this.wasReset();
   }
 
-  setRunning(isRunning) {
+  /** A run that is at rest waits for an input to change, if there is one. */
+  setRunning(isWanted) {
+    const isAtRest = this.isAtRest;
+    this.isRunning = isWanted && (!isAtRest || this.network.inputs.length > 0);
     clearInterval(this.timer);
-    this.timer = isRunning ? setInterval(() => this.tick(), 1000 / byId("speed").value) : null;
-    byId("run").textContent = isRunning ? "Pause" : "Run";
+    const period = 1000 / byId("speed").value;
+    this.timer = this.isRunning && !isAtRest ? setInterval(() => this.tick(), period) : null;
+    byId("run").textContent = this.isRunning ? "Pause" : "Run";
   }
 
   /** The last row is the present cycle, and follows the inputs until the clock ticks. */
@@ -65,7 +73,7 @@ class Clock {
     this.filter([row]);
     byId("cycle").textContent = this.cycle;
     byId("rest").hidden = !this.isAtRest;
-    if (this.isAtRest) this.setRunning(false);
+    if (this.isAtRest || this.timer === null) this.setRunning(this.isRunning);
   }
 
   filter(rows) {

@@ -5,12 +5,13 @@ const MOST_PARTS = 200;
 const PART_COLOURS = ["#e69f00", "#009e73", "#cc79a7"];
 
 class Curves {
-  constructor(network, values, changed) {
-    Object.assign(this, { network, values, ranges: network.approximates.ranges });
+  constructor(network, values, edits, changed) {
+    Object.assign(this, { network, values, edits, ranges: network.approximates.ranges });
     // A network of format version 1 was saved without samples of its target.
     const [low, high] = this.ranges[0];
     const even = range(201).map((k) => [low + ((high - low) * k) / 200, NaN]);
     this.samples = network.samples.length ? network.samples : even;
+    this.magnitude = this.samples.reduce((most, row) => Math.max(most, Math.abs(row.at(-1))), 0);
     this.sliders = this.ranges.map((ends, unit) => this.addSlider(unit, ends, changed));
   }
 
@@ -38,18 +39,26 @@ class Curves {
     const warning = `${outside.join(", and ")}, so the output means nothing.`;
     byId("outside").textContent = outside.length ? warning : "";
     const y = ranges.length > 1 ? nearest(this.samples, (row) => row[1] - values[1])[1] : null;
-    if (y !== this.y || gain !== this.gain) this.draw(y, gain);
+    const key = [y, gain, this.edits.key].join();
+    if (key !== this.key) this.draw(y, gain);
+    this.key = key;
     this.read(nearest(this.points, (point) => point.x - values[0]), y);
   }
 
   /** The target is known only at its samples. */
-  read({ x, target, output }, y) {
-    const place = `x = ${numeral(x, 10)}${y === null ? "" : `, y = ${numeral(y, 10)}`}`;
-    const error = numeral(output - target, 2);
-    const against = `, the target is ${numeral(target, 6)}, and the error ${error}`;
+  read({ x, target, error }, y) {
+    const { network, values } = this;
+    const place = (...point) => {
+      const parts = this.ranges.map((_, k) => `${network.nameOf(k)} = ${numeral(point[k], 10)}`);
+      return parts.join(", ");
+    };
+    const [here, sample] = [place(values[0], values[1]), place(x, y)];
+    const against = `the target is ${numeral(target, 6)}, and the error ${numeral(error, 2)}`;
+    const rest = here === sample ? `, ${against}` : `. At the nearest sample, ${sample}, ${against}`;
+    const output = numeral(values.at(-1), 6);
     byId("reading").textContent =
-      `At ${place} the network gives ${numeral(output, 6)}${Number.isNaN(target) ? "" : against}.`;
-    byId("charts").style.setProperty("--cursor", `${clamp(this.across(x), 0, 100)}%`);
+      `At ${here} the network gives ${output}${Number.isNaN(target) ? "" : rest}.`;
+    byId("charts").style.setProperty("--cursor", `${clamp(this.across(values[0]), 0, 100)}%`);
   }
 
   /** With two variables, the curves are a slice through the surface at this y. */
@@ -60,15 +69,17 @@ class Curves {
       const units = new Float64Array(network.unitCount);
       units.set(sample.slice(0, -1));
       network.forward(units, gain);
-      return { x: sample[0], target: sample.at(-1), output: units.at(-1), units };
+      const [target, output] = [withoutNoise(sample.at(-1), this.magnitude), units.at(-1)];
+      const error = withoutNoise(output - target, this.magnitude);
+      return { x: sample[0], target, output, error, units };
     });
-    Object.assign(this, { y, gain, points });
+    this.points = points;
     const curve = (kind, height) => ({ class: kind, heights: points.map(height) });
     const both = [curve("target", (p) => p.target), curve("network", (p) => p.output)];
-    const errors = [curve("error", (p) => p.output - p.target)];
+    const errors = [curve("error", (p) => p.error)];
     // Every slice has the scale of the whole surface.
     const targets = network.samples.map((sample) => sample.at(-1));
-    const { error } = network.approximates;
+    const error = withoutNoise(network.approximates.error, this.magnitude);
     byId("charts").replaceChildren(
       ...this.chart("The target in grey, and the network in blue", both, targets),
       ...this.chart(...this.parts()),

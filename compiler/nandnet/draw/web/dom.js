@@ -22,9 +22,9 @@ function tableRow(tag, texts) {
 
 /** A row that acts as a button. */
 function choosable(row, choose) {
-  row.onclick = choose;
+  row.onclick = (event) => event.target.matches("input") || choose();
   row.onkeydown = (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
+    if (event.target !== row || (event.key !== "Enter" && event.key !== " ")) return;
     event.preventDefault();
     choose();
   };
@@ -33,6 +33,10 @@ function choosable(row, choose) {
 
 function numeral(value, digits = 4) {
   return String(Number.isInteger(value) ? value : Number(value.toPrecision(digits)));
+}
+
+function fromBase64(text) {
+  return Uint8Array.from(atob(text), (char) => char.charCodeAt(0));
 }
 
 function clamp(value, low, high) {

@@ -34,8 +34,7 @@ class Network {
     this.depth = data.layerStarts.length - 1;
     this.offsets = runningTotals([0].concat(data.fanIns));
     this.sources = runningTotals(data.sourceSteps);
-    this.weights = Float64Array.from(data.weights);
-    this.biases = Float64Array.from(data.biases);
+    this.setParameters(Float64Array.from(data.weights.concat(data.biases)));
     this.inputBits = this.sourceCount - data.initialState.length;
     const outputBits = data.outputUnits.length - data.initialState.length;
     this.nextStateUnits = data.outputUnits.slice(outputBits);
@@ -47,12 +46,28 @@ class Network {
     attachUnits(data.outputs, (bit) => data.outputUnits[bit]);
   }
 
+  /** The weights, and then the biases. */
+  setParameters(parameters) {
+    this.parameters = parameters;
+    this.weights = parameters.subarray(0, this.sources.length);
+    this.biases = parameters.subarray(this.sources.length);
+    return this;
+  }
+
+  /** The same network, with parameters of its own. */
+  copy() {
+    return Object.assign(Object.create(Network.prototype), this).setParameters(
+      this.parameters.slice(),
+    );
+  }
+
   /** Fill in every neuron's value from those of the sources. */
   forward(values, gain) {
     for (let layer = 1; layer <= this.depth; layer++) {
-      const { compute } = ACTIVATIONS[this.activationOf(layer, gain)];
+      const name = this.activationOf(layer, gain);
+      const { compute } = ACTIVATIONS[name];
       for (let unit = this.layerStarts[layer - 1]; unit < this.layerStarts[layer]; unit++) {
-        values[unit] = compute(this.sum(unit, values), gain);
+        values[unit] = compute(this.sum(unit, values, name), gain);
       }
     }
   }
@@ -65,7 +80,7 @@ class Network {
   }
 
   /** w·x + b. Where rounding could have changed its sign, it is added again exactly. */
-  sum(unit, values) {
+  sum(unit, values, activation) {
     const row = unit - this.sourceCount;
     const start = this.offsets[row];
     const stop = this.offsets[row + 1];
@@ -77,6 +92,7 @@ class Network {
       magnitude += Math.abs(term);
     }
     sum += this.biases[row];
+    if (this.hasRealPorts && activation !== "step") return withoutNoise(sum, magnitude);
     if (Math.abs(sum) > magnitude * (stop - start + 1) * Number.EPSILON) return sum;
     const terms = this.row(unit).map(({ weight, source }) => weight * values[source]);
     return exactSum([...terms, this.biases[row]]);
@@ -85,6 +101,7 @@ class Network {
   row(unit) {
     const start = this.offsets[unit - this.sourceCount];
     return range(this.fanIns[unit - this.sourceCount]).map((k) => ({
+      parameter: start + k,
       weight: this.weights[start + k],
       source: this.sources[start + k],
     }));
@@ -108,6 +125,15 @@ class Network {
     return this.biases[unit - this.sourceCount];
   }
 
+  biasParameter(unit) {
+    return this.weights.length + unit - this.sourceCount;
+  }
+
+  /** How dark a value is, from 0 to 1. A ReLU has no highest value, so it never gets there. */
+  shade(value, column) {
+    return this.activations[column - 1] === "relu" ? 1 - 0.5 ** value : clamp(value, 0, 1);
+  }
+
   columnOf(unit) {
     return this.layerStarts.findIndex((start) => unit < start);
   }
@@ -123,6 +149,11 @@ class Network {
 
 function sigmoid(z) {
   return 1 / (1 + Math.exp(-z));
+}
+
+/** What is left when real numbers of this magnitude cancel is only their rounding. */
+function withoutNoise(value, magnitude) {
+  return Math.abs(value) < 1e-12 * magnitude ? 0 : value;
 }
 
 /** Shewchuk's summation: the total is kept as partial sums that share no digits. */

@@ -1,6 +1,8 @@
 // The two ways to show a network. Each puts itself on the stage, which asks the same of both:
 //
 //   hint                       what the legend says about it
+//   namesInputs                whether an input can be told from its neighbours at any zoom
+//   legibleScale               the least at which it can be read and tapped
 //   size(width, height)        the picture's own size, on a stage so large
 //   paint(values, selected)    show these values, and mark one unit
 //   look(view)                 move to { x, y, scale }; the picture is painted next
@@ -18,6 +20,8 @@ function blend(from, to, share) {
 /** Graphviz's SVG. A node or an edge with the class `unit7` follows the value of unit 7. */
 class Diagram {
   hint = "A neuron has its bias inside and its name below. A dot is a relay.";
+  namesInputs = true;
+  legibleScale = 0.85;
 
   constructor(network, text) {
     const drawn = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
@@ -39,12 +43,26 @@ class Diagram {
     this.element = svg("svg", { "aria-hidden": true }, [this.group]);
     this.height += NAME_DROP;
     byId("stage").append(this.element);
+    // Nothing can be measured later, while another of the playground's tabs hides the picture.
+    for (const body of this.bodies) body.box = body.outline.getBBox();
     this.addNames();
+    this.markParameters();
     // The inspector says more than a tooltip would.
     for (const title of graph.querySelectorAll("title")) title.remove();
   }
 
-  /** This measures, so the picture must be on the page. */
+  /** A link from unit 2 to unit 7, and its label, have the class `link2-7`. */
+  markParameters() {
+    const { network, group } = this;
+    for (let unit = network.sourceCount; unit < network.unitCount; unit++) {
+      byId(`n${unit}`).dataset.parameter = network.biasParameter(unit);
+    }
+    for (const link of group.querySelectorAll("[class*=link]")) {
+      const [, tail, head] = link.getAttribute("class").match(/link(\d+)-(\d+)/).map(Number);
+      link.dataset.parameter = network.row(head).find(({ source }) => source === tail).parameter;
+    }
+  }
+
   addNames() {
     for (let unit = this.network.sourceCount; unit < this.network.unitCount; unit++) {
       const { x, y, width, height } = this.boxOf(unit);
@@ -78,11 +96,7 @@ class Diagram {
   }
 
   boxOf(unit) {
-    return this.measured(this.bodies.find(({ group }) => group.id === `n${unit}`));
-  }
-
-  measured(body) {
-    return (body.box ??= body.outline.getBBox());
+    return this.bodies.find(({ group }) => group.id === `n${unit}`).box;
   }
 
   centreOf(unit) {
@@ -92,23 +106,23 @@ class Diagram {
 
   unitAt(pointX, pointY) {
     const near = (point, start, length) => start - 7 < point && point < start + length + 7;
-    const hit = this.bodies.find((body) => {
-      const { x, y, width, height } = this.measured(body);
+    const hit = this.bodies.find(({ box: { x, y, width, height } }) => {
       return near(pointX + this.left, x, width) && near(pointY + this.top, y, height);
     });
     return hit?.unit ?? null;
   }
 }
 
-function paintGroup({ group, outline }, value) {
+function paintGroup({ group, outline, unit }, value) {
+  const shade = network.shade(value, network.columnOf(unit));
   if (group.matches(".edge")) {
-    group.style.setProperty("--colour", `rgb(${blend(FAINT, FIRING, value)})`);
-    group.style.setProperty("--width", `${1 + 1.6 * clamp(value, 0, 1)}px`);
+    group.style.setProperty("--colour", `rgb(${blend(FAINT, FIRING, shade)})`);
+    group.style.setProperty("--width", `${1 + 1.6 * shade}px`);
     return;
   }
-  filled(outline, { fill: `rgb(${blend(PAPER, FIRING, value)})` });
+  filled(outline, { fill: `rgb(${blend(PAPER, FIRING, shade)})` });
   const text = group.querySelector("text");
-  text?.setAttribute("fill", value > 0.6 ? "white" : "var(--ink)");
+  text?.setAttribute("fill", shade > 0.6 ? "white" : "var(--ink)");
   if (group.matches(".port")) {
     text.textContent = text.textContent.replace(/[^ ]*$/, network.reading(value));
   }
@@ -117,6 +131,7 @@ function paintGroup({ group, outline }, value) {
 /** Each layer as an upright strip of cells. It paints by the pixel, so any size costs the same. */
 class Strips {
   hint = "Each strip is a layer. Its neurons are blue, and its relays grey.";
+  namesInputs = false;
 
   constructor(network) {
     this.network = network;
@@ -137,15 +152,20 @@ class Strips {
     return [width, height];
   }
 
+  get legibleScale() {
+    return Math.min(Math.max(44 / this.cellWidth, 16 / this.cellHeight), 8);
+  }
+
   look(view) {
     this.view = view;
   }
 
   paint(values, selected) {
     const { network, image, colours, view } = this;
-    for (let unit = 0; unit < network.unitCount; unit++) {
+    for (let unit = 0, column = 0; unit < network.unitCount; unit++) {
+      while (unit === network.layerStarts[column]) column++;
       const shades = network.isRelay(unit) ? this.relayShades : this.gateShades;
-      colours[unit] = shades[Math.round(255 * clamp(values[unit], 0, 1))];
+      colours[unit] = shades[Math.round(255 * network.shade(values[unit], column))];
     }
     const columns = cellsAlong(image.width, view.x, view.scale * this.cellWidth, this.columns);
     const rows = cellsAlong(image.height, view.y, view.scale * this.cellHeight, this.rows);
@@ -159,6 +179,24 @@ class Strips {
     });
     this.element.getContext("2d").putImageData(image, 0, 0);
     if (selected !== null) this.mark(selected);
+    this.label(values);
+  }
+
+  /** Each source's name where its cell has room, and as many headings as fit along the top. */
+  label(values) {
+    const { network, element } = this;
+    const { x, y, scale } = this.view;
+    const [width, height] = [scale * this.cellWidth, scale * this.cellHeight];
+    const pen = Object.assign(element.getContext("2d"), { font: "11px Arial, sans-serif" });
+    for (const unit of width >= 30 && height >= 12 ? network.unitsOf(0) : []) {
+      pen.fillStyle = values[unit] > 0.6 ? "white" : "#1f2933";
+      pen.fillText(network.labels[unit], x + 3, y + (unit + 0.5) * height + 4, width - 6);
+    }
+    pen.clearRect(0, 0, element.width, MARGIN - 2);
+    pen.fillStyle = "#5b6672";
+    for (let column = 0; column < this.columns; column += Math.ceil(60 / width)) {
+      pen.fillText(column ? `layer ${column}` : "inputs", x + column * width, MARGIN - 6);
+    }
   }
 
   mark(unit) {

@@ -48,6 +48,8 @@ function outputRow(parent, port, values) {
 function addRow(parent, port, fields, bits, values) {
   const elements = bits.map(({ element }) => element).reverse();
   const group = () => html("div", { class: port.width > 8 ? "bits wide" : "bits" }, elements);
+  // Rows of eight are bytes, so the short row is the top one.
+  if (bits.length > 8) elements[0].style.gridColumnStart = 8 - ((bits.length - 1) % 8);
   const name = html("span", { class: "name" }, [port.name]);
   const hex = port.width > 8 ? [html("span", { class: "hex aside" })] : [];
   const parts = [name, ...fields, ...hex, ...(bits.length > 1 ? [group()] : elements)];
@@ -99,12 +101,23 @@ function valueField(port, values, changed) {
     complain();
     if (document.activeElement === field) field.select();
   };
+  field.discard = () => {
+    shown = null;
+    update();
+  };
+  // The first click selects all, or 5 typed next to 0 would give 50. Further ones place the caret.
+  let wasClicked = false;
   field.onfocus = () => field.select();
-  // A second click would drop the selection, and 5 typed next to 0 would give 50.
+  field.onblur = () => (wasClicked = false);
   field.onmouseup = (event) => {
-    if (field.value !== shown) return;
-    event.preventDefault();
-    field.select();
+    if (!wasClicked && field.value === shown) {
+      event.preventDefault();
+      field.select();
+    }
+    wasClicked = true;
+  };
+  field.onkeydown = (event) => {
+    if (event.key === "Escape") field.discard();
   };
   field.oninput = () => complain(read().problem);
   field.onchange = () => {
@@ -112,7 +125,7 @@ function valueField(port, values, changed) {
     if (problem) return;
     if (port.takesReals) values[port.units[0]] = number;
     else writeBus(port.units, values, number);
-    shown = null;
+    [shown, wasClicked] = [null, false];
     changed();
   };
   return { elements: [field, problem], update };

@@ -1,8 +1,9 @@
 // Pan, zoom, pointing and the keyboard, for either kind of picture.
 
-const MARGIN = 10;
+const MARGIN = 18;
 const LARGEST_FIT = 1.7;
 const DRAG_THRESHOLD = 5;
+const PHONE_WIDTH = 480;
 
 class Stage {
   selected = null;
@@ -27,6 +28,26 @@ class Stage {
     byId("zoom-in").onclick = () => this.zoom(1.5);
     byId("zoom-out").onclick = () => this.zoom(1 / 1.5);
     byId("fit").onclick = () => this.fit();
+    this.observer = new ResizeObserver(() => this.element.clientWidth && this.resize());
+    this.measure();
+  }
+
+  get pinned() {
+    return this.isPinned ? this.selected : null;
+  }
+
+  /** A phone cannot show both all of a picture and its numbers, so it starts at the inputs. */
+  open() {
+    this.fit();
+    const scale = this.picture.legibleScale;
+    if (innerWidth <= PHONE_WIDTH && scale > this.fitted) {
+      this.look(MARGIN, this.sides[1] / 2 - scale * this.picture.centreOf(0)[1], scale);
+    }
+    this.observer.observe(this.element);
+  }
+
+  close() {
+    this.observer.disconnect();
   }
 
   fit() {
@@ -59,6 +80,7 @@ class Stage {
     });
     this.view = { x, y, scale };
     this.element.classList.toggle("zoomed", scale > 1.01 * this.fitted);
+    this.element.classList.toggle("tall", scale * this.size[1] > this.sides[1]);
     this.picture.look(this.view);
     this.changed();
   }
@@ -67,11 +89,12 @@ class Stage {
     this.look(this.view.x + dx, this.view.y + dy, this.view.scale);
   }
 
-  /** The point `about` stays where it is. */
-  zoom(factor, about = this.sides.map((side) => side / 2)) {
+  /** The point `about` stays where it is. With none, a pinned neuron comes to the middle. */
+  zoom(factor, about = null) {
     const scale = clamp(this.view.scale * factor, this.fitted, this.fitted * 2000);
-    const [x, y] = this.toPicture(about);
-    this.look(about[0] - scale * x, about[1] - scale * y, scale);
+    const to = about ?? this.sides.map((side) => side / 2);
+    const [x, y] = this.isPinned && !about ? this.picture.centreOf(this.pinned) : this.toPicture(to);
+    this.look(to[0] - scale * x, to[1] - scale * y, scale);
   }
 
   toPicture([x, y]) {
@@ -93,10 +116,11 @@ class Stage {
     this.changed();
   }
 
-  /** An input flips. A neuron is pinned, until it or the background is pressed. */
+  /** An input flips, once its name has been shown. A neuron is pinned, or else let go. */
   press(unit) {
-    if (unit !== null && unit < this.network.inputBits) return this.pressed(unit);
-    this.isPinned = unit !== null && !(this.isPinned && unit === this.selected);
+    const isInput = unit !== null && unit < this.network.inputBits;
+    if (isInput && (this.picture.namesInputs || unit === this.selected)) return this.pressed(unit);
+    this.isPinned = unit !== null && !isInput && unit !== this.pinned;
     this.selected = unit ?? this.selected;
     this.changed();
   }
