@@ -81,9 +81,10 @@ nandnet.approximate(WAVE, SQUARE, hidden=60, neurons="step").plot(IMAGES / "towe
 nandnet.approximate(WAVE, SQUARE, error=0.02, fit=True).plot(IMAGES / "surface.svg")
 
 for name, text in {"and": "y = a & b", "xor": "y = a ^ b"}.items():
-    gate = nandnet.compile(text, neurons="threshold")
+    gate = nandnet.compile(text, goal="flat")
     gate.draw(IMAGES / f"{name}_boundary.svg", view="boundary")
 nandnet.train([2, 1], "y = a & b", rule="perceptron").plot(IMAGES / "mistakes.svg")
+nandnet.train([2, 1], "y = a ^ b", rule="perceptron").plot(IMAGES / "cycle.svg")
 ring = nandnet.train([2, 3, 1], "examples/ring.csv", rate=2)
 ring.plot(IMAGES / "loss.svg")
 ring.network.draw(IMAGES / "ring_boundary.svg", view="boundary")

@@ -4,7 +4,6 @@ A browser is slow, so only two are quick: that the page computes, and that names
 """
 
 import math
-import os
 import random
 import shutil
 import time
@@ -12,9 +11,9 @@ from functools import partial
 from itertools import product
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import nandnet
+from chromium import chromium
 from draw_cases import AWKWARD_NAMES, FULL_ADDER, bump, signed_copy, with_names
 from firefox import firefox
 from given_weights import dense
@@ -55,14 +54,8 @@ TEXT_FAULTS = """() => {
 
 @pytest.fixture(scope="module")
 def tab():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        give_up = pytest.fail if os.environ.get("NANDNET_REQUIRE_BROWSER") else pytest.skip
-        give_up("the page's tests need `chromium` on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+    with chromium() as browser:
         yield browser.new_page()
-        browser.close()
 
 
 @pytest.fixture(scope="module")
@@ -74,9 +67,9 @@ def firefox_tab(tmp_path_factory):
     assert tab.errors == []
 
 
-def opened(tab, circuit, path, **options):
+def opened(tab, circuit, path, size=LAPTOP, **options):
     circuit.draw(path, **options)
-    tab.set_viewport_size(LAPTOP)
+    tab.set_viewport_size(size)
     tab.goto(path.as_uri())
     wait_for(tab, "body[aria-busy=false]")
     return tab
@@ -492,3 +485,179 @@ def test_nothing_overlaps_or_is_cut_off_on_a_laptop_or_a_phone(in_both, name, re
         resize(page, size)
         assert page.evaluate(TEXT_FAULTS) == []
         assert boxes(page, "#matrix thead th")[-1]["right"] < size["width"]
+
+
+@pytest.fixture(scope="module")
+def counter(examples):
+    return nandnet.compile_file(examples / "counter.bool", opt=0)
+
+
+@pytest.mark.slow
+def test_an_edited_weight_flips_a_step_and_moves_a_sigmoid_until_it_is_restored(visit):
+    page = visit(nandnet.compile("y = a nand b", opt=0))
+    click(page, "#n2 > ellipse")
+    weight = page.locator("#fields").get_by_label("from a")
+    weight.fill("-2.5")
+    assert (each(page, "#rows .flips"), each(page, "#rows .moves")) == ([], [])
+    assert page.inner_text("#effect") == "1 edit. Of all 4 rows, none changes."
+    assert each(page, "#stage .edited text") == ["−2.5"]
+    page.fill("#softness", "70")
+    was, now = (f"{1 / (1 + math.exp(-z)):.3f}" for z in (1, 0.5))
+    assert each(page, "#rows .moves")[0] == f"10{was}{now}"
+    assert page.inner_text("#effect") == "1 edit. Of all 4 rows, 2 only move."
+    page.fill("#softness", "0")
+    page.locator("#matrix").get_by_label("bias").fill("2.25")
+    assert each(page, "#rows .flips") == ["1010"]
+    assert each(page, "#n2 text") == ["2.25"]
+    page.get_by_role("button", name="Restore").click()
+    assert each(page, "#rows tbody tr") == ["001", "011", "101", "110"]
+    assert each(page, "input[data-parameter]", "e.value") == ["-2", "-2", "3"] * 2
+    assert (each(page, ".edited"), page.is_visible("#edits")) == ([], False)
+
+
+@pytest.mark.slow
+def test_a_refused_number_goes_with_reset_escape_or_a_row(visit, counter, examples):
+    page = visit(counter)
+    for undo in (lambda: page.click("#reset"), lambda: page.keyboard.press("Escape")):
+        enter(page, "count", "99")
+        undo()
+        assert (field(page, "count").input_value(), each(page, "#registers .problem")) == (
+            "0",
+            [""],
+        )
+    page = visit(nandnet.compile_file(examples / "adder.bool", params={"N": 4}, opt=0))
+    enter(page, "a", "99")
+    page.locator("#rows tbody tr").nth(3).click()
+    assert each(page, "#inputs input", "e.value") == ["0", "3"]
+
+
+@pytest.mark.slow
+def test_a_second_click_places_the_caret(visit, alu):
+    page = visit(alu, values={"a": 12})
+    for _ in range(2):
+        field(page, "a").click(position={"x": 5, "y": 10})
+    page.keyboard.type("1\n")
+    assert outputs(page)[0] == "112"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("size", [LAPTOP, PHONE])
+def test_a_run_waits_for_an_input_and_nothing_moves_the_controls(visit, counter, size):
+    page = visit(counter, size=size)
+
+    def tops():
+        script = "Math.round(e.getBoundingClientRect().top + scrollY)"
+        return each(page, "#controls :is(button, input, select)", script)
+
+    before = tops()
+    assert "Change an input" in page.inner_text("#rest")
+    page.select_option("#speed", "1000")
+    page.click("#run")
+    assert page.inner_text("#cycle") == "0"
+    bit(page, "enable").click()
+    page.wait_for_function("() => document.getElementById('cycle').textContent > 30")
+    bit(page, "enable").click()
+    enter(page, "count", "99")
+    page.fill("#softness", "50")
+    assert tops() == before
+
+
+READABLE_NUMBERS = """() => {
+  const row = [...document.querySelector("#matrix [aria-current=true]").cells];
+  const box = (cell) => cell.getBoundingClientRect();
+  const [start, end] = [box(row[0]).right, box(row.at(-1)).left];
+  const inSight = row.slice(1, -1).filter((c) => box(c).right > start + 5 && box(c).left < end - 5);
+  const shown = inSight.filter((c) => getComputedStyle(c).color !== "rgba(0, 0, 0, 0)");
+  return shown.map((c) => ({
+    text: c.querySelector("input")?.value ?? c.textContent,
+    isWhole: box(c).left > start - 5 && box(c).right < end + 5,
+  }));
+}"""
+
+
+@pytest.mark.slow
+def test_a_pinned_row_scrolls_to_its_weights_and_no_number_is_clipped(visit):
+    page = visit(dense(([[-256] * 20, [0] * 15 + [-256] + [0] * 4], [1, 1])), size=PHONE)
+    page.locator("#matrix tbody th", has_text="#21").click()
+    page.wait_for_selector(".more-left.more-right")
+    assert {"text": "-256", "isWhole": True} in page.evaluate(READABLE_NUMBERS)
+    page.locator("#matrix tbody th", has_text="#20").click()
+    for distance in (17, 31, 55):
+        each(page, "#weights .scrolls", f"e.scrollLeft = {distance}")
+        resize(page, PHONE)
+        shown = page.evaluate(READABLE_NUMBERS)
+        assert shown == [{"text": "-256", "isWhole": True}] * max(1, len(shown))
+
+
+@pytest.mark.slow
+def test_a_surface_speaks_of_the_point_that_was_typed_and_hides_rounding(visit):
+    page = visit(nandnet.approximate("x + 10y", [(0, 1), (0, 2)], hidden=5, neurons="relu").network)
+    enter(page, "y", "0.78")
+    assert page.inner_text("#reading").startswith("At x = 0.5, y = 0.78 the network gives 8.3.")
+    assert "e-1" not in page.inner_text("main")
+
+
+@pytest.mark.slow
+def test_a_relu_is_darker_for_2_than_for_1(visit):
+    net = dense(([[1], [2]], [0, 0]), ([[1, 1]], [0]), activations=["relu", "linear"], kind="real")
+    page = visit(net, values={"x0": 1})
+    one, two = each(
+        page, "#n1 > ellipse, #n2 > ellipse", "parseInt(e.getAttribute('fill').slice(4))"
+    )
+    assert 255 - 40 > one > two + 40
+
+
+@pytest.mark.slow
+def test_a_sigmoid_network_marks_its_own_gain(visit):
+    page = visit(bump(), values={"x0": 0.4})
+    at_first = outputs(page)
+    page.fill("#softness", "100")
+    assert outputs(page) != at_first
+    page.get_by_role("button", name="its own gain").click()
+    assert outputs(page) == at_first
+
+
+@pytest.mark.slow
+def test_a_bus_of_nine_bits_keeps_its_low_byte_on_one_row(visit):
+    page = visit(nandnet.compile("module m(a[9]) -> (y) { y = any(a) }", opt=0))
+    highest, *byte = (box["y"] for box in boxes(page, "#inputs .bit"))
+    assert byte == [byte[0]] * 8
+    assert highest < byte[0]
+
+
+@pytest.mark.slow
+def test_zooming_keeps_the_pinned_neuron_in_sight(visit, full_adder):
+    page, last = visit(full_adder), f"#n{full_adder.unit_count - 1} > ellipse"
+    click(page, last)
+    for _ in range(5):
+        page.get_by_label("Zoom in").click()
+    (neuron,), (stage,) = boxes(page, last), boxes(page, "#stage")
+    assert stage["left"] < neuron["left"] < neuron["right"] < stage["right"]
+    assert stage["top"] < neuron["top"] < neuron["bottom"] < stage["bottom"]
+
+
+@pytest.mark.slow
+def test_on_a_phone_a_picture_opens_large_enough_to_tap(visit, full_adder):
+    page = visit(full_adder, size=PHONE)
+    assert boxes(page, "#stage .neuron > ellipse")[0]["width"] >= 24
+    click(page, "#n0 > path")
+    assert outputs(page) == ["1", "0"]
+
+
+@pytest.mark.slow
+def test_a_tap_on_the_strip_of_inputs_names_a_bit_before_it_flips_it(tab, examples, tmp_path):
+    net = nandnet.compile_file(examples / "adder.bool", params={"N": 32}, opt=0)
+    with tab.context.browser.new_context(has_touch=True) as phone:
+        page = opened(phone.new_page(), net, tmp_path / "page.html", PHONE)
+        for expected in ("0", "1"):
+            page.tap("#stage canvas", position={"x": 24, "y": 22})
+            assert (page.inner_text("#name"), outputs(page)) == ("a[0]", [expected])
+
+
+@pytest.mark.slow
+def test_the_page_runs_in_a_notebooks_frame(tab, full_adder):
+    tab.set_viewport_size(LAPTOP)
+    tab.set_content(full_adder.draw(values={"a": 1})._repr_html_())
+    frame = tab.frame_locator("iframe")
+    frame.get_by_role("button", name="b", exact=True).click()
+    assert frame.locator("#outputs output").all_text_contents() == ["0", "1"]

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, overload
 
 from numpy.typing import ArrayLike
 
@@ -38,10 +38,17 @@ if TYPE_CHECKING:
     import networkx as nx
     import torch
 
+    from nandnet.draw import Drawing
     from nandnet.frontend.models.originals import Original
 
 QUICKEST: Mapping[str, Any] = {"opt": 0, "layout": "skip"}
 """The options of a compile whose network is only to be run."""
+
+
+class _Choices(TypedDict, total=False):
+    view: str | None
+    values: Mapping[str, float] | None
+    cone: str | None
 
 
 class _Circuit:
@@ -50,21 +57,30 @@ class _Circuit:
         """The public form of what a stage of the compiler returned."""
         return cls(**{each.name: getattr(data, each.name) for each in fields(data)})
 
+    @overload
+    def draw(self, path: PathLike, **choices: Unpack[_Choices]) -> list[str]: ...
+    @overload
+    def draw(self, path: None = None, **choices: Unpack[_Choices]) -> Drawing: ...
     def draw(
         self,
-        path: PathLike,
+        path: PathLike | None = None,
         *,
         view: str | None = None,
         values: Mapping[str, float] | None = None,
         cone: str | None = None,
-    ) -> list[str]:
+    ) -> list[str] | Drawing:
         """Write an SVG, PNG, PDF, DOT or HTML file, and return any notes on what it shows.
 
+        With no path, return what a notebook shows: the live page, or the `view` if one is named.
         `values` for the inputs colour what fires. `cone` keeps only what one output depends on.
         """
-        from nandnet.draw import draw
+        from nandnet.draw import draw, drawing_of
 
         assert isinstance(self, Netlist | Network)
+        if path is None:
+            return drawing_of(
+                self, ".svg" if view else ".html", view=view, values=values, cone=cone
+            )
         return draw(self, path, view=view, values=values, cone=cone)
 
     def table(self, *, wires: Sequence[str] = (), binary: bool = False) -> TruthTable:
@@ -83,10 +99,10 @@ class _Circuit:
         return tabulate(network, self.care, wires, binary)
 
     def _repr_svg_(self) -> str:
-        from nandnet.draw import to_svg
+        from nandnet.draw import drawing_of
 
         assert isinstance(self, Netlist | Network)
-        return to_svg(self)
+        return drawing_of(self, ".svg").data.decode()
 
 
 class PublicNetlist(_Circuit, Netlist):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ from nandnet.support.errors import NandnetError
 from nandnet.support.files import PathLike
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from nandnet.learning.target import Function, Ranges, Target
 
 DEFAULT_STEPS = 2_000
@@ -30,8 +33,31 @@ DEFAULT_EXAMPLES = 4_096
 Data = PathLike | PublicNetlist | PublicNetwork | tuple[ArrayLike, ArrayLike]
 
 
+class _Result(ABC):
+    """A network, and a plot of how it came about, which a notebook shows."""
+
+    network: PublicNetwork
+
+    def save(self, path: PathLike) -> None:
+        self.network.save(path)
+
+    def plot(self, path: PathLike) -> None:
+        """Draw a training's losses, or an approximation and its error, as SVG, PNG or PDF."""
+        from nandnet.support.figures import save
+
+        save(self._figure(), path)
+
+    def _repr_svg_(self) -> str:
+        from nandnet.support.figures import rendered
+
+        return rendered(self._figure(), "svg").decode()
+
+    @abstractmethod
+    def _figure(self) -> Figure: ...
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Training:
+class Training(_Result):
     """A trained network. An accuracy is the share of examples with every output right."""
 
     network: PublicNetwork
@@ -45,19 +71,21 @@ class Training:
     step_accuracy_before: float
     losses: Reals = field(repr=False)
     """The loss at each step or, for the perceptron rule, the mistakes in each pass."""
-    cycles: bool
-    """Whether the perceptron rule came back to earlier weights, and so will never be right."""
+    period: int
+    """After how many passes the perceptron rule comes back to the same wrong weights, or 0."""
     equations: tuple[str, ...]
     """The perceptron rule's final weights, as in `y = step(0.2a + 0.1b - 0.2)`."""
 
-    def save(self, path: PathLike) -> None:
-        self.network.save(path)
+    @property
+    def cycles(self) -> bool:
+        """Whether the perceptron rule came back to earlier weights, and so will never be right."""
+        return self.period > 0
 
-    def plot(self, path: PathLike) -> None:
-        """Draw the losses, as SVG, PNG or PDF."""
-        from nandnet.learning.plots import plot_losses
+    def _figure(self) -> Figure:
+        from nandnet.learning.plots import losses_figure
 
-        plot_losses(self.losses, path, are_mistakes=self.rule == "perceptron")
+        are_mistakes = self.rule == "perceptron"
+        return losses_figure(self.losses, are_mistakes=are_mistakes, period=self.period)
 
 
 @checks_keywords()
@@ -114,7 +142,7 @@ def train(
         accuracy_before=before.sigmoid,
         step_accuracy_before=before.step,
         losses=np.array(learnt.losses, dtype=np.float64),
-        cycles=learnt.cycles,
+        period=learnt.period,
         equations=learnt.equations,
     )
 
@@ -143,7 +171,7 @@ def _ends(sizes: Sequence[int]) -> tuple[int, int]:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Approximation:
+class Approximation(_Result):
     """A network from the input `x` to the linear output `y`, or from `x` and `y` to `z`."""
 
     network: PublicNetwork
@@ -168,14 +196,10 @@ class Approximation:
         (values,) = self.network({"x": x} if y is None else {"x": x, "y": y}).values()
         return values
 
-    def save(self, path: PathLike) -> None:
-        self.network.save(path)
+    def _figure(self) -> Figure:
+        from nandnet.learning.plots import approximation_figure
 
-    def plot(self, path: PathLike) -> None:
-        """Draw the target, the network and the error, as SVG, PNG or PDF."""
-        from nandnet.learning.plots import plot_approximation
-
-        plot_approximation(self.network, self._target, path, fitted=self.fitted)
+        return approximation_figure(self.network, self._target, fitted=self.fitted)
 
 
 @checks_keywords()

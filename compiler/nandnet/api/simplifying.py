@@ -1,5 +1,6 @@
 """`nandnet.simplify`."""
 
+import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -37,18 +38,34 @@ class Simplified:
     """Whether the forms are known to be minimal, and the perceptron's weights the least."""
 
     def __repr__(self) -> str:
+        lines = [self._heading(), *(f"  {form:<16} {text}" for form, text in self._forms().items())]
+        return "\n".join(map(printable, lines + [f"  {doubt}" for doubt in self._doubts()]))
+
+    def _repr_html_(self) -> str:
+        def cell(tag: str, text: str, columns: int = 1) -> str:
+            look = f'colspan="{columns}" style="text-align: left"'
+            return f"<{tag} {look}>{html.escape(printable(text))}</{tag}>"
+
+        rows = [cell("th", self._heading(), 2)]
+        rows += [cell("td", form) + cell("td", text) for form, text in self._forms().items()]
+        rows += [cell("td", doubt, 2) for doubt in self._doubts()]
+        return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+    def _heading(self) -> str:
         free = f" + d({_listed(self.dont_cares)})" if self.dont_cares else ""
-        lines = [
-            f"{self.name}({_listed(self.variables)}) = Σm({_listed(self.minterms)}){free}",
-            f"  sum of products  {self.sum_of_products}",
-            f"  product of sums  {self.product_of_sums}",
-            f"  one perceptron   {self._perceptron()}",
-        ]
-        if not self.is_exact:
-            too_many = f"that takes ≤ {MAX_EXACT_VARIABLES} inputs"
-            cause = "the search reached its limit" if self._is_small else too_many
-            lines.append(f"  these may not be minimal: {cause}")
-        return "\n".join(map(printable, lines))
+        return f"{self.name}({_listed(self.variables)}) = Σm({_listed(self.minterms)}){free}"
+
+    def _forms(self) -> dict[str, str]:
+        return {
+            "sum of products": self.sum_of_products,
+            "product of sums": self.product_of_sums,
+            "one perceptron": self._perceptron(),
+        }
+
+    def _doubts(self) -> list[str]:
+        too_many = f"that takes ≤ {MAX_EXACT_VARIABLES} inputs"
+        cause = "the search reached its limit" if self._is_small else too_many
+        return [] if self.is_exact else [f"these may not be minimal: {cause}"]
 
     @property
     def _is_small(self) -> bool:
@@ -58,6 +75,11 @@ class Simplified:
         if self.weights is None or self.bias is None:
             return "none: it is not linearly separable" if self._is_small else "none was found"
         return step_text([*self.weights, self.bias], self.variables)
+
+
+class _Outputs(dict[str, Simplified]):
+    def _repr_html_(self) -> str:
+        return "".join(each._repr_html_() for each in self.values())
 
 
 @checks_keywords()
@@ -73,7 +95,7 @@ def simplify(circuit: Circuit) -> dict[str, Simplified]:
             f" and the limit for two-level forms is {MAX_VARIABLES}"
         )
     functions = named_functions(as_netlist(circuit))
-    return {function.name: _simplified(function) for function in functions}
+    return _Outputs((function.name, _simplified(function)) for function in functions)
 
 
 def _simplified(function: NamedFunction) -> Simplified:

@@ -52,7 +52,7 @@ def command(
     source = sources.only(files)
     net = sources.network(source) if needs_neurons else as_written(sources.circuit(source))
     if view == "boundary" and isinstance(net, nandnet.Netlist) and net.source_count == 2:
-        net = nandnet.compile(net, neurons="threshold")  # NANDs and relays would add their lines.
+        net = nandnet.compile(net, goal="flat")  # NANDs and relays would add their lines.
     show_notes(net)
     words = [*(settings or []), *further_settings]
     values = parse_values(net, words, complete=False) if words else None

@@ -6,4 +6,4 @@ Graphviz renders it, and the `page` animates its SVG. The `network_view`, the `s
 The first joins its columns by curved `links`, and the others by square `wires`.
 """
 
-from nandnet.draw.views import VIEWS, LogicView, checked_suffix, draw, to_svg
+from nandnet.draw.views import VIEWS, Drawing, LogicView, checked_suffix, draw, drawing_of

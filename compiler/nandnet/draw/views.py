@@ -1,5 +1,6 @@
 """From a circuit and the user's choices to a file: which view, of what, in which format."""
 
+import html
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -66,6 +67,28 @@ SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")
 _SMALLER = "--cone OUTPUT draws the part that one output depends on"
 
 
+@dataclass(frozen=True, repr=False)
+class Drawing:
+    """A picture or a page, which a notebook shows."""
+
+    data: bytes
+    suffix: str
+    notes: list[str]
+
+    def _repr_svg_(self) -> str | None:
+        return self.data.decode() if self.suffix == ".svg" else None
+
+    def _repr_html_(self) -> str | None:
+        """The frame keeps the page's styles and scripts apart from the notebook's."""
+        if self.suffix != ".html":
+            return None
+        look = 'sandbox="allow-scripts" style="width: 100%; height: 720px; border: 0"'
+        return f'<iframe {look} srcdoc="{html.escape(self.data.decode())}"></iframe>'
+
+    def __repr__(self) -> str:
+        return "\n".join([f"<Drawing: {len(self.data):,} bytes of {self.suffix}>", *self.notes])
+
+
 def draw(
     subject: Netlist | Network,
     path: PathLike,
@@ -75,7 +98,21 @@ def draw(
     cone: str | None = None,
 ) -> list[str]:
     """Write the kind of file that the extension names. Returns notes on what it shows."""
-    suffix = checked_suffix(path, view)
+    drawing = drawing_of(subject, checked_suffix(path, view), view=view, values=values, cone=cone)
+    with replacing(path) as scratch:
+        scratch.write_bytes(drawing.data)
+    return drawing.notes
+
+
+def drawing_of(
+    subject: Netlist | Network,
+    suffix: str,
+    *,
+    view: str | None = None,
+    values: Mapping[str, float] | None = None,
+    cone: str | None = None,
+) -> Drawing:
+    checked_suffix(f"drawing{suffix}", view)
     chosen = VIEWS[view] if view else _NETWORK if suffix == ".html" else _default_view(subject)
     with progress.task("drawing"):
         if isinstance(chosen, View):
@@ -87,14 +124,7 @@ def draw(
         else:
             picture = chosen.picture(subject) if cone is None else chosen.picture(subject, cone)
             data, notes = picture.render(suffix[1:]), picture.notes
-    with replacing(path) as scratch:
-        scratch.write_bytes(signed(data) if suffix == ".svg" else data)
-    return notes
-
-
-def to_svg(subject: Netlist | Network) -> str:
-    data, _ = _of_neurons(subject, _default_view(subject), None, None, ".svg")
-    return signed(data).decode()
+    return Drawing(signed(data) if suffix == ".svg" else data, suffix, notes)
 
 
 def checked_suffix(path: PathLike, view: str | None) -> str:

@@ -52,7 +52,7 @@ class Learnt(NamedTuple):
 
     network: Network
     losses: list[float]
-    cycles: bool = False
+    period: int = 0
     equations: tuple[str, ...] = ()
 
 

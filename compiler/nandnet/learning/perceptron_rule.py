@@ -22,19 +22,19 @@ def perceptron_rule(network: Network, examples: Examples, passes: int, rate: flo
     """Its losses are each pass's mistakes."""
     units = np.unique(network.output_units[network.output_units >= network.source_count])
     neurons = [_Perceptron(network, examples, unit, rate) for unit in units.tolist()]
-    seen: set[tuple[int, ...]] = set()
+    seen: dict[tuple[int, ...], int] = {}
     mistakes: list[float] = []
     with progress.task("training", passes) as advance:
         while not (repeats := _flat(neurons) in seen) and len(mistakes) < passes:
-            seen.add(_flat(neurons))
+            seen[_flat(neurons)] = len(mistakes)
             mistakes.append(sum(neuron.learn() for neuron in neurons))
             advance(1)
     point = parameters(network)
     for neuron in neurons:
         point[neuron.places] = neuron.as_floats()
     equations = tuple(neuron.equation() for neuron in neurons)
-    cycles = repeats and mistakes[-1] > 0
-    return Learnt(with_parameters(network, point), mistakes, cycles, equations)
+    period = len(mistakes) - seen[_flat(neurons)] if repeats and mistakes[-1] else 0
+    return Learnt(with_parameters(network, point), mistakes, period, equations)
 
 
 class _Perceptron:

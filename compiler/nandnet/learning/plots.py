@@ -1,5 +1,6 @@
 """Pictures of an approximation and of a training run."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,33 +15,40 @@ from nandnet.learning.attempts import dense_at_edges, grid, subdivide
 from nandnet.learning.target import Target
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import counted, printable
-from nandnet.support.figures import ERROR, NETWORK, PARTS, TARGET, save
-from nandnet.support.files import PathLike
+from nandnet.support.figures import ERROR, NETWORK, PARTS, TARGET
 
 _SHADED_POINTS = 60
 """Matplotlib simplifies a line before it writes a vector file, but not a filled shape."""
 _SURFACE_SIDE = 121
+_PASSES_OF_A_CYCLE = 7
 _LIGHT = LightSource(azdeg=0, altdeg=55)
 
 
-def plot_approximation(network: Network, target: Target, path: PathLike, *, fitted: bool) -> None:
+def approximation_figure(network: Network, target: Target, *, fitted: bool) -> Figure:
     figure = (
         _curve(network, target, fitted) if len(target.ranges) == 1 else _surface(network, target)
     )
     name = printable(target.name if len(target.name) <= 60 else f"{target.name[:59]}…")
     neurons = counted(network.neuron_count - 1, f"hidden {network.activation} neuron")
     figure.suptitle(f"{name}, by {neurons.replace('relu', 'ReLU')}", parse_math=False)
-    save(figure, path)
+    return figure
 
 
-def plot_losses(losses: Reals, path: PathLike, *, are_mistakes: bool) -> None:
+def losses_figure(losses: Reals, *, are_mistakes: bool, period: int) -> Figure:
+    """The perceptron rule stops as soon as it would repeat itself. The plot goes on, to show it."""
     figure, (axes,) = _panels([3.5])
+    if period:
+        last, rounds = len(losses), max(2, math.ceil(_PASSES_OF_A_CYCLE / period))
+        losses = np.append(losses, np.tile(losses[-period:], rounds))
+        label = f"the same weights come back every {f'{period} passes' if period > 1 else 'pass'}"
+        axes.axvspan(last - period + 0.5, len(losses) + 0.5, color=ERROR, alpha=0.1, label=label)
+        axes.legend(loc="lower right")
     marker = "o" if len(losses) < 50 else ""
     axes.plot(np.arange(len(losses)) + 1, losses, color=NETWORK, marker=marker, clip_on=False)
     across, up = ("pass", "mistakes") if are_mistakes else ("step", "loss")
     axes.set(xlabel=across, ylabel=up, xlim=0, ylim=(0, 1.05 * losses.max(initial=0) or 1))
     axes.locator_params(integer=True)
-    save(figure, path)
+    return figure
 
 
 def _panels(heights: Sequence[float]) -> tuple[Figure, list[Axes]]:
