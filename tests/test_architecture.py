@@ -21,6 +21,7 @@ ROWS = [
     {"proof"},
     {"api"},
     {"__init__"},
+    {"playground"},
     {"cli"},
     {"__main__"},
 ]

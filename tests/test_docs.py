@@ -59,7 +59,8 @@ def check_set_up(text):
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
     for line in text.splitlines():
         words = line.split()
-        assert words[:2] == ["pip", "install"] or (words[0] == "make" and words[1] in targets)
+        is_a_target = words[0] == "make" and words[1] in targets
+        assert is_a_target or words[:2] in (["pip", "install"], ["nandnet", "play"])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

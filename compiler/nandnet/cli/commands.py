@@ -13,6 +13,7 @@ from nandnet.support import progress
 from nandnet.support.errors import GuaranteeWarning
 
 COMMANDS = (
+    "play",
     "compile",
     "run",
     "table",
@@ -76,6 +77,7 @@ def _nandnet(
 
     \b
     Examples:
+      nandnet play
       nandnet table -e "AB' + A'B"
       nandnet compile adder.bool
       nandnet run adder.npz a=3 b=5

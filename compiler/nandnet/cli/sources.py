@@ -129,7 +129,7 @@ class SourceOptions:
 
     def network(self, source: TextOrFiles) -> nandnet.Network:
         """A source is compiled. What has weights keeps them, unless an option asks otherwise."""
-        return with_expression(nandnet.compile(self._load(source), **self._compiling), source)
+        return with_expression(nandnet.compile(self._load(source), **self.compiling), source)
 
     def circuit(
         self, source: TextOrFiles, accept: Callable[[Interface], object] = id
@@ -139,7 +139,7 @@ class SourceOptions:
         `accept` can refuse a source before any time goes on optimising it.
         """
         accept(found := self._load(source))
-        return nandnet.compile(found, **self._compiling) if self._compiling else found
+        return nandnet.compile(found, **self.compiling) if self.compiling else found
 
     def flags(self) -> list[str]:
         """The options that were given for reading and compiling, spelled out again."""
@@ -157,10 +157,15 @@ class SourceOptions:
         return words
 
     def _load(self, source: TextOrFiles) -> Design | Netlist | Network:
+        with warnings.catch_warnings(action="ignore", category=GuaranteeWarning):  # It is a note.
+            return load_circuit(source, self.reading)
+
+    @property
+    def reading(self) -> ReadOptions:
         params = assignments(self.params or [])
         macros = [word.partition("=") for word in self.defines or []]
         columns = self.output_columns
-        options = ReadOptions(
+        return ReadOptions(
             top=self.top,
             params={name: _number_or_text(text) for name, text in params.items()},
             defines={name: text if equals else 1 for name, equals, text in macros},
@@ -169,11 +174,9 @@ class SourceOptions:
             levels=self.levels,
             argmax=bool(self.argmax),
         )
-        with warnings.catch_warnings(action="ignore", category=GuaranteeWarning):  # It is a note.
-            return load_circuit(source, options)
 
     @property
-    def _compiling(self) -> dict[str, Any]:
+    def compiling(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in COMPILE_OPTIONS}
         if self.keep:
             values["keep"] = comma_separated(*self.keep)

@@ -16,7 +16,7 @@ from nandnet.ir import Design, Network
 from nandnet.support import progress
 from nandnet.support.csv_reader import CSV_SUFFIXES
 from nandnet.support.errors import Location, NandnetError
-from nandnet.support.files import PathLike, read_bytes
+from nandnet.support.files import PathLike, read_bytes, record_input
 from nandnet.support.garbage_collection import no_cycle_collection
 
 TextOrFiles = str | list[Path]
@@ -162,6 +162,7 @@ def flag_of(option: str) -> str:
 
 
 def _format_of_file(path: Path) -> Format:
+    record_input(path)
     suffix = path.suffix.lower()
     for kind in (kind for kind in FORMATS if suffix in kind.suffixes):
         if not kind.recogniser or resolve_name(f"nandnet.{kind.recogniser}")(path):

@@ -5,7 +5,7 @@ every command is, the renaming waits for the end, and no file that was read can 
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -73,8 +73,24 @@ def transaction() -> Iterator[None]:
             _current.reset(token)
 
 
+@contextmanager
+def confined_to(folders: Iterable[Path], inputs: set[Path]) -> Iterator[None]:
+    """This block reads no file outside the folders, by any link. Its `inputs` are noted."""
+    token = _confinement.set(([folder.resolve() for folder in folders], inputs))
+    try:
+        yield
+    finally:
+        _confinement.reset(token)
+
+
 def record_input(file: PathLike | int) -> None:
     """Keep the transaction from replacing this file, given by its path or its descriptor."""
+    if (confinement := _confinement.get()) and not isinstance(file, int):
+        (folders, inputs), real = confinement, Path(os.path.realpath(file))
+        if not any(map(real.is_relative_to, folders)):
+            hint = f"only files in {folders[0]} are read here, so copy it there"
+            raise NandnetError(f"{file} is outside the folder", hint=hint)
+        inputs.add(real)
     if (files := _current.get()) and (identity := _identity(file)):
         files.inputs.add(identity)
         files.check_apart(identity)
@@ -142,6 +158,7 @@ class _Transaction:
 
 
 _current: ContextVar[_Transaction | None] = ContextVar("transaction", default=None)
+_confinement: ContextVar[tuple[list[Path], set[Path]] | None] = ContextVar("folders", default=None)
 
 
 def _identity(file: PathLike | int) -> _Identity | None:
