@@ -2,12 +2,17 @@
 
 A context record is passed as the address of a C struct, with 8 bytes for each field: a number, or
 the address of an array's data. numba's own way, a tuple, is read-only, and copies seven words for
-each array into every call, which makes kernels slower both to compile and to run. This takes
-numba's low-level extension interface, which no other module uses.
+each array into every call, which makes kernels slower both to compile and to run.
+
+Left to itself, numba would optimise each kernel, make machine code for it, and do both again in
+every caller up to the top. Here a kernel is only translated to LLVM's language, and the function
+that Python calls is optimised once, whole. Both take numba's low-level interface, which no other
+module uses.
 """
 
 # mypy: disable-error-code="untyped-decorator, misc"
 
+import inspect
 import pickle
 import threading
 import zlib
@@ -22,15 +27,18 @@ from typing import Any
 import numba
 import numpy as np
 from numba import extending, types
+from numba.core import codegen, compiler
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AttributeTemplate
 
 from nandnet.support import progress
+from nandnet.support.garbage_collection import no_cycle_collection
 
 Kernel = Callable[..., Any]
 
 _compiling = threading.Lock()
 # Without reference counting, passing arrays from kernel to kernel is free.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_rewrites": True}
 _DATA = (int, float, str, bytes, tuple, np.ndarray, np.generic)
 """numba builds a global of these types into the code, as a constant."""
 
@@ -48,6 +56,7 @@ def call(function: Kernel, arguments: Sequence[Any]) -> Any:
 
 
 @cache
+@no_cycle_collection()
 def _compiled(function: Kernel, signature: tuple[Any, ...]) -> Any:
     _prepare(function)
     cached, fresh = (numba.njit(nogil=True, **_OPTIONS)(function) for _ in range(2))
@@ -76,11 +85,6 @@ def _prepare(function: Kernel) -> None:
         _register(each)
 
 
-@cache
-def _register(function: Kernel) -> None:
-    extending.register_jitable(**_OPTIONS)(function)
-
-
 def _called_by(function: Kernel) -> set[Kernel]:
     """The function, and the kernels that it calls by name, directly or not."""
     callees = [each for each in _named_by(function) if hasattr(each, "is_kernel")]
@@ -93,6 +97,52 @@ def _named_by(function: Kernel) -> list[Any]:
     scopes += [vars(each) for each in map(scopes[0].get, names) if isinstance(each, ModuleType)]
     found = [scope[name] for scope in scopes for name in names if name in scope]
     return [*(function.__defaults__ or ()), *found]
+
+
+# Calls from kernel to kernel
+
+
+@cache
+def _register(function: Kernel) -> None:
+    def signature(*arguments: Any) -> Any:
+        return _translated(function, tuple(map(_widened, arguments))).signature
+
+    vars(signature)["pysig"] = inspect.signature(function)
+    extending.type_callable(function)(lambda _: signature)
+
+    @extending.lower_builtin(function, types.VarArg(types.Any))
+    def emit_call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        callee = _translated(function, signature.args)
+        context.add_linking_libs([callee.library])
+        return context.call_internal(builder, callee.fndesc, signature, arguments)
+
+
+def _widened(argument: Any) -> Any:
+    """One translation serves for constants, and for signed numbers of any size."""
+    argument = types.unliteral(argument)
+    return types.int64 if argument in types.signed_domain else argument
+
+
+@cache
+def _translated(function: Kernel, arguments: tuple[Any, ...]) -> Any:
+    flags, contexts = compiler.Flags(), (cpu_target.typing_context, cpu_target.target_context)
+    cpu_target.options.parse_as_flags(flags, {**_OPTIONS, "no_cpython_wrapper": True})
+    flags.no_compile, flags.enable_pyobject = True, False
+    library = _Untouched(cpu_target.target_context.codegen(), function.__name__)
+    return compiler.compile_extra(*contexts, function, arguments, None, flags, {}, library)
+
+
+class _Untouched(codegen.JITCodeLibrary):
+    """Code that is only there to be linked into its caller's."""
+
+    def _optimize_functions(self, _module: Any) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 # Context records
