@@ -26,7 +26,7 @@ class DesignBuilder(Builder):
         """The wire that each reads."""
         self._cells: dict[Wire, CellInstance] = {}
         """By their first output."""
-        self._definitions: dict[Wire, Definition] = {}
+        self._definitions: dict[Wire, Definition | None] = {}
 
     def cell(self, cell: Cell, inputs: Sequence[Wire]) -> Bus:
         """Add a cell, and return its outputs."""
@@ -47,7 +47,7 @@ class DesignBuilder(Builder):
         """A wire that can be read now, and must be given to `drive` later."""
         return self._sources(1)[0]
 
-    def drive(self, reference: Wire, source: Wire, definition: Definition) -> None:
+    def drive(self, reference: Wire, source: Wire, definition: Definition | None = None) -> None:
         self._buffers[reference] = source
         self._definitions[reference] = definition
 

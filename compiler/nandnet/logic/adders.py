@@ -58,10 +58,18 @@ def _compress(
     while len(column) > height:
         is_half = (len(column) - height) % 2
         a, b, carry = column.popleft(), column.popleft(), FALSE if is_half else column.popleft()
-        differ = builder.xor(a, b)
-        above.append(builder.nand(builder.nand(a, b), builder.nand(differ, carry)))
-        column.append(builder.xor(differ, carry))
-        builder.note(FullAdder(place, (a, b, carry), column[-1], above[-1]))
+        digit, carry = full_adder(builder, a, b, carry, place)
+        column.append(digit)
+        above.append(carry)
+
+
+def full_adder(builder: Builder, a: Wire, b: Wire, c: Wire, place: int) -> tuple[Wire, Wire]:
+    """The digit and the carry of three wires that count 2^place."""
+    differ = builder.xor(a, b)
+    carry = builder.nand(builder.nand(a, b), builder.nand(differ, c))
+    digit = builder.xor(differ, c)
+    builder.note(FullAdder(place, (a, b, c), digit, carry))
+    return digit, carry
 
 
 def _carries(

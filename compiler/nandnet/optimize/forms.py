@@ -11,6 +11,7 @@ from itertools import chain
 
 from nandnet.ir import TRUE, Bus, Cell, Design, Netlist, Options
 from nandnet.layout import layers_matter
+from nandnet.logic.cells.adder_trees import with_sums
 from nandnet.logic.cells.counting import as_comparisons
 from nandnet.logic.cells.cut_points import CutCell, cut_at_cells
 from nandnet.logic.cells.synthesis import alternatives
@@ -39,8 +40,8 @@ def candidate_forms(
     written, is_mostly_cells = replace(gates.pruned(), care=None), False
     if gates.care:
         yield from _with_choices(completed(gates).pruned(), [], options)
-    if design.cells and options.goal != "flat":
-        around, cells = _with_whole_cells(design, whole)
+    if options.goal != "flat" and (summed := _with_cells(design, gates, options)).cells:
+        around, cells = _with_whole_cells(summed, whole)
         if cells:
             # The gates cannot see that each layer of theirs holds up the whole network.
             hurried = replace(options, goal="depth") if layers_matter(options) else options
@@ -64,6 +65,11 @@ def _for_nands(design: Design, gates: Netlist, options: Options) -> Iterator[Net
     for start in [gates, replace(gates, care=None)] if is_small else [gates]:
         smallest, *larger = resynthesised(design, start, options)
         yield optimize(smallest, chain(larger, alternatives(design)), options).after(start)
+
+
+def _with_cells(design: Design, gates: Netlist, options: Options) -> Design:
+    """A design of gates alone may hold sums. A kept wire could be inside one."""
+    return design if design.cells or design.cuts or not options.opt else with_sums(gates)
 
 
 def _with_whole_cells(design: Design, whole: WholeCells) -> tuple[Netlist, Sequence[CutCell]]:

@@ -75,7 +75,7 @@ def _proved(
     network, emitted = replace(network, check=check), _logic(network, unfolded)
     labelled, miter = _labelled(network, design, source, emitted)
     if mapped.counting and proved_by_counting(
-        design, mapped.counting, network, UNLIMITED, unfolded
+        design, [mapped.counting], network, UNLIMITED, unfolded
     ):
         return labelled
     short = Budget(steps=_SHORT_STEPS + _SHORT_STEPS_PER_GATE * len(miter.aig))

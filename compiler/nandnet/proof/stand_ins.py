@@ -1,5 +1,7 @@
 """Netlists that are proved equal to a network, and are easier than it to compare with a source."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +16,10 @@ from nandnet.ir import (
     Unfolded,
 )
 from nandnet.logic.budget import Budget
+from nandnet.logic.cells.adder_trees import with_sums
 from nandnet.logic.cells.counting import Counting, most_total
 from nandnet.logic.cells.sums import WeightedSum
+from nandnet.logic.cells.synthesis import synthesise
 from nandnet.proof.arithmetic import Unconfirmed
 from nandnet.proof.comparisons import without_cells
 from nandnet.proof.miters import proved_equal
@@ -32,9 +36,8 @@ def stand_in(network: Network, logic: Netlist, source: Design | None, budget: Bu
             reference_gates(source, network.names), logic, budget
         ):
             return written
-        for counting in _likely_countings(network):
-            if proved_by_counting(source, counting, network, budget):
-                return written
+        if proved_by_counting(source, _likely_countings(network), network, budget):
+            return written
     for hint in reversed(network.hints):
         earlier = replace(logic, operands=hint.operands, output_wires=hint.output_wires)
         if not proved_equal(earlier, logic, budget):
@@ -51,26 +54,36 @@ def _likely_countings(network: Network) -> list[Counting]:
 
 
 def may_help(network: Network, source: Design | None) -> bool:
-    return bool(network.hints or (source and source.cells))
+    return bool(network.hints or (source and (source.cells or _is_wide(network))))
 
 
 def proved_by_counting(
     design: Design,
-    counting: Counting,
+    countings: Sequence[Counting],
     network: Network,
     budget: Budget,
     unfolded: Unfolded | None = None,
 ) -> bool:
     """Whether the network is proved to take the design's sums whole, and to equal it."""
-    has_sums = any(isinstance(each.cell, WeightedSum) for each in design.cells)
-    fan_in = int(np.diff(network.weights.indptr).max(initial=0))
     is_readable = network.gives_bits if unfolded else network.has_only_steps
-    if not (has_sums and is_readable and fan_in > 2):
+    if not (is_readable and _is_wide(network)):
         return False
-    try:
-        return proved_equal(*without_cells(design, counting, network, unfolded), budget)
-    except Unconfirmed:
+    summed = design if design.cells else with_sums(synthesise(design))
+    if not any(isinstance(each.cell, WeightedSum) for each in summed.cells):
         return False
+    if summed is not design and not proved_equal(
+        reference_gates(design), reference_gates(summed), budget
+    ):
+        return False
+    for counting in countings:
+        with suppress(Unconfirmed):
+            if proved_equal(*without_cells(summed, counting, network, unfolded), budget):
+                return True
+    return False
+
+
+def _is_wide(network: Network) -> bool:
+    return bool(np.diff(network.weights.indptr).max(initial=0) > 2)
 
 
 def _ports(circuit: Interface) -> object:

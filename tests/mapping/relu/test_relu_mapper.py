@@ -158,14 +158,14 @@ def test_no_changed_bias_is_proved_unless_it_changes_no_output(monkeypatch):
     monkeypatch.setattr(pipeline, "certify", lambda *args: compiled.append(args) or certify(*args))
     relu("module m(a[4], b[4]) -> (p[8]) { p = a * b }", opt=0)
     [(net, neurons, design, *_)], rows = compiled, all_inputs(8)
-    assert proved_by_counting(design, neurons.counting, net, UNLIMITED, neurons.unfolded)
+    assert proved_by_counting(design, [neurons.counting], net, UNLIMITED, neurons.unfolded)
     for neuron in range(0, net.neuron_count, 3):
         biases = net.biases.copy()
         biases[neuron] += [1, -1, 0.5, -0.5][neuron % 4]
         changed = replace(net, biases=biases)
         if not np.array_equal(forward.outputs(changed, rows), forward.outputs(net, rows)):
             counting, unfolded = neurons.counting, neurons.unfolded
-            assert not proved_by_counting(design, counting, changed, UNLIMITED, unfolded)
+            assert not proved_by_counting(design, [counting], changed, UNLIMITED, unfolded)
 
 
 def test_a_proof_that_runs_out_is_not_tried_again_and_is_not_called_proved(monkeypatch):

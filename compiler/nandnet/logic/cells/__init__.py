@@ -8,6 +8,7 @@ dont_cares   from a design's tables to its care set
 cut_points   cutting a design open at its kept wires and its cells
 linear       sums of wires with proved bounds, and their division
 sum_merging  a sum into the sums that read it
+adder_trees  sums recovered from gates
 counting     a design's sums as comparisons
 inequality   a threshold neuron as gates
 """
