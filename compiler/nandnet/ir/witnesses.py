@@ -26,6 +26,10 @@ class Division:
     over: int
     divisor: int
     quotient: tuple[int, ...]
+    late: int = 0
+    cases: tuple[tuple[int, int], ...] = ()
+    """If there are any, wire k is `generate or (late and propagate)`, and these are those two: they
+    tell the same as it, where the wire `late` is 0 and where it is 1."""
 
 
 class NoRemainder(NamedTuple):

@@ -138,15 +138,18 @@ class SumChecker:
         _confirm((output, wanted) in ((digit, told), (digit ^ 1, ~told)))
 
     def _check_adder(self, adder: FullAdder, *, drops_carry: bool) -> None:
-        """By truth tables. An input that is a gate of the adder itself is no free variable."""
+        a, b, c, digit, carry = self._tables(adder.inputs, adder.digit, adder.carry)
+        _confirm(digit == a ^ b ^ c and (drops_carry or carry == a & b | a & c | b & c))
+
+    def _tables(self, inputs: tuple[Wire, Wire, Wire], *outputs: Wire) -> list[int]:
+        """The truth tables of all these, or -1. An input that the others decide is no variable."""
         tables, variables = {FALSE: 0}, iter(_VARIABLES)
-        for literal in sorted(map(self._literal, adder.inputs)):
+        for literal in sorted(map(self._literal, inputs)):
             if self._table(literal >> 1, tables, _XOR_DEPTH) is None:
                 tables[literal >> 1] = next(variables)
-        wires = (*adder.inputs, adder.digit, adder.carry)
-        a, b, c, digit, carry = (self._table(wire, tables, 2 * _XOR_DEPTH) for wire in wires)
-        assert a is not None and b is not None and c is not None  # noqa: PT018
-        _confirm(digit == a ^ b ^ c and (drops_carry or carry == a & b | a & c | b & c))
+        found = [self._table(wire, tables, 2 * _XOR_DEPTH) for wire in (*inputs, *outputs)]
+        _confirm(None not in found[: len(inputs)])
+        return [-1 if each is None else each for each in found]
 
     def _table(self, wire: Wire, tables: dict[Wire, int], depth: int) -> int | None:
         """None unless the wires in `tables` decide it, within so many gates."""
@@ -168,13 +171,29 @@ class SumChecker:
                 len(division.quotient),
             )
             _confirm(number.lowest >= 0 and divisor > 0 and number.highest // divisor <= count)
-            for multiple, wire in enumerate(division.quotient, 1):
-                _confirm(self._tells(wire, Constraint.of(number.form, multiple * divisor)))
+            for k, wire in enumerate(division.quotient):
+                form, multiple = number.form, (k + 1) * divisor
+                if division.cases:
+                    self._check_cases(wire, form, multiple, division.late, *division.cases[k])
+                else:
+                    _confirm(self._tells(wire, Constraint.of(form, multiple)))
             form = total(
                 [(1, number.form), (1, self._form((-divisor, x) for x in division.quotient))]
             )
             self._remainders[division] = _Number(form, 0, min(divisor - 1, number.highest))
         return self._remainders[division]
+
+    def _check_cases(
+        self, wire: Wire, form: Form, threshold: int, late: Wire, without: Wire, with_: Wire
+    ) -> None:
+        """The wire tells whether the form reaches the threshold, by cases on `late`."""
+        origin, negated = divmod(self._literal(late), 2)
+        weight = -form.get(origin, 0) if negated else form.get(origin, 0)
+        rest = total([(1, form), (-weight, self._form([(1, late)]))])
+        _confirm(weight >= 0 and self._tells(without, Constraint.of(rest, threshold)))
+        _confirm(self._tells(with_, Constraint.of(rest, threshold - weight)))
+        carry, generate, propagate, found = self._tables((late, without, with_), wire)
+        _confirm(found == generate | carry & propagate)
 
     def _dividend(self, division: Division) -> _Number:
         wires = self._form((w, x) for w, x in division.terms if not isinstance(x, Division))

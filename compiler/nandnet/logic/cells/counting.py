@@ -31,6 +31,10 @@ _MOST_UNARY_BITS = 256
 _MOST_UNARY_COLUMNS = 16
 """The same for every sum, so that one's low block waits only for the low block of another."""
 _MOST_RIPPLED_BLOCKS = 4
+_MOST_COLUMNS_OF_GATES = 200
+"""A mapper makes a slightly smaller adder from gates, but takes a second for each hundred."""
+_BLOCK_OF_LOOKAHEAD = (2,) * 6
+"""Blocks that are narrower leave too much to the gates between them."""
 
 Columns = list[list[Wire]]
 """Bits to add. Those in column k count 2^k."""
@@ -120,6 +124,8 @@ class ColumnCounter:
             columns = [left + new for left, new in zip(columns, saved, strict=True)]
         if not self._ripples_far(columns):
             self._count(columns, columns)
+        elif len(columns) > _MOST_COLUMNS_OF_GATES and self._counting.fits(_BLOCK_OF_LOOKAHEAD):
+            self._count(columns, columns, looks_ahead=True)
         return columns
 
     def _ripples_far(self, columns: Columns) -> bool:
@@ -128,12 +134,16 @@ class ColumnCounter:
         blocks = _blocks([list(column) for column in columns], self._counting, height=1)
         return sum(1 for _ in blocks) > _MOST_RIPPLED_BLOCKS
 
-    def _count(self, columns: Columns, results: Columns) -> None:
-        """Move each block's total to `results`. If those are the columns, the carries ripple."""
-        ripples = results is columns
+    def _count(self, columns: Columns, results: Columns, *, looks_ahead: bool = False) -> None:
+        """Move each block's total to `results`. If those are the columns, the carries ripple.
+
+        To look ahead, they ripple through two gates for each block, which a mapper makes shallow.
+        """
+        ripples, late = results is columns, FALSE
         for first, block in _blocks(columns, self._counting, height=1 if ripples else 2):
             if self._counting.unary:
-                total = self._in_unary(block, first, carry_in_unary=ripples)
+                total = self._in_unary(block, first, late, carry_in_unary=ripples)
+                late = total[-1][-1] if looks_ahead and total[-1] else FALSE
             else:
                 total = self._in_binary(block, first)
             for column, wires in zip(results[first:], total, strict=False):
@@ -147,14 +157,15 @@ class ColumnCounter:
         self._builder.note(NoRemainder(first, divisions[-1]))
         return [list(each.quotient) for each in reversed(divisions)]
 
-    def _in_unary(self, block: Columns, first: int, *, carry_in_unary: bool) -> Columns:
+    def _in_unary(self, block: Columns, first: int, late: Wire, *, carry_in_unary: bool) -> Columns:
         """A carry that is left in unary is ready a layer sooner."""
         places = len(block) if carry_in_unary else _total(block).highest.bit_length()
         total, below, digits = ZERO, ZERO, []
         for place in range(places):
             if place < len(block):
                 total = total.plus(Linear.count(block[place]), 1 << place)
-            carry, remainder = self._divider.divide(total, 2 << place)
+            is_last = place == places - 1
+            carry, remainder = self._divider.divide(total, 2 << place, late if is_last else FALSE)
             digit, _ = self._divider.divide(remainder.plus(below, -1).over(1 << place), 1)
             self._builder.note(NoRemainder(first + place, digit))
             digits.append(list(digit.quotient))

@@ -60,12 +60,22 @@ class Divider:
         self._builder = builder
         self._made: dict[tuple[Comparison, tuple[Wire, ...]], Wire] = {}
 
-    def divide(self, number: Linear, divisor: int) -> tuple[Division, Linear]:
-        """With the remainder. The quotient is the count of the division's wires."""
-        multiples = range(divisor, number.highest + 1, divisor)
-        quotient = [wire for wire in self.reaches(number, multiples) if wire != FALSE]
+    def divide(self, number: Linear, divisor: int, late: Wire = FALSE) -> tuple[Division, Linear]:
+        """With the remainder. The quotient is the count of the division's wires.
+
+        No comparison waits for a `late` wire: it only chooses between two of them, through gates.
+        """
+        builder, multiples = self._builder, range(divisor, number.highest + 1, divisor)
+        cases: tuple[tuple[Wire, Wire], ...] = ()
+        if late > TRUE and (weight := number.weights.get(late, 0)) > 0:
+            rest = number.plus(Linear.count([late]), -weight)
+            propagates = self.reaches(rest, [each - weight for each in multiples])
+            cases = tuple(zip(self.reaches(rest, multiples), propagates, strict=True))
+            quotient = [builder.or_(a, builder.and_(late, b)) for a, b in cases]
+        else:
+            quotient = [wire for wire in self.reaches(number, multiples) if wire != FALSE]
         remainder = number.plus(Linear.count(quotient), -divisor)
-        division = Division(number.terms, number.denominator, divisor, tuple(quotient))
+        division = Division(number.terms, number.denominator, divisor, tuple(quotient), late, cases)
         highest = min(divisor - 1, number.highest)
         return division, Linear(remainder.weights, 0, highest, ((1, division),))
 
