@@ -183,7 +183,7 @@ def test_a_rare_fault_in_the_form_that_is_mapped(neurons, spoil):
     """It is of another constant, and it claims to be the first step."""
     source = "module m(a[32]) -> (y) {{ y = a == {} }}".format
     other = nandnet.parse(source(2654435768)).pruned()
-    spoil(pipeline, "candidate_forms", lambda *_: [forms.Form(other)])
+    spoil(pipeline, "candidate_forms", lambda *_: [iter([forms.Form(other)])])
     assert_not_proved(source(2654435769), neurons, opt=0)
 
 

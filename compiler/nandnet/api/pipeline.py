@@ -3,8 +3,9 @@
 Design ─synthesise▶ Netlist ─optimise▶ forms ─map▶ Neurons ─lay out▶ Network ─prove▶
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 
 from nandnet.ir import Design, Network, Options
 from nandnet.layout import cost_of, earliest_layers, join, lay_out
@@ -51,16 +52,25 @@ def build(design: Design, options: Options) -> Network:
     return network
 
 
-def _cheapest(mapper: Mapper, candidates: Iterable[Form], options: Options) -> tuple[Form, Mapped]:
-    found, refusals = [], []
-    for form in candidates:
+def _cheapest(
+    mapper: Mapper, families: Iterable[Iterator[Form]], options: Options
+) -> tuple[Form, Mapped]:
+    """Each family's first form is mapped, and then the rest of those that can still win."""
+    cost = cache(lambda mapped: cost_of(mapped.neurons, options))
+    firsts, refusals = [], []
+    for family in families:
         try:
-            found.append((form, mapped := mapper.map(form)))
+            firsts.append((form := next(family), mapped := mapper.map(form), family))
         except OverLimit as refusal:
             refusals.append(refusal)
             continue
         if mapper.whole_cells and earliest_layers(mapped.neurons).max() <= 1:
-            break  # A neuron for each output and no other cannot be beaten.
-    if not found:
+            return form, mapped  # A neuron for each output and no other cannot be beaten.
+    if not firsts:
         raise refusals[0]
-    return min(found, key=lambda x: cost_of(x[1].neurons, options)) if found[1:] else found[0]
+    found = []
+    for form, mapped, family in firsts:
+        found.append((form, mapped))
+        if not firsts[1:] or all(cost(mapped).is_near(cost(x)) for _, x, _ in firsts):
+            found += [(each, mapper.map(each)) for each in family]
+    return min(found, key=lambda x: cost(x[1])) if found[1:] else found[0]

@@ -24,6 +24,10 @@ class Cost:
     def of(cls, neurons: int, layers: int, options: Options) -> Self:
         return cls(layers if options.goal == "depth" else neurons, neurons, layers)
 
+    def is_near(self, other: "Cost") -> bool:
+        """Whether more work on this circuit may well make it as cheap as the other."""
+        return self.first <= 1.1 * other.first + 1
+
 
 def cost_of(neurons: Neurons, options: Options, work: int = LAYERING_WORK) -> Cost:
     size = len(neurons.biases)

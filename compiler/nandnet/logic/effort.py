@@ -211,17 +211,20 @@ class Breadth:
 @dataclass(frozen=True)
 class MappingEffort:
     nodes: int
-    """What all attempts together may hold. A first one that is larger gets narrow cuts."""
+    """A form that is larger gets narrow cuts."""
+    further_nodes: int
+    """What the forms after the first of a family may hold together."""
     breadth: Breadth
     sweeps: int
 
 
 _USUAL = Breadth(leaves=6, cuts=10, sums=3, shapes=12, widened=6)
+_BROAD = Breadth(leaves=6, cuts=20, sums=5, shapes=12, widened=10)
 MAPPING_EFFORTS = (
-    MappingEffort(1_000, _USUAL, sweeps=8),
-    MappingEffort(1_000, _USUAL, sweeps=24),
-    MappingEffort(7_000, _USUAL, sweeps=80),
-    MappingEffort(40_000, Breadth(leaves=6, cuts=20, sums=5, shapes=12, widened=10), sweeps=800),
+    MappingEffort(1_000, 0, _USUAL, sweeps=8),
+    MappingEffort(1_000, 0, _USUAL, sweeps=24),
+    MappingEffort(7_000, 3_000, _USUAL, sweeps=80),
+    MappingEffort(40_000, 30_000, _BROAD, sweeps=800),
 )
 _NARROW = Breadth(leaves=4, cuts=4, sums=2, shapes=2, widened=2)
 _FEW_NODES = 100

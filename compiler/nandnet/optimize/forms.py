@@ -32,28 +32,27 @@ from nandnet.optimize.resynthesis import resynthesised
 
 def candidate_forms(
     design: Design, gates: Netlist, whole: WholeCells | None, options: Options
-) -> Iterator[Form]:
-    """`gates` are the design's as written, and `whole` is what the mapper can take whole."""
+) -> Iterator[Iterator[Form]]:
+    """Families of forms. `gates` are the design's, and `whole` is what the mapper takes whole."""
     if whole is None:
-        yield from (Form(x, steps=(*x.steps, x)) for x in _for_nands(design, gates, options))
+        for each in _for_nands(design, gates, options):
+            yield iter([Form(each, steps=(*each.steps, each))])
         return
     written, is_mostly_cells = replace(gates.pruned(), care=None), False
     if gates.care:
-        yield from _with_choices(completed(gates).pruned(), [], options)
+        yield _with_choices(completed(gates).pruned(), [], options)
     if options.goal != "flat" and (summed := _with_cells(design, gates, options)).cells:
         around, cells = _with_whole_cells(summed, whole)
         if cells:
             # The gates cannot see that each layer of theirs holds up the whole network.
             hurried = replace(options, goal="depth") if layers_matter(options) else options
-            yield from (
-                replace(x, cells=cells, steps=()) for x in _with_choices(around, [], hurried)
-            )
+            yield (replace(x, cells=cells, steps=()) for x in _with_choices(around, [], hurried))
             is_mostly_cells = gates.gate_count > max(MOST_GATES_BESIDE_CELLS, 2 * around.gate_count)
     if not is_mostly_cells:
-        yield from _with_choices(written, alternatives(design), options)
+        yield _with_choices(written, alternatives(design), options)
     if not whole.table_inputs:
         for rebuilt in _rebuilt(design, gates, options):
-            yield from _with_choices(replace(rebuilt.pruned(), care=None), [], options)
+            yield _with_choices(replace(rebuilt.pruned(), care=None), [], options)
 
 
 def _for_nands(design: Design, gates: Netlist, options: Options) -> Iterator[Netlist]:
@@ -93,17 +92,18 @@ def _with_choices(gates: Netlist, others: Iterable[Netlist], options: Options) -
     if not options.opt or options.goal == "flat":
         yield Form(gates)
         return
-    nodes = MAPPING_EFFORTS[options.opt].nodes
+    effort = MAPPING_EFFORTS[options.opt]
     small = optimize(gates, [], Options(opt=1, layout="skip"))
-    if gates.gate_count <= nodes:
+    if gates.gate_count <= effort.nodes:
         yield Form(gates, first := merged([gates, small]))
     else:
         yield Form(gates, first := merged([small]), steps=(gates, *small.steps, small))
-    nodes -= len(first.nodes)
-    if options.opt < 2 or nodes < len(first.nodes):
+    tried, nodes = [first], effort.further_nodes
+    if nodes <= len(first.nodes):
         return
     for group in _groups(gates, [each.pruned() for each in others], options):
-        if len((choices := merged(group)).nodes) <= nodes:
+        if len((choices := merged(group)).nodes) <= nodes and choices not in tried:
+            tried.append(choices)
             nodes -= len(choices.nodes)
             yield Form(gates, choices)
         if 2 * nodes < len(first.nodes):
@@ -114,7 +114,7 @@ def _groups(gates: Netlist, others: list[Netlist], options: Options) -> Iterator
     """In a group, the first netlist's structure wins."""
     restructured = refactored(rewritten(refactored(gates)))
     yield [gates, restructured, *others]
-    for_nands = Options(opt=options.opt, layout=options.layout, goal=options.goal)
+    for_nands = Options(opt=options.opt - 1, layout=options.layout, goal=options.goal)
     yield [optimize(gates, others, for_nands), gates]
     yield [restructured]
     yield [gates]

@@ -160,7 +160,7 @@ def _adders(aig: Aig, roots: Sequence[Literal]) -> tuple[list[_Adder], Counter[i
 def _trees(adders: list[_Adder], readers: Counter[int]) -> list[_Tree]:
     trees: list[_Tree] = []
     only_use: dict[int, tuple[_Tree, int, Literal]] = {}
-    """For a node that one adder alone reads: its tree, its column, and the literal that it reads."""
+    """For a node that one adder alone reads: the tree, the column, and the literal it reads."""
     for adder in sorted(adders, key=lambda each: max(each.inputs), reverse=True):
         tree, column, wanted = only_use.get(adder.digit >> 1, (None, 0, FALSE))
         above, carry_column, carry = only_use.get(adder.carry >> 1, (None, 0, FALSE))

@@ -35,6 +35,7 @@ class Cover:
         is_free = rows_of(free, len(function.leaves))
         self._allowed = rows_of(function.table, len(function.leaves)) ^ negated | is_free
         self._times_covered = is_free.astype(np.int32)  # A free row never needs a cube.
+        self._admitted: dict[Cube, bool] = {}
         for cube in cubes:
             self.add(cube)
 
@@ -58,8 +59,10 @@ class Cover:
         return frozenset(2 * leaf + bool(bit & zeros) for leaf, bit in fixed)
 
     def admits(self, cube: Cube) -> bool:
-        known = all(literal >> 1 in self.bits for literal in cube)
-        return known and bool(self._allowed[self._rows(cube)].all())
+        if cube not in self._admitted:
+            known = all(literal >> 1 in self.bits for literal in cube)
+            self._admitted[cube] = known and bool(self._allowed[self._rows(cube)].all())
+        return self._admitted[cube]
 
     def _rows(self, cube: Cube) -> Indices:
         fixed = sum([self.bits[literal >> 1] for literal in cube])
@@ -106,16 +109,20 @@ def _share(covers: list[Cover]) -> list[Cover]:
     for cover in covers:
         for leaf in cover.bits:
             by_leaf.setdefault(leaf, []).append(cover)
+
+    def holders(cube: Cube) -> list[Cover]:
+        return min((by_leaf[literal >> 1] for literal in sorted(cube)), key=len)
+
     generator = random.Random(0)
     rounds = min(_MOST_ROUNDS, _WORK // max(1, len(_distinct(covers))))
     with progress.task("sharing products", rounds) as advance:
         for _ in range(rounds):
             generator.shuffle(cubes := _distinct(covers))
             for cube in cubes:
-                _regrow(cube, by_leaf[min(cube) >> 1], generator)
+                _regrow(cube, holders(cube), generator)
             advance(1)
     for cube in _distinct(covers):
-        for cover in by_leaf[min(cube) >> 1]:
+        for cover in holders(cube):
             if cube in cover.cubes and cover.remove(cube):
                 cover.add(cube)
     return covers

@@ -21,8 +21,8 @@ from nandnet.support import progress
 
 _MOST_TIMED_PINS = 200_000_000
 """Pins times layers. Past it, relays are left out of the choice."""
-_SPARE_LAYERS = 2
-"""How many more layers are tried after the last that helped."""
+_SPARE_LAYERS, _WORSE = 2, 1.02
+"""How many more layers are tried after the last that helped, unless one is so much worse."""
 
 
 class MatchSearch:
@@ -64,5 +64,7 @@ def _at_best_depth(table: MatchTable, depth: int, sweeps: int) -> Selection:
         depth += 1
         if (work := work + depth * len(table.fanins)) > _MOST_TIMED_PINS // 4:
             break
-        best = min(best, select(table, depth, sweeps), key=lambda each: each.area)
+        if (deeper := select(table, depth, sweeps)).area > _WORSE * best.area:
+            break
+        best = min(best, deeper, key=lambda each: each.area)
     return best
