@@ -77,6 +77,8 @@ class AnnealingEffort:
     early_temperature: float = 0.3
     """Where the half of a trial starts that moves gates to earlier layers."""
     most_leaves: int = 8
+    sweeping_steps: int = 0
+    """For each SAT sweep. A step is about a microsecond."""
     fewest_to_split: int = 8_000
     region_gates: int = 10_000
     """NANDs: from how many the cores share a netlist, and the most that one takes at a time."""
@@ -98,6 +100,7 @@ def annealing_effort(level: int, gates: int, relays: bool) -> AnnealingEffort:
     patience = 1 + _GATES_IN_FAILED_PASSES[level] // (gates + 1)
     trial = _trial_moves(moves, gates)
     effort = replace(effort, trial_moves=trial, patience=patience, most_leaves=8 + level)
+    effort = replace(effort, sweeping_steps=moves if trial else 0)
     if level == 2 and gates > _LARGE:
         effort = replace(effort, least_gain=0.0003)
         if relays:

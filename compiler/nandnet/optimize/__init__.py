@@ -3,6 +3,7 @@
 forms             the candidates that the pipeline maps
 completion        values for don't-cares that suit threshold neurons
 resynthesis       starting points, made from what the circuit computes
+redundancy        logic that is built twice, merged before the search
 optimizer         restructuring and annealing in turn
 prefix_trees      chains made into trees, for fewer layers
 annealer          cooling, in rounds

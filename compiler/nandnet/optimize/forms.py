@@ -27,6 +27,7 @@ from nandnet.logic.graphs.passes import refactored, rewritten
 from nandnet.logic.sat.choices import merged
 from nandnet.optimize.completion import completed
 from nandnet.optimize.optimizer import optimize
+from nandnet.optimize.redundancy import without_redundancy
 from nandnet.optimize.resynthesis import resynthesised
 
 
@@ -63,7 +64,8 @@ def _for_nands(design: Design, gates: Netlist, options: Options) -> Iterator[Net
     is_small = gates.care and gates.gate_count <= FEW_GATES
     for start in [gates, replace(gates, care=None)] if is_small else [gates]:
         smallest, *larger = resynthesised(design, start, options)
-        yield optimize(smallest, chain(larger, alternatives(design)), options).after(start)
+        others = chain(larger, (without_redundancy(x, options) for x in alternatives(design)))
+        yield optimize(without_redundancy(smallest, options), others, options).after(start)
 
 
 def _with_cells(design: Design, gates: Netlist, options: Options) -> Design:

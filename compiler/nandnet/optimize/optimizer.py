@@ -10,13 +10,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import cycle
 
-from nandnet.ir import Builder, Netlist, Neurons, Options
+from nandnet.ir import Netlist, Neurons, Options
 from nandnet.layout import Cost, earliest_layers, estimated_cost, reconnected
 from nandnet.logic.effort import annealing_effort
 from nandnet.logic.graphs.passes import abc_program, by_abc, refactored, rewritten
 from nandnet.optimize.annealer import Annealer, Objective
 from nandnet.optimize.bands import in_bands
 from nandnet.optimize.prefix_trees import rebalance
+from nandnet.optimize.redundancy import simplified
 from nandnet.support import progress
 
 Pass = Callable[[Netlist], Netlist]
@@ -119,12 +120,12 @@ class _NetlistSearch:
 def optimize(source: Netlist, others: Iterable[Netlist], options: Options) -> Netlist:
     """The cheapest netlist found, starting from `source` or the equal `others`. It has no names."""
     objective = _objective(options)
-    source = _simplified(source)
+    source = simplified(source)
     starts = [source]
     effort = annealing_effort(options.opt, source.gate_count, objective is Objective.NEURONS)
     with progress.task("optimising", effort.moves) as advance:
         if objective is not Objective.GATES:
-            starts += [*map(_simplified, others), rebalance(source, effort.margin).after(source)]
+            starts += [*map(simplified, others), rebalance(source, effort.margin).after(source)]
         best = _NetlistSearch(objective, options, Annealer(effort, advance)).best_from(starts)
     if options.opt == 3 and not abc_program():
         note = "-O3 searched without ABC, which comes with the `yosys` extra"
@@ -144,10 +145,3 @@ def _passes(objective: Objective, level: int) -> list[Pass]:
         return passes
     scripts = _AREA_SCRIPTS if objective is Objective.GATES else _DEPTH_SCRIPTS
     return [*(partial(by_abc, script=script) for script in scripts), *passes]
-
-
-def _simplified(netlist: Netlist) -> Netlist:
-    """Without names, dead gates and double negations."""
-    builder = Builder(netlist.name)
-    builder.sinks_like(netlist, builder.sinks_of(netlist, builder.sources_like(netlist)))
-    return builder.finish()

@@ -22,6 +22,8 @@ from nandnet.support import progress
 
 _GATES_FOR_A_REGION = 200
 """Finding a region's starts takes as long as rewiring so many more gates."""
+_GATES_PER_CHANGE = 200
+"""Rebuilding that changes the size by less than one gate in so many is not worth its proof."""
 
 
 def resynthesised(design: Design, source: Netlist, options: Options) -> list[Netlist]:
@@ -38,7 +40,12 @@ def resynthesised(design: Design, source: Netlist, options: Options) -> list[Net
     found = [source] if aig.netlist is source else [source, aig.netlist]
     regions = [region for region in regions if _is_worthwhile(region, effort)]
     if replacements := list(_rebuilt(aig, regions, effort, options)):
-        found.append(aig.replaced(replacements))
+        replaced = aig.replaced(replacements)
+        if (
+            abs(replaced.gate_count - aig.netlist.gate_count)
+            >= source.gate_count // _GATES_PER_CHANGE
+        ):
+            found.append(replaced)
     found.sort(key=lambda netlist: netlist.gate_count)
     is_now_small = found[0].gate_count <= FEW_GATES < source.gate_count
     return found[::-1] if is_now_small and options.layout == "layered" else found

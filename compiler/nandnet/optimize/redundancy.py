@@ -1,0 +1,136 @@
+"""Logic that is built twice, further apart than the annealer's windows can see.
+
+A loop or a wide word in the source leaves many equal gates, and bits that are always 0. A SAT
+sweep merges those. Wide ANDs may have most operands in common but no gate, until regrouped.
+"""
+
+from collections import Counter, defaultdict
+from functools import partial, reduce
+from itertools import groupby
+
+import numpy as np
+
+from nandnet.ir import FALSE, TRUE, Builder, Netlist, Options
+from nandnet.layout import layers_matter
+from nandnet.logic.budget import Budget
+from nandnet.logic.effort import annealing_effort
+from nandnet.logic.graphs.aig import Aig, Literal
+from nandnet.logic.sat.sweeping import quick_sweep
+from nandnet.optimize.annealer import Annealer, Objective
+
+_MOVES_PER_GATE, _TEMPERATURE = 3, 0.1
+_WIDE = 6
+"""Operands. The annealer regroups narrower ANDs itself."""
+_LESS, _MUCH_LESS = 0.95, 0.8
+
+
+def without_redundancy(netlist: Netlist, options: Options) -> Netlist:
+    """Swept for as long as that removes much."""
+    effort = annealing_effort(options.opt, netlist.gate_count, options.layout == "layered")
+    if not effort.sweeping_steps:
+        return netlist
+    objective = Objective.EARLY if layers_matter(options) else Objective.GATES
+    annealer, netlist = Annealer(effort, advance=lambda _moves: None), simplified(netlist)
+
+    def if_smaller(result: Netlist, share: float) -> Netlist:
+        return result.after(netlist) if _nands(result) < share * _nands(netlist) else netlist
+
+    while True:
+        before = _nands(netlist)
+        # Where a few moves clear much away, the sweep and its proof get far easier questions.
+        annealed, _ = annealer.run(netlist, objective, _MOVES_PER_GATE * before, _TEMPERATURE)
+        netlist = if_smaller(annealed, _MUCH_LESS)
+        netlist = if_smaller(swept(netlist, effort.sweeping_steps), 1)
+        if _nands(netlist) >= _LESS * before:
+            return netlist if layers_matter(options) else if_smaller(regrouped(netlist), _LESS)
+
+
+def simplified(netlist: Netlist) -> Netlist:
+    """Without names, dead gates and double negations, as any step of the optimiser is already."""
+    if netlist.steps:
+        return netlist
+    builder = Builder(netlist.name)
+    builder.sinks_like(netlist, builder.sinks_of(netlist, builder.sources_like(netlist)))
+    return builder.finish()
+
+
+def _nands(netlist: Netlist) -> int:
+    """Not counting NOTs."""
+    return int(np.count_nonzero(np.not_equal(*netlist.operands.T)))
+
+
+def swept(netlist: Netlist, steps: int) -> Netlist:
+    aig = Aig(netlist.source_count)
+    literals = [FALSE, TRUE, *aig.inputs] + [FALSE] * netlist.gate_count
+    for wire, a, b in _earliest_first(netlist):
+        literals[wire] = aig.and_(literals[a], literals[b]) ^ 1
+    equals = quick_sweep(aig, Budget(steps=steps))
+
+    builder = Builder(netlist.name)
+    wires = [FALSE, *builder.sources_like(netlist)]
+    for gate in aig.gates:
+        a, b = (
+            (aig.fanin0[gate], aig.fanin1[gate])
+            if equals[gate] == 2 * gate
+            else (equals[gate], TRUE)
+        )
+        wires.append(builder.and_(builder.literal(wires, a), builder.literal(wires, b)))
+    sinks = (literals[wire] for wire in netlist.output_wires.tolist())
+    builder.sinks_like(netlist, (builder.literal(wires, sink) for sink in sinks))
+    return builder.finish()
+
+
+def _earliest_first(netlist: Netlist) -> list[tuple[int, int, int]]:
+    """Each gate and its operands, by the last kept wire that it depends on, and then by level.
+
+    Of equal gates the first stays. So none gets later, or closes a loop through a kept wire.
+    """
+    kept = len(netlist.cut_points)
+    times = [(0, 0)] * (netlist.first_gate - kept) + [(1 + point, 0) for point in range(kept)]
+    gates = list(
+        zip(
+            range(netlist.first_gate, netlist.wire_count), *netlist.operands.T.tolist(), strict=True
+        )
+    )
+    for _, a, b in gates:
+        times.append((max(times[a][0], times[b][0]), max(times[a][1], times[b][1]) + (a != b)))
+    return sorted(gates, key=lambda gate: times[gate[0]])
+
+
+def regrouped(netlist: Netlist) -> Netlist:
+    """Each wide AND takes its most used operands first, so that others can share those gates."""
+    aig = Aig(netlist.source_count)
+    literals = aig.include(netlist, aig.inputs)
+    sinks = [literals[wire] for wire in netlist.output_wires.tolist()]
+    wide = _wide_ands(aig, sinks)
+    readers = defaultdict[Literal, list[int]](list)
+    for gate, operands in wide.items():
+        for operand in operands:
+            readers[operand].append(gate)
+
+    builder = Builder(netlist.name)
+    wires = [FALSE, *builder.sources_like(netlist)]
+    wire = partial(builder.literal, wires)
+    for gate in aig.gates:
+        groups = [[aig.fanin0[gate], aig.fanin1[gate]]]
+        if any(len(readers[x]) > 1 for x in wide.get(gate, ())):
+            operands = sorted(wide[gate], key=lambda x: (-len(readers[x]), readers[x], x))
+            groups = [list(group) for _, group in groupby(operands, readers.get)]
+        wires.append(reduce(builder.and_, (builder.all(map(wire, group)) for group in groups)))
+    builder.sinks_like(netlist, map(wire, sinks))
+    return builder.finish()
+
+
+def _wide_ands(aig: Aig, sinks: list[Literal]) -> dict[int, list[Literal]]:
+    """By its last gate, the operands of each tree of ANDs whose other gates nothing else reads."""
+    fanout = Counter(literal >> 1 for literal in (*aig.fanin0, *aig.fanin1, *sinks))
+    trees: dict[int, list[Literal]] = {}
+
+    def operands(literal: Literal) -> list[Literal]:
+        is_inner = not literal & 1 and fanout[literal >> 1] == 1 and literal >> 1 in trees
+        return trees.pop(literal >> 1) if is_inner else [literal]
+
+    for gate in aig.gates:
+        fewer, trees[gate] = sorted(map(operands, (aig.fanin0[gate], aig.fanin1[gate])), key=len)
+        trees[gate] += fewer
+    return {gate: each for gate, each in trees.items() if len(each) >= _WIDE}
