@@ -52,9 +52,11 @@ class _KnownNeurons:
         weights = dict(sorted(neuron.weights))
         return self._add(neuron, self._inequalities.at_least(weights, neuron.threshold))
 
-    def remember(self, terms: Iterable[Term], threshold: int, wire: Wire) -> Wire:
+    def remember(self, terms: list[Term], threshold: int, wire: Wire) -> Wire:
         """Returns the wire that it has from now on, which is another if it had one already."""
-        return self._add(self._normalised(terms, threshold), wire)
+        if len((neuron := self._normalised(terms, threshold)).weights) <= 2:
+            return self.at_least(terms, threshold)  # Relays and NANDs are read without asking.
+        return self._add(neuron, wire)
 
     def _add(self, neuron: Constraint, wire: Wire) -> Wire:
         if neuron not in self._known:
