@@ -16,6 +16,7 @@ from nandnet.support.jit import Ints, ints, kernel, zeros
 
 LANES = 64
 _NEAREST_TRIED = 2
+_BRIEFLY = 64
 _MOST_SCANNED = 10_000
 
 
@@ -119,16 +120,21 @@ def _by_structure(merging: Merging, window: PairWindow, node: int) -> int:
 
 @kernel
 def _by_proof(merging: Merging, window: PairWindow, solver: Cdcl, node: int) -> tuple[int, int]:
-    """Ask of the nearest nodes in its class. Returns the first firm answer, and an image."""
-    other, representative = NONE, merging.representatives[node]
-    for attempt in range(_NEAREST_TRIED + 1):
-        other = _nearest(merging, node, other) if attempt < _NEAREST_TRIED else representative
-        image = merging.images[other] ^ merging.phases[other] ^ merging.phases[node]
-        answer = can_differ(window, solver, 2 * node, image, merging.refuted % LANES)
-        if answer != UNDECIDED:
-            return answer, image
-        if other == representative:
-            break
+    """Ask of the nearest nodes in its class. Returns the first firm answer, and an image.
+
+    Each is asked briefly first, since one that only looks equal can use up any effort.
+    """
+    representative, lane = merging.representatives[node], merging.refuted % LANES
+    for work in (window.work_per_pair // _BRIEFLY, window.work_per_pair):
+        other = NONE
+        for attempt in range(_NEAREST_TRIED + 1):
+            other = _nearest(merging, node, other) if attempt < _NEAREST_TRIED else representative
+            image = merging.images[other] ^ merging.phases[other] ^ merging.phases[node]
+            answer = can_differ(window, solver, 2 * node, image, lane, work)
+            if answer != UNDECIDED:
+                return answer, image
+            if other == representative:
+                break
     return UNDECIDED, 2 * node
 
 

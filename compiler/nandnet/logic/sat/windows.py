@@ -5,7 +5,7 @@ holds only if every leaf is an input. Until then the window is made larger, and 
 
 It grows breadth first, but waits some turns at a leaf into which another node was merged. The two
 circuits agree at such a leaf, so what lies below it seldom matters. It does not wait if the leaf
-reads a node that the window holds, as each carry of a chain does: that ties leaves to each other.
+is tied to what the window holds, as each carry of a chain is: such leaves are not independent.
 """
 
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ from nandnet.support.arrays import Indices
 from nandnet.support.jit import Ints, ints, kernel, zeros
 
 _FIRST_SIZE, _GROWTH = 12, 3
-_TURNS = 6
+_TURNS = 24
 
 
 @dataclass(slots=True, kw_only=True)
@@ -64,11 +64,11 @@ def new_pair_window(aig: Aig, sample: Indices, most_size: int, work_per_pair: in
 
 
 @kernel
-def can_differ(window: PairWindow, solver: Cdcl, a: int, b: int, lane: int) -> int:
+def can_differ(window: PairWindow, solver: Cdcl, a: int, b: int, lane: int, work: int) -> int:
     """The solver's answer, for literals of two nodes. Its guesses are a lane of the sample."""
     window.size = window.head = window.tail = 0
     x, y, size = _literal(window, a), _literal(window, b), _FIRST_SIZE
-    most_work = solver.work + window.work_per_pair
+    most_work = solver.work + work
     while True:
         _grow(window, min(size, window.most_size))
         _load(window, solver, lane)
@@ -77,7 +77,7 @@ def can_differ(window: PairWindow, solver: Cdcl, a: int, b: int, lane: int) -> i
         answer = solve(solver, most_work)
         if answer != SATISFIABLE or window.head == window.tail:
             return answer
-        if size >= window.most_size:
+        if size >= window.most_size or solver.work > most_work:
             return UNDECIDED
         size *= _GROWTH
 
@@ -85,6 +85,15 @@ def can_differ(window: PairWindow, solver: Cdcl, a: int, b: int, lane: int) -> i
 @kernel
 def _holds(window: PairWindow, node: int) -> bool:
     return window.variable[node] < window.size and window.nodes[window.variable[node]] == node
+
+
+@kernel
+def _is_tied(window: PairWindow, node: int) -> bool:
+    """Whether the window holds the node, or both of its fanins."""
+    a, b = window.fanin0[node] >> 1, window.fanin1[node] >> 1
+    return _holds(window, node) or (
+        node >= window.first_gate and _holds(window, a) and _holds(window, b)
+    )
 
 
 @kernel
@@ -112,7 +121,7 @@ def _grow(window: PairWindow, size: int) -> None:
         leaf = window.leaves[window.head]
         window.head = window.head + 1 if window.head <= window.most_size else 0
         a, b = window.fanin0[window.nodes[leaf]], window.fanin1[window.nodes[leaf]]
-        if window.turns[leaf] and not (_holds(window, a >> 1) or _holds(window, b >> 1)):
+        if window.turns[leaf] and not (_is_tied(window, a >> 1) or _is_tied(window, b >> 1)):
             window.turns[leaf] -= 1
             _enqueue(window, leaf)
         else:
