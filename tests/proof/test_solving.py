@@ -5,6 +5,8 @@ import pytest
 
 import nandnet
 from nandnet import Impossible, NandnetError, Unknown
+from nandnet.logic.cells.sums import Sum
+from nandnet.proof import search
 
 PRODUCT = "module m(a[8], b[8]) -> (y[16]) { y = a * b }"
 LOCK = """module lock(key[4], on) -> (open, never) {
@@ -70,6 +72,22 @@ def test_a_property_of_a_wide_network_is_settled_by_running_it(activation, tmp_p
     assert classes[nandnet.solve(path, y=reached).inputs["i"]] == reached
     none = nandnet.solve(path, y=missed)
     assert (type(none), none.method) == (Impossible, "enumeration")
+    path.write_text(path.read_text().replace(") }", f"); assert y != {missed} }}"))
+    assert nandnet.verify(path).method == "enumeration"
+    found = nandnet.verify(path, f"module p(i[4]) -> (y[3]) {{ y = {reached} }}")
+    assert found.a.outputs["y"] == classes[found.inputs["i"]] != reached
+
+
+def test_the_time_limit_stops_the_building_of_gates(monkeypatch):
+    def endless(self, builder, inputs, *, shallow):
+        wire = inputs[0]
+        while True:
+            wire = builder.nand(wire, inputs[1])
+
+    monkeypatch.setattr(Sum, "to_gates", endless)
+    monkeypatch.setattr(search, "_GRACE_SECONDS", 0)
+    assert isinstance(nandnet.solve(PRODUCT, y=6, timeout=0.05), Unknown)
+    assert isinstance(nandnet.verify(PRODUCT, PRODUCT.replace("*", "+"), timeout=0.05), Unknown)
 
 
 @pytest.mark.parametrize(

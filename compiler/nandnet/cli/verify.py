@@ -63,9 +63,11 @@ def command(
     sides = _sides(sources, files or [])
     circuits = [side.circuit for side in sides]
     verdict = nandnet.verify(*circuits, by_position=by_position, timeout=timeout, cycles=cycles)
-    for text in dict.fromkeys(text for each in (*circuits, verdict) for text in each.notes):
-        if len(sides) > 1 or not text.endswith(ASSERTIONS_LEFT_OUT):
-            note(text)
+    notes = [text for circuit in circuits for text in circuit.notes]
+    if len(sides) == 1 and any(text.endswith(ASSERTIONS_LEFT_OUT) for text in notes):
+        notes = []  # The source was read again, with its assertions.
+    for text in dict.fromkeys([*notes, *verdict.notes]):
+        note(text)
     with any_number_of_digits():
         print(
             json.dumps(_as_json(verdict, sides), indent=2) if as_json else _as_text(verdict, sides)

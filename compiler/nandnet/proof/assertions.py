@@ -9,7 +9,17 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 
-from nandnet.ir import TRUE, Assertions, Bus, Cell, Design, Port, Register, Wire
+from nandnet.ir import (
+    ASSERTIONS_LEFT_OUT,
+    TRUE,
+    Assertions,
+    Bus,
+    Cell,
+    Design,
+    Port,
+    Register,
+    Wire,
+)
 from nandnet.logic.budget import Exhausted
 from nandnet.logic.cells.synthesis import synthesise
 from nandnet.logic.cells.tables import TableCell
@@ -28,7 +38,8 @@ _VACUITY_STEPS = 2_000_000
 def prove_assertions(assertions: Assertions, limits: SearchLimits) -> Verdict:
     design, checks = assertions.design, assertions.checks
     taken = [each for each in checks if not each.obstacle]
-    notes = design.notes + tuple(
+    notes = tuple(each for each in design.notes if not each.endswith(ASSERTIONS_LEFT_OUT))
+    notes += tuple(
         f"{each.label} is not {'assumed' if each.is_assumption else 'checked'}: {each.obstacle}"
         for each in checks
         if each.obstacle
@@ -66,7 +77,7 @@ def _broken(assertions: Assertions, found: Trace) -> Counterexample | Unknown:
     design, checks = assertions.design, assertions.checks
     outputs, own = run_trace(design, found.inputs), design.output_bits - len(checks)
     holds = outputs[:, own:] > 0
-    broken = tuple(each.label for each in compress(checks, ~holds[-1]))
+    broken = tuple(dict.fromkeys(each.label for each in compress(checks, ~holds[-1])))
     assert broken, "a trace did not replay"
     assert holds[:, [each.is_assumption for each in checks]].all(), "a trace broke an assumption"
     if any(each.is_assumption and each.obstacle for each in checks):

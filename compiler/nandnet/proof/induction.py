@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Interface, Netlist, bit_names
+from nandnet.ir import FALSE, FIRST_INPUT, NO_WIRE, TRUE, Builder, Interface, Netlist, bit_names
 from nandnet.logic.budget import Budget
 from nandnet.logic.graphs.aig import Aig, Literal
 from nandnet.logic.sat.cadical import Answer, Solver
@@ -24,7 +24,7 @@ from nandnet.support.arrays import Bits, Indices, Words
 
 OVER_REGISTERS = "induction over corresponding registers"
 _WORDS, _GUESSING_CYCLES, _FURTHER_CYCLES = 16, 128, 16
-_DEPTHS = (1, 2, 4, 8)
+_DEPTHS_AND_CYCLES_AHEAD = ((1, 0), (2, 0), (1, 1), (2, 2), (4, 4), (8, 4))
 _CONFLICTS = 10_000
 """A pair that takes more is given up."""
 
@@ -103,16 +103,34 @@ def _break_classes(question: Netlist, classes: Indices, budget: Budget) -> Bits 
 
 
 def over_signals(question: Netlist, budget: Budget) -> Impossible | None:
-    """Signal correspondence, by k-induction with ever larger k."""
-    signals = _SignalClasses(question, budget)
-    for depth in _DEPTHS:
+    """Signal correspondence, by k-induction with ever larger k, and ever further ahead."""
+    for depth, ahead in _DEPTHS_AND_CYCLES_AHEAD:
+        signals = _SignalClasses(_looking_ahead(question, ahead), budget)
         if not signals.settle(depth, from_start=True):
             return None
-        at_start = signals.classes
         if signals.settle(depth + 1, from_start=False):
             return Impossible(f"{depth}-step induction over corresponding signals")
-        signals.classes = at_start
     return None
+
+
+def _looking_ahead(question: Netlist, cycles: int) -> Netlist:
+    """With a gate for each wire's value in later cycles, unless that waits for an input.
+
+    A gate across which registers were moved forward equals such a gate of the original.
+    """
+    builder, following = Builder(question.name), question.output_wires[question.output_bits :]
+    wires = builder.include(question, builder.sources_like(question))
+    builder.sinks_like(question, [wires[wire] for wire in question.output_wires.tolist()])
+    for _ in range(cycles):
+        state = [wires[wire] for wire in following.tolist()]
+        wires = [FALSE, TRUE, *[NO_WIRE] * question.input_bits, *state]
+        for a, b in question.operands.tolist():
+            if NO_WIRE in (wires[a], wires[b]):
+                wires.append(NO_WIRE)
+            else:
+                wires.append(gate := builder.nand(wires[a], wires[b]))
+                builder.name(str(gate), gate)
+    return builder.finish()
 
 
 class _SignalClasses:

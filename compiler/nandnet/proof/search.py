@@ -197,7 +197,7 @@ def _shortest(gates: Netlist, trace: Bits, budget: Budget) -> Bits:
     with suppress(Exhausted):
         for shorter in clocked.shorter_traces(gates, len(trace), budget.at_most(2 * _BRIEF_STEPS)):
             trace = shorter
-    steady = (np.tile(row, (len(trace), 1)) for row in (0 * trace[-1], trace[-1]))
+    steady = (np.tile(row, (len(trace), 1)) for row in (0 * trace[0], trace[0], trace[-1]))
     return next((x for each in steady if len(x := clocked.up_to_goal(gates, each))), trace)
 
 

@@ -3,8 +3,9 @@
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, product
 from pathlib import Path
 
@@ -14,13 +15,14 @@ from nandnet.frontend.formats.clocks import why_not_one_clock
 from nandnet.frontend.formats.wiring import Level, LogicCones, Pin, Place, Wiring
 from nandnet.frontend.formats.yosys_cells import add_yosys_cell, is_yosys_cell
 from nandnet.frontend.verilog import rewrites
+from nandnet.frontend.verilog.assertions import CHECK_CELLS, CheckCells
 from nandnet.frontend.verilog.declarations import Json, Range
 from nandnet.frontend.verilog.flip_flops import Edges, find_loads, read_clocks_after_their_edges
 from nandnet.frontend.verilog.sources import VerilogSources
 from nandnet.frontend.verilog.tri_states import Resolution, TriStates
 from nandnet.frontend.verilog.words import WORD_CELLS, WordCell, add_word_cells
 from nandnet.frontend.verilog.yosys import FlatModule
-from nandnet.ir import FALSE, TRUE, Design, Port
+from nandnet.ir import ASSERTIONS_LEFT_OUT, FALSE, TRUE, Assertions, Design, Port
 from nandnet.logic.budget import Budget
 from nandnet.logic.cells.synthesis import synthesise
 from nandnet.logic.graphs.aig import Aig
@@ -45,11 +47,36 @@ def read_verilog(
     defines: Mapping[str, object],
     include_dirs: Sequence[Path],
 ) -> Design:
+    read = partial(_read, paths, top, params, defines, include_dirs)
+    design = assemble((reader := read(with_assertions=False)).wiring)
+    if not reader.module.sources.has_assertions:
+        return design
+    notes = (*design.notes, ASSERTIONS_LEFT_OUT)
+    netlist = design.netlist and replace(design.netlist, notes=notes)
+    return replace(design, notes=notes, netlist=netlist, read_assertions=partial(_assertions, read))
+
+
+def _assertions(read: Callable[..., "_CellReader"]) -> Assertions:
+    reader = read(with_assertions=True)
+    reader.check_cells.connect()
+    reader.wiring.notes += reader.check_cells.unbuilt(reader.module.sources.texts)
+    return Assertions(assemble(reader.wiring), reader.check_cells.checks)
+
+
+def _read(
+    paths: Sequence[Path],
+    top: str | None,
+    params: Mapping[str, int | str],
+    defines: Mapping[str, object],
+    include_dirs: Sequence[Path],
+    *,
+    with_assertions: bool,
+) -> "_CellReader":
     with tempfile.TemporaryDirectory() as scratch, progress.task("running Yosys"):
-        sources = VerilogSources(paths, include_dirs, Path(scratch))
+        sources = VerilogSources(paths, include_dirs, Path(scratch), with_assertions)
         reader = _CellReader(FlatModule(sources, top, params, defines))
         reader.drop_latches_of_full_cases()
-    return assemble(reader.wiring)
+    return reader
 
 
 class _CellReader:
@@ -73,9 +100,11 @@ class _CellReader:
             constants=self.constants,
             notes=[*sources.notes(), *module.notes()],
         )
+        self.check_cells = CheckCells(self.wiring)
         self._read_nets()
         self._read_cells()
         find_loads(self.wiring, self.edges)
+        self.check_cells.sample(self.edges)
         if not sources.is_json:
             read_clocks_after_their_edges(self.wiring)
         self._name_registers()
@@ -99,7 +128,7 @@ class _CellReader:
 
     def _read_cells(self) -> None:
         wiring, words, fanout = self.wiring, [], Counter[int]()
-        for cell in self.module.json["cells"].values():
+        for name, cell in self.module.json["cells"].items():
             kind, place = cell["type"], self._place(cell)
             buses = {pin: _keys(bits) for pin, bits in cell["connections"].items()}
             fanout.update(bit for pin, bits in buses.items() if pin != "Y" for bit in bits)
@@ -113,6 +142,8 @@ class _CellReader:
                     wiring.latches[pins["Q"]] = replace(latch, initial=self.initial.get(pins["Q"]))
             elif kind == "$anyseq":
                 self.tri_states.z += buses["Y"]
+            elif kind in CHECK_CELLS:
+                self.check_cells.add(name, cell, buses, place)
             elif kind in WORD_CELLS:
                 words.append(WordCell(kind, buses, cell["parameters"], place))
             else:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from nandnet.frontend.verilog import rewrites, syntax
+from nandnet.frontend.verilog import assertions, rewrites, syntax
 from nandnet.support.errors import Location, NandnetError, summarise
 from nandnet.support.files import read_bytes, reading, record_input
 
@@ -34,7 +34,14 @@ _DIFFERENCES = {
 
 
 class VerilogSources:
-    def __init__(self, paths: Sequence[Path], include_dirs: Sequence[Path], scratch: Path) -> None:
+    def __init__(
+        self,
+        paths: Sequence[Path],
+        include_dirs: Sequence[Path],
+        scratch: Path,
+        with_assertions: bool,
+    ) -> None:
+        self.with_assertions = with_assertions
         self.given = sorted(paths, key=lambda path: path.suffix.lower() not in (".vh", ".svh"))
         self.include_dirs, self.scratch = include_dirs, scratch
         self.is_json = self.given[0].suffix.lower() == ".json"
@@ -44,6 +51,13 @@ class VerilogSources:
         for path in self.given:
             self._load(path, read_bytes(path))
         self.code = "\n".join(self.codes.values())
+
+    @property
+    def has_assertions(self) -> bool:
+        find = (
+            partial(re.search, assertions.IN_JSON) if self.is_json else assertions.statement_lines
+        )
+        return any(map(find, self.texts.values()))
 
     def folders(self, path: Path) -> list[Path]:
         """Where a file that `path` names is looked for, in order."""
@@ -84,6 +98,7 @@ class VerilogSources:
             if plain_verilog and not is_systemverilog(path):
                 source = rewrites.with_later_keywords_as_names(source)
             if not self.is_json:
+                source = assertions.as_conditions(source) if self.with_assertions else source
                 source = rewrites.for_slang(source, case_directives=case_directives)
                 source = syntax.edit(source, _INCLUDE, partial(self._include, path))
                 source = syntax.in_ascii(source)

@@ -81,6 +81,7 @@ class FlatModule:
         self._tops, self._plain_verilog = [top] if top else [], False
         self._options = [f"-D{name}={value}" for name, value in defines.items()]
         self._options += [f"-G{name}={_literal(value)}" for name, value in params.items()]
+        self._options.append("-DFORMAL" if sources.with_assertions else "--ignore-assertions")
         self._files = sources.stage()
         if not sources.is_json:
             self._find_top()
@@ -180,6 +181,7 @@ class FlatModule:
             "task": task,
             "files": self._files,
             "is_json": sources.is_json,
+            "with_assertions": sources.with_assertions,
             "has_yosys_cells": "\\$_" in sources.code,
             "has_word_cells": bool(re.search(r"\\\$\w+\s+#", sources.code)),
             "options": [*self._options, *options],

@@ -34,7 +34,7 @@ _NEW_NAMES = (f"$nandnet${number}" for number in count())
 _ROLE = "\\nandnet"
 _SLANG_OPTIONS = """
     -j1 --single-unit --timescale 1ns/1ps --compat vcs --no-proc
-    --ignore-timing --ignore-assertions --allow-dual-edge-ff --no-default-translate-off-format
+    --ignore-timing --allow-dual-edge-ff --no-default-translate-off-format
     --translate-off-format synopsys,translate_off,translate_on
     --translate-off-format synthesis,translate_off,translate_on
     --allow-use-before-declare --allow-merging-ansi-ports
@@ -54,7 +54,7 @@ _FLATTEN = """
     proc_rom
     proc_mux
     proc_clean
-    delete t:$print t:$check t:$assert t:$assume t:$cover t:$spec*
+    delete t:$print t:$cover t:$spec*
     setattr -set bidirectional 1 i:* o:* %i
     opt_clean
     flatten -noscopeinfo
@@ -103,6 +103,8 @@ def main() -> None:
     if job["task"] == "latches":
         _list_latches(design)
         return
+    if not job["with_assertions"]:
+        _run(design, "delete", "t:$check", "t:$assert", "t:$assume")
     _flatten(design)
     top = design.top_module()
     _check_memories(top, job["memory_bits"])
