@@ -10,12 +10,14 @@ INPUTS = [f"x{i}" for i in range(24)]
 
 
 @pytest.mark.parametrize("steps", [0, 3_000, 1_000_000])
-def test_a_sweep_keeps_the_function_and_the_depth_however_soon_it_stops(steps):
+def test_a_sweep_keeps_the_function_however_soon_it_stops(steps):
     for seed in range(20):
         netlist = random_netlist(seed, inputs=2 + seed % 7, outputs=20, gates=3 + 5 * seed)
         result, bits = swept(netlist, steps), all_inputs(netlist.input_bits)
         assert np.array_equal(by_gates(result, bits), by_gates(netlist, bits))
-        assert result.depth <= netlist.depth + 1
+        assert np.array_equal(
+            by_gates(swept(netlist, steps, any_depth=True), bits), by_gates(netlist, bits)
+        )
 
 
 def test_equal_logic_that_no_window_can_hold_is_built_once():

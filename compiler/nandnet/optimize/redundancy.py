@@ -10,7 +10,7 @@ from itertools import groupby
 
 import numpy as np
 
-from nandnet.ir import FALSE, TRUE, Builder, Netlist, Options
+from nandnet.ir import FALSE, Builder, Netlist, Options, Wire
 from nandnet.layout import layers_matter
 from nandnet.logic.budget import Budget
 from nandnet.logic.effort import annealing_effort
@@ -29,7 +29,8 @@ def without_redundancy(netlist: Netlist, options: Options) -> Netlist:
     effort = annealing_effort(options.opt, netlist.gate_count, options.layout == "layered")
     if not effort.sweeping_steps:
         return netlist
-    objective = Objective.EARLY if layers_matter(options) else Objective.GATES
+    any_depth = not layers_matter(options)
+    objective = Objective.GATES if any_depth else Objective.EARLY
     annealer, netlist = Annealer(effort, advance=lambda _moves: None), simplified(netlist)
 
     def if_smaller(result: Netlist, share: float) -> Netlist:
@@ -40,9 +41,9 @@ def without_redundancy(netlist: Netlist, options: Options) -> Netlist:
         # Where a few moves clear much away, the sweep and its proof get far easier questions.
         annealed, _ = annealer.run(netlist, objective, _MOVES_PER_GATE * before, _TEMPERATURE)
         netlist = if_smaller(annealed, _MUCH_LESS)
-        netlist = if_smaller(swept(netlist, effort.sweeping_steps), 1)
+        netlist = if_smaller(swept(netlist, effort.sweeping_steps, any_depth=any_depth), 1)
         if _nands(netlist) >= _LESS * before:
-            return netlist if layers_matter(options) else if_smaller(regrouped(netlist), _LESS)
+            return if_smaller(regrouped(netlist), _LESS) if any_depth else netlist
 
 
 def simplified(netlist: Netlist) -> Netlist:
@@ -59,42 +60,48 @@ def _nands(netlist: Netlist) -> int:
     return int(np.count_nonzero(np.not_equal(*netlist.operands.T)))
 
 
-def swept(netlist: Netlist, steps: int) -> Netlist:
+def swept(netlist: Netlist, steps: int, *, any_depth: bool = False) -> Netlist:
+    """Of equal gates the shallowest stays, or at `any_depth` whichever leaves the fewest."""
     aig = Aig(netlist.source_count)
-    literals = [FALSE, TRUE, *aig.inputs] + [FALSE] * netlist.gate_count
-    for wire, a, b in _earliest_first(netlist):
-        literals[wire] = aig.and_(literals[a], literals[b]) ^ 1
+    literals = aig.include(netlist, aig.inputs)
+    sinks = [literals[wire] for wire in netlist.output_wires.tolist()]
     equals = quick_sweep(aig, Budget(steps=steps))
+    if equals == [*range(0, 2 * len(aig), 2)]:
+        return netlist
 
-    builder = Builder(netlist.name)
-    wires = [FALSE, *builder.sources_like(netlist)]
-    for gate in aig.gates:
-        a, b = (
-            (aig.fanin0[gate], aig.fanin1[gate])
-            if equals[gate] == 2 * gate
-            else (equals[gate], TRUE)
-        )
-        wires.append(builder.and_(builder.literal(wires, a), builder.literal(wires, b)))
-    sinks = (literals[wire] for wire in netlist.output_wires.tolist())
-    builder.sinks_like(netlist, (builder.literal(wires, sink) for sink in sinks))
-    return builder.finish()
+    def merged(order: list[int]) -> Netlist:
+        builder = Builder(netlist.name)
+        wires = dict(enumerate([FALSE, *builder.sources_like(netlist)]))
+
+        def wire(literal: Literal) -> Wire:
+            return builder.literal(wires, equals[literal >> 1] ^ literal & 1)
+
+        for gate in order:
+            if (first := equals[gate]) >> 1 not in wires:
+                both = builder.and_(wire(aig.fanin0[gate]), wire(aig.fanin1[gate]))
+                wires[first >> 1] = builder.not_(both) if first & 1 else both
+        builder.sinks_like(netlist, map(wire, sinks))
+        return builder.finish()
+
+    preferences = [[], sinks, sinks[::-1]] if any_depth else [[]]
+    orders = (_in_order(aig, len(netlist.cut_points), each) for each in preferences)
+    return min(map(merged, orders), key=_nands)
 
 
-def _earliest_first(netlist: Netlist) -> list[tuple[int, int, int]]:
-    """Each gate and its operands, by the last kept wire that it depends on, and then by level.
+def _in_order(aig: Aig, kept: int, sinks: list[Literal]) -> list[int]:
+    """The gates by the last kept wire that they read, the first sink that needs them, and level.
 
-    Of equal gates the first stays. So none gets later, or closes a loop through a kept wire.
+    A gate is replaced by one that comes before it, so none closes a loop through a kept wire.
     """
-    kept = len(netlist.cut_points)
-    times = [(0, 0)] * (netlist.first_gate - kept) + [(1 + point, 0) for point in range(kept)]
-    gates = list(
-        zip(
-            range(netlist.first_gate, netlist.wire_count), *netlist.operands.T.tolist(), strict=True
-        )
-    )
-    for _, a, b in gates:
-        times.append((max(times[a][0], times[b][0]), max(times[a][1], times[b][1]) + (a != b)))
-    return sorted(gates, key=lambda gate: times[gate[0]])
+    last_kept, levels = [0] * (aig.first_gate - kept) + [*range(1, kept + 1)], [0] * aig.first_gate
+    fanins = {gate: (aig.fanin0[gate] >> 1, aig.fanin1[gate] >> 1) for gate in aig.gates}
+    for a, b in fanins.values():
+        last_kept.append(max(last_kept[a], last_kept[b]))
+        levels.append(1 + max(levels[a], levels[b]))
+    first_sink: dict[int, int] = {}
+    for place, sink in enumerate(sinks):
+        first_sink |= dict.fromkeys(aig.cone([sink], first_sink), place)
+    return sorted(aig.gates, key=lambda x: (last_kept[x], first_sink.get(x, len(sinks)), levels[x]))
 
 
 def regrouped(netlist: Netlist) -> Netlist:
