@@ -2,15 +2,17 @@
 
 python -m benchmarks.size              the default level, in both layouts
 python -m benchmarks.size -O 3         the hardest level, beside ABC's `&deepsyn`
+python -m benchmarks.size designs      one suite
 """
 
 import argparse
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks.abc_mapping import DEEP, QUICK, SHALLOW, THOROUGH, map_to_nands
-from benchmarks.measuring import circuits_folder, cpu_seconds, print_header, print_row
+from benchmarks.measuring import circuits_folder, cpu_seconds, print_header, print_row, timed_tasks
 from tests.abc_oracle import cec
 
 import nandnet
@@ -20,6 +22,19 @@ SUITE = [
     *(f"epfl/{name}.aig" for name in ("adder", "bar", "cavlc", "ctrl", "i2c", "int2float")),
     *(f"epfl/{name}.aig" for name in ("max", "priority", "router", "sin")),
 ]
+DESIGNS = Path(__file__).with_name("designs")
+_COLUMNS = ("ABC", "nandnet", "ratio", "compile, s", "of which proof")
+
+
+def suites() -> dict[str, list[Path]]:
+    """The optimiser must never be tuned on the designs that are held out."""
+    public = circuits_folder()
+    return {
+        "public": [public / name for name in SUITE],
+        "designs": sorted(DESIGNS.glob("*.*")),
+        "held-out": sorted(DESIGNS.glob("held_out/*.*")),
+        "floats": [public / f"bristol/FP-{name}.txt" for name in ("eq", "i2f", "add", "mul")],
+    }
 
 
 def main() -> None:
@@ -27,46 +42,66 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("-O", dest="opt", type=int, default=2, help="the optimisation level")
-    opt = parser.parse_args().opt
-    layouts = ["skip"] if opt == 3 else ["skip", "layered"]
-    paths = [circuits_folder() / name for name in SUITE]
-    nandnet.compile_file(paths[0], opt=1)  # Loads the optimiser's machine code.
+    parser.add_argument("suite", nargs="?", choices=(paths := suites()))
+    arguments = parser.parse_args()
+    nandnet.compile_file(paths["public"][3])  # Loads the machine code.
+    for suite in [arguments.suite] if arguments.suite else paths:
+        only_skip = arguments.opt == 3 or suite == "floats"
+        print(f"\n{suite}\n")
+        print_table(paths[suite], arguments.opt, ["skip"] if only_skip else ["skip", "layered"])
 
-    columns = ("ABC", "nandnet", "ratio", "compile, s", "verify, s")
-    print_header("Circuit", *(f"`{each}`: {name}" for each in layouts for name in columns))
+
+def print_table(paths: Sequence[Path], opt: int, layouts: Sequence[str]) -> None:
+    print_header("Circuit", "ABC, s", *(f"`{x}`: {name}" for x in layouts for name in _COLUMNS))
     ratios: dict[str, list[float]] = {layout: [] for layout in layouts}
+    scripts = [THOROUGH, QUICK] + [SHALLOW] * ("layered" in layouts) + [DEEP] * (opt == 3)
     for path in paths:
         with tempfile.TemporaryDirectory() as folder:
-            theirs, cells = _by_abc(path, Path(folder), deep=opt == 3), []
+            written = _as_aiger(path, Path(folder))
+            theirs, abc_seconds = _by_abc(written, Path(folder), scripts, layouts)
+            cells: list[object] = [f"{abc_seconds:.1f}"]
             for layout in layouts:
-                ours, *seconds = _by_nandnet(path, Path(folder), opt, layout)
+                ours, *seconds = _by_nandnet(path, written, Path(folder), opt, layout)
                 ratios[layout].append(ratio := ours / theirs[layout])
                 cells += [theirs[layout], ours, f"{ratio:.2f}", *(f"{s:.1f}" for s in seconds)]
         print_row(path.stem, *cells)
     means = (["", "", f"{geometric_mean(each):.2f}", "", ""] for each in ratios.values())
-    print_row("geometric mean", *(cell for cells in means for cell in cells))
+    print_row("geometric mean", "", *(cell for cells in means for cell in cells))
 
 
-def _by_abc(path: Path, folder: Path, deep: bool) -> dict[str, int]:
-    """The best of the scripts: in gates, and in neurons once nandnet has chosen their layers."""
-    gates, neurons = [], []
-    for script in [QUICK, THOROUGH, SHALLOW] + [DEEP] * deep:
-        gates.append(map_to_nands(path, script, mapped_file := folder / "mapped.blif"))
-        neurons.append(nandnet.compile_file(mapped_file, opt=0).neuron_count)
-    return {"skip": min(gates), "layered": min(neurons)}
+def _as_aiger(path: Path, folder: Path) -> Path:
+    """ABC starts from the same gates as the optimiser."""
+    if path.suffix == ".aig":
+        return path
+    nandnet.compile_file(path, opt=0, layout="skip").export(written := folder / "written.aig")
+    return written
 
 
-def _by_nandnet(path: Path, folder: Path, opt: int, layout: str) -> tuple[int, float, float]:
-    """The neurons, and the seconds to compile and to verify."""
-    start = cpu_seconds()
-    net = nandnet.compile_file(path, opt=opt, layout=layout)
-    compiled = cpu_seconds()
-    verdict = nandnet.verify(net, path)
-    verified = cpu_seconds()
+def _by_abc(
+    path: Path, folder: Path, scripts: Sequence[str], layouts: Sequence[str]
+) -> tuple[dict[str, int], float]:
+    """The fewest neurons from any script, once nandnet has laid them out, and the first's time."""
+    sizes: dict[str, list[int]] = {"skip": [], "layered": []}
+    seconds = []
+    for script in scripts:
+        start = cpu_seconds()
+        sizes["skip"].append(map_to_nands(path, script, mapped_file := folder / "mapped.blif"))
+        seconds.append(cpu_seconds() - start)
+        if "layered" in layouts:
+            sizes["layered"].append(nandnet.compile_file(mapped_file, opt=0).neuron_count)
+    return {layout: min(sizes[layout]) for layout in layouts}, seconds[0]
+
+
+def _by_nandnet(
+    path: Path, written: Path, folder: Path, opt: int, layout: str
+) -> tuple[int, float, float]:
+    """The neurons, the seconds to compile, and those of them that the proof took."""
+    with timed_tasks() as seconds:
+        net = nandnet.compile_file(path, opt=opt, layout=layout)
     net.export(folder / "ours.aig")
-    if not (verdict and cec(path, folder / "ours.aig", by_order=True)):
+    if not (net.check.startswith("proved") and cec(written, folder / "ours.aig", by_order=True)):
         raise SystemExit(f"{path.stem}, {layout}: not proved equal to its source")
-    return net.neuron_count, compiled - start, verified - compiled
+    return net.neuron_count, seconds["all"], seconds["proving the weights"]
 
 
 if __name__ == "__main__":
