@@ -26,14 +26,6 @@ def buffer(_: Builder, wire: Wire) -> Wire:
     return wire
 
 
-def inverter(builder: Builder, wire: Wire) -> Wire:
-    return builder.not_(wire)
-
-
-def mux(builder: Builder, select: Wire, if_true: Wire, if_false: Wire) -> Wire:
-    return builder.mux(select, if_true, if_false)
-
-
 def and_(builder: Builder, *wires: Wire) -> Wire:
     return builder.not_(wide_nand(builder, *wires))
 
@@ -87,7 +79,7 @@ def lookup_table(table: str) -> Function:
     rows = [cube_of(f"{row:0{width}b}") for row, digit in enumerate(table) if digit == "1"]
     if (odd := parity_of(rows, width)) is not None:
         return xor if odd else xnor
-    return {"01": buffer, "10": inverter}.get(table) or select
+    return {"01": buffer, "10": Builder.not_}.get(table) or select
 
 
 def cover(cubes: Sequence[str], value: bool = True) -> Function:

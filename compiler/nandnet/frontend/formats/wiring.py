@@ -8,8 +8,8 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from nandnet.frontend.formats.functions import Function, buffer, inverter, mux
-from nandnet.ir import Edge, Port, Wire
+from nandnet.frontend.formats.functions import Function, buffer
+from nandnet.ir import Builder, Edge, Port, Wire
 from nandnet.support.errors import Location, NandnetError
 
 MAX_PORT_BITS = 1_000_000
@@ -110,7 +110,7 @@ class Wiring(Generic[Key]):
 
     def choose(self, level: Level[Key], then: Key, otherwise: Key, place: Place) -> Key:
         choices = (then, otherwise) if level.high else (otherwise, then)
-        return self.add(mux, (level.wire, *choices), place)
+        return self.add(Builder.mux, (level.wire, *choices), place)
 
     def loaded(self, latch: Latch[Key], value: Key) -> Key:
         """`value`, unless one of the latch's loads is active."""
@@ -143,7 +143,7 @@ class LogicCones(Generic[Key]):
         """The same level, of the wire behind any buffers and inverters."""
         for _ in self.gates:  # They may form a loop.
             gate = self.gates.get(level.wire)
-            if gate is None or gate[1] not in (buffer, inverter):
+            if gate is None or gate[1] not in (buffer, Builder.not_):
                 break
             level = Level(gate[2][0], level.high == (gate[1] is buffer))
         return level

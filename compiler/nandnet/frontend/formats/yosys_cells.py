@@ -10,10 +10,11 @@ from collections.abc import Mapping
 from nandnet.frontend.formats import functions
 from nandnet.frontend.formats.functions import Function, lookup_table, two_input_product
 from nandnet.frontend.formats.wiring import Key, Latch, Level, Place, Wiring
+from nandnet.ir import Builder
 
 _GATES: dict[str, tuple[Function, str]] = {
     "$_BUF_": (functions.buffer, "A"),
-    "$_NOT_": (functions.inverter, "A"),
+    "$_NOT_": (Builder.not_, "A"),
     "$_AND_": (two_input_product(1, 1), "AB"),
     "$_NAND_": (two_input_product(1, 1, inverted=True), "AB"),
     "$_OR_": (two_input_product(0, 0, inverted=True), "AB"),
@@ -22,7 +23,7 @@ _GATES: dict[str, tuple[Function, str]] = {
     "$_ORNOT_": (two_input_product(0, 1, inverted=True), "AB"),
     "$_XOR_": (functions.xor, "AB"),
     "$_XNOR_": (functions.xnor, "AB"),
-    "$_MUX_": (functions.mux, "SBA"),
+    "$_MUX_": (Builder.mux, "SBA"),
     "$_NMUX_": (lookup_table("10101100"), "ABS"),
     "$_AOI3_": (lookup_table("11100000"), "ABC"),
     "$_OAI3_": (lookup_table("11111000"), "ABC"),

@@ -27,7 +27,7 @@ from nandnet.frontend.verilog.syntax import (
     split,
     words,
 )
-from nandnet.ir import TRUE, Check, Port
+from nandnet.ir import TRUE, Builder, Check, Port
 from nandnet.support.errors import Location, one_line
 
 CHECK_CELLS = ("$check", "$assert", "$assume")
@@ -131,7 +131,7 @@ class CheckCells:
             obstacle = _OVER_CYCLES
         elif len(edges) > 1:
             obstacle = "it has several clocks"
-        is_off = wiring.add(functions.inverter, pins["EN"], place)
+        is_off = wiring.add(Builder.not_, pins["EN"], place)
         holds = TRUE if obstacle else wiring.add(functions.or_, [is_off, *pins["A"]], place)
         is_clocked = edges and not obstacle
         clock = Level(edges[0], parameters["TRG_POLARITY"] == "1") if is_clocked else None

@@ -11,11 +11,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import filterfalse
 
-from nandnet.frontend.formats.functions import and_, buffer, inverter, mux, nor, or_
+from nandnet.frontend.formats.functions import and_, buffer, nor, or_
 from nandnet.frontend.formats.wiring import Gate, Level, Place, Wiring, reachable
-from nandnet.ir import FALSE, TRUE
+from nandnet.ir import FALSE, TRUE, Builder
 
-_CONTROLS = {buffer: 0, mux: 1}
+_CONTROLS = {buffer: 0, Builder.mux: 1}
 """The gates that pass a z on, and how many of their first operands do not."""
 _STRENGTHS = ("weak", "pull", "strong", "supply")
 _STRONG = ["strong", "strong"]
@@ -156,7 +156,7 @@ class Resolution:
         enables, add = [], partial(wiring.add, place=place)
         for gate in gates:
             one, enable = wiring.add(*gate[1:]), self._twin(gate)
-            zero = add(and_, [enable, add(inverter, [one])])
+            zero = add(and_, [enable, add(Builder.not_, [one])])
             low, high = (
                 "highz" if is_pad and each in ("weak", "pull") else each
                 for each in self._strengths(gate)

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from nandnet.frontend.formats import functions
 from nandnet.frontend.formats.wiring import Place, Wiring
-from nandnet.ir import FALSE, TRUE, Bus, DesignBuilder, Wire
+from nandnet.ir import FALSE, TRUE, Builder, Bus, DesignBuilder, Wire
 from nandnet.logic.cells.sums import add, is_positive
 from nandnet.logic.cells.tables import DONT_CARE, RowTable, entries
 from nandnet.support.ordering import in_order
@@ -153,12 +153,12 @@ def _add_power(wiring: Wiring[int], cell: WordCell) -> None:
     for position, bit in enumerate(exponent):
         if bit != FALSE:
             pairs = zip(product(_number(power), square), power, strict=True)
-            power = [gate(functions.mux, (bit, *pair)) for pair in pairs]
+            power = [gate(Builder.mux, (bit, *pair)) for pair in pairs]
         if any(exponent[position + 1 :]):
             square = _number(product(square, square))
     is_one = gate(functions.and_, [base[0], gate(functions.nor, base[1:])])
     is_minus_one = gate(functions.and_, base) if cell.number("A_SIGNED") else FALSE
-    is_natural = gate(functions.inverter, [exponent[-1]]) if cell.number("B_SIGNED") else TRUE
+    is_natural = gate(Builder.not_, [exponent[-1]]) if cell.number("B_SIGNED") else TRUE
     is_whole = gate(functions.or_, [is_natural, is_one, is_minus_one])
     for key, bit in zip(result, power, strict=True):
         wiring.gates.append((key, functions.and_, [is_whole, bit], cell.place))
