@@ -17,7 +17,9 @@ from nandnet import NandnetError
 from nandnet.api import pipeline
 from nandnet.ir import Design, DesignBuilder, Options, Port
 from nandnet.logic import adders
-from nandnet.logic.cells import counting, linear, sum_merging, sums, tables
+from nandnet.logic.cells import adder_trees, counting, linear, sum_merging, sums, tables
+from nandnet.logic.cells.synthesis import synthesise
+from nandnet.logic.graphs.aig import Aig
 from nandnet.mapping import mapper_for, threshold
 from nandnet.mapping.relu import ramps
 from nandnet.mapping.search import inequalities
@@ -158,6 +160,47 @@ def test_a_rare_fault_in_counting(neurons, layout, spoil):
 def test_a_bit_that_is_left_out_of_every_block(neurons, spoil):
     spoil(counting, "_blocks", lambda blocks, *_: ((k, [x[0][:-1], *x[1:]]) for k, x in blocks))
     assert_not_proved(WORDS("(a + b + c + ((a == 40503) & (b == 12345)))[15:0]"), neurons)
+
+
+def test_a_wide_sum_whose_lookahead_takes_a_block_to_propagate_too_soon(spoil, monkeypatch):
+    monkeypatch.setattr(counting, "_MOST_COLUMNS_OF_GATES", 0)
+    monkeypatch.setattr(forms, "MOST_GATES_BESIDE_CELLS", 0)
+    source = "module m(a[81], b[81]) -> (y[82]) { y = a + b }"
+    net = compiled(source, "threshold", layout="layered")
+    assert (net.check, net(a=2**81 - 1, b=1)) == ("proved equal to its source", {"y": 2**81})
+
+    def reaches(self, number, thresholds, right=linear.Divider.reaches):
+        return right(self, number, [x - (x == 2**16 - 1) for x in thresholds])
+
+    monkeypatch.setattr(linear.Divider, "reaches", reaches)
+    assert_not_proved(source, "threshold", layout="layered")
+
+
+@pytest.mark.parametrize("neurons", KINDS[1:])
+@pytest.mark.parametrize("stage", ["_cell", "_replaced"])
+def test_a_rare_fault_in_recovering_a_sum_from_gates(stage, neurons, spoil):
+    """The sum, or the gates that it is found in, lose a term that is almost never 1."""
+    design = nandnet.parse(WORDS("(a + b + c + ((a == 40503) & (b == 12345)))[15:0]")).design
+    gates = synthesise(design, shallow=stage == "_replaced").pruned()
+    net = compiled(gates, neurons)
+    assert (net.check, net.neuron_count < 64) == ("proved equal to its source", True)
+
+    def without_rarest(cell, *_):
+        rarest = max(cell.inputs)
+        return replace(
+            cell,
+            weights=tuple(
+                w * (x != rarest) for w, x in zip(cell.weights, cell.inputs, strict=True)
+            ),
+        )
+
+    def other_gates(*_):
+        other, aig = nandnet.parse(THREE_WORDS), Aig(48)
+        literals = aig.include(other, aig.inputs)
+        return aig, [literals[wire] for wire in other.output_wires]
+
+    spoil(adder_trees, stage, without_rarest if stage == "_cell" else other_gates)
+    assert_not_proved(gates, neurons)
 
 
 @pytest.mark.parametrize("neurons", KINDS[1:])

@@ -70,7 +70,9 @@ def _for_nands(design: Design, gates: Netlist, options: Options) -> Iterator[Net
 
 def _with_cells(design: Design, gates: Netlist, options: Options) -> Design:
     """A design of gates alone may hold sums. A kept wire could be inside one."""
-    return design if design.cells or design.cuts or not options.opt else with_sums(gates)
+    if design.cells or design.cuts or not options.opt:
+        return design
+    return with_sums(gates, only_tall=layers_matter(options))
 
 
 def _with_whole_cells(design: Design, whole: WholeCells) -> tuple[Netlist, Sequence[CutCell]]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -68,18 +69,22 @@ def proved_by_counting(
     is_readable = network.gives_bits if unfolded else network.has_only_steps
     if not (is_readable and _is_wide(network)):
         return False
-    summed = design if design.cells else with_sums(synthesise(design))
-    if not any(isinstance(each.cell, WeightedSum) for each in summed.cells):
-        return False
-    if summed is not design and not proved_equal(
-        reference_gates(design), reference_gates(summed), budget
-    ):
-        return False
+    summed = cache(partial(_with_proved_sums, design, budget))
     for counting in countings:
-        with suppress(Unconfirmed):
-            if proved_equal(*without_cells(summed, counting, network, unfolded), budget):
-                return True
+        found = summed(only_tall=counting.unary)
+        if any(isinstance(each.cell, WeightedSum) for each in found.cells):
+            with suppress(Unconfirmed):
+                if proved_equal(*without_cells(found, counting, network, unfolded), budget):
+                    return True
     return False
+
+
+def _with_proved_sums(design: Design, budget: Budget, *, only_tall: bool) -> Design:
+    """The sums that the compiler finds in a design of gates are a guess, until this proves them."""
+    if design.cells or not (summed := with_sums(synthesise(design), only_tall=only_tall)).cells:
+        return design
+    is_equal = proved_equal(reference_gates(design), reference_gates(summed), budget)
+    return summed if is_equal else design
 
 
 def _is_wide(network: Network) -> bool:

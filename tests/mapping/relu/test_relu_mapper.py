@@ -157,7 +157,7 @@ def test_no_changed_bias_is_proved_unless_it_changes_no_output(monkeypatch):
     certify, compiled = pipeline.certify, []
     monkeypatch.setattr(pipeline, "certify", lambda *args: compiled.append(args) or certify(*args))
     relu("module m(a[4], b[4]) -> (p[8]) { p = a * b }", opt=0)
-    [(net, neurons, design, *_)], rows = compiled, all_inputs(8)
+    [(net, design, _, neurons)], rows = compiled, all_inputs(8)
     assert proved_by_counting(design, [neurons.counting], net, UNLIMITED, neurons.unfolded)
     for neuron in range(0, net.neuron_count, 3):
         biases = net.biases.copy()

@@ -1,0 +1,107 @@
+"""Sums that are recovered from gates."""
+
+import random
+
+import numpy as np
+import pytest
+
+import nandnet
+from nandnet.ir import Builder, Port
+from nandnet.logic.cells.adder_trees import with_sums
+from nandnet.logic.cells.synthesis import synthesise
+from nandnet.proof.reference import evaluate, reference_gates
+
+
+def gates_of(expression, width, *, shallow=False):
+    text = f"module m(a[6], b[6]) -> (y[{width}]) {{ y = ({expression})[{width - 1}:0] }}"
+    return synthesise(nandnet.parse(text).design, shallow=shallow).pruned()
+
+
+def values(design):
+    """For every a and b, by the cells' own arithmetic and by the gates that the proof makes."""
+    rows = (np.arange(1 << 12)[:, None] >> np.arange(12) & 1).astype(np.uint8)
+    found = evaluate(design, rows)
+    assert np.array_equal(found, evaluate(design.of(reference_gates(design)), rows))
+    return found @ (1 << np.arange(found.shape[1]))
+
+
+B, A = np.divmod(np.arange(1 << 12), 64)
+
+
+def odd_adder(builder, choose, *inputs):
+    """In one of several structures, on the inputs or on their NOTs."""
+    sense = choose([builder.not_, int])
+    a, b, c = map(sense, inputs)
+    carry = choose(
+        [
+            builder.any([builder.and_(a, b), builder.and_(a, c), builder.and_(b, c)]),
+            builder.mux(builder.xor(a, b), c, a),
+        ]
+    )
+    only_one = builder.and_(builder.not_(carry), builder.any([a, b, c]))
+    digit = choose([builder.parity([a, b, c]), builder.or_(builder.all([a, b, c]), only_one)])
+    return sense(digit), sense(carry)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_array_multiplier_of_any_kinds_of_adder_is_one_sum(seed):
+    builder, choose = Builder("product"), random.Random(seed).choice
+    a, b = builder.input(Port("a", 6)), builder.input(Port("b", 6))
+    total = [builder.and_(x, b[0]) for x in a] + [0] * 6
+    for row in range(1, 6):
+        carry = 0
+        for place, x in enumerate(a, row):
+            operands = total[place], builder.and_(x, b[row]), carry
+            total[place], carry = odd_adder(builder, choose, *operands)
+        total[row + 6] = carry
+    builder.output(Port("y", 12), total)
+    design = with_sums(builder.finish(), only_tall=True)
+    assert [len(each.outputs) for each in design.cells] == [11]
+    assert np.array_equal(values(design), A * B)
+
+
+@pytest.mark.parametrize("shallow", [False, True], ids=["ripple", "prefix"])
+@pytest.mark.parametrize(
+    ("expression", "width"), [("a * b", 12), ("a * b", 7), ("5 * a - 3 * b + 9", 8), ("a - b", 6)]
+)
+def test_a_sum_is_found_whole_with_either_kind_of_last_adder(expression, width, shallow):
+    design = with_sums(gates_of(expression, width, shallow=shallow), only_tall=False)
+    assert len(design.cells) == 1
+    assert np.array_equal(values(design), eval(expression, {"a": A, "b": B}) % (1 << width))
+
+
+def test_a_sum_whose_digits_have_other_readers_stays_apart():
+    design = with_sums(gates_of("((a + b) ^ (2 * a)[6:0]) + 64 * (a + b) + b", 13), only_tall=False)
+    assert len(design.cells) > 1
+    assert np.array_equal(values(design), (((A + B) ^ 2 * A) + 64 * (A + B) + B) % (1 << 13))
+
+
+def test_an_adder_that_reads_its_own_digits_is_left_as_gates():
+    builder, choose = Builder("running"), random.Random(0).choice
+    a, b = builder.input(Port("a", 6)), builder.input(Port("b", 6))
+    digits, carry = [0], 0
+    for x, mask in zip(a, b, strict=True):
+        digit, carry = odd_adder(builder, choose, x, builder.or_(digits[-1], mask), carry)
+        digits.append(digit)
+    builder.output(Port("y", 7), [*digits[1:], carry])
+    design = with_sums(builder.finish(), only_tall=False)
+    total = values(design)
+    assert not design.cells
+    assert np.array_equal(total, A + ((2 * total | B) & 63))
+
+
+@pytest.mark.parametrize(("neurons", "most"), [("threshold", 36 + 12), ("relu", 36 + 3 * 12)])
+def test_a_multiplier_of_gates_takes_about_its_partial_products_and_digits(neurons, most):
+    net = nandnet.compile(gates_of("a * b", 12), neurons=neurons, layout="skip", opt=1)
+    assert net.neuron_count <= most
+    assert net.check == "proved equal to its source"
+    assert np.array_equal(net(a=A, b=B)["y"], A * B)
+
+
+@pytest.mark.slow
+def test_the_saved_network_of_a_multiplier_of_gates_is_verified(tmp_path):
+    """It has too many inputs to try them all, and SAT alone cannot prove it."""
+    gates = nandnet.parse("module m(a[20], b[20]) -> (y[20]) { y = (a * b)[19:0] }")
+    nandnet.compile(gates, opt=0, layout="skip").export(source := tmp_path / "m.aig")
+    nandnet.compile_file(source, neurons="threshold", layout="skip", opt=1).save(tmp_path / "m.npz")
+    assert nandnet.verify(nandnet.load(tmp_path / "m.npz"), nandnet.read(source), timeout=60)
