@@ -2,11 +2,14 @@
 
 python -m benchmarks.threshold            the published networks and the suite, confirmed by ABC
 python -m benchmarks.threshold --sums     arithmetic, which is taken whole
+python -m benchmarks.threshold --gates    arithmetic in netlists, which is recovered from the gates
+python -m benchmarks.threshold --short    short sources that make large circuits, also in ReLUs
 python -m benchmarks.threshold --large    circuits of 50,000 gates and more
 """
 
 import argparse
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -37,7 +40,15 @@ _SUMS = {
     "`popcount` of 100": "module m(x[100]) -> (n[7]) { n = popcount(x) }",
     "64-bit `a < b`": "module m(a[64], b[64]) -> (less) { less = a < b }",
 }
-_TEXTS |= _SUMS
+_SHORT = {
+    "16-bit `a / b`": "module m(a[16], b[16]) -> (y[16]) { y = a / b }",
+    "8-bit `a * b % 251`": "module m(a[8], b[8]) -> (y[8]) { y = a * b % 251 }",
+    "256 × 8 RAM": "module m(at[8], d[8], write) -> (y[8]) { reg ram[256][8]; y = ram[at]\n"
+    "for k in 0..256 { next ram[k] = write & (at == k) ? d : ram[k] } }",
+    "3,200-bit `a + b`": "module m(a[3200], b[3200]) -> (s[3201]) { s = a + b }",
+}
+_GATES = ["iscas85/c6288.aig", "bristol/adder64.txt", "bristol/mult64.txt", "epfl/multiplier.aig"]
+_TEXTS |= _SUMS | _SHORT
 _TEXTS["sha256.bool"] = (Path(__file__).parents[1] / "examples/sha256.bool").read_text("utf-8")
 _SKIP, _DEPTH = {"layout": "skip"}, {"goal": "depth"}
 _TARGETS = [
@@ -58,10 +69,16 @@ def main() -> None:
     )
     parser.add_argument("--sums", action="store_true", help="only the arithmetic")
     parser.add_argument("--large", action="store_true", help="only the large circuits")
+    parser.add_argument("--gates", action="store_true", help="only the arithmetic in netlists")
+    parser.add_argument("--short", action="store_true", help="only the short sources")
     arguments = parser.parse_args()
     _compile(SUITE[1], neurons="threshold")  # Loads the machine code, or makes it the first time.
     if arguments.sums:
-        _print_sums()
+        _print_pairs(_SUMS, "Layered", {}, "`skip`", _SKIP)
+    elif arguments.gates:
+        _print_pairs(_GATES, "Layered", {}, "`skip`", _SKIP)
+    elif arguments.short:
+        _print_pairs(_SHORT, "Threshold", {}, "ReLU", {"neurons": "relu"})
     elif arguments.large:
         _print_large()
     else:
@@ -90,11 +107,15 @@ def _print_suite() -> None:
     print_row("geometric mean", "", "", "", "", f"{geometric_mean(ratios):.2f}", "", "")
 
 
-def _print_sums() -> None:
-    print_header("Circuit", "Layered", "Layers", "Seconds", "`skip`", "Layers", "Seconds")
-    for name in _SUMS:
-        nets = [_compile(name, neurons="threshold", **options) for options in ({}, _SKIP)]
-        print_row(name, *(cell for net, seconds in nets for cell in (*_size(net), seconds)))
+def _print_pairs(names: Iterable[str], first: str, one: dict, second: str, other: dict) -> None:
+    """Each circuit with two sets of options, which have those headings."""
+    print_header("Circuit", first, "Layers", "Seconds", second, "Layers", "Seconds")
+    for name in names:
+        nets = [_compile(name, **{"neurons": "threshold"} | options) for options in (one, other)]
+        if not all(net.check.startswith("proved") for net, _ in nets):
+            raise SystemExit(f"{name}: a network was not proved")
+        cells = (cell for net, seconds in nets for cell in (*_size(net), seconds))
+        print_row(name if name in _TEXTS else Path(name).stem, *cells)
 
 
 def _print_large() -> None:

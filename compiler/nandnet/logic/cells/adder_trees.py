@@ -88,15 +88,15 @@ class _Parts(NamedTuple):
 
 
 class _Adder(NamedTuple):
-    inputs: tuple[Literal, ...]
+    inputs: tuple[Literal, Literal, Literal]
     digit: Literal
     carry: Literal
     """FALSE if nothing reads it."""
 
     def negated_if(self, negate: int) -> "_Adder":
         """The NOTs of the inputs add up to the NOTs of the outputs."""
-        inputs = tuple(each ^ negate for each in self.inputs)
-        return _Adder(inputs, self.digit ^ negate, self.carry and self.carry ^ negate)
+        a, b, c = (each ^ negate for each in self.inputs)
+        return _Adder((a, b, c), self.digit ^ negate, self.carry and self.carry ^ negate)
 
 
 @dataclass(eq=False)
@@ -217,8 +217,9 @@ def _replaced(
     return new.extract(mapped(roots, images))
 
 
-def _inputs(leaves: Leaves, signs: Sequence[int]) -> tuple[Literal, ...]:
-    return tuple(2 * node + sign for node, sign in zip((*leaves, 0), signs, strict=False))
+def _inputs(leaves: Leaves, signs: Sequence[int]) -> tuple[Literal, Literal, Literal]:
+    a, b, c = (2 * node + sign for node, sign in zip((*leaves, 0), signs, strict=False))
+    return a, b, c
 
 
 def _adders(aig: Aig, roots: Sequence[Literal], parts: _Parts) -> tuple[list[_Adder], Counter[int]]:
