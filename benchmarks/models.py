@@ -1,10 +1,14 @@
-"""Trained networks, brought in: a binarised one beside onnxruntime, and a ReLU one proved."""
+"""Trained networks, brought in: their speed beside onnxruntime's, and what is proved of them.
+
+`python -m benchmarks.models pytorch` runs only the three that come from PyTorch.
+"""
 
 import csv
 import sys
 import tempfile
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,10 +28,21 @@ module flips(i[10], j[10]) -> (changed) {{
     changed = mnist({digit} ^ (1 << i)[783:0] ^ (1 << j)[783:0]) != mnist({digit})
 }}
 """
+_COMPARED, _TIMED, _PRIME = 100_000, 1024, 113
 _MODULAR_SUM = "module m(a[4], b[4]) -> (y[4]) { y = (a + b) % 13 }"
 
 
 def main() -> None:
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    warnings.simplefilter("ignore", nandnet.GuaranteeWarning)
+    if sys.argv[1:] != ["pytorch"]:
+        _mnist()
+        print()
+    with tempfile.TemporaryDirectory() as scratch:
+        _from_pytorch(Path(scratch))
+
+
+def _mnist() -> None:
     folder = circuits_folder() / "bnn"
     with (folder / "digits.csv").open() as file:
         digits = [(int(row["pixels"], 16), int(row["label"])) for row in csv.DictReader(file)]
@@ -97,7 +112,6 @@ def _job(name: str, work: Callable[[], str]) -> None:
 
 
 def _icarus(net: nandnet.Network, digits: list[tuple[int, int]], folder: Path) -> str:
-    sys.path.append(str(Path(__file__).parents[1] / "tests"))
     import icarus
 
     net.export(folder / "mnist.v")
@@ -135,11 +149,121 @@ def _trained(steps: int):
 
 
 def _verdict(module) -> str:
-    with warnings.catch_warnings(action="ignore", category=nandnet.GuaranteeWarning):
-        net = nandnet.from_torch(module, inputs={"a": 4, "b": 4}, outputs="y", argmax=True)
+    net = nandnet.from_torch(module, inputs={"a": 4, "b": 4}, outputs="y", argmax=True)
     verdict = nandnet.verify(net, _MODULAR_SUM)
     assert bool(verdict) == module.is_right
     return "proved right" if verdict else "wrong at a = {a}, b = {b}".format(**verdict.inputs)
+
+
+def _from_pytorch(folder: Path) -> None:
+    """Each model by three ways in. PyTorch gives the classes that all must give."""
+    import torch
+
+    import trained_modules as modules
+
+    torch.manual_seed(0)
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    pairs = torch.cartesian_prod(torch.arange(_PRIME), torch.arange(_PRIME))
+    transformer = _transformer(modules.Transformer(_PRIME, width=64), pairs)
+    pair_bits = (pairs[:, :, None] >> torch.arange(7) & 1).flatten(1).byte()
+    pixels = torch.randint(2, (_COMPARED, PIXELS), dtype=torch.uint8)
+    images = (2.0 * pixels - 1).view(-1, 1, 28, 28)
+    binarised = modules.binarised_convolutions(28, 16, 128, 10)
+    cases = [
+        ("transformer", transformer, pairs, pair_bits, {"tokens": _PRIME}),
+        (
+            "binarised",
+            modules.with_statistics(binarised, images[:256]),
+            images,
+            pixels,
+            {"levels": (-1, 1)},
+        ),
+        ("logic gates", modules.logic_gates(PIXELS, 8000, 6, 10), pixels.float(), pixels, {}),
+    ]
+    print_header(
+        "Model",
+        "Way in",
+        "Reading, s",
+        "Inputs",
+        "Wrong",
+        "Exact",
+        "onnxruntime",
+        "`evaluate`",
+        "Ratio",
+        texts=2,
+    )
+    for name, module, inputs, bits, options in cases:
+        with torch.no_grad():
+            expected = torch.cat([module(part).argmax(1) for part in inputs.split(64)]).numpy()
+        assert len(set(expected)) > 5
+        paths = [
+            modules.exported(module, inputs[:2], folder / f"{dynamo}.onnx", dynamo=dynamo)
+            for dynamo in (False, True)
+        ]
+        theirs = max(_onnxruntime_speed(path, inputs[:_TIMED].numpy()) for path in paths)
+        ways = {
+            "`from_torch`": partial(nandnet.from_torch, module, shape=inputs.shape[1:]),
+            "`dynamo=False`": partial(nandnet.load, paths[0]),
+            "`dynamo=True`": partial(nandnet.load, paths[1]),
+        }
+        for way, read in ways.items():
+            start = cpu_seconds()
+            net = read(argmax=True, **options)
+            reading, run = cpu_seconds() - start, partial(net.evaluate, bits.numpy(), threads=1)
+            wrong = int((run() @ 2 ** np.arange(net.output_bits) != expected).sum())
+            ours = len(bits) / best_seconds(run)
+            exact = "yes" if net.original.is_exact else "no"
+            speeds = round(theirs, -2), round(ours, -3)
+            print_row(
+                name,
+                way,
+                f"{reading:.1f}",
+                len(bits),
+                wrong,
+                exact,
+                *map(int, speeds),
+                f"{ours / theirs:.0f}",
+            )
+            assert not wrong
+    print()
+    print_header("Job", "Answer", "Seconds", texts=2)
+    _job(f"the transformer against `(a + b) % {_PRIME}`", lambda: _modular(transformer, pairs))
+
+
+def _transformer(module, pairs):
+    import torch
+
+    optimiser = torch.optim.AdamW(module.parameters(), lr=0.005)
+    for _ in range(1000):
+        batch = pairs[torch.randint(len(pairs), (256,))]
+        optimiser.zero_grad()
+        torch.nn.functional.cross_entropy(module(batch), batch.sum(1) % _PRIME).backward()
+        optimiser.step()
+    return module.eval()
+
+
+def _modular(module, pairs) -> str:
+    net = nandnet.from_torch(module, tokens=_PRIME, inputs=["a", "b"], outputs="y", argmax=True)
+    verdict = nandnet.verify(net, f"module m(a[7], b[7]) -> (y[7]) {{ y = (a + b) % {_PRIME} }}")
+    wrong = pairs[module(pairs).argmax(1) != pairs.sum(1) % _PRIME].tolist()
+    assert [*verdict.inputs.values()] in wrong if wrong else verdict
+    if verdict:
+        return "proved right"
+    return "wrong at a = {a}, b = {b}".format(**verdict.inputs) + f", one of {len(wrong):,} pairs"
+
+
+def _onnxruntime_speed(path: Path, values: np.ndarray) -> float:
+    """Inputs a second on one thread, with every optimisation, at the best batch size."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    session = onnxruntime.InferenceSession(path, options)
+
+    def run(batch: int) -> None:
+        for start in range(0, len(values), batch):
+            session.run(None, {"x": values[start : start + batch]})
+
+    return len(values) / min(best_seconds(partial(run, batch)) for batch in (1, 4, 16, 64, 256))
 
 
 if __name__ == "__main__":

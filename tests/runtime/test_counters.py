@@ -38,6 +38,15 @@ def test_wide_neurons_fire_as_their_sums_say(choices):
     assert (nandnet.unpack_bits(packed, len(bits)) == expected).all()
 
 
+def test_a_last_layer_of_real_weights_is_counted_too():
+    random = np.random.default_rng(0)
+    real = random.normal(size=(5, 60)) * 10.0 ** random.integers(-9, 2, 60)
+    layers = [*random_layers((-1, 1), sizes=(150, 60)), (real, -real.sum(axis=1) / 2)]
+    net, bits = dense(*layers), random.integers(0, 2, (2100, 150))
+    assert suits_counters(net)
+    assert (net.evaluate(bits) == by_numpy(layers, bits)).all()
+
+
 @pytest.mark.filterwarnings("ignore::nandnet.GuaranteeWarning")
 @pytest.mark.skipif(not icarus.IS_INSTALLED, reason="Icarus Verilog is not installed")
 def test_their_verilog_is_sums_that_icarus_agrees_with(tmp_path):

@@ -92,7 +92,7 @@ class _Circuit:
         check_has_a_table(self)
         wires = [wires] if isinstance(wires, str) else wires
         if isinstance(self, PublicNetwork):
-            return tabulate(self, None, wires, binary)
+            return tabulate(self, self._care, wires, binary)
         from nandnet.api import pipeline
 
         network = pipeline.build(self.design or Design.of(self), Options(**QUICKEST))
@@ -213,7 +213,7 @@ class PublicNetwork(_Circuit, Network):
 
     def to_netlist(self) -> PublicNetlist:
         """The logic that the weights compute."""
-        return PublicNetlist.of(recover_logic(self).netlist)
+        return PublicNetlist.of(replace(recover_logic(self).netlist, care=self._care))
 
     def to_sigmoid(self, *, gain: float | None = None, tolerance: float | None = None) -> Self:
         """The same weights times a gain that keeps every activation near its bit."""
@@ -229,6 +229,11 @@ class PublicNetwork(_Circuit, Network):
     def __repr__(self) -> str:
         size = f"{self.neuron_count:,} neurons in {len(self.layer_sizes):,} layers"
         return f"<Network {self.name}: {size}>"
+
+    @property
+    def _care(self) -> Netlist | None:
+        """A model's inputs that are no tokens are don't-cares."""
+        return self.original.inputs.care(self) if self.original else None
 
     @cached_property
     def _evaluator(self) -> Evaluator:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nandnet.api.circuits import QUICKEST, PublicNetlist, PublicNetwork
-from nandnet.api.designs import as_design
+from nandnet.api.designs import as_design, may_round
 from nandnet.api.keywords import checks_keywords
 from nandnet.api.loader import Circuit, load_circuit
 from nandnet.frontend import ONNX, SAFETENSORS, ReadOptions, as_paths
@@ -20,6 +20,7 @@ from nandnet.support.files import PathLike
 if TYPE_CHECKING:
     import torch
 
+    from nandnet.frontend.models.coding import Groups
     from nandnet.frontend.models.given_arrays import Names
 
 _LONGEST_EXPRESSION = 500
@@ -56,7 +57,10 @@ def compile(source: Circuit, **options: Any) -> PublicNetwork:
     found = load_circuit(source, ReadOptions(**reading))
     if isinstance(found, Network) and "neurons" not in options:
         return with_expression(_as_it_is(found, options), source)
-    return with_expression(_build(as_design(found), Options(**options)), source)
+    network = _build(design := as_design(found), Options(**options))
+    if may_round(design) and network.check and network.check.startswith("proved"):
+        network = replace(network, check=f"{network.check}, in exact arithmetic")
+    return with_expression(network, source)
 
 
 @checks_keywords(ReadOptions, Options)
@@ -67,14 +71,23 @@ def compile_file(path: PathLike | Sequence[PathLike], **options: Any) -> PublicN
 
 @checks_keywords()
 def load(
-    path: PathLike, *, levels: Sequence[float] | None = None, argmax: bool = False
+    path: PathLike,
+    *,
+    levels: Sequence[float] | None = None,
+    tokens: Groups | None = None,
+    one_hot: Groups | None = None,
+    argmax: bool = False,
+    threshold: float | None = None,
 ) -> PublicNetwork:
     """Open a saved network, an ONNX model, or one of nandnet's own exports.
 
-    For a model, `levels` are what the input bits 0 and 1 stand for, and `argmax` turns its scores
-    into the number of the highest.
+    For a model, `levels` are what the input bits 0 and 1 stand for. If it takes `tokens` or
+    `one_hot` groups instead, say how many values each has. `argmax` turns its scores into the
+    number of the highest, and `threshold` each output into whether it is above that.
     """
-    options = ReadOptions(levels=levels, argmax=argmax)
+    options = ReadOptions(
+        levels=levels, tokens=tokens, one_hot=one_hot, argmax=argmax, threshold=threshold
+    )
     if options.given or Path(path).suffix.lower() in ONNX.suffixes + SAFETENSORS.suffixes:
         return as_network(load_circuit(Path(path), options))
     return PublicNetwork.of(storage.load(path))
@@ -113,10 +126,13 @@ def from_torch(
     inputs: Names | None = None,
     outputs: Names | None = None,
     levels: Sequence[float] | None = None,
+    tokens: Groups | None = None,
+    one_hot: Groups | None = None,
     argmax: bool = False,
+    threshold: float | None = None,
     name: str = "network",
 ) -> PublicNetwork:
-    """What a module computes in `eval` mode, with the options of `from_layers`.
+    """What a module computes in `eval` mode, with the options of `from_layers` and of `load`.
 
     `shape` is that of one input, if it is not the vector that the first Linear reads. The
     network is compared with the module, and refused if they differ.
@@ -125,15 +141,19 @@ def from_torch(
         from nandnet.frontend.models.torch_module import FrozenModule
     with needing("onnx"):
         from nandnet.frontend.models.onnx_graph import parse, to_network
+    from nandnet.frontend.models.coding import ModelOptions
     from nandnet.frontend.models.originals import imported
 
-    frozen = FrozenModule(module, shape)
-    original = frozen.original(levels, argmax)
+    options = ModelOptions(
+        levels=levels, tokens=tokens, one_hot=one_hot, argmax=argmax, threshold=threshold
+    )
+    frozen = FrozenModule(module, shape, options, inputs)
+    original = frozen.original()
     names: dict[str, Any] = {"name": name, "inputs": inputs, "outputs": outputs}
     return as_network(
         imported(
             original,
-            lambda: to_network(parse(frozen.traced()), original, levels=levels, **names),
+            lambda: to_network(parse(frozen.traced()), original, options, **names),
             **names,
         )
     )
@@ -141,7 +161,9 @@ def from_torch(
 
 def as_network(circuit: Design | Netlist | Network) -> PublicNetwork:
     """Where only its results matter: a circuit that has no weights of its own gets the quickest."""
-    return compile(circuit, **({} if isinstance(circuit, Network) else QUICKEST))
+    network = compile(circuit, **({} if isinstance(circuit, Network) else QUICKEST))
+    network.original = getattr(circuit, "original", None)
+    return network
 
 
 def with_expression(network: PublicNetwork, source: object) -> PublicNetwork:

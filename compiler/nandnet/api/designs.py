@@ -6,16 +6,23 @@ can mislead the neurons that read it. So the step form serves only where a bound
 input, ties the two together.
 """
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nandnet.api.circuits import PublicNetwork
 from nandnet.ir import SIGMOID, Design, Interface, Netlist, Network, activations
+from nandnet.logic.cells.tables import RowTable
 from nandnet.logic.functions.margins import margins
 from nandnet.recovery import NetworkCell, recover_logic
 from nandnet.runtime import is_small
 from nandnet.support.errors import NandnetError
+
+if TYPE_CHECKING:
+    from nandnet.frontend.models.originals import Original
 
 ROUNDED_OUTPUTS = "its outputs, rounded to bits"
 _STEP_FORM = "its step form"
@@ -45,10 +52,25 @@ def known_logic(circuit: Design | Netlist | Network) -> Design | None:
         logic, subject = found
         note = f"`{circuit.name}` is sigmoid: this is about {subject}"
         return replace(as_design(logic), notes=(*circuit.notes, note))
-    is_model = getattr(circuit, "original", None) and not circuit.names
-    if is_small(circuit) and not is_model:
+    if (original := getattr(circuit, "original", None)) and not circuit.names:
+        from nandnet.frontend.models.originals import cell_design
+
+        return cell_design(circuit, NetworkCell(circuit), original)
+    if is_small(circuit):
         return Design.of(recover_logic(circuit).netlist)
     return NetworkCell(circuit).as_design()
+
+
+def originals(circuit: Design | Netlist | Network) -> list[Original]:
+    """The models in a circuit."""
+    cells = [each.cell for each in getattr(getattr(circuit, "design", circuit), "cells", ())]
+    networks = [circuit, *(cell.network for cell in cells if isinstance(cell, NetworkCell))]
+    return [found for each in networks if (found := getattr(each, "original", None))]
+
+
+def may_round(circuit: Design | Netlist | Network) -> bool:
+    """Whether a model in it may, by rounding, give other bits than its weights do."""
+    return not all(each.is_exact for each in originals(circuit))
 
 
 def check_has_logic(network: Network) -> None:
@@ -60,13 +82,13 @@ def check_has_logic(network: Network) -> None:
     if network.has_real_ports:
         raise NandnetError(
             f"`{network.name}` gives real numbers, and so has no logic",
-            hint="if they are a model's scores, read it with --argmax, which gives the class",
+            hint="read a model with --argmax for its class, or with --threshold T for y > T",
         )
 
 
 def as_bits(network: Network) -> tuple[Network | Design, str] | None:
     """The logic of a sigmoid network, and words for what it is."""
-    from nandnet.frontend.models.originals import network_outputs, table_design
+    from nandnet.frontend.models.originals import cell_design, network_outputs
     from nandnet.frontend.models.samples import can_run_every_input, every_input
 
     soft = PublicNetwork.of(network)
@@ -78,11 +100,15 @@ def as_bits(network: Network) -> tuple[Network | Design, str] | None:
     if not can_run:
         return None
     outputs = network_outputs(soft, rows := every_input(soft.input_bits))
-    if soft.original and (close := (abs(outputs - 0.5) < _NEAR_A_HALF).any(axis=1)).any():
-        outputs[close] = soft.original.outputs(rows[close])
-    if hard.has_only_steps and np.array_equal(outputs > 0.5, hard.evaluate(rows)):
+    if original := soft.original:
+        is_close = (abs(outputs - 0.5) < _NEAR_A_HALF).any(axis=1)
+        if (close := is_close & original.inputs.are_specified(rows)).any():
+            outputs[close] = original.outputs(rows[close])
+    is_whole = not (original and original.inputs.has_dont_cares)
+    if is_whole and hard.has_only_steps and np.array_equal(outputs > 0.5, hard.evaluate(rows)):
         return hard, _STEP_FORM
-    return table_design(replace(soft, notes=()), rows, outputs > 0.5), ROUNDED_OUTPUTS
+    table = RowTable(rows, (outputs > 0.5).view(np.uint8))
+    return cell_design(replace(soft, notes=()), table, original), ROUNDED_OUTPUTS
 
 
 def no_logic(network: Interface) -> str:

@@ -10,7 +10,14 @@ import numpy as np
 
 from nandnet import proof
 from nandnet.api.circuits import PublicNetwork
-from nandnet.api.designs import ROUNDED_OUTPUTS, as_bits, as_design, check_has_logic, known_logic
+from nandnet.api.designs import (
+    ROUNDED_OUTPUTS,
+    as_bits,
+    as_design,
+    check_has_logic,
+    known_logic,
+    may_round,
+)
 from nandnet.api.keywords import checks_keywords
 from nandnet.api.loader import Circuit, as_written, load_circuit
 from nandnet.frontend import BOOL
@@ -68,7 +75,7 @@ def verify(
     if isinstance(verdict, proof.Counterexample):
         return replay.confirmed(verdict, (first, verdict.a.trace), (second, verdict.b.trace))
     if isinstance(verdict, proof.Proved):
-        return replace(verdict, in_exact_arithmetic=any(map(replay.may_round, (first, second))))
+        return replace(verdict, in_exact_arithmetic=any(map(may_round, (first, second))))
     return verdict
 
 
@@ -116,7 +123,7 @@ def _prove_assertions(
         run = replace(verdict.a, trace=tuple({**unread, **each} for each in verdict.a.trace))
         return replay.confirmed(replace(verdict, a=run, b=run), (design, run.trace))
     if isinstance(verdict, proof.Proved):
-        return replace(verdict, in_exact_arithmetic=replay.may_round(design))
+        return replace(verdict, in_exact_arithmetic=may_round(design))
     return verdict
 
 
@@ -160,7 +167,7 @@ def solve(
     if isinstance(answer := limits.within("solution", search), proof.Solution):
         return replay.confirmed(answer, (source, answer.trace))
     if isinstance(answer, proof.Impossible):
-        return replace(answer, in_exact_arithmetic=replay.may_round(source))
+        return replace(answer, in_exact_arithmetic=may_round(source))
     return answer
 
 

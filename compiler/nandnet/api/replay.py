@@ -12,8 +12,8 @@ from typing import TypeVar
 import numpy as np
 
 from nandnet.api.circuits import PublicNetwork
-from nandnet.api.designs import no_logic
-from nandnet.frontend.models.originals import Original, mismatch, network_outputs
+from nandnet.api.designs import no_logic, originals
+from nandnet.frontend.models.originals import mismatch, network_outputs
 from nandnet.frontend.models.samples import can_run_every_input, every_input, telling_inputs
 from nandnet.ir import TRUE, Cell, Design, Netlist, Network, Port
 from nandnet.logic.cells.dont_cares import masked
@@ -37,18 +37,14 @@ def confirmed(
 ) -> _Finding | Unknown:
     """The finding, if each model in each circuit does on its trace what its network does."""
     for network, row in (call for run in runs for call in _calls(*run)):
-        if original := PublicNetwork.of(network).original:
+        original = PublicNetwork.of(network).original
+        if original and original.inputs.are_specified(row).all():
             ours, theirs = network_outputs(network, row)[0], original.outputs(row)[0]
             if ((ours > 0.5) != (theirs > 0.5)).any():
                 words = mismatch(network, original, row[0], ours, theirs)
                 reason = f"what was found does not hold in `{network.name}`: {words}"
                 return Unknown(reason=reason, notes=finding.notes)
     return finding
-
-
-def may_round(circuit: Design | Netlist | Network) -> bool:
-    """Whether a model in it may, by rounding, give other bits than its weights do."""
-    return not all(each.is_exact for each in _originals(circuit))
 
 
 def sampled_difference(
@@ -100,17 +96,11 @@ def sampled_solution(
     return Unknown(reason=f"{no_logic(soft)}; {traces.shape[1]:,} samples gave no solution")
 
 
-def _originals(circuit: Design | Netlist | Network) -> list[Original]:
-    cells = [each.cell for each in getattr(getattr(circuit, "design", circuit), "cells", ())]
-    networks = [circuit, *(cell.network for cell in cells if isinstance(cell, NetworkCell))]
-    return [found for each in networks if (found := getattr(each, "original", None))]
-
-
 def _calls(
     circuit: Design | Netlist | Network, trace: Sequence[Values]
 ) -> list[tuple[Network, Bits]]:
     """Each network in the circuit, with the (1, sources) that it gets in each cycle."""
-    if not _originals(circuit):
+    if not originals(circuit):
         return []
     design, state = getattr(circuit, "design", circuit), list(circuit.initial_state)
     calls: list[tuple[Network, Bits]] = []

@@ -72,8 +72,17 @@ class SourceOptions:
         tuple[float, float] | None,
         _option("--levels", metavar="LOW HIGH", help="What an ONNX model's input bits stand for."),
     ] = None
+    tokens: Annotated[
+        str | None, _option("--tokens", metavar="N", help="An ONNX model takes tokens below N.")
+    ] = None
+    one_hot: Annotated[
+        str | None, _option("--one-hot", metavar="N,M", help="It takes one-hot groups this long.")
+    ] = None
     argmax: Annotated[
         bool | None, _option("--argmax", help="Turn an ONNX model's scores into a class number.")
+    ] = None
+    threshold: Annotated[
+        float | None, _option("--threshold", metavar="T", help="Turn its outputs into y > T.")
     ] = None
     opt: Annotated[
         int | None,
@@ -172,7 +181,10 @@ class SourceOptions:
             include_dirs=self.include_dirs or (),
             output_columns=None if columns is None else comma_separated(columns),
             levels=self.levels,
+            tokens=self.tokens,
+            one_hot=self.one_hot,
             argmax=bool(self.argmax),
+            threshold=self.threshold,
         )
 
     @property

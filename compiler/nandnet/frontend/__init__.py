@@ -34,7 +34,10 @@ class ReadOptions:
     include_dirs: PathLike | Sequence[PathLike] = ()
     output_columns: Sequence[str] | None = None
     levels: Sequence[float] | None = None
+    tokens: int | range | str | Sequence[int | range] | None = None
+    one_hot: int | range | str | Sequence[int | range] | None = None
     argmax: bool = False
+    threshold: float | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "params", self.params or {})
@@ -44,7 +47,8 @@ class ReadOptions:
 
     @property
     def given(self) -> list[str]:
-        return [name for name, value in vars(self).items() if value]
+        """A number is given even if it is 0."""
+        return [name for name, x in vars(self).items() if x or (x == 0 and x is not False)]
 
     def only(self, names: Iterable[str]) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names}
@@ -90,7 +94,10 @@ FORMATS = (
     ),
     Format("Bristol Fashion", (".txt",), "frontend.formats.bristol:read_bristol"),
     ONNX := Format(
-        "ONNX", (".onnx",), "frontend.models.model_files:read_model", ("levels", "argmax")
+        "ONNX",
+        (".onnx",),
+        "frontend.models.model_files:read_model",
+        ("levels", "tokens", "one_hot", "argmax", "threshold"),
     ),
     SAFETENSORS := Format(
         "safetensors", (".safetensors",), "frontend.models.model_files:read_model"

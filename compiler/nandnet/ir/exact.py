@@ -44,7 +44,7 @@ def _bounded(network: Network, vectors: Bits) -> tuple[Reals, Mask]:
         weights, biases, read = layer.weights, layer.biases[:, None], slice(first, start)
         sums = weights @ values[read] + biases
         reach = abs(weights) @ abs(values[read]) + abs(biases)
-        terms = (weights.data, biases, values[read])
+        terms = (weights.data, biases, values[read][np.unique(weights.indices)])
         is_exact = any(
             reach.max(initial=0) < 2**53 * grain**2 and not any((x % grain).any() for x in terms)
             for grain in _GRAINS

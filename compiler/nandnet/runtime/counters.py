@@ -1,4 +1,4 @@
-"""Wide steps with small whole weights, as population counts on packed words.
+"""Wide steps, most with small whole weights, as population counts on packed words.
 
 A negative weight reads the NOT of its source, and each 1 in a weight's binary digits puts the
 source in that digit's column. A column is counted by a chain of full adders, whose carries join
@@ -6,29 +6,35 @@ the next column. A constant is added so that the top column's digit tells whethe
 
 Neurons that read the same sources share their count. Each takes its commonest weight times that
 count, and adds only what the other weights differ by: with weights of ±1, under half the work.
+Any other weight is a fraction, so its neuron is scaled to long whole numbers.
 
 As gates, each weight would be nine NANDs to recover and compile. Here it is three numbers in a
 list, which one small loop of machine code reads.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import groupby
+from fractions import Fraction
 from typing import TypeVar
 
 import numpy as np
 
 from nandnet.ir import Network, Values
 from nandnet.runtime.matrices import Matrices
-from nandnet.support.arrays import Indices, Words
+from nandnet.support.arrays import Indices, Mask, Reals, Words
 from nandnet.support.chunks import in_chunks
 from nandnet.support.packing import pack_bits, unpack_bits
 
 _WIDE_FAN_IN, _FEWEST_WEIGHTS, _LARGEST_WEIGHT = 24, 5_000, 1 << 24
+_NARROW_FAN_IN = 8
 _CHUNK_VECTORS, _CHUNK_WORDS = 1 << 12, 1 << 10
 _ZEROS, _ONES, _UNUSED, _FIRST_UNIT = range(4)
 """The first rows. Each unit then has a row, followed by its NOT, and the carries come last."""
 _MOST_DIGITS = 32
+_STAND_IN = 1 << 32
+"""The adders of a neuron are listed once for all that have its weights, as in a convolution. The
+units from this one on stand for the neuron, and then for its sources."""
 
 _Chain = tuple[Indices, Indices, int]
 """The rows to add, a row for each carry, and the row for the sum's digit."""
@@ -36,14 +42,15 @@ _Units = TypeVar("_Units", int, Indices)
 
 
 def suits_counters(network: Network) -> bool:
-    """Whether most weights are in wide neurons. Those that share a sum are quicker as gates."""
+    """Whether most weights are in wide neurons, and small. Those that share a sum are quicker as
+    gates."""
     data, fan_in = network.weights.data, np.diff(network.weights.indptr)
     if not network.has_only_steps or fan_in[fan_in >= _WIDE_FAN_IN].sum() < _FEWEST_WEIGHTS:
         return False
     fingerprints = np.asarray(network.weights @ np.random.default_rng(0).random(network.unit_count))
     distinct = fan_in[np.unique(fingerprints, return_index=True)[1]]
-    are_small = (data % 1 == 0).all() and abs(data).max() < _LARGEST_WEIGHT
-    return bool(are_small and distinct[distinct >= _WIDE_FAN_IN].sum() > 0.75 * len(data))
+    are_small = _are_small(data[np.repeat(fan_in >= _WIDE_FAN_IN, fan_in)]).mean() > 0.75
+    return bool(are_small and distinct[distinct >= _NARROW_FAN_IN].sum() > 0.75 * len(data))
 
 
 class Counters(Matrices):
@@ -51,7 +58,7 @@ class Counters(Matrices):
         from nandnet.runtime.native.adder_chains import AdderChains
 
         self._network, self._chunk_vectors = network, _CHUNK_VECTORS
-        self._adders = AdderChains(list(_chains(network)))
+        self._adders = AdderChains(_lists(network))
 
     def evaluate_packed(self, words: Words, outputs: Words, threads: int) -> None:
         def run(part: slice) -> None:
@@ -80,39 +87,57 @@ def _row(unit: _Units) -> _Units:
     return _FIRST_UNIT + 2 * unit
 
 
-def _chains(network: Network) -> Iterator[_Chain]:
+def _are_small(weights: Reals) -> Mask:
+    return np.logical_and(weights % 1 == 0, abs(weights) < _LARGEST_WEIGHT)
+
+
+def _lists(network: Network) -> Iterator[Indices]:
     """The digits of a shared count are units after the network's own."""
+    from nandnet.runtime.native.adder_chains import listed
+
     matrix, first_digit = network.weights, network.unit_count
     first_carry = _row(first_digit + _MOST_DIGITS)
     sources = np.split(matrix.indices.astype(np.int64), matrix.indptr[1:-1])
-    weights = np.split(matrix.data.astype(np.int64), matrix.indptr[1:-1])
-    for _, run in groupby(range(network.neuron_count), key=lambda k: sources[k].tobytes()):
-        neurons = list(run)
+    weights = np.split(matrix.data.astype(np.float64), matrix.indptr[1:-1])
+    readers, known = defaultdict(list), {}
+    for neuron, read in enumerate(sources):
+        readers[read.tobytes()].append(neuron)
+    for neurons in readers.values():
         read = sources[neurons[0]]
-        digits = first_digit + np.arange(len(read).bit_length())
-        if is_shared := len(neurons) > 1 and len(read) >= _WIDE_FAN_IN:
-            yield from _sum(_row(read), np.ones_like(read), 0, dict(enumerate(digits)), first_carry)
+        is_shared = len(neurons) > 1 and len(read) >= _WIDE_FAN_IN
+        digits = first_digit + np.arange(len(read).bit_length() * is_shared)
+        if is_shared:
+            yield listed(
+                _sum(_row(read), np.ones_like(read), 0, dict(enumerate(digits)), first_carry)
+            )
         for neuron in neurons:
-            units, whole = read, weights[neuron]
-            if is_shared:
-                values, counts = np.unique(whole, return_counts=True)
-                common = values[counts.argmax()] * (counts.max() > len(read) / 4)
-                units = np.append(read, digits)
-                whole = np.append(whole - common, common << np.arange(len(digits)))
-            unit = network.source_count + neuron
-            yield from _neuron(units, whole, network.biases[neuron], unit, first_carry)
+            bias = float(network.biases[neuron])
+            if (key := (weights[neuron].tobytes(), bias, is_shared)) not in known:
+                known[key] = listed(_neuron(weights[neuron], bias, len(digits), first_carry))
+            rows = _row(np.concatenate([[network.source_count + neuron], read, digits]))
+            place, is_not = np.divmod(known[key] - _row(_STAND_IN), 2)
+            yield np.where(place < 0, known[key], rows.take(place, mode="clip") + is_not)
 
 
-def _neuron(
-    sources: Indices, weights: Indices, bias: float, unit: int, first_carry: int
-) -> Iterator[_Chain]:
+def _neuron(given: Reals, bias: float, digits: int, first_carry: int) -> Iterator[_Chain]:
+    """After its sources, it may read the `digits` of their count."""
+    scale, weights = 1, given.clip(-_LARGEST_WEIGHT, _LARGEST_WEIGHT).astype(np.int64)
+    if not _are_small(given).all():
+        fractions = [*map(Fraction, given.tolist())]
+        scale = max(each.denominator for each in fractions)  # All are powers of two.
+        weights = np.array([int(each * scale) for each in fractions], dtype=object)
+    if digits:
+        values, counts = np.unique(weights, return_counts=True)
+        common = values[counts.argmax()] if counts.max() > len(weights) / 4 else 0
+        weights = np.append(weights - common, common << np.arange(digits).astype(weights.dtype))
     factor = int(np.gcd.reduce(weights)) or 1
     sizes = abs(weights) // factor
     total = int(sizes.sum())
-    needed = math.floor(-bias) // factor + 1 + int(sizes[weights < 0].sum())
+    needed = math.floor(-Fraction(bias) * scale) // factor + 1 + int(sizes[weights < 0].sum())
     top = total.bit_length()
     constant = (1 << top) - min(max(needed, 0), total + 1)
-    return _sum(_row(sources) + (weights < 0), sizes, constant, {top: unit}, first_carry)
+    rows = _row(_STAND_IN + 1 + np.arange(len(weights))) + (weights < 0)
+    return _sum(rows, sizes, constant, {top: _STAND_IN}, first_carry)
 
 
 def _sum(

@@ -71,7 +71,7 @@ def test_real_relu_weights_are_proved_in_exact_arithmetic():
         ([([1, 1], 0, "gelu")], {}, "no activation `gelu`"),
         (XOR, {"inputs": ["a", "b", "c"]}, "has 2 inputs"),
         (XOR, {"levels": (1, 1)}, "two different numbers"),
-        (XOR, {"argmax": True}, "2 to 256 scores"),
+        ([(np.ones((257, 1)), np.zeros(257))], {"argmax": True}, "up to 256 scores"),
     ],
 )
 def test_bad_arrays_are_named(layers, options, message):

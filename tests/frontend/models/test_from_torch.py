@@ -44,9 +44,12 @@ def test_a_relu_module_is_shown_wrong_where_it_is_wrong():
     assert module(torch.tensor([a & 1, a >> 1, b & 1, b >> 1]).float()).argmax() != (a + b) % 3
 
 
-def test_what_cannot_be_read_is_named():
-    with pytest.raises(nandnet.NandnetError, match=r"Conv in node `/0/Conv`"):
-        nandnet.from_torch(nn.Sequential(nn.Conv1d(1, 1, 2)), shape=(1, 24))
+def test_what_cannot_be_read_is_named(capfd):
+    with pytest.raises(nandnet.NandnetError, match=r"Elu in node `.*0/Elu`"):
+        nandnet.from_torch(nn.Sequential(nn.ELU()), shape=(24,))
+    with pytest.raises(nandnet.NandnetError, match="cannot export"):
+        nandnet.from_torch(Forward(torch.special.i0), shape=(24,))
+    assert capfd.readouterr() == ("", "")
     with pytest.raises(nandnet.NandnetError, match="shape="):
         nandnet.from_torch(nn.Linear(3, 1), shape=(4,))
 
@@ -77,6 +80,12 @@ def binarised_through_data(x):
     return h > 0.75
 
 
+def clipped_through_data(x):
+    h = x[:, :1] - x[:, 1:2]
+    h.data.clamp_(min=0)
+    return h > -0.5
+
+
 def clipped_through_a_view(x):
     h = x[:, :1] - x[:, 1:2]
     h.view(-1).relu_()
@@ -93,14 +102,14 @@ UNTRACED = {
     "uses the size": lambda x: total(x) > len(x[:, 1].nonzero()) + 0.5,
     "size of a tensor": lambda x: x[:, :1] < 0.5 if x[x > 0].numel() == 2 else x[:, :1] > 0.5,
     "branches on a": branching_on_a_copy,
-    "`.data`": binarised_through_data,
+    "in place through": clipped_through_data,
     "through a view": clipped_through_a_view,
     "branches on a value": lambda x: x[:, :1] < 0.5 if x[0, 1] > 0 else x[:, :1] > 0.5,
     "with `item`": lambda x: total(x) - x.max().item() > 0.5,
     "with `numpy`": lambda x: torch.from_numpy(x.numpy()[:, :1]) + x[:, 1:2] > 0.5,
     "to bool": lambda x: ((x[:, :1] > 0) + (x[:, 1:2] > 0)).float() > 1.5,
     "to uint8": lambda x: (x[:, :1] > 0).byte() - (x[:, 1:2] > 0).byte() > 0,
-    "ReduceMax": lambda x: x - x.max() > -0.5,
+    "ReduceMin": lambda x: x - x.min() > 0.5,
 }
 
 
@@ -123,6 +132,10 @@ def test_what_a_trace_gets_wrong_is_run_if_narrow_and_named_if_wide(cause):
         (30, lambda x: total(x[:, :10]) / 10 < 0.3),
         (30, lambda x: (total(x) / 30 - 0.5).sign() > 0),
         (30, lambda x: total(x) + 1e-10 > 0),
+        (30, binarised_through_data),
+        (30, lambda x: (total(x) - 9).clamp(-1, 1) >= 1),
+        (30, lambda x: (total(x) - 9).clamp(0, 1) >= 0),
+        (30, lambda x: (0.1 * x.view(-1, 3, 10).sum(2)).amax(1, keepdim=True) * -2 > -0.9),
         (30, lambda x: x.sum(1, keepdim=True).relu_() > 7),
     ],
 )

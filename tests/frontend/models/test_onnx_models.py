@@ -128,13 +128,34 @@ def test_bad_files_are_refused(tmp_path, cli):
     proto, data = onnx.load(path), path.read_bytes()
     proto.graph.initializer[0].dims[:] = [50_000, 50_000]
     onnx.save(proto, "large.onnx")
-    onnx.save(onnx.load(path), "two.onnx", save_as_external_data=True, size_threshold=0)
     for name in ("cut.onnx", "cut.safetensors", "model.pt"):
         (tmp_path / name).write_bytes(data[:100])
-    causes = {"large.onnx": "the limit is", "two.onnx": "external data", "model.pt": "never opened"}
+    causes = {"large.onnx": "the limit is", "model.pt": "never opened"}
     for name, cause in (causes | {"cut.onnx": "cut off", "cut.safetensors": "cut off"}).items():
         outcome = cli("info", name)
         assert (outcome.status, cause in outcome.err) == (2, True), outcome.err
+
+
+def test_weights_in_another_file_come_from_the_models_own_folder_only(tmp_path, cli):
+    whole, folder = model(f"{DENSE}y = Relu(z)", tmp_path), tmp_path / "two files"
+    folder.mkdir()
+    options = {"save_as_external_data": True, "location": "w.data", "size_threshold": 0}
+    onnx.save(onnx.load(whole), path := folder / "m.onnx", **options)
+    bits = np.random.default_rng(1).integers(0, 2, (9, 24))
+    assert nandnet.load(path).evaluate(bits) == pytest.approx(
+        reference(whole, bits.reshape(9, 4, 6))
+    )
+
+    outside = (folder / "w.data").rename(tmp_path / "w.data")
+    (folder / "link").symlink_to(outside)
+    (folder / "cut").write_bytes(outside.read_bytes()[:100])
+    for location in ("w.data", "../w.data", str(outside), "link", "cut"):
+        proto = onnx.load(path, load_external_data=False)
+        for tensor in proto.graph.initializer:
+            tensor.external_data[0].value = location
+        path.write_bytes(proto.SerializeToString())
+        outcome = cli("info", path)
+        assert (outcome.status, "in another file" in outcome.err) == (2, True), location
 
 
 def test_the_binarised_network_labels_every_digit(circuits):

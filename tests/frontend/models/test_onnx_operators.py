@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
+from nandnet.frontend.models.coding import InputCoding, ModelOptions
 from nandnet.frontend.models.onnx_graph import to_network
 from nandnet.frontend.models.onnx_operators import MOVES, OPERATORS
-from nandnet.frontend.models.originals import Original, Unreadable
+from nandnet.frontend.models.originals import Original
+from nandnet.frontend.models.tracer import Unreadable
 from nandnet.ir import forward
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::nandnet.GuaranteeWarning")]
@@ -54,12 +56,12 @@ def of_one_bit(case, data):
 
 
 def at_one(model):
-    original = Original(runtime="", call=None, input_sizes={"bit": 1}, levels=(0, 1), argmax=False)
-    network, original = to_network(model, original, name="g", levels=(0, 1))
+    original = Original(runtime="", call=None, inputs=InputCoding({"bit": 1}))
+    network, original = to_network(model, original, ModelOptions(levels=(0, 1)), name="g")
     return forward.outputs(network, np.ones((1, 1)))[0], original
 
 
-@pytest.mark.parametrize("operator", [*MOVES, *OPERATORS])
+@pytest.mark.parametrize("operator", sorted({*MOVES, *OPERATORS}))
 def test_an_operator_passes_its_node_tests(operator, cases):
     passed = 0
     for case in (each for each in cases if each.model.graph.node[0].op_type == operator):

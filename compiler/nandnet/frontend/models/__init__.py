@@ -1,11 +1,14 @@
 """Networks whose weights were made elsewhere, by hand or by training. Read the files in order.
 
 signals         a tensor as an affine function of the neurons so far
-thresholds      other weights for a step, which fire on the same inputs
+thresholds      how near a step's sum comes to 0, and other weights that fire on the same inputs
 tracer          activations become layers of neurons; the ports, and the notes on what was assumed
+gates           products of bits, and the logic gates that are written with them
 given_arrays    weights and biases, layer by layer
 samples         the inputs on which to try a network
+coding          the options; bits as levels, as tokens or as one-hot groups
 originals       a reading is compared with the model itself; a narrow one may be read by running it
+windows         what a convolution or a pooling reads
 onnx_operators  what each node does to a signal
 onnx_graph      the checks on an ONNX file, and the walk over its nodes
 onnx_session    an ONNX model in onnxruntime

@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.frontend.models.tracer import Levels, Tracer, check_size
+from nandnet.frontend.models.signals import Signal
+from nandnet.frontend.models.tracer import (
+    Levels,
+    Tracer,
+    check_size,
+    checked_levels,
+    note_on_levels,
+    with_doubt,
+)
 from nandnet.ir import (
     LINEAR,
     SIGMOID,
@@ -39,8 +47,10 @@ def to_network(
     if not (checked := [_checked(layer, k) for k, layer in enumerate(layers)]):
         raise NandnetError("no layer was given", hint="give a list of (weights, biases) pairs")
     check_size(sum(layer.weights.nnz for layer in checked))
-    tracer = Tracer(named_ports(inputs or "x", checked[0].weights.shape[1], "input"), levels)
-    signal = tracer.inputs()
+    count, pair = checked[0].weights.shape[1], checked_levels(levels)
+    tracer = Tracer(named_ports(inputs or "x", count, "input"), knows_levels=levels is not None)
+    tracer.notes.append(note_on_levels("input", pair))
+    signal = Signal.of_units(0, (count,)).two_valued(*pair)
     for k, layer in enumerate(checked):
         if layer.weights.shape[1] != signal.size:
             raise NandnetError(
@@ -58,7 +68,8 @@ def to_network(
     if argmax:
         signal = tracer.class_number(signal)
     names = outputs or (CLASS if argmax else "y")
-    return tracer.network(name, signal, named_ports(names, signal.size, "output"))
+    network = tracer.network(name, signal, named_ports(names, signal.size, "output"))
+    return with_doubt(network, tracer.close_calls)
 
 
 def named_ports(names: Names, count: int, role: str) -> tuple[Port, ...]:

@@ -16,9 +16,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.frontend.models.originals import Original, Unreadable, imported
+from nandnet.frontend.models.coding import ModelOptions
+from nandnet.frontend.models.originals import Original, imported
 from nandnet.frontend.models.signals import Signal
-from nandnet.frontend.models.tracer import Levels, Tracer
+from nandnet.frontend.models.tracer import Tracer, Unreadable
 from nandnet.ir import (
     LINEAR,
     STEP,
@@ -41,32 +42,33 @@ if TYPE_CHECKING:
     from onnx import ModelProto
 
 
-def read_model(path: Path, levels: Levels | None = None, argmax: bool = False) -> Network | Design:
+def read_model(path: Path, **options: Any) -> Network | Design:
+    """The options are those of `ModelOptions`."""
     data = files.read_bytes(path)
     try:
         if path.suffix.lower() == ".onnx":
-            return _read_onnx(data, path.stem, levels, argmax)
+            return _read_onnx(data, path, ModelOptions(**options))
         with needing("safetensors"):
             return _own_safetensors(path)
     except NandnetError as error:
         raise error.at(Location(str(path))) from None
 
 
-def _read_onnx(data: bytes, name: str, levels: Levels | None, argmax: bool) -> Network | Design:
+def _read_onnx(data: bytes, path: Path, options: ModelOptions) -> Network | Design:
     with needing("onnx"):
         from nandnet.frontend.models import onnx_graph
     with needing("onnxruntime"):
         from nandnet.frontend.models.onnx_session import in_onnxruntime
 
-    model = onnx_graph.parse(data)
-    original = in_onnxruntime(model, levels, argmax)
+    model = onnx_graph.parse(data, path.parent)
+    original = in_onnxruntime(model, options)
 
     def by_structure() -> tuple[Network, Original]:
-        if levels is None and not argmax and (own := _own_onnx(model, original)):
+        if options == ModelOptions() and (own := _own_onnx(model, original)):
             return own
-        return onnx_graph.to_network(model, original, name=name, levels=levels)
+        return onnx_graph.to_network(model, original, options, name=path.stem)
 
-    return imported(original, by_structure, name=name)
+    return imported(original, by_structure, name=path.stem)
 
 
 class _VerbatimTracer(Tracer):
@@ -75,7 +77,7 @@ class _VerbatimTracer(Tracer):
     def step(self, sums: Signal, *, or_equal: bool = False, matters: Mask | None = None) -> Signal:
         return super().step(sums, or_equal=True) if or_equal else self.layer(sums, STEP)
 
-    def layer(self, sums: Signal, activation: Activation) -> Signal:
+    def layer(self, sums: Signal, activation: Activation, is_optional: bool = False) -> Signal:
         self.close_calls += bool(sums.error.any())
         return super().layer(sums, activation)
 
@@ -93,8 +95,8 @@ def _own_onnx(model: ModelProto, original: Original) -> tuple[Network, Original]
         linear = {f"layer{k}.sums" for k, name in enumerate(activations) if name == LINEAR.name}
     if [shape for shape, _ in input_types(model).values()] != [(1, count)]:
         return None
-    tracer = _VerbatimTracer([Port("sources", count)], levels=(0, 1))
-    interpreter = started(model, tracer, batch=None)  # A large export has its batch last.
+    tracer = _VerbatimTracer([Port("sources", count)], knows_levels=True)
+    interpreter = started(model, tracer, Signal.of_units(0, (count,)), batch=None)
     try:
         for node in needed_nodes(model, [x for each in model.graph.node for x in each.output]):
             interpreter.run(node)

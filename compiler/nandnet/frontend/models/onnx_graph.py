@@ -1,8 +1,9 @@
-"""A dense feed-forward ONNX model as a network. Its nodes are run on signals, not on numbers."""
+"""A feed-forward ONNX model as a network. Its nodes are run on signals, not on numbers."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,20 +11,25 @@ import onnx
 from google.protobuf.message import DecodeError
 from onnx import GraphProto, ModelProto, NodeProto, ValueInfoProto, helper, numpy_helper
 
+from nandnet.frontend.models.coding import ModelOptions
 from nandnet.frontend.models.given_arrays import CLASS, Names, named_ports, port_widths
-from nandnet.frontend.models.onnx_operators import OnnxInterpreter, attributes, describe
-from nandnet.frontend.models.originals import Original, Unreadable
+from nandnet.frontend.models.onnx_operators import OnnxInterpreter, attributes, describe, greater
+from nandnet.frontend.models.originals import Original
 from nandnet.frontend.models.signals import FLOAT32_EPSILON, Signal
-from nandnet.frontend.models.tracer import Levels, Tracer, check_size
+from nandnet.frontend.models.thresholds import WIDE_FAN_IN
+from nandnet.frontend.models.tracer import Tracer, Unreadable, check_size, note_on_threshold
 from nandnet.ir import Network
 from nandnet.support.errors import NandnetError, summarise
 from nandnet.support.ordering import LoopError, in_order
 
 _RANDOM = ("Bernoulli", "Multinomial", "Random")
+_ONLY_RESHAPE = ("Identity", "Flatten", "Reshape", "Squeeze", "Unsqueeze")
+_EACH_ALIKE = ("Add", "Sub", "Mul", "Div", "Cast", "Identity")
 _KEEP_THE_ORDER = ("Softmax", "LogSoftmax", "Sigmoid")
 
 
-def parse(data: bytes) -> ModelProto:
+def parse(data: bytes, folder: Path | None = None) -> ModelProto:
+    """Weights that are in other files are read only from the model's own `folder`."""
     try:
         model = onnx.load_model_from_string(data)
     except DecodeError:
@@ -31,6 +37,14 @@ def parse(data: bytes) -> ModelProto:
     if not model.graph.output or not model.opset_import:
         raise NandnetError("this file is cut off, damaged, or not an ONNX model")
     check_size(sum(math.prod(tensor.dims) for tensor in model.graph.initializer))
+    if folder:
+        try:
+            onnx.load_external_data_for_model(model, str(folder.resolve()))
+        except (OSError, RuntimeError, ValueError, onnx.checker.ValidationError) as error:
+            raise NandnetError(
+                f"this model's weights are in another file, which cannot be read: {error}",
+                hint="that file must be whole, in the model's own folder, and no link",
+            ) from None
     _check_fixed([*model.graph.node, *(x for f in model.functions for x in f.node)], model.graph)
     return model
 
@@ -38,38 +52,55 @@ def parse(data: bytes) -> ModelProto:
 def to_network(
     model: ModelProto,
     original: Original,
+    options: ModelOptions,
     *,
     name: str,
-    levels: Levels | None,
     inputs: Names | None = None,
     outputs: Names | None = None,
 ) -> tuple[Network, Original]:
     """The network, and the original told what that network's outputs stand for."""
-    tracer = Tracer(original.input_ports(inputs), levels, has_original=True)
-    interpreter = started(model, tracer, batch_size(model))
+    knows_levels = options.levels is not None or bool(options.groups)
+    tracer = Tracer(original.inputs.ports(inputs), knows_levels=knows_levels)
+    interpreter = started(model, tracer, original.inputs.signal(tracer), batch_size(model))
     if any(node.op_type == "BatchNormalization" for node in model.graph.node):
         tracer.notes.append("batch normalisation is folded into the weights")
-    scores, last_nodes = _scores(model, original.argmax)
+    level = original.threshold
+    scores, last_nodes = _scores(model, original.argmax) if level is None else (None, [])
     wanted = [scores] if scores else [each.name for each in model.graph.output]
-    for node in needed_nodes(model, wanted):
-        interpreter.run(node)
-    results = {tensor: interpreter.signal(tensor) for tensor in wanted}
+    if level is not None:
+        results = {tensor: _above(model, interpreter, tensor, level) for tensor in wanted}
+        tracer.notes.append(note_on_threshold(level))
+    else:
+        for node in needed_nodes(model, wanted):
+            interpreter.run(node)
+        results = {tensor: interpreter.output(tensor) for tensor in wanted}
     result = Signal.joined(list(results.values()))
+    if scores and result.size == 1:  # One score is a probability, or else a logit.
+        output = model.graph.output[0].name
+        if any(node.op_type != "Sigmoid" for node in last_nodes):
+            raise Unreadable(f"{describe(last_nodes[0])} is not supported on a single score")
+        original = replace(original, threshold=0 if _logit(model, output) is None else 0.5)
+        return to_network(
+            model, original, options, name=name, inputs=inputs, outputs=outputs or CLASS
+        )
     if scores:
-        result = tracer.class_number(_as_scores(results[scores], last_nodes, tracer.notes))
+        result = tracer.class_number(_as_scores(model, interpreter, original, scores, last_nodes))
         original = replace(original, digits=result.size)
     names = CLASS if scores else port_widths({x: each.size for x, each in results.items()}, "y")
     network = tracer.network(name, result, named_ports(outputs or names, result.size, "output"))
-    is_exact = not tracer.close_calls and (network.has_only_steps or not result.error.any())
-    return network, replace(original, output_levels=tracer.output_levels, is_exact=is_exact)
+    is_exact = not tracer.close_calls and (network.has_only_steps or not result.worst_error.any())
+    original = replace(original, output_levels=tracer.output_levels, close_calls=tracer.close_calls)
+    return network, replace(original, is_exact=is_exact)
 
 
-def started(model: ModelProto, tracer: Tracer, batch: int | None) -> OnnxInterpreter:
-    """An interpreter in which the model's inputs are the tracer's."""
-    interpreter, bits, first = OnnxInterpreter(model, tracer, batch), tracer.inputs(), 0
+def started(
+    model: ModelProto, tracer: Tracer, inputs: Signal, batch: int | None
+) -> OnnxInterpreter:
+    """An interpreter in which the model's inputs hold these entries."""
+    interpreter, first = OnnxInterpreter(model, tracer, batch), 0
     for tensor, (shape, dtype) in input_types(model).items():
         places = first + np.arange(math.prod(shape)).reshape(shape)
-        interpreter.values[tensor], interpreter.types[tensor] = bits.picked(places), dtype
+        interpreter.values[tensor], interpreter.types[tensor] = inputs.picked(places), dtype
         first += places.size
     return interpreter
 
@@ -109,13 +140,12 @@ def needed_nodes(model: ModelProto, tensors: list[str]) -> Iterator[NodeProto]:
 def _check_fixed(nodes: Sequence[NodeProto], graph: GraphProto) -> None:
     """Refuse what is random, in training mode or in another file, in inner graphs too."""
     constants = {tensor.name: tensor for tensor in graph.initializer}
-    for tensor in [*graph.initializer, *(each.t for node in nodes for each in node.attribute)]:
+    given = [each for node in nodes for each in node.attribute]
+    sparse = [*graph.sparse_initializer, *(each.sparse_tensor for each in given)]
+    parts = [part for each in sparse for part in (each.values, each.indices)]
+    for tensor in [*graph.initializer, *(each.t for each in given), *parts]:
         if tensor.data_location == tensor.EXTERNAL:
-            raise NandnetError(
-                f"the tensor `{tensor.name}` is external data, in another file, which is not read",
-                hint="export with `external_data=False`, or make one file of the two:"
-                " `onnx.save(onnx.load(path), new_path)`",
-            )
+            raise NandnetError(f"the tensor `{tensor.name}` is in another file, which is not read")
     for node in nodes:
         for each in node.attribute:
             if each.type == each.GRAPH:
@@ -166,15 +196,72 @@ def _scores(model: ModelProto, argmax: bool) -> tuple[str | None, list[NodeProto
     return tensor if argmax else None, last_nodes
 
 
-def _as_scores(scores: Signal, last_nodes: list[NodeProto], notes: list[str]) -> Signal:
+def _logit(model: ModelProto, tensor: str) -> str | None:
+    """The tensor that this one is the sigmoid of, if there is one."""
+    makers = {node.output[0]: node for node in model.graph.node if node.output and node.input}
+    while (node := makers.pop(tensor, None)) and node.op_type in _ONLY_RESHAPE:
+        tensor = node.input[0]
+    return node.input[0] if node and node.op_type == "Sigmoid" else None
+
+
+def _above(model: ModelProto, interpreter: OnnxInterpreter, tensor: str, level: float) -> Signal:
+    """Whether each entry is above the level. That of a last sigmoid is moved to its argument."""
+    logit = _logit(model, tensor) if 0 < level < 1 else None
+    for node in needed_nodes(model, [tensor := logit or tensor]):
+        interpreter.run(node)
+    x, dtype = interpreter.output(tensor), interpreter.types[tensor]
+    if not logit:
+        return greater(interpreter, x, np.array(level, dtype if dtype.kind == "f" else float))
+    blurred = replace(x, error=x.error + 2 * FLOAT32_EPSILON / (level * (1 - level)), extreme=None)
+    return interpreter.tracer.step(blurred.shifted(-math.log(level / (1 - level))))
+
+
+def _as_scores(
+    model: ModelProto,
+    interpreter: OnnxInterpreter,
+    original: Original,
+    tensor: str,
+    last_nodes: list[NodeProto],
+) -> Signal:
     """The last nodes are left out, which needs all the scores to lie along their axis."""
+    scores, tracer = interpreter.signal(tensor), interpreter.tracer
+    places = scores.places[:, -1:] if original.scores_each_token(scores.shape) else scores.places
+    blur = np.zeros(scores.size)
     for node in last_nodes:
         axis = attributes(node).get("axis", 0 if node.op_type == "ArgMax" else -1)
-        if node.op_type != "Sigmoid" and scores.shape[axis:][:1] != (scores.size,):
+        if node.op_type != "Sigmoid" and scores.shape[axis:][:1] != (places.size,):
             raise Unreadable(f"{describe(node)} is not supported along one of several axes")
         if node.op_type != "ArgMax":
-            notes.append(f"the last {node.op_type} is left out, as it keeps the scores' order")
+            tracer.notes.append(
+                f"the last {node.op_type} is left out, as it keeps the scores' order"
+            )
             # Scores this near may be rounded to one value. A sigmoid flattens out exponentially.
             spread = 1 + np.exp(scores.reach.clip(max=99) * (node.op_type == "Sigmoid"))
-            scores = replace(scores, error=scores.error + 2 * FLOAT32_EPSILON * spread)
-    return replace(scores, shape=(scores.size,))
+            blur += 2 * FLOAT32_EPSILON * spread
+    scores = replace(scores, error=scores.error + blur)
+    counts, unit = _unscaled(model, interpreter, tensor)
+    if (
+        counts.size != scores.size
+        or not counts.is_whole.all()
+        or scores.worst_error.max() > unit / 4
+    ):
+        return scores.picked(places.ravel())
+    # Equal counts are rounded alike, and the others are too far apart to change places.
+    counts = counts.picked(places.ravel())
+    is_long = counts.fan_in.max() > WIDE_FAN_IN and tracer.reads_bits(counts)
+    return tracer.counted(counts) if interpreter.gates and is_long else counts
+
+
+def _unscaled(model: ModelProto, interpreter: OnnxInterpreter, tensor: str) -> tuple[Signal, float]:
+    """What the scores were before they were all shifted and scaled alike, and by what factor."""
+    makers, unit = {node.output[0]: node for node in model.graph.node if node.output}, 1.0
+    while (node := makers.get(tensor)) and node.op_type in _EACH_ALIKE:
+        operands = [interpreter.values[name] for name in node.input]
+        constants = [x.item() for x in operands if isinstance(x, np.ndarray) and x.size == 1]
+        is_first = isinstance(operands[0], Signal)
+        if len(constants) != len(operands) - 1 or (node.op_type == "Sub" and not is_first):
+            break
+        if node.op_type in ("Mul", "Div"):
+            unit *= constants[0] if node.op_type == "Mul" else 1 / constants[0]
+        tensor = node.input[not is_first]
+    return interpreter.output(tensor), unit

@@ -11,23 +11,27 @@ import numpy as np
 import onnxruntime
 from onnx import ModelProto
 
+from nandnet.frontend.models.coding import InputCoding, ModelOptions
 from nandnet.frontend.models.onnx_graph import batch_size, input_types
 from nandnet.frontend.models.originals import Original, Tensors
-from nandnet.frontend.models.tracer import Levels, check_size, checked_levels
+from nandnet.frontend.models.tracer import check_size
 from nandnet.support.arrays import Reals
 from nandnet.support.errors import NandnetError
 
 
-def in_onnxruntime(model: ModelProto, levels: Levels | None, argmax: bool) -> Original:
+def in_onnxruntime(model: ModelProto, given: ModelOptions) -> Original:
     """The session starts with the first call, so that nandnet's own errors come first."""
-    types, pair, batch = input_types(model), checked_levels(levels), batch_size(model)
+    types, batch = input_types(model), batch_size(model)
     sizes = {name: math.prod(shape) for name, (shape, _) in types.items()}
     starts = np.cumsum([0, *sizes.values()]).tolist()
     check_size(starts[-1] * (batch or 1))
     names = [each.name for each in model.graph.output]
+    coding = InputCoding.of(sizes, given)
+    what = "levels" if given.tokens is None else "tokens"
+    held = [*coding.levels] if given.tokens is None else [each[-1] for each in coding.groups]
     for name, (_, dtype) in types.items():
-        if dtype.kind in "biu" and np.array(pair).astype(dtype).tolist() != list(pair):
-            raise NandnetError(f"the input `{name}` is {dtype}, which cannot hold the levels")
+        if dtype.kind in "biu" and np.array(held).astype(dtype).tolist() != held:
+            raise NandnetError(f"the input `{name}` is {dtype}, which cannot hold the {what}")
 
     @cache
     def session() -> Any:
@@ -60,9 +64,9 @@ def in_onnxruntime(model: ModelProto, levels: Levels | None, argmax: bool) -> Or
     return Original(
         runtime="onnxruntime",
         call=call,
-        input_sizes=sizes,
-        levels=pair,
-        argmax=argmax,
+        inputs=coding,
+        argmax=given.argmax,
+        threshold=given.threshold,
         batch=(batch or Original.batch) if has_batch else 1,
     )
 

@@ -12,16 +12,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nandnet.frontend.models.coding import InputCoding
 from nandnet.frontend.models.given_arrays import CLASS, Names, named_ports, port_widths
-from nandnet.frontend.models.samples import (
-    MAX_TABLE_BITS,
-    can_run_every_input,
-    every_input,
-    telling_inputs,
+from nandnet.frontend.models.samples import MAX_TABLE_BITS, can_run, telling_inputs
+from nandnet.frontend.models.tracer import (
+    Unreadable,
+    note_on_class,
+    note_on_levels,
+    note_on_threshold,
+    with_doubt,
 )
-from nandnet.frontend.models.tracer import note_on_class, note_on_levels
 from nandnet.ir import (
     STEP,
+    Cell,
     Design,
     DesignBuilder,
     Interface,
@@ -31,9 +34,10 @@ from nandnet.ir import (
     exact,
     forward,
 )
+from nandnet.logic.cells.dont_cares import dont_care_where
 from nandnet.logic.cells.tables import RowTable
 from nandnet.support import progress
-from nandnet.support.arrays import Bits, Mask, Reals
+from nandnet.support.arrays import Bits, Reals
 from nandnet.support.errors import NandnetError, counted, summarise
 from nandnet.support.packing import int_of_bits
 
@@ -41,11 +45,9 @@ _VALUES_AT_ONCE = 1 << 22
 _RELATIVE, _ABSOLUTE = 1e-3, 1e-5
 """How far real outputs may be apart: a share of the largest, and a floor."""
 
+REAL_OUTPUTS = "give --argmax for the class, or --threshold T for whether each output is above T"
+
 Tensors = Mapping[str, NDArray[Any]]
-
-
-class Unreadable(NandnetError):
-    """The model's structure gives no network, or a wrong one. It may still be run."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,9 +55,10 @@ class Original:
     runtime: str
     call: Callable[[Reals], Tensors]
     """From (batch, input values) to each output by name. It raises only NandnetError."""
-    input_sizes: Mapping[str, int]
-    levels: tuple[float, float]
-    argmax: bool
+    inputs: InputCoding
+    argmax: bool = False
+    threshold: float | None = None
+    """If given, each output is whether the model gives more. Then `argmax` is not used."""
     batch: int = 1024
     """The most inputs for one call."""
     output_levels: tuple[float, float] = (0, 1)
@@ -64,13 +67,21 @@ class Original:
     """If the output is a whole number, such as a class, its width in bits."""
     is_exact: bool = False
     """Whether it is known that its rounding changes none of the network's bits."""
-
-    def input_ports(self, names: Names | None) -> tuple[Port, ...]:
-        sizes = self.input_sizes
-        return named_ports(names or port_widths(sizes, "x"), sum(sizes.values()), "input")
+    close_calls: int = 0
+    """How many of the network's steps it may round across their threshold."""
 
     def tensors(self, rows: Bits) -> Tensors:
-        return self.call(np.take(self.levels, rows))
+        tensors = self.call(self.inputs.values(rows))
+        if self.threshold is not None:  # A Python float takes the tensor's type, as in PyTorch.
+            return {name: each > float(self.threshold) for name, each in tensors.items()}
+        return {
+            name: each[:, -1] if self.scores_each_token(each.shape) else each
+            for name, each in tensors.items()
+        }
+
+    def scores_each_token(self, shape: tuple[int, ...]) -> bool:
+        """Such a model answers at the last token."""
+        return self.argmax and len(shape) == 3 and 1 < shape[1] == len(self.inputs.groups)
 
     def numbers(self, rows: Bits, *, alone: bool) -> Reals:
         """(batch, input bits) to (batch, outputs). The function is that of one input `alone`.
@@ -115,6 +126,12 @@ class Imported(Network):
     """It is no field, so an edited or saved copy has none."""
 
 
+class ImportedTable(Design):
+    """A model that was read by running it."""
+
+    original: Original
+
+
 def imported(
     original: Original,
     by_structure: Callable[[], tuple[Network, Original]],
@@ -130,34 +147,50 @@ def imported(
         return _compared(network, original)
     except Unreadable as error:
         obstacle = error
-    if (count := sum(original.input_sizes.values())) > MAX_TABLE_BITS:
+    if (coding := original.inputs).count > 1 << MAX_TABLE_BITS:
         limit = f"a model is read by running it only up to {MAX_TABLE_BITS} input bits"
-        hint = "\n".join(filter(None, [obstacle.hint, f"{limit}, and this one has {count:,}"]))
+        hint = "\n".join(
+            filter(None, [obstacle.hint, f"{limit}, and this one has {coding.bits:,}"])
+        )
         raise NandnetError(obstacle.message, hint=hint)
-    rows = every_input(count)
+    rows = coding.every_row()
     try:
         numbers = original.numbers(rows, alone=True)
     except NandnetError as error:
         raise NandnetError(obstacle.message, hint=error.message) from None
     bits = original.encoded(numbers)
     if network is not None and bits.shape[1] == network.output_bits and np.isin(bits, (0, 1)).all():
-        ports, notes = network.outputs, [note_on_levels("input", original.levels)]
-    elif coding := _coding(original, rows[:1], numbers):
-        original, names, notes = coding
+        ports, notes = network.outputs, []
+        notes += [] if original.threshold is None else [note_on_threshold(original.threshold)]
+    elif found := _output_coding(original, rows[:1], numbers):
+        if original.threshold is None and found[0].threshold is not None:
+            numbers = (numbers > found[0].threshold).astype(np.float64)
+        original, names, notes = found
         ports = named_ports(outputs or names, sum(names.values()), "output")
     else:
-        hint = "its outputs are not bits; if they are scores, --argmax reads the class"
-        raise NandnetError(obstacle.message, hint=hint)
+        raise NandnetError(
+            f"{obstacle.message}, so the model is read by running it, but its outputs are not bits",
+            hint=REAL_OUTPUTS,
+        )
     ran = f"the model was read as its table in {original.runtime}, because {obstacle.message}"
-    sources = original.input_ports(inputs) if network is None else network.inputs
-    interface = Interface(name=name, inputs=sources, outputs=ports, notes=(*notes, ran))
-    return table_design(interface, rows, original.encoded(numbers) == 1)
+    sources = coding.ports(inputs) if network is None else network.inputs
+    notes = [coding.note, *notes, ran]
+    interface = Interface(name=name, inputs=sources, outputs=ports, notes=tuple(notes))
+    cell = RowTable(rows, (original.encoded(numbers) == 1).view(np.uint8))
+    design = cell_design(interface, cell, original)
+    table = ImportedTable(**{each.name: getattr(design, each.name) for each in fields(design)})
+    table.original = replace(original, is_exact=True)
+    return table
 
 
-def table_design(interface: Interface, rows: Bits, outputs: Mask) -> Design:
+def cell_design(interface: Interface, cell: Cell, original: Original | None = None) -> Design:
+    """A design that is this one cell, with the don't-cares of the model that it stands for."""
     builder = DesignBuilder(interface.name)
-    sources = builder.sources_like(interface)
-    builder.sinks_like(interface, builder.cell(RowTable(rows, outputs.view(np.uint8)), sources))
+    sinks = builder.cell(cell, sources := builder.sources_like(interface))
+    if original and original.inputs.has_dont_cares:
+        is_free = builder.not_(original.inputs.is_specified(builder, sources))
+        sinks = tuple(dont_care_where(builder, is_free, wire) for wire in sinks)
+    builder.sinks_like(interface, sinks)
     return builder.design()
 
 
@@ -182,8 +215,11 @@ def mismatch(network: Network, original: Original, row: Bits, ours: Reals, their
 
 
 def _compared(network: Network, original: Original) -> Imported:
-    is_every = can_run_every_input(network)
-    rows = every_input(network.source_count) if is_every else telling_inputs(network)
+    is_every = can_run(network, (coding := original.inputs).count)
+    is_doubtful = original.close_calls and not is_every
+    if is_doubtful and coding.groups and coding.count <= 1 << MAX_TABLE_BITS:
+        raise Unreadable("it has too many weights to compare them with it on every input")
+    rows = coding.every_row() if is_every else coding.nearest_rows(telling_inputs(network))
     ours, theirs = network_outputs(network, rows), original.outputs(rows, alone=False)
     if ours.shape != theirs.shape:
         sizes = counted(theirs.shape[1], "output"), ours.shape[1]
@@ -197,25 +233,31 @@ def _compared(network: Network, original: Original) -> Imported:
             raise Unreadable(mismatch(network, original, rows[k], ours[k], alone))
     takes_bits = all(port.kind != "real" for port in network.inputs)
     extent = "every input" if is_every and takes_bits else counted(len(rows), "sample input")
+    network = with_doubt(network, original.close_calls) if is_doubtful else network
     network = replace(network, check=f"against {original.runtime} on {extent}")
     compared = Imported(**{each.name: getattr(network, each.name) for each in fields(network)})
     compared.original = replace(original, is_exact=original.is_exact or is_every)
     return compared
 
 
-def _coding(
+def _output_coding(
     original: Original, row: Bits, numbers: Reals
 ) -> tuple[Original, dict[str, int], list[str]] | None:
-    """How a table's numbers become bits, if they can; the output ports; the notes on both."""
-    tensors, notes = original.tensors(row), [note_on_levels("input", original.levels)]
+    """How a table's numbers become bits, if they can; the output ports; the notes on them."""
+    tensors = original.tensors(row)
+    notes = [] if original.threshold is None else [note_on_threshold(original.threshold)]
     sizes, values = {name: each.size for name, each in tensors.items()}, np.unique(numbers)
     if original.argmax and (scores := sum(sizes.values())) > 1:
         digits = (scores - 1).bit_length()
         return replace(original, digits=digits), {CLASS: digits}, [*notes, note_on_class(scores)]
     ports = port_widths(sizes, "y")
+    is_whole = all(each.dtype.kind in "iu" for each in tensors.values())
+    if original.argmax and not is_whole:  # One score is a probability, or else a logit.
+        level = 0.5 if values[0] >= 0 and values[-1] <= 1 else 0
+        classifier = replace(original, digits=0, output_levels=(0, 1), threshold=level)
+        return classifier, {CLASS: 1}, [note_on_threshold(level)]
     if np.isin(values, (0, 1)).all():
         return replace(original, digits=0, output_levels=(0, 1)), ports, notes
-    is_whole = all(each.dtype.kind in "iu" for each in tensors.values())
     if is_whole and numbers.shape[1] == 1 and values[0] >= 0:
         digits = int(values[-1]).bit_length()
         return replace(original, digits=digits), dict.fromkeys(ports, digits), notes

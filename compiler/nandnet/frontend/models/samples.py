@@ -19,7 +19,11 @@ _PASS_PRODUCTS, _PASS_ROWS = 1 << 25, (16, 1024)
 def can_run_every_input(network: Network, bits: int | None = None) -> bool:
     """Or every value of so many `bits`."""
     bits = network.source_count if bits is None else bits
-    return bits <= MAX_TABLE_BITS and network.weights.nnz << bits <= _MOST_PRODUCTS
+    return can_run(network, 1 << bits)
+
+
+def can_run(network: Network, inputs: int) -> bool:
+    return inputs <= 1 << MAX_TABLE_BITS and network.weights.nnz * inputs <= _MOST_PRODUCTS
 
 
 def every_input(bits: int) -> Bits:

@@ -1,5 +1,6 @@
-"""Other weights for a step, which fire on the same inputs."""
+"""How near a step's sum comes to 0, and other weights for it, which fire on the same inputs."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from nandnet.ir import SIGMOID, Layer, Matrix
+from nandnet.logic.functions.margins import margins
 from nandnet.support.arrays import Mask, Reals
 
 WIDE_FAN_IN = 16
@@ -16,6 +18,35 @@ _LARGEST_MULTIPLE = 1 << 16
 _NOISE = 1e-14
 """What folding in float64 may move a number by, as a share of it."""
 _FINEST_GRAIN = 2.0**-80
+_MOST_COUNTS = 1 << 18
+
+
+def clearances(weights: Matrix, biases: Reals, enough: Reals) -> Reals:
+    """For each sum of bits, a distance that it keeps from 0. Past `enough`, any will do."""
+    rows = np.split(weights.data, weights.indptr[1:-1])
+    firsts: dict[tuple[bytes, float], int] = {}  # A convolution has few different neurons.
+    keys = zip((row.tobytes() for row in rows), biases.tolist(), strict=True)
+    alike = [firsts.setdefault(key, k) for k, key in enumerate(keys)]
+    distinct, inverse = np.unique(np.array(alike, dtype=np.int64), return_inverse=True)
+    factors, scaled = common_factors(weights[distinct])
+    found = margins(scaled, biases[distinct] / factors) * factors
+    for k in np.unique(inverse[(found[inverse] <= enough) & (enough > 0)]):
+        found[k] = max(found[k], _by_counts(rows[distinct[k]], biases[distinct[k]]))
+    return found[inverse]
+
+
+def _by_counts(weights: Reals, bias: float) -> float:
+    """If the weights have few sizes, as in the difference of two scaled scores of a binarised
+    network, every count of each size is tried. The nearest count of the commonest is computed."""
+    sizes, counts = np.unique(abs(weights), return_counts=True)
+    sizes, counts = sizes[np.argsort(counts)], np.sort(counts)
+    if not len(sizes) or math.prod((counts[:-1] + 1).tolist()) > _MOST_COUNTS:
+        return 0.0
+    sums = np.array([bias + weights.clip(max=0).sum()])
+    for size, count in zip(sizes[:-1], counts[:-1], strict=True):
+        sums = np.add.outer(sums, size * np.arange(count + 1)).ravel()
+    sums += np.rint(-sums / sizes[-1]).clip(0, counts[-1]) * sizes[-1]
+    return float(abs(sums).min() - _NOISE * (abs(weights).sum() + abs(bias)))
 
 
 def common_factors(weights: Matrix) -> tuple[Reals, Matrix]:

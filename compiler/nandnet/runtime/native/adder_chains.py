@@ -6,7 +6,7 @@ number of adders and its sum's row, and then each adder's two operands and its c
 """
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
@@ -26,7 +26,8 @@ chain:
   {head}
   %initial = load {row}, ptr %head.0.row
   %first = getelementptr [3 x i32], ptr %head, i64 1
-  %stop = getelementptr [3 x i32], ptr %first, i32 %head.1
+  %count = udiv i32 %head.1, {words}
+  %stop = getelementptr [3 x i32], ptr %first, i32 %count
   br label %add
 add:
   %adder = phi ptr [%first, %chain], [%next, %add]
@@ -58,19 +59,21 @@ _FIELD = """
 """
 
 
-class AdderChains:
-    def __init__(self, chains: Sequence[tuple[Indices, Indices, int]]) -> None:
-        """Each chain is an odd number of rows to add, a row for each carry, and its sum's row.
+def listed(chains: Iterable[tuple[Indices, Indices, int]]) -> Indices:
+    """Each chain is an odd number of rows to add, a row for each carry, and its sum's row."""
+    parts = []
+    for added, carries, sum_row in chains:
+        parts.append(np.array([[added[0], len(carries), sum_row]]))
+        parts.append(np.column_stack([added[1::2], added[2::2], carries]))
+    return np.concatenate(parts)
 
-        The last row of all is a carry's.
-        """
+
+class AdderChains:
+    def __init__(self, lists: Iterable[Indices]) -> None:
         self.tile_words = words = _REGISTERS_A_ROW * host().lanes
-        self._row_count = 1 + max(int(carries[-1]) for _, carries, _ in chains)
-        parts = []
-        for added, carries, sum_row in chains:
-            parts.append(np.array([[words * added[0], len(carries), words * sum_row]]))
-            parts.append(words * np.column_stack([added[1::2], added[2::2], carries]))
-        self._list = np.concatenate(parts).astype(np.int32)
+        self._list = np.concatenate([each.astype(np.int32) for each in lists])
+        self._row_count = 1 + int(self._list.max())
+        self._list *= words
         self._code, address = _compiled(words)
         self._function = _SIGNATURE(address)
 
@@ -91,4 +94,4 @@ def _compiled(words: int) -> tuple[MachineCode, int]:
         name: "".join(_FIELD.format(name=name, k=k) for k in range(3)) for name in ("head", "adder")
     }
     code = MachineCode(host(), optimize=True)
-    return code, code.add("run", _LOOP.format(row=f"<{words} x i64>", **fields))
+    return code, code.add("run", _LOOP.format(row=f"<{words} x i64>", words=words, **fields))
