@@ -34,7 +34,6 @@ from nandnet.ir import (
 )
 from nandnet.logic.budget import Budget
 from nandnet.proof.equivalence import difference_in_edges
-from nandnet.recovery import recover_logic
 from nandnet.runtime import is_small
 from nandnet.runtime.arguments import by_name, patterns
 from nandnet.support.errors import NandnetError
@@ -253,14 +252,15 @@ class _Logic:
         self._circuit, self._source = circuit, _design_of(other)
         self.is_helped = isinstance(circuit, Network) and proof.may_help(circuit, self._source)
         if isinstance(circuit, Network) and (self.is_helped or is_small(circuit)):
-            self.design = Design.of(recover_logic(circuit).netlist)
+            self.design = Design.of(PublicNetwork.of(circuit).to_netlist())
         else:
             self.design = as_design(circuit)
 
     def stand_in(self, budget: Budget) -> Design:
         if not (self.is_helped and isinstance(self._circuit, Network) and self.design.netlist):
             return self.design
-        return Design.of(proof.stand_in(self._circuit, self.design.netlist, self._source, budget))
+        easier = proof.stand_in(self._circuit, self.design.netlist, self._source, budget)
+        return Design.of(replace(easier, care=self.design.netlist.care))
 
 
 def _on(ports: tuple[Port, ...], values: Mapping[str, Any]) -> dict[str, int]:

@@ -219,6 +219,14 @@ def test_numbers_that_are_no_token_are_dont_cares(option, last, tmp_path, cli):
     assert cli("run", *source, "x0=2", "x2=2").out == "class=1\n"
 
 
+def test_levels_are_asked_for_unless_a_binarised_model_converts_its_own_inputs():
+    module = mlp(modules.Sign(), inputs=6)
+    with pytest.raises(NandnetError, match="--levels -1 1"):
+        nandnet.from_torch(module, argmax=True)
+    converting = nandnet.from_torch(Composed(lambda x, f: f(2 * x - 1), module), argmax=True)
+    assert nandnet.verify(converting, nandnet.from_torch(module, argmax=True, **BIPOLAR))
+
+
 def test_a_model_that_scores_each_token_answers_at_the_last():
     for layers in ([], [nn.LayerNorm(3)], [nn.LogSoftmax(2)]):
         module = nn.Sequential(nn.Embedding.from_pretrained(torch.eye(3)), *layers)

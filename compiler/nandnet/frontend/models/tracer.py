@@ -71,11 +71,11 @@ class Tracer:
         return len(self._is_bit)
 
     def check_levels(self, signal: Signal) -> None:
-        """Of what a layer of weights reads."""
-        is_hidden = (signal.weights.indices >= self._input_bits).any()
-        if self._knows_levels or not is_hidden or not self.reads_bits(signal):
+        """Of what a layer of weights reads. A model may turn its own inputs into -1 and 1."""
+        if self._knows_levels or not self.reads_bits(signal):
             return
-        if np.allclose(signal.range_on_bits(), [[-1], [1]]):
+        self._knows_levels = np.allclose(signal.range_on_bits(), [[-1], [1]])
+        if self._knows_levels and (signal.weights.indices >= self._input_bits).any():
             raise NandnetError(
                 "this model's hidden values are -1 and 1, so its input bits may mean those too",
                 hint="say which: `--levels -1 1` or `--levels 0 1`; in Python, `levels=(-1, 1)`",
