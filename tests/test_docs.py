@@ -8,7 +8,7 @@
     ```text           is not run
     ```sh             set-up commands, which must be targets of the Makefile or pip installs
 
-`...` in expected output stands for any text. A page that imports torch or maraboupy needs it.
+`...` in expected output stands for any text. A page that imports an OPTIONAL library needs it.
 """
 
 import doctest
@@ -27,6 +27,7 @@ import nandnet
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+OPTIONAL = {"maraboupy", "nnsight", "torch", "transformers"}
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -66,7 +67,7 @@ def check_set_up(text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_on_a_page_do_what_it_says(page, tmp_path, monkeypatch):
     text = page.read_text(encoding="utf-8")
-    for library in {"torch", "maraboupy"}.intersection(re.findall(r"(?:import|from) (\w+)", text)):
+    for library in OPTIONAL.intersection(re.findall(r"(?:import|from) (\w+)", text)):
         pytest.importorskip(library)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

@@ -5,6 +5,7 @@ circuits      `Netlist` and `Network`, with their methods; `tables` has what `ta
 loader        text, files and objects to a circuit; `designs` gives the logic of any circuit
 constructors  `compile`, `read`, `load` and the other ways to a netlist or a network
 proofs        `verify` and `solve`; `replay` runs what they find in the user's own model
+llama         `export_llama`, which compiles a circuit together with a text format
 public        the list of names, of which the other files give one or two each
 
 A part is imported by the first call that needs it, so that running a saved network does not wait

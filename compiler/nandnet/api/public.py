@@ -15,6 +15,7 @@ from nandnet.api.constructors import (
     read,
 )
 from nandnet.api.learning import Approximation, Training, approximate, train
+from nandnet.api.llama import LanguageModel, export_llama
 from nandnet.api.proofs import solve, verify
 from nandnet.api.simplifying import Simplified, simplify
 from nandnet.api.tables import TruthTable

@@ -138,7 +138,7 @@ class SourceOptions:
 
     def network(self, source: TextOrFiles) -> nandnet.Network:
         """A source is compiled. What has weights keeps them, unless an option asks otherwise."""
-        return with_expression(nandnet.compile(self._load(source), **self.compiling), source)
+        return with_expression(nandnet.compile(self.load(source), **self.compiling), source)
 
     def circuit(
         self, source: TextOrFiles, accept: Callable[[Interface], object] = id
@@ -147,7 +147,7 @@ class SourceOptions:
 
         `accept` can refuse a source before any time goes on optimising it.
         """
-        accept(found := self._load(source))
+        accept(found := self.load(source))
         return nandnet.compile(found, **self.compiling) if self.compiling else found
 
     def flags(self) -> list[str]:
@@ -165,7 +165,7 @@ class SourceOptions:
                     words += [flag_of(name), str(value)]
         return words
 
-    def _load(self, source: TextOrFiles) -> Design | Netlist | Network:
+    def load(self, source: TextOrFiles) -> Design | Netlist | Network:
         with warnings.catch_warnings(action="ignore", category=GuaranteeWarning):  # It is a note.
             return load_circuit(source, self.reading)
 

@@ -1,4 +1,7 @@
-"""A network for other tools: ONNX, safetensors, PyTorch, and netlists made from its weights."""
+"""A network for other tools: ONNX, safetensors, PyTorch, and netlists made from its weights.
+
+The folder `llama` has the parts of `export_llama`, which compiles a network of its own.
+"""
 
 from __future__ import annotations
 
@@ -18,6 +21,8 @@ from nandnet.support.files import PathLike, replacing
 if TYPE_CHECKING:
     import torch
 
+SUFFIXES = ".onnx", ".safetensors", *WRITERS
+
 
 def export(network: Network, path: PathLike) -> None:
     suffix = checked_suffix(path)
@@ -33,11 +38,10 @@ def to_torch(network: Network) -> torch.nn.Sequential:
 
 def checked_suffix(path: PathLike) -> str:
     """The extension that says what to write."""
-    known = (".onnx", ".safetensors", *WRITERS)
-    if (suffix := Path(path).suffix.lower()) not in known:
+    if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
         raise NandnetError(
             f"the extension of {path} does not name a format to export",
-            hint=f"use {', '.join(known)}",
+            hint=f"use {', '.join(SUFFIXES)}, or for a language model --llama (export_llama)",
         )
     return suffix
 

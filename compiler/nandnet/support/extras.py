@@ -5,12 +5,9 @@ from contextlib import contextmanager
 
 from nandnet.support.errors import NandnetError
 
-_EXPORT = (
-    'pip install onnx onnxruntime safetensors, or in a clone of nandnet: pip install ".[export]"'
-)
-_COMMANDS = dict.fromkeys(("onnx", "onnxruntime", "safetensors"), _EXPORT) | {
-    "torch": "pip install torch"
-}
+_EXPORT = "onnx", "onnxruntime", "safetensors", "gguf"
+_EXTRA = f'pip install {" ".join(_EXPORT)}, or in a clone of nandnet: pip install ".[export]"'
+_COMMANDS = dict.fromkeys(_EXPORT, _EXTRA) | {"torch": "pip install torch"}
 
 
 @contextmanager

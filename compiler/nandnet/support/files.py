@@ -54,7 +54,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
     """A scratch path to write to, which takes the place of `path` only if all goes well."""
     record_output(path)
     outer = _current.get()
-    with nullcontext(outer) if outer else _Transaction().committing() as files, _writing(path):
+    with nullcontext(outer) if outer else _Transaction().committing() as files, writing(path):
         target = Path(path)
         scratch = files.scratch_beside(target)
         scratch.touch(target.stat().st_mode if target.exists() else 0o666, exist_ok=False)
@@ -65,6 +65,9 @@ def replacing(path: PathLike) -> Iterator[Path]:
 @contextmanager
 def transaction() -> Iterator[None]:
     """The files that this block writes replace their old versions together, or not at all."""
+    if _current.get():
+        yield
+        return
     with _Transaction().committing() as files:
         token = _current.set(files)
         try:
@@ -98,7 +101,7 @@ def record_input(file: PathLike | int) -> None:
 
 def record_output(path: PathLike) -> None:
     """Refuse a path that cannot be written, or that is an input now or turns out to be one."""
-    with _writing(path):
+    with writing(path):
         if Path(path).exists() and not Path(path).is_file():
             raise NandnetError(f"cannot write {path}: it is a folder or a device, not a file")
         if not Path(path).parent.is_dir():
@@ -147,7 +150,7 @@ class _Transaction:
         """Renaming can fail too, so each old file but the last is set aside until the end."""
         with ExitStack() as undo:
             for number, (path, scratch) in enumerate(self.finished.items(), 1):
-                with _writing(path):
+                with writing(path):
                     target = Path(os.path.realpath(path))
                     if not target.exists():
                         undo.callback(target.unlink, missing_ok=True)
@@ -170,7 +173,8 @@ def _identity(file: PathLike | int) -> _Identity | None:
 
 
 @contextmanager
-def _writing(path: PathLike) -> Iterator[None]:
+def writing(path: PathLike) -> Iterator[None]:
+    """Turn a failure to write `path` into an error that names it."""
     try:
         yield
     except OSError as error:
