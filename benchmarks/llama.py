@@ -85,7 +85,7 @@ def _torchwright(path: Path) -> list[object]:
     digits = embedding_arithmetic.sum_digit_seqs(tokens, *map(numbers.get_digits_at_event, ends))
     answer = [*digits, nodes.create_literal_value(vector("<eos>"))]
     output = sequence_ops.output_sequence(rope, ends[1], answer, vector(" "))
-    compile_hf_bundle(output, tokens, path, d=1024, d_head=16)
+    compile_hf_bundle(output, tokens, path, d=256, d_head=16)
     seconds, config = cpu_seconds() - start, json.loads((path / "config.json").read_text())
     size = sum(file.stat().st_size for file in path.glob("*.safetensors"))
     sums = {f"{a:03},{b:03}=": f"{(a + b) % 1000:03}" for a, b in _OPERANDS}

@@ -5,8 +5,6 @@ from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import nandnet
 from nandnet.export.llama.next_token import next_token_design

@@ -148,7 +148,8 @@ def _settings(model: Llama, text: TextFormat) -> list[Mapping[str, Any]]:
         "model_input_names": ["input_ids", "attention_mask"],
         "clean_up_tokenization_spaces": False,
     }
-    return [config, ids | {"max_length": CONTEXT}, tokenizer, tokenizer_config]
+    most_tokens = CONTEXT - text.window if text.runs_on else len(text.columns) + 1
+    return [config, ids | {"max_new_tokens": most_tokens}, tokenizer, tokenizer_config]
 
 
 def _write_gguf(path: Path, model: Llama, text: TextFormat, card: str) -> None:
@@ -216,11 +217,11 @@ def _model_card(path: Path, model: Llama, text: TextFormat, example: str, check:
 ```python
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-folder = {path.resolve().name!r}
+folder = {json.dumps(path.resolve().name)}
 tokenizer = AutoTokenizer.from_pretrained(folder)
 model = AutoModelForCausalLM.from_pretrained(folder)
 prompt = tokenizer("{prompt}", return_tensors="pt")
-[tokens] = model.generate(**prompt, max_length={len(example) + 1})
+[tokens] = model.generate(**prompt, max_new_tokens={len(example) - len(prompt)})
 print(tokenizer.decode(tokens, skip_special_tokens=True))  # {example}
 ```"""
     return f"""\

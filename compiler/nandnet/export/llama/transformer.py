@@ -262,13 +262,13 @@ class _Weights:
         relus, erasers = np.split(np.arange(len(units) + len(erased)), [len(units)])
         rows = units - self._network.source_count
         gates = self._reading(rows, shape[0]) + _matrix(shape, erasers, self._one, 1)
-        gates += _matrix(shape, relus, self._one, self._network.biases[rows])
+        biases = _matrix(shape, relus, self._one, self._network.biases[rows])
         ups = _matrix(shape, relus, self._one, 1) + _matrix(shape, erasers, erased, 1)
         downs = _matrix(shape[::-1], stream.dimensions[units], relus, stream.factors[units])
         return {
             "post_attention_layernorm": self._norm,
-            "mlp.gate_proj": gates * _STEEPNESS,
-            "mlp.up_proj": ups / _STEEPNESS,
+            "mlp.gate_proj": (gates + biases) * _STEEPNESS,
+            "mlp.up_proj": ups * (1 / _STEEPNESS),
             "mlp.down_proj": downs - _matrix(shape[::-1], erased, erasers, 1),
         }
 
