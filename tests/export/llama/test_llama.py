@@ -3,8 +3,13 @@
 import json
 import re
 import shutil
+import socket
 import subprocess
+import time
+from contextlib import closing, suppress
 from dataclasses import replace
+from http import HTTPStatus
+from http.client import HTTPConnection
 from itertools import product
 
 import numpy as np
@@ -49,12 +54,28 @@ def load(folder, dtype):
     return model, tokenizer, write
 
 
-def llama_cpp(path, prompt, *options):
-    if not shutil.which("llama-completion"):
+def llama_cpp(path, *prompts):
+    """What follows each prompt. `llama-completion` can exit before it has printed all of that."""
+    if not shutil.which("llama-server"):
         pytest.skip("llama.cpp is not installed")
-    command = ["llama-completion", "-m", path, "-p", prompt, "--threads", "1", *options]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
-    return done.stdout.decode().rstrip("\n")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1"
+    with subprocess.Popen(["llama-server", "-m", path, *options.split()]) as server:
+
+        def complete(prompt):
+            while server.poll() is None:
+                with suppress(ConnectionError), closing(HTTPConnection("127.0.0.1", port)) as link:
+                    link.request("POST", "/completion", json.dumps({"prompt": prompt}))
+                    if (reply := link.getresponse()).status != HTTPStatus.SERVICE_UNAVAILABLE:
+                        return json.load(reply)["content"]
+                time.sleep(0.05)
+            pytest.fail("llama-server has ended")
+
+        try:
+            return [complete(prompt) for prompt in prompts]
+        finally:
+            server.kill()
 
 
 @pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
@@ -108,8 +129,7 @@ def test_llama_cpp_runs_a_gguf_file(cli, tmp_path):
     report = cli("export", "-e", TINY, "-O1", "-o", "tiny.gguf").out
     assert "checked    proved equal to its source" in report
     assert (tmp_path / "tiny.wires.json").exists()
-    for prompt, answer in {"3,1=": "4", "3é,1=": "?"}.items():
-        assert llama_cpp("tiny.gguf", prompt) == f"{prompt}{answer} [end of text]"
+    assert llama_cpp("tiny.gguf", *SUMS, *REFUSED) == [*SUMS.values(), *REFUSED.values()]
 
 
 def test_each_head_finds_its_token_or_else_the_start_anywhere_in_the_context(tiny):
@@ -190,8 +210,7 @@ def test_a_saved_network_with_a_long_window_in_both_runtimes(tmp_path):
     due = {f"{row}=": row[0] + row[59] + row[119] for row in rows} | {f"{rows[0][1:]}=": "?"}
     for dtype in ("bfloat16", "float32"):
         assert load(tmp_path / "m", dtype)[-1](*due) == list(due.values())
-    for prompt in list(due)[-2:]:
-        assert llama_cpp(tmp_path / "m.gguf", prompt) == f"{prompt}{due[prompt]} [end of text]"
+    assert llama_cpp(tmp_path / "m.gguf", *due) == list(due.values())
 
 
 @pytest.mark.slow
@@ -212,7 +231,7 @@ def test_the_cpu_finds_a_divisor_in_llama_cpp(examples, tmp_path):
     nandnet.export_llama(
         examples / "cpu.bool", tmp_path / "cpu.gguf", until="halted", params=params, opt=1
     )
-    text = llama_cpp(tmp_path / "cpu.gguf", "")
+    [text] = llama_cpp(tmp_path / "cpu.gguf", "")
     lines = [line.split(",") for line in text.splitlines()]
     assert [out for out, valid, *_ in lines if valid == "1"] == ["04"]
-    assert (lines[-1][2], text.endswith("[end of text]")) == ("1", True)
+    assert [halted for _, _, halted, *_ in lines] == ["0"] * (len(lines) - 1) + ["1"]

@@ -6,7 +6,7 @@ Attention  In the first block only. Head k's query is turned back by k rotary st
            peaks at the token k places back, whose code it copies. Where there is no such token,
            the start token wins, by a score that is a little lower and hardly turns.
 SwiGLU     For a whole number z, silu(128 z) / 128 is relu(z). A layer of the network is a block.
-Residual   A value needs no relays, and neurons that are read only as a sum share a dimension. With
+Residual   A value needs no relays, and neurons that are read only in sums are held as those. With
            a value's last reader, an *eraser* neuron subtracts it, which frees the dimension.
 Head       A token loses 128 for each bit in which its code differs from the network's output, so
            every other token's probability is 0.
@@ -16,11 +16,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, pairwise, starmap
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import block_array, csr_array, hstack, vstack
+from scipy.sparse.csgraph import connected_components
 
 from nandnet.export.llama.text_format import CODE_BITS, Flag, TextFormat, TextToken
 from nandnet.ir import NUMBER_TYPES, Matrix, Network
@@ -103,7 +104,7 @@ def as_llama(network: Network, tokens: Sequence[TextToken]) -> Llama:
     heads = _rounded_up(len(network.inputs), _ALIGNMENT)
     widths = count(_rounded_up(stream.used, heads), heads)  # transformers wants such a multiple.
     shape = LlamaShape(
-        blocks=len(stream.written),
+        blocks=len(stream.units),
         width=next(each for each in widths if each - len(_constants(each)) >= stream.used),
         hidden=_rounded_up(stream.most_neurons, _ALIGNMENT),
         heads=heads,
@@ -115,53 +116,63 @@ def as_llama(network: Network, tokens: Sequence[TextToken]) -> Llama:
     for block in range(shape.blocks):
         parts = weights.attention(is_first=not block) | weights.mlp(block)
         tensors |= {f"model.layers.{block}.{name}": each for name, each in parts.items()}
-    wires = {
-        name.removeprefix(f"{network.name}."): (int(stream.blocks[x]), int(stream.dimensions[x]))
-        for name, x in network.names.items()
-    }
+    prefix = f"{network.name}."
+    wires = {name.removeprefix(prefix): stream.place(unit) for name, unit in network.names.items()}
     return Llama(shape, {f"{name}.weight": each for name, each in tensors.items()}, wires)
 
 
 class _ResidualStream:
-    """Which dimension holds each unit. The first ones start with the token's own code."""
+    """Its *values* are the bits of the window, and then the sums of neurons that each block adds.
+
+    The first dimensions start with the token's own code.
+    """
 
     def __init__(self, network: Network) -> None:
-        self.written, reads = _without_relays(network)
-        """The units that each block computes."""
-        self.blocks = np.full(network.unit_count, -1)
-        for block, units in enumerate(self.written):
-            self.blocks[units] = block
-        leaders, self.factors = _sums(network, self.written, reads)
-        """What each unit is multiplied by, as it is added to its dimension."""
-        is_leader = leaders == np.arange(len(leaders))
-        self.reads: Matrix = csr_array(reads.multiply(is_leader / self.factors).rint())
-        """For each neuron and then each output, its weight for the dimension of each leader."""
-        self.reads.eliminate_zeros()
-
-        readers = np.r_[self.blocks[network.source_count :], [len(self.written)] * CODE_BITS]
-        last_reads = np.where(is_leader & (self.blocks >= 0), self.blocks + 1, -1)
+        self.units, reads = _without_relays(network)
+        """Those that each block computes."""
+        first, columns = network.source_count, reads.tocsc()
+        layers = [_sums(network, units, columns[:, units].tocsr()) for units in self.units]
+        self.sums = [sums for _, sums in layers]
+        """For each block, its values × its units."""
+        self.reads: Matrix = csr_array(hstack([reads[:, :first], *(each for each, _ in layers)]))
+        """Neurons, and then outputs, × values."""
+        counts = [first, *(each.shape[0] for each in self.sums)]
+        born = np.repeat(np.arange(-1, len(layers)), counts)
+        readers = np.full(reads.shape[0], len(layers))
+        for block, units in enumerate(self.units):
+            readers[units - first] = block
+        last_reads = np.where(born >= 0, born + 1, -1)
         np.maximum.at(last_reads, self.reads.indices, readers[self.reads.tocoo().row])
-        self.fetched = np.flatnonzero(last_reads[: network.source_count] >= 0)
+
+        self.fetched = np.flatnonzero(last_reads[:first] >= 0)
         """The bits of the window that something reads."""
         self.used = CODE_BITS + len(self.fetched)
-        dimensions = np.full(len(leaders), -1)
-        dimensions[self.fetched] = np.arange(CODE_BITS, self.used)
+        self.dimensions = np.full(len(born), -1)
+        """Of each value."""
+        self.dimensions[self.fetched] = np.arange(CODE_BITS, self.used)
+        self.written: list[Indices] = []
         self.erased: list[Indices] = []
-        """The dimensions that each block clears."""
+        """The dimensions that each block gives new values, and those that it clears."""
         free: list[int] = []
-        for block, units in enumerate(self.written):
+        for block in range(len(layers)):
             code = np.arange(0 if block else CODE_BITS)
-            self.erased.append(np.r_[code, dimensions[last_reads == block]])
+            self.erased.append(np.r_[code, self.dimensions[last_reads == block]])
             for dimension in self.erased[block].tolist():
                 heappush(free, dimension)
-            for unit in units[is_leader[units]].tolist():
-                dimensions[unit] = heappop(free) if free else self.used
-                self.used = max(self.used, int(dimensions[unit]) + 1)
-        self.dimensions: Indices = dimensions[leaders]
+            for value in np.flatnonzero(born == block).tolist():
+                self.dimensions[value] = heappop(free) if free else self.used
+                self.used = max(self.used, int(self.dimensions[value]) + 1)
+            self.written.append(self.dimensions[born == block])
 
     @property
     def most_neurons(self) -> int:
-        return max(len(a) + len(b) for a, b in zip(self.written, self.erased, strict=True))
+        return max(len(a) + len(b) for a, b in zip(self.units, self.erased, strict=True))
+
+    def place(self, unit: int) -> tuple[int, int]:
+        """The block and the dimension of a unit that has a name."""
+        block = next(k for k, units in enumerate(self.units) if unit <= units[-1])
+        [value] = np.flatnonzero(self.sums[block] @ (self.units[block] == unit))
+        return block, int(self.written[block][value])
 
 
 def _without_relays(network: Network) -> tuple[list[Indices], Matrix]:
@@ -182,31 +193,45 @@ def _without_relays(network: Network) -> tuple[list[Indices], Matrix]:
     return [own for layer in layers if len(own := layer[is_own[layer]])], reads
 
 
-def _sums(network: Network, layers: list[Indices], reads: Matrix) -> tuple[Indices, Reals]:
-    """Units that every reader weighs in the same proportion are needed only as their sum.
+def _sums(network: Network, units: Indices, reads: Matrix) -> tuple[Matrix, Matrix]:
+    """What is read of a layer, through as few values as are found: `reads` as a product of two.
 
-    Gives the first unit of each unit's sum, which is its *leader*, and each unit's factor there.
+    Units that all readers weigh in one proportion become one value. Then, where a group of values
+    has fewer readers than members, each reader gets its own sum instead. A kept wire stays alone.
     """
-    highest = network.highest_values
-    assert highest is not None
+    assert network.highest_values is not None
+    highest, is_kept = network.highest_values[units], np.isin(units, [*network.names.values()])
     # A block adds the difference of two values to a dimension, and that must be exact too.
-    room = min(_MOST_EXACT / 2, _MOST_EXACT - highest.max())
-    leaders, factors = np.arange(network.unit_count), np.ones(network.unit_count)
-    columns, named = reads.tocsc().astype(np.int64), set(network.names.values())
-    for layer in layers:
-        groups: dict[tuple[bytes, bytes], dict[int, int]] = defaultdict(dict)
-        for unit in layer.tolist():
-            span = slice(columns.indptr[unit], columns.indptr[unit + 1])
-            if len(weights := columns.data[span]) and unit not in named:
-                factor = np.gcd.reduce(abs(weights)) * np.sign(weights[0])
-                groups[columns.indices[span].tobytes(), (weights // factor).tobytes()][unit] = (
-                    factor
-                )
-        for group in groups.values():
-            units, terms = list(group), np.array(list(group.values()))
-            if len(units) > 1 and abs(terms) @ highest[units] <= room:
-                leaders[units], factors[units] = units[0], terms
-    return leaders, factors
+    room = min(_MOST_EXACT / 2, _MOST_EXACT - network.highest_values.max())
+
+    columns = reads.tocsc().astype(np.int64)
+    groups: dict[tuple[bytes, bytes], dict[int, int]] = defaultdict(dict)
+    for unit, span in enumerate(starmap(slice, pairwise(columns.indptr))):
+        if len(weights := columns.data[span]) and not is_kept[unit]:
+            factor = np.gcd.reduce(abs(weights)) * np.sign(weights[0])
+            groups[columns.indices[span].tobytes(), (weights // factor).tobytes()][unit] = factor
+    leaders, factors = np.arange(len(units)), np.ones(len(units))
+    for group in groups.values():
+        members, terms = list(group), np.array(list(group.values()))
+        if len(members) > 1 and abs(terms) @ highest[members] <= room:
+            leaders[members], factors[members] = members[0], terms
+    leaders, values = np.unique(leaders, return_inverse=True)
+    sums = _matrix((len(leaders), len(units)), values, np.arange(len(units)), factors)
+    shared = reads[:, leaders]
+    shared.data /= factors[leaders][shared.indices]
+
+    readers = np.flatnonzero(np.diff(reads.indptr))
+    links, own_sums = shared[readers], reads[readers]
+    size, parts = connected_components(block_array([[None, links], [links.T, None]]))
+    of_readers, of_values = np.split(parts, [len(readers)])
+    is_summed = np.bincount(of_readers, minlength=size) < np.bincount(of_values, minlength=size)
+    is_summed[of_values[is_kept[leaders]]] = False
+    is_summed[of_readers[abs(own_sums) @ highest > room]] = False
+    stay, new = np.flatnonzero(~is_summed[of_values]), np.flatnonzero(is_summed[of_readers])
+    copies = _matrix((reads.shape[0], len(new)), readers[new], np.arange(len(new)), 1)
+    return csr_array(hstack([shared[:, stay], copies])), csr_array(
+        vstack([sums[stay], own_sums[new]])
+    )
 
 
 class _Weights:
@@ -258,13 +283,13 @@ class _Weights:
     def mlp(self, block: int) -> dict[str, Matrix]:
         """A ReLU has a constant up projection, and an eraser a constant gate."""
         stream, shape = self._stream, (self._shape.hidden, self._shape.width)
-        units, erased = stream.written[block], stream.erased[block]
+        units, erased, sums = stream.units[block], stream.erased[block], stream.sums[block].tocoo()
         relus, erasers = np.split(np.arange(len(units) + len(erased)), [len(units)])
         rows = units - self._network.source_count
         gates = self._reading(rows, shape[0]) + _matrix(shape, erasers, self._one, 1)
         biases = _matrix(shape, relus, self._one, self._network.biases[rows])
         ups = _matrix(shape, relus, self._one, 1) + _matrix(shape, erasers, erased, 1)
-        downs = _matrix(shape[::-1], stream.dimensions[units], relus, stream.factors[units])
+        downs = _matrix(shape[::-1], stream.written[block][sums.row], sums.col, sums.data)
         return {
             "post_attention_layernorm": self._norm,
             "mlp.gate_proj": (gates + biases) * _STEEPNESS,
