@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 import nandnet
-from nandnet.ir import GATE, SAME, WINDOW, Bands, Builder, Interface, Port, Rewrites
+from nandnet.ir import GATE, SAME, WINDOW, Bands, Builder, Interface, Merges, Port, Rewrites
 from nandnet.logic.effort import AnnealingEffort
 from nandnet.logic.graphs.passes import rewritten
 from nandnet.optimize import bands
 from nandnet.optimize.annealer import Annealer, Objective
+from nandnet.optimize.redundancy import swept
 from nandnet.proof import rewrites, steps
 from nandnet.proof.miters import miter_of
 from nandnet.support.jit import Backend
@@ -65,6 +66,19 @@ def test_a_pass_in_bands_is_proved_but_does_not_vouch_for_a_wrong_result(monkeyp
         replace(with_rare_fault(right), witness=right.witness),
         bands.in_bands(with_rare_fault, source),
     ):
+        assert steps.proved_steps(source, [source, wrong]) == 1
+
+
+def test_claimed_merges_are_checked_and_vouch_for_nothing_else():
+    zero = "(a[0] & (a[1] | a[2])) ^ (a[0] & a[1] | a[0] & a[2])"
+    source = nandnet.parse(RIPPLE.replace("carry[0] = 0", f"carry[0] = {zero}")).pruned()
+    right = swept(source, 100_000)
+    assert right.gate_count < source.gate_count
+    assert steps.proved_steps(source, [source, right]) == 2
+    all_constant = Merges(np.zeros(10 * source.wire_count, dtype=np.int64))
+    assert steps.proved_steps(source, [source, replace(right, witness=all_constant)]) == 2
+    for witness in (right.witness, all_constant):
+        wrong = replace(with_rare_fault(right), witness=witness)
         assert steps.proved_steps(source, [source, wrong]) == 1
 
 

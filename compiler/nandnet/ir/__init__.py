@@ -45,6 +45,7 @@ from nandnet.ir.witnesses import (
     WINDOW,
     Division,
     FullAdder,
+    Merges,
     NoRemainder,
     Rewrites,
     TopDigit,

@@ -62,3 +62,10 @@ class Rewrites:
     """
 
     log: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Merges:
+    """For each node of a netlist's AIG, the first that is claimed to equal it or its NOT."""
+
+    representatives: Indices

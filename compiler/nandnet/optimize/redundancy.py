@@ -5,12 +5,13 @@ sweep merges those. Wide ANDs may have most operands in common but no gate, unti
 """
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import partial, reduce
 from itertools import groupby
 
 import numpy as np
 
-from nandnet.ir import FALSE, Builder, Netlist, Options, Wire
+from nandnet.ir import FALSE, Builder, Merges, Netlist, Options, Wire
 from nandnet.layout import layers_matter
 from nandnet.logic.budget import Budget
 from nandnet.logic.effort import annealing_effort
@@ -85,7 +86,7 @@ def swept(netlist: Netlist, steps: int, *, any_depth: bool = False) -> Netlist:
 
     preferences = [[], sinks, sinks[::-1]] if any_depth else [[]]
     orders = (_in_order(aig, len(netlist.cut_points), each) for each in preferences)
-    return min(map(merged, orders), key=_nands)
+    return replace(min(map(merged, orders), key=_nands), witness=Merges(np.array(equals) >> 1))
 
 
 def _in_order(aig: Aig, kept: int, sinks: list[Literal]) -> list[int]:

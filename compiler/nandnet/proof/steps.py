@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from nandnet.ir import Bands, Netlist, Rewrites
+from nandnet.ir import Bands, Merges, Netlist, Rewrites
 from nandnet.layout import closed_gates
 from nandnet.logic.budget import UNLIMITED
 from nandnet.logic.graphs.aig import Aig
-from nandnet.proof.miters import Miter, proved_equal
+from nandnet.logic.sat.sweeping import confirming_sweep
+from nandnet.proof.miters import Miter, miter_of, proved_equal
 from nandnet.proof.rewrites import rewritten_by
-from nandnet.proof.satisfy import Impossible
+from nandnet.proof.satisfy import Impossible, after_merging
 
 
 def proved_steps(source: Netlist, steps: Sequence[Netlist]) -> int:
@@ -48,6 +49,11 @@ def _follows(before: Netlist, after: Netlist) -> bool:
     match after.witness:
         case Rewrites() as rewrites:
             before = rewritten_by(before, rewrites) or before
+        case Merges(representatives):
+            miter = miter_of(before, after)[0]
+            equals = confirming_sweep(miter.aig, representatives)
+            rest = Miter(*after_merging(miter.aig, miter.goals, equals))
+            return isinstance(rest.solve(UNLIMITED), Impossible)
         case Bands(opened, result):
             if _is_cut_from(before, opened) and proved_equal(opened, result, UNLIMITED):
                 before = replace(joined(result) or before, care=before.care)

@@ -22,6 +22,7 @@ from nandnet.logic.sat.cdcl import NONE, new_cdcl
 from nandnet.logic.sat.merging import merge_gates, new_merging
 from nandnet.logic.sat.windows import new_pair_window
 from nandnet.support import progress
+from nandnet.support.arrays import Indices
 from nandnet.support.jit import ints, zeros
 
 _COMPILED_WORK_PER_STEP = 50
@@ -44,6 +45,7 @@ class PairEffort:
 
 
 _QUICK = PairEffort(steps=10_000)
+_CONFIRMING = PairEffort(steps=40_000, conflicts=500)
 
 
 def rising_efforts() -> Iterator[PairEffort]:
@@ -58,6 +60,16 @@ def quick_sweep(aig: Aig, budget: Budget) -> list[Literal]:
     sweep = SatSweep(aig, Candidates(aig, [], [], UNLIMITED), _QUICK, budget)
     with suppress(Exhausted):
         sweep.run()
+    return sweep.images
+
+
+def confirming_sweep(aig: Aig, representatives: Indices) -> list[Literal]:
+    """As `quick_sweep`, but it asks only about the given classes of the first nodes, and harder."""
+    candidates = Candidates(aig, [], [], UNLIMITED)
+    claimed = np.r_[representatives, len(representatives) : len(aig)][: len(aig)]
+    candidates.representatives = claimed.clip(0, np.arange(len(aig)))
+    sweep = SatSweep(aig, candidates, _CONFIRMING, UNLIMITED)
+    sweep.run()
     return sweep.images
 
 
