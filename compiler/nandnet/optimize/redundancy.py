@@ -31,7 +31,6 @@ def without_redundancy(netlist: Netlist, options: Options) -> Netlist:
     if not effort.sweeping_steps:
         return netlist
     any_depth = not layers_matter(options)
-    objective = Objective.GATES if any_depth else Objective.EARLY
     annealer, netlist = Annealer(effort, advance=lambda _moves: None), simplified(netlist)
 
     def if_smaller(result: Netlist, share: float) -> Netlist:
@@ -39,9 +38,12 @@ def without_redundancy(netlist: Netlist, options: Options) -> Netlist:
 
     while True:
         before = _nands(netlist)
-        # Where a few moves clear much away, the sweep and its proof get far easier questions.
-        annealed, _ = annealer.run(netlist, objective, _MOVES_PER_GATE * before, _TEMPERATURE)
-        netlist = if_smaller(annealed, _MUCH_LESS)
+        # Where a few moves clear much away, the sweep gets far easier questions. But they break up
+        # the chains that rebalancing looks for.
+        if any_depth:
+            moves = _MOVES_PER_GATE * before
+            annealed, _ = annealer.run(netlist, Objective.GATES, moves, _TEMPERATURE)
+            netlist = if_smaller(annealed, _MUCH_LESS)
         netlist = if_smaller(swept(netlist, effort.sweeping_steps, any_depth=any_depth), 1)
         if _nands(netlist) >= _LESS * before:
             return if_smaller(regrouped(netlist), _LESS) if any_depth else netlist
