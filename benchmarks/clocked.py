@@ -24,6 +24,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mutants", type=int, help="so many, in place of the ISCAS-89 circuits")
     parser.add_argument("--without-abc", action="store_true", help="as without the `yosys` extra")
+    parser.add_argument("--timeout", type=float, default=300, help="for each ISCAS-89 circuit")
     arguments = parser.parse_args()
     folder = circuits_folder() / "iscas89"
     program = None if arguments.without_abc else abc_program()
@@ -31,15 +32,16 @@ def main() -> None:
         if arguments.mutants:
             _print_mutants([folder / f"{name}.bench" for name in _MUTATED], arguments.mutants)
         else:
-            _print_optimised(sorted(folder.glob("*.bench"), key=lambda path: path.stat().st_size))
+            paths = sorted(folder.glob("*.bench"), key=lambda path: path.stat().st_size)
+            _print_optimised(paths, arguments.timeout)
 
 
-def _print_optimised(paths: list[Path]) -> None:
+def _print_optimised(paths: list[Path], timeout: float) -> None:
     print_header("Circuit", "Proved by", "State bits", "After ABC", "CPU, s", texts=2)
     for path in paths:
         source = nandnet.read(path)
         other, start = optimised(source), cpu_seconds()
-        verdict = nandnet.verify(source, other, by_position=True)
+        verdict = nandnet.verify(source, other, by_position=True, timeout=timeout)
         method = verdict.method if isinstance(verdict, nandnet.Proved) else f"not: {verdict}"
         seconds = f"{cpu_seconds() - start:.1f}"
         print_row(path.stem, method, f"{source.state_bits:,}", f"{other.state_bits:,}", seconds)

@@ -6,6 +6,8 @@ import nandnet
 from nandnet.ir import Builder, Port, Register
 
 SECRET = 0x9E3779B97F4A7C15
+HARD_PRODUCT = "((a & ~b) * (~a & b) + (a & b) * (a | b))[47:0]"
+"""It equals `a * b` on 24 bits, but shares no wire and no normal form with it."""
 RIPPLE = """
 module ripple[N = 32](a[N], b[N]) -> (sum[N + 1]) {
     wire carry[N + 1]

@@ -16,7 +16,7 @@ from gate_by_gate import sink_values
 from nandnet import Counterexample, Layer, NandnetError, Proved, Unknown, verify
 from nandnet.logic.sat import candidates, sweeping
 from nandnet.proof import satisfy
-from proof_cases import RIPPLE, disguised, mutated, product, random_netlist
+from proof_cases import HARD_PRODUCT, RIPPLE, disguised, mutated, product, random_netlist
 
 
 def one_neuron(weights, bias):
@@ -93,9 +93,7 @@ def test_enumeration_reaches_the_last_vector():
 
 
 def test_a_hard_pair_is_undecided_at_the_time_limit():
-    verdict = verify(
-        product("a * b", 24), product("(a & ~b) * (~a & b) + (a & b) * (a | b)", 24), timeout=0.3
-    )
+    verdict = verify(product("a * b", 24), product(HARD_PRODUCT, 24), timeout=0.3)
     assert verdict == Unknown(reason="no proof and no difference was found in 0.3 s")
 
 

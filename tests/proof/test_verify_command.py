@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from proof_cases import product
+from proof_cases import HARD_PRODUCT, product
 
 DELAY = """module m[N = 2](a[N], go) -> (y) {{
     reg was = 0
@@ -54,7 +54,7 @@ def test_running_out_of_time_exits_with_3(cli):
         "-e",
         product("a * b", 24),
         "-e",
-        product("(a & ~b) * (~a & b) + (a & b) * (a | b)", 24),
+        product(HARD_PRODUCT, 24),
     ]
     done = cli("verify", *pair, "--timeout", "0.05", "--json")
     assert (done.status, json.loads(done.out)["verdict"]) == (3, "undecided")

@@ -26,7 +26,6 @@ _SECONDS_A_STEP = 1e-6
 
 def ask_abc(question: Netlist, engine: str, budget: Budget) -> Bits | Impossible | None:
     """None if the engine gives up, fails, or gives a trace that reaches no goal."""
-    budget.spend(0)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "question.aig").write_bytes(WRITERS[".aig"](with_one_goal(question)))
         status = Path(folder, "status")
@@ -42,6 +41,7 @@ def ask_abc(question: Netlist, engine: str, budget: Budget) -> Bits | Impossible
                 check=False,
             )
         except subprocess.TimeoutExpired:
+            budget.steps = 0
             raise Exhausted from None
         lines = status.read_text(encoding="ascii").split("\n") if status.exists() else [""]
     if lines[0].startswith("snl_UNSAT"):

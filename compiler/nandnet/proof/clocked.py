@@ -46,7 +46,7 @@ def cone_of_influence(question: Netlist) -> Netlist:
 def with_one_goal(question: Netlist) -> Netlist:
     builder, goals = Builder(question.name), question.output_bits
     sinks = builder.sinks_of(question, builder.sources_like(question))
-    like = Interface(**question.interface_fields() | {"outputs": (Port("goal"),)})
+    like = Interface(name="", inputs=(), outputs=(Port("goal"),), registers=question.registers)
     builder.sinks_like(like, [builder.any(sinks[:goals]), *sinks[goals:]])
     return builder.finish()
 

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nandnet.ir import FALSE, FIRST_INPUT, NO_WIRE, TRUE, Builder, Interface, Netlist, bit_names
+from nandnet.ir import FALSE, FIRST_INPUT, TRUE, Builder, Interface, Netlist, bit_names
 from nandnet.logic.budget import Budget
 from nandnet.logic.graphs.aig import Aig, Literal
 from nandnet.logic.sat.cadical import Answer, Solver
@@ -24,7 +24,7 @@ from nandnet.support.arrays import Bits, Indices, Words
 
 OVER_REGISTERS = "induction over corresponding registers"
 _WORDS, _GUESSING_CYCLES, _FURTHER_CYCLES = 16, 128, 16
-_DEPTHS_AND_CYCLES_AHEAD = ((1, 0), (2, 0), (1, 1), (2, 2), (4, 4), (8, 4))
+_DEPTHS_AND_CYCLES_AHEAD = ((1, 0), (2, 0), (2, 2), (4, 4), (8, 4))
 _CONFLICTS = 10_000
 """A pair that takes more is given up."""
 
@@ -114,22 +114,19 @@ def over_signals(question: Netlist, budget: Budget) -> Impossible | None:
 
 
 def _looking_ahead(question: Netlist, cycles: int) -> Netlist:
-    """With a gate for each wire's value in later cycles, unless that waits for an input.
+    """With a gate for each wire's value in later cycles, if the inputs are 0 from the next one on.
 
-    A gate across which registers were moved forward equals such a gate of the original.
+    A gate across which registers were moved forward equals such a gate of the original, which the
+    later inputs cannot affect, even if it reads them.
     """
-    builder, following = Builder(question.name), question.output_wires[question.output_bits :]
+    builder, goals = Builder(question.name), question.output_bits
     wires = builder.include(question, builder.sources_like(question))
     builder.sinks_like(question, [wires[wire] for wire in question.output_wires.tolist()])
     for _ in range(cycles):
-        state = [wires[wire] for wire in following.tolist()]
-        wires = [FALSE, TRUE, *[NO_WIRE] * question.input_bits, *state]
-        for a, b in question.operands.tolist():
-            if NO_WIRE in (wires[a], wires[b]):
-                wires.append(NO_WIRE)
-            else:
-                wires.append(gate := builder.nand(wires[a], wires[b]))
-                builder.name(str(gate), gate)
+        state = [wires[wire] for wire in question.output_wires[goals:].tolist()]
+        wires = builder.include(question, [FALSE] * question.input_bits + state)
+        for wire in wires:
+            builder.name(str(wire), wire)  # A named gate is kept.
     return builder.finish()
 
 

@@ -118,9 +118,12 @@ def _search(question: Design, sought: str, limits: SearchLimits) -> Trace | Impo
     unrolling = clocked.Unrolling(gates, limits.cycles)
     methods = _clocked(question, gates, unrolling) if gates.registers else _combinational(gates)
     for name, method, share, steps in methods:
-        found = None
+        found, turn = None, budget.share(share).at_most(steps := min(steps, budget.steps))
         with suppress(Exhausted), progress.task(name):
-            found = method(budget.share(share).at_most(min(steps, budget.steps)))
+            turn.spend(1)
+            found = method(turn)
+        if math.isfinite(steps):
+            budget.steps -= steps - turn.steps
         if isinstance(found, Impossible):
             return found
         if found is not None:
@@ -149,14 +152,14 @@ def _clocked(question: Design, gates: Netlist, unrolling: clocked.Unrolling) -> 
     yield "visiting states", states, 0.2, _BRIEF_STEPS
     yield "matching signals", signals, 0.2, 3 * _BRIEF_STEPS
     yield "searching cycles", unrolling.go_on, 0.2, _BRIEF_STEPS
-    if abc_program():
-        yield "ABC's pdr", partial(ask_abc, gates, "pdr"), 0.1, 2 * _BRIEF_STEPS
-        yield "ABC's dprove", partial(ask_abc, gates, "dprove"), 0.4, 10 * _LONG_STEPS
-    yield "visiting states", states, 0.2, math.inf
-    yield "matching signals", signals, 0.4, math.inf
-    yield "searching cycles", unrolling.go_on, 0.4 if abc_program() else 1, math.inf
-    if abc_program():
-        yield "ABC's pdr", partial(ask_abc, gates, "pdr"), 1, math.inf
+    engines = [(f"ABC's {x}", partial(ask_abc, gates, x)) for x in ("dprove", "pdr")]
+    engines = engines if abc_program() else []
+    yield from ((*engine, 0.1, 2 * _BRIEF_STEPS) for engine in engines[::-1])
+    yield "visiting states", states, 0.1, math.inf
+    yield "matching signals", signals, 0.5, math.inf
+    yield "searching cycles", unrolling.go_on, 0.2 if engines else 1, math.inf
+    for engine, share in zip(engines, (0.5, 1), strict=False):
+        yield *engine, share, math.inf
 
 
 def _in_one_cycle(gates: Netlist, budget: Budget) -> Bits | Impossible:

@@ -112,7 +112,7 @@ class _Instantiation:
             self.builder.set_next(register, self._read(wires, slots))
         for check, slot in module.checks:
             label = f"{check.label} in `{path[:-1]}`" if path else check.label
-            self.checks.append((replace(check, label=label), *self._read(wires, [slot])))
+            self.checks.append((replace(check, label=label), self._read(wires, [slot])[0]))
         return [self._read(wires, signal.slots) for signal in module.outputs]
 
     def _read(self, wires: list[Wire], slots: Slots) -> Bus:
