@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 __all__ = [
     "Approximation",
     "Counterexample",
+    "Failed",
     "GuaranteeWarning",
     "Impossible",
     "LanguageModel",
@@ -20,6 +21,7 @@ __all__ = [
     "NandnetError",
     "Netlist",
     "Network",
+    "Passed",
     "Port",
     "Proved",
     "Register",
@@ -40,6 +42,7 @@ __all__ = [
     "read",
     "simplify",
     "solve",
+    "test",
     "train",
     "unpack_bits",
     "verify",

@@ -19,6 +19,7 @@ from nandnet.api.llama import LanguageModel, export_llama
 from nandnet.api.proofs import solve, verify
 from nandnet.api.simplifying import Simplified, simplify
 from nandnet.api.tables import TruthTable
+from nandnet.api.testing import Failed, Passed, test
 from nandnet.api.words import pack_bits, unpack_bits
 from nandnet.ir import Layer, Port, Register
 from nandnet.proof import Counterexample, Impossible, Proved, Solution, Unknown

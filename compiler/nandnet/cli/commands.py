@@ -22,6 +22,7 @@ COMMANDS = (
     "draw",
     "verify",
     "solve",
+    "test",
     "export",
     "approximate",
     "train",

@@ -80,6 +80,7 @@ FORMATS = (
     Format("JSON", (".json",), "frontend.verilog.reader:read_yosys_json", ("top",)),
     Format("AIGER", (".aig", ".aag"), "frontend.formats.aiger:read_aiger"),
     Format("BENCH", (".bench",), "frontend.formats.bench:read_bench"),
+    Format("Nand2Tetris", (".hdl",), "frontend.nand2tetris.flattening:read_hdl"),
     Format("PLA", (".pla",), "frontend.formats.pla:read_pla"),
     Format("truth bits", (".truth",), "frontend.formats.truth_bits:read_truth_bits"),
     Format(

@@ -26,16 +26,16 @@ class Run:
     """The options of `nandnet run`, and how far it got. A row is a vector, or a cycle."""
 
     network: Network
-    constants: Constants
+    constants: Constants = field(default_factory=dict)
     """Inputs that are the same in every row, and the first values of registers."""
     clocks: Mapping[str, int] = field(default_factory=dict)
     """Those of the constants that toggle instead, each with the rows in its period."""
-    file: Path | None
-    cycles: int | None
-    until: str | None
-    when: str | None
-    show: Sequence[str] | None
-    vcd: Path | None
+    file: Path | None = None
+    cycles: int | None = None
+    until: str | None = None
+    when: str | None = None
+    show: Sequence[str] | None = None
+    vcd: Path | None = None
     rows: int = field(default=0, init=False)
     reached: bool = field(default=False, init=False)
     """Whether `until` ended the run."""
