@@ -66,7 +66,7 @@ def parse_equations(
             f"`{found[1]}` belongs in a module", "among equations, write a claim: `x + xy = x`"
         )
     prepare = partial(textbook.for_equations, products=products)
-    return _parse(source, "equations", as_plain(source.text), prepare)
+    return _parse(source, "equations", as_plain(source), prepare)
 
 
 def parse_modules(source: Source) -> list[syntax.Import | syntax.Constant | syntax.Module]:

@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable
 from functools import partial
 
+from nandnet.frontend.language.syntax import Source, Span
+
 _MEANINGS = {
     "¬": "overline bar widebar lnot neg sim",
     "·": "cdot times bullet",
@@ -64,12 +66,43 @@ _PRINTED: list[_Rewrite] = [
     ("(?:.\u0305){3,}", lambda run: run[0] if run[0][::2].isalnum() else f"¬({run[0][::2]})"),
 ]
 _FULL_STOP: _Rewrite = (r"(?<!\.)\.(?=\s*(\Z|;)| *\n[^\n=]*=)", "")
+_REMARK = re.compile(
+    r"(?i)(\b(?:x?n?or|n?and|not|iff?|else|implies)|\\\w+)?(?<=[\w)\]'’′\u0304\u0305])[ \t]+"
+    r"[\[(]((?:[^\W_]|[ .,:'’]|(?<=\w)[-_](?=\w))+)[\])](?=[ \t.]*(?:$|[;=≡]))",
+    re.MULTILINE,
+)
+"""Only words, in brackets, at the end of a step. After an operator they are an operand."""
+_REASON = re.compile(
+    r"(?i)\b(?:(?:by|from|using|since|because) +(?:the|\w{4,})\b|(?:laws?|rule|theorem|postulate"
+    r"|axiom|property|identity|complements?|inverse|negation|consensus|covering|combining)\b"
+    r"|absor[bp]|(?:de ?)?morgan|distribut|commutat|associat|idempot|involution|annul|dominat"
+    r"|simplif|factori)"
+)
+_OPERATOR_WORD = re.compile(r"(?i)\b(x?n?or|n?and|not|iff?|implies)\b")
 
 
-def as_plain(text: str) -> str:
-    text = _rewritten(text, _PRINTED)
+def as_plain(source: Source) -> str:
+    text = _rewritten(source.text, _PRINTED)
+    text = _REMARK.sub(partial(_without_remark, source, _REMARK.sub("", text)), text)
     is_latex = re.search(r"\\[a-zA-Z(\[]|\$|[_^]\{", text)
     return _rewritten(text, [*_LATEX, _FULL_STOP] if is_latex else [_FULL_STOP])
+
+
+def _without_remark(source: Source, rest: str, found: re.Match[str]) -> str:
+    """`[by absorption]` is skipped. Other words that the text has nowhere else are in doubt."""
+    words = re.findall(r"\w+", found[2])
+    new = [x for x in words if len(x) > 3 and not re.search(rf"\b{x}\b", rest)]
+    if found[1] or not new:
+        return found[0]
+    if _REASON.search(found[2]):
+        return " " * len(found[0])
+    is_prose = any(x[1:].islower() for x in new) and (len(words) > 1 or found[0].endswith("]"))
+    if is_prose and not _OPERATOR_WORD.search(found[2]):
+        raise Span(source, found.start(2) - 1, found.end()).error(
+            "this may be a remark, or a factor",
+            "start a remark with `#`, or put `·` before a factor",
+        )
+    return found[0]
 
 
 def _rewritten(text: str, rewrites: list[_Rewrite]) -> str:
