@@ -27,7 +27,7 @@ pictures: .venv/has-test
 	for script in docs/pictures/*.py; do $(BIN)/python $$script || exit; done
 
 # Needs NANDNET_CIRCUITS. `make benchmark ONLY=size` runs one.
-ONLY ?= size functions proofs threshold relu llama formats verilog speed compiling scaling smooth models page
+ONLY ?= size functions proofs threshold relu llama formats verilog speed compiling scaling smooth models page course
 benchmark: .venv/has-benchmark
 	for name in $(ONLY); do $(BIN)/python -m benchmarks.$$name || exit; done
 

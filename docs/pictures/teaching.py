@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nandnet
 
@@ -14,5 +15,9 @@ nandnet.parse("F = AB + A'C + (B ⊕ C)'").draw(IMAGES / "source_gates.svg", vie
 adder = nandnet.read("examples/adder.bool", params={"N": 3})
 adder.draw(IMAGES / "source_modules.svg", view="source")
 
-(detector,) = re.findall(r"```bool detector.bool\n(.*?)```", PAGE, re.DOTALL)
-nandnet.parse(detector).draw(IMAGES / "states.svg", view="states")
+(table,) = re.findall(r"```csv detector.csv\n(.*?)```", PAGE, re.DOTALL)
+with TemporaryDirectory() as folder:
+    (path := Path(folder) / "detector.csv").write_text(table, encoding="utf-8")
+    detector = nandnet.read(path)
+nandnet.compile(detector).draw_timing(IMAGES / "timing.svg", {"x": [1, 0, 1, 0, 1, 1]})
+detector.draw(IMAGES / "states.svg", view="states")

@@ -131,3 +131,31 @@ def test_a_search_that_is_cut_short_gives_a_right_form_and_does_not_call_it_mini
     assert not found.is_exact
     assert "the search reached its limit" in repr(found)
     assert nandnet.verify(text, f"Y(A, B, C, D, E, F) = {found.sum_of_products}")
+
+
+@pytest.mark.parametrize("table", range(1, 255, 7))
+def test_the_steps_agree_with_trying_every_cover(table):
+    on = {row for row in range(8) if table >> row & 1}
+    cubes = {
+        cube: {
+            row
+            for row in range(8)
+            if all(x in ("-", y) for x, y in zip(cube, f"{row:03b}", strict=True))
+        }
+        for cube in product("01-", repeat=3)
+    }
+    implicants = [(3 - cube.count("-"), rows) for cube, rows in cubes.items() if rows <= on]
+    primes = [x for x in implicants if not any(x[1] < rows for _, rows in implicants)]
+    choices = (c for size in range(1, 5) for c in combinations(primes, size))
+    costs = [
+        (len(c), sum(n for n, _ in c)) for c in choices if set().union(*(x for _, x in c)) == on
+    ]
+    source = f"F(a, b, c) = m({', '.join(map(str, on))})"
+    steps = nandnet.simplify(source, steps=True)["F"].steps
+    assert sorted(steps.prime_implicants.values()) == sorted(sorted(rows) for _, rows in primes)
+    assert len(steps.essential) == sum(
+        any(sum(row in x for _, x in primes) == 1 for row in rows) for _, rows in primes
+    )
+    assert len({*steps.minimal_covers}) == costs.count(min(costs))
+    for text in (steps.minimal_covers[-1], steps.nands, steps.nors):
+        assert nandnet.verify(source, f"F(a, b, c) = {text}")

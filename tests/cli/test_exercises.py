@@ -188,3 +188,30 @@ def test_minterms_are_numbered_as_books_do(text, variables, minterms):
 )
 def test_a_right_answer_in_another_notation_is_marked_right(key, answer):
     assert nandnet.verify(key, answer)
+
+
+@pytest.mark.parametrize(
+    "remark", ["[by absorption]", "(De Morgan's law)", "(distributive).", "[Theorem 6]"]
+)
+def test_a_reason_after_a_step_is_skipped(remark):
+    assert nandnet.parse(f"F = x + xy {remark.rstrip('.')}\n = x {remark}").source_names == [
+        "x",
+        "y",
+    ]
+
+
+def test_other_words_after_a_step_are_a_question_unless_they_are_operands():
+    with pytest.raises(nandnet.NandnetError, match="a remark, or a factor"):
+        nandnet.parse("F = x + y (final answer)")
+    for text in ("y = a and (identity)", "y = a (door)", "y = a (door or door)"):
+        assert nandnet.parse(text).input_bits == 2
+
+
+@pytest.mark.parametrize(
+    ("view", "ones", "formula"), [("zeros", 3, True), ("unringed", 3, False), ("blank", 0, False)]
+)
+def test_other_karnaugh_maps(tmp_path, view, ones, formula):
+    nandnet.parse("F = A + B").draw(tmp_path / "map.dot", view=f"kmap-{view}")
+    text = (tmp_path / "map.dot").read_text()
+    assert sum("label=1 " in line and "fontsize=19" in line for line in text.splitlines()) == ones
+    assert ("A + B" in text) == formula

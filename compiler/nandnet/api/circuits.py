@@ -26,7 +26,7 @@ from nandnet.ir import (
     layer_labels,
     storage,
 )
-from nandnet.logic.cells.dont_cares import with_care
+from nandnet.logic.cells.dont_cares import specified, with_care
 from nandnet.logic.cells.synthesis import synthesise
 from nandnet.recovery import recover_logic
 from nandnet.runtime import Evaluator, Stepper
@@ -96,7 +96,7 @@ class _Circuit:
         from nandnet.api import pipeline
 
         network = pipeline.build(self.design or Design.of(self), Options(**QUICKEST))
-        return tabulate(network, self.care, wires, binary)
+        return tabulate(network, specified(self), wires, binary)
 
     def _repr_svg_(self) -> str:
         from nandnet.draw import drawing_of
@@ -172,6 +172,12 @@ class PublicNetwork(_Circuit, Network):
     def stepper(self) -> Stepper:
         """One run of a clocked network, to be driven a cycle at a time."""
         return Stepper(self._evaluator)
+
+    def draw_timing(self, path: PathLike, values: Mapping[str, Any]) -> None:
+        """Write a timing diagram. An input is one number throughout, or has one for each cycle."""
+        from nandnet.api.waveforms import draw_run
+
+        draw_run(self, values, path)
 
     @cached_property
     def labels(self) -> list[list[str]]:

@@ -37,7 +37,7 @@ def read(path: PathLike | Sequence[PathLike], **options: Any) -> PublicNetlist:
     """The netlist of a circuit file, or of several Verilog files, as written.
 
     The options are `top` and `params` for modules, `defines` and `include_dirs` for Verilog,
-    `output_columns` for a truth table, and those of `load` for a model.
+    `output_columns` for a truth table, `codes` for a state table, and those of `load` for a model.
     """
     found = load_circuit(as_paths(path), ReadOptions(**options))
     return PublicNetlist.from_design(as_design(found))

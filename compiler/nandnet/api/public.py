@@ -16,8 +16,9 @@ from nandnet.api.constructors import (
 )
 from nandnet.api.learning import Approximation, Training, approximate, train
 from nandnet.api.llama import LanguageModel, export_llama
+from nandnet.api.marks import Mark, mark
 from nandnet.api.proofs import solve, verify
-from nandnet.api.simplifying import Simplified, simplify
+from nandnet.api.simplifying import Simplified, equivalent_states, simplify
 from nandnet.api.tables import TruthTable
 from nandnet.api.testing import Failed, Passed, test
 from nandnet.api.words import pack_bits, unpack_bits

@@ -12,11 +12,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
 
-from nandnet.ir import Interface, Netlist, Network, Port, bit_ranges, group_buses
+from nandnet.ir import Interface, Netlist, Network, Port, Register, bit_ranges, group_buses
 from nandnet.layout import lay_out
 from nandnet.mapping import perceptrons
 from nandnet.runtime import Evaluator, small_state_space
@@ -41,12 +42,14 @@ class TruthTable:
 
     inputs: list[str]
     outputs: list[str]
-    _rows: Callable[[], Iterator[Row]]
+    _rows: Callable[..., Iterator[Row]]
     _length: int
     _widths: list[int]
     """Of each column's longest value."""
     _prefix: str
     """What readers need not see before each number: `0b`, if all are binary."""
+    _named: Collection[int]
+    """The columns that hold the names of states."""
 
     def __len__(self) -> int:
         return self._length
@@ -90,11 +93,15 @@ class TruthTable:
     def _rest(self) -> str:
         return f"… and {len(self) - _MOST_SHOWN:,} more rows" * (len(self) > _MOST_SHOWN)
 
-    def _cells(self, marked: Collection[int] = ()) -> Iterator[list[str]]:
+    def _cells(
+        self, marked: Collection[int] = (), escaped: Callable[[str], str] = str
+    ) -> Iterator[list[str]]:
         for row in self:
             cells = [str(cell).removeprefix(self._prefix).removesuffix(".0") for cell in row]
             for column in marked:
                 cells[column] = _with_its_base(row[column])
+            for column in self._named:
+                cells[column] = escaped(printable(str(row[column])))
             yield cells
 
     def _in_doubt(self) -> set[int]:
@@ -106,6 +113,7 @@ class TruthTable:
             return not str(cell).strip("01")
 
         columns = {k for k in range(len(self.inputs), len(self._widths)) if self._widths[k] > 1}
+        columns -= {*self._named}
         past_a_bit: set[int] = set()
         for row in self:
             if not (columns := {k for k in columns if may_be_either(row[k])}):
@@ -115,6 +123,8 @@ class TruthTable:
 
     def _needs_a_bar(self) -> bool:
         """Whether the values alone do not show which columns are the outputs."""
+        if self._named:
+            return False
         if len(self.outputs) < 2 and not (self._prefix and self._widths[-1] > 1):
             return False
         is_a_bit = re.fullmatch("(0b0*)?[01]|-1", str(last := next(iter(self))[-1])) is not None
@@ -138,26 +148,28 @@ class TruthTable:
         yield from map(line, self._cells(marked))
 
     def _markdown(self) -> Iterator[str]:
-        names = [re.sub(r"[\\`*_\[\]<>|$~&]", r"\\\g<0>", name) for name in self._names]
+        escaped = partial(re.sub, r"[\\`*_\[\]<>|$~&]", r"\\\g<0>")
+        names = [*map(escaped, self._names)]
         gap, split = [""] * self._needs_a_bar(), len(self.inputs)
-        rule, rows = ["--:"] * len(names), self._cells(self._in_doubt())
+        rule, rows = ["--:"] * len(names), self._cells(self._in_doubt(), escaped)
         for number, cells in enumerate(chain([names, rule], rows)):
             cells[split:split] = ["-"] * len(gap) if number == 1 else gap
             yield f"| {' | '.join(cells)} |"
 
     def _latex(self) -> Iterator[str]:
         yield rf"\begin{{tabular}}{{{'c' * len(self.inputs)}|{'c' * len(self.outputs)}}}"
-        names = (name.translate(str.maketrans(_LATEX)) for name in self._names)
-        yield " & ".join(names) + r" \\ \hline"
-        yield from (" & ".join(cells) + r" \\" for cells in self._cells())
+        escaped = methodcaller("translate", str.maketrans(_LATEX))
+        yield " & ".join(map(escaped, self._names)) + r" \\ \hline"
+        yield from (" & ".join(cells) + r" \\" for cells in self._cells((), escaped))
         yield r"\end{tabular}"
 
     def _csv(self) -> Iterator[str]:
         marked, bar, split = self._in_doubt(), ["|"] * self._needs_a_bar(), len(self.inputs)
-        csv.writer(header := io.StringIO()).writerow(map(heading, self.inputs + bar + self.outputs))
-        yield header.getvalue().removesuffix("\r\n")
-        for row in self:
+        yield ",".join(map(_as_csv_cell, self.inputs + bar + self.outputs))
+        for row in self._rows(from_the_reset=True):  # That is how it reads back.
             cells = [*map(str, row)]
+            for column in self._named:
+                cells[column] = _as_csv_cell(cells[column])
             for column in marked:
                 cells[column] = _with_its_base(row[column])
             cells[split:split] = bar
@@ -169,6 +181,11 @@ class TruthTable:
         for number, row in enumerate(self, 1):
             yield f"  {json.dumps(row)}{',' * (number < len(self))}"
         yield "]}"
+
+
+def _as_csv_cell(text: str) -> str:
+    csv.writer(line := io.StringIO()).writerow([text if text == "-" else heading(text)])
+    return line.getvalue().removesuffix("\r\n")
 
 
 def _with_its_base(cell: float | str) -> str:
@@ -192,11 +209,15 @@ def tabulate(net: Network, care: Netlist | None, wires: Sequence[str], binary: b
     states = np.zeros(1, dtype=np.int64)
     if net.registers:
         states = small_state_space(net, "table", MAX_STATES, MAX_STATE_INPUT_BITS).states
+        if named_states := net.registers[0].states:  # They are all listed, and no unused code.
+            states = np.array(sorted(dict(named_states).values(), key=lambda x: x != states[0]))
     net = net.with_scalar_ports()
     inner, units = _wire_columns(net, wires)
     opened = _without_registers(net, inner, units)
     cares = _without_registers(lay_out(perceptrons(care), "skip"), [], []) if care else None
     ports = [*net.registers, *net.inputs, *opened.outputs]
+    if binary:  # The codes, in place of the states' names.
+        ports = [replace(x, states=()) if isinstance(x, Register) else x for x in ports]
     in_binary = [port.width > 1 and (binary or port in inner) for port in ports]
     rows = partial(_rows, net, states, Evaluator(opened), cares, ports, in_binary)
     split, prefix = len(opened.inputs), "0b" * binary
@@ -204,8 +225,11 @@ def tabulate(net: Network, care: Netlist | None, wires: Sequence[str], binary: b
     widest = map(_cells, ports, in_binary, [p.lowest or p.highest for p in ports], some_matter)
     with any_number_of_digits():
         widths = [len(str(cell).removeprefix(prefix)) for (cell,) in widest]
+    named = [at for at, port in enumerate(ports) if isinstance(port, Register) and port.states]
+    for at in named:
+        widths[at] = max(len(name) for name, _ in net.registers[0].states)
     names, length = [port.name for port in ports], len(states) << net.input_bits
-    return TruthTable(names[:split], names[split:], rows, length, widths, prefix)
+    return TruthTable(names[:split], names[split:], rows, length, widths, prefix, named)
 
 
 def _rows(
@@ -215,9 +239,10 @@ def _rows(
     cares: Network | None,
     ports: list[Port],
     in_binary: list[bool],
+    from_the_reset: bool = False,
 ) -> Iterator[Row]:
     matters = Evaluator(cares) if cares else None
-    for inputs in _input_blocks(net, states):
+    for inputs in _input_blocks(net, states, from_the_reset):
         values = [*inputs.values(), *evaluator.call(inputs).values()]
         masks = [*matters.call(inputs).values()] if matters else []
         masks[:0] = [-1] * (len(ports) - len(masks))
@@ -256,11 +281,13 @@ def _without_registers(net: Network, inner: Sequence[Port], units: Sequence[int]
     )
 
 
-def _input_blocks(net: Network, states: Indices) -> Iterator[dict[str, Any]]:
-    """Rows count up, with the first column as the most significant."""
+def _input_blocks(net: Network, states: Indices, from_the_reset: bool) -> Iterator[dict[str, Any]]:
+    """Rows count up, the first column being the most significant. Named states keep their order."""
     spans = zip(net.registers, bit_ranges(net.registers).values(), strict=True)
     state = {port.name: _field(states, port, bits.start) for port, bits in spans}
-    order = np.lexsort([states, *reversed(state.values())])
+    listed = [code for register in net.registers for _, code in register.states]
+    keys = [np.array([*map([*listed, *states].index, states)])] if listed else [*state.values()]
+    order = np.lexsort([states, *reversed(keys), from_the_reset & (states != states[0])])
     for start in range(0, length := len(states) << net.input_bits, _BLOCK):
         numbers, shift = np.arange(start, min(start + _BLOCK, length)), net.input_bits
         inputs = {name: values[order[numbers >> shift]] for name, values in state.items()}
@@ -283,6 +310,10 @@ def _cells(port: Port, in_binary: bool, values: Any, matters: Any) -> list[Any]:
         return f"0b{binary_digits(value, mask, range(port.width))}" if mask else "x"
 
     column: list[Any] = np.atleast_1d(values).tolist()
+    if isinstance(port, Register) and port.states:
+        names = {code: name for name, code in port.states}
+        pairs = zip(column, np.broadcast_to(matters, len(column)).tolist(), strict=True)
+        return [names.get(code, code) if mask else "-" for code, mask in pairs]
     if port.kind == "real" or (not in_binary and np.all(matters == -1)):
         return column
     return [*map(cell, column, np.broadcast_to(matters, len(column)).tolist())]

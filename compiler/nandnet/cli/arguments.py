@@ -54,6 +54,8 @@ def parse_values(
         port = ports.get(name) or find_port(circuit.inputs, name, "input")
         if circuit.carries_reals(port) and not isinstance(port, Register):
             values[name] = parse_real(text, name)
+        elif isinstance(port, Register) and text in dict(port.states):
+            values[name] = dict(port.states)[text]
         else:
             values[name] = parse_integer(text, name, port.width, port.signed)
     missing = [port.name for port in circuit.inputs if port.name not in values]

@@ -22,6 +22,7 @@ COMMANDS = (
     "draw",
     "verify",
     "solve",
+    "mark",
     "test",
     "export",
     "approximate",

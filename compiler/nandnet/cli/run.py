@@ -1,6 +1,8 @@
 """`nandnet run`."""
 
+import re
 import sys
+from collections.abc import Iterator
 from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -16,14 +18,17 @@ from nandnet.cli.arguments import (
     positional,
     split_arguments,
 )
-from nandnet.cli.destinations import check_destination
+from nandnet.cli.destinations import PLOT, check_destination
 from nandnet.cli.sources import SourceOptions, takes_sources
 from nandnet.cli.status import Status
 from nandnet.cli.terminal import note, show_notes
+from nandnet.ir import Network
 from nandnet.runtime import vectors
 from nandnet.support import progress
 from nandnet.support.errors import counted
 from nandnet.support.numerals import parse_integer
+
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
 
 
 @takes_sources("opt", "neurons", "sanitize", "sigmoid", "gain", "tolerance")
@@ -71,6 +76,9 @@ def command(
     vcd: Annotated[
         Path | None, typer.Option(metavar="FILE.vcd", help="Write a clocked run's waveforms.")
     ] = None,
+    timing: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw a timing diagram: .svg, .png or .pdf.")
+    ] = None,
 ) -> None:
     """Run a network on one vector, on a file of them, or cycle by cycle.
 
@@ -79,19 +87,28 @@ def command(
       nandnet run adder.npz a=3 b=0x5
       nandnet run adder.npz --input vectors.csv -o sums.csv --radix hex
       nandnet run counter.npz enable=1 --cycles 20 --vcd counter.vcd
+      nandnet run detector.csv x=1,0,1,1 --timing waves.svg
       nandnet run fifo.v --clock write_clk --clock read_clk=6 --input steps.csv
       nandnet run cpu.npz --until halted --when valid --show out
     """
     files, words = split_arguments(arguments)
     check_destination(output, (".json",) if as_json else vectors.SUFFIXES)
     check_destination(vcd, (".vcd",))
+    check_destination(timing, PLOT)
     net = as_network(sources.circuit(sources.only(files))).with_scalar_ports()
     show_notes(net)
     periods = assignments([word if "=" in word else f"{word}=2" for word in clocks or []])
     words += [f"{name}=0" for name in periods]
+    sequences = _sequences(net, assignments(words))
+    words = [
+        word.rpartition("=")[0] + "=0" if word.rpartition("=")[0] in sequences else word
+        for word in words
+    ]
+    values = parse_values(net, words, complete=file is None)
     run = vectors.Run(
         network=net,
-        constants=parse_values(net, words, complete=file is None),
+        constants={name: value for name, value in values.items() if name not in sequences},
+        sequences=sequences,
         clocks={name: parse_integer(text, "--clock", 32, False) for name, text in periods.items()},
         file=file,
         cycles=cycles,
@@ -102,14 +119,36 @@ def command(
     )
     # Rows that scroll by in a terminal would tear a progress bar, and need none.
     scrolling = output is None and sys.stdout.isatty()
-    with progress.watched_by(None) if scrolling else nullcontext(), closing(run.results()) as rows:
+    with (
+        progress.watched_by(None) if scrolling else nullcontext(),
+        closing(run.results()) as blocks,
+    ):
+        rows: Iterator[vectors.Block] = blocks
+        if timing:
+            from nandnet.api.waveforms import drawing
+
+            rows = drawing(run, blocks, timing, with_constants=show is None)
         if output:
             vectors.save(rows, output, radix)
-        elif file or net.registers:
+        elif file or sequences or net.registers:
             (vectors.write_json if as_json else vectors.write_csv)(rows, sys.stdout, radix)
         else:
             vectors.write_one(rows, sys.stdout, radix, as_json=as_json)
     _report_an_early_end(run)
+
+
+def _sequences(net: Network, texts: dict[str, str]) -> dict[str, list[int]]:
+    """The inputs that are given as `x=0,1,1`. A real number's comma is its decimal mark."""
+    return {
+        port.name: [
+            parse_integer(each, port.name, port.width, port.signed)
+            for each in text.removesuffix(",").split(",")
+        ]
+        for port in net.inputs
+        if "," in (text := texts.get(port.name, ""))
+        and not net.carries_reals(port)
+        and not (port.width > 1 and _THOUSANDS.fullmatch(text))
+    }
 
 
 def _report_an_early_end(run: vectors.Run) -> None:

@@ -68,6 +68,10 @@ class SourceOptions:
         str | None,
         _option("--output-columns", metavar="X,Y", help="The outputs of a CSV truth table."),
     ] = None
+    codes: Annotated[
+        str | None,
+        _option("--codes", metavar="CODES", help="Of states: binary, gray, one-hot, or a=00,b=11."),
+    ] = None
     levels: Annotated[
         tuple[float, float] | None,
         _option("--levels", metavar="LOW HIGH", help="What an ONNX model's input bits stand for."),
@@ -180,6 +184,7 @@ class SourceOptions:
             defines={name: text if equals else 1 for name, equals, text in macros},
             include_dirs=self.include_dirs or (),
             output_columns=None if columns is None else comma_separated(columns),
+            codes=self.codes,
             levels=self.levels,
             tokens=self.tokens,
             one_hot=self.one_hot,

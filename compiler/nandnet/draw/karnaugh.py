@@ -6,6 +6,7 @@ The first variables pick the row, and the last the column. Five or six take two 
 import math
 from collections.abc import Iterator, Sequence
 from itertools import cycle, product
+from typing import Literal
 
 from nandnet.draw.cones import find_output
 from nandnet.draw.picture import Box, Picture, around, plain, polyline
@@ -23,7 +24,13 @@ _OVERHANG = 7
 _COLOURS = (FIRING, NEGATIVE, "#00875a", "#a23ca0", "#b88a00", "#0e9bc4", "#d6336c", INK)
 
 
-def karnaugh_picture(circuit: Netlist | Network, cone: str | None = None) -> Picture:
+Filling = Literal["ones", "zeros", "unringed", "blank"]
+"""Which cells are ringed, if any. A blank map has no values either."""
+
+
+def karnaugh_picture(
+    circuit: Netlist | Network, cone: str | None = None, *, filling: Filling = "ones"
+) -> Picture:
     if not 0 < circuit.source_count <= MAX_VARIABLES:
         raise NandnetError(
             f"a Karnaugh map has 1 to {MAX_VARIABLES} variables,"
@@ -41,12 +48,14 @@ def karnaugh_picture(circuit: Netlist | Network, cone: str | None = None) -> Pic
     for number, function in enumerate(functions):
         if number and number % across == 0:
             y = picture.bounds.bottom + _GAP
-        _add_function(picture, function, pitch * (number % across), y)
+        _add_function(picture, function, filling, pitch * (number % across), y)
         pitch = pitch or picture.bounds.right - picture.bounds.left + _GAP / 4
     return picture
 
 
-def _add_function(picture: Picture, function: NamedFunction, left: float, top: float) -> None:
+def _add_function(
+    picture: Picture, function: NamedFunction, filling: Filling, left: float, top: float
+) -> None:
     names = [shortened(name, 16) for name in function.variables]
     outer, inner = names[:-4], names[-4:]
     down, across = inner[: len(inner) // 2], inner[len(inner) // 2 :]
@@ -56,25 +65,29 @@ def _add_function(picture: Picture, function: NamedFunction, left: float, top: f
         x, y = left + (width + indent) * (sheet % 2), top + (height + 1.4 * _GAP) * (sheet // 2)
         frame = Box(x, y, x + width, y + height)
         rows = [(sheet << len(down) | row) << len(across) for row in _gray(down)]
-        _add_cells(picture, function, frame, rows, _gray(across))
+        _add_cells(picture, function, filling, frame, rows, _gray(across))
         _add_headings(picture, frame, down, across)
         if outer:
             which = f"{_joined(outer)} = {sheet:0{len(outer)}b}"
             picture.text(x + width / 2, frame.bottom + 20, which, 15)
-    _add_formula(picture, function, left, frame.right, frame.bottom + 30 + 22 * bool(outer))
+    _add_formula(
+        picture, function, filling, left, frame.right, frame.bottom + 30 + 22 * bool(outer)
+    )
 
 
 def _add_formula(
-    picture: Picture, function: NamedFunction, left: float, right: float, y: float
+    picture: Picture, function: NamedFunction, filling: Filling, left: float, right: float, y: float
 ) -> None:
-    """Each product has the colour of its ring."""
-    terms = [*map(function.product_text, function.products)] or ["0"]
+    """Each term has the colour of its ring."""
+    products = [*map(function.product_text, function.products)]
+    terms = {"ones": products or ["0"], "zeros": function.sum_texts or ["1"]}.get(filling, [])
+    sign = "+" if filling == "ones" else "·"
     lines = [plain(shortened(function.name, 32))]
     room = right - left - text_width(function.name, 17)
     for number, (term, colour) in enumerate(zip(terms, cycle(_COLOURS))):
         if number and room < text_width(term, 17):
             lines, room = [*lines, ""], right - left
-        lines[-1] += f' {"+" if number else "="} <font color="{colour}">{plain(term)}</font>'
+        lines[-1] += f' {sign if number else "="} <font color="{colour}">{plain(term)}</font>'
         room -= text_width(f" + {term}", 17)
     for number, line in enumerate(lines):
         box = around((left + right) / 2, y + 24 * number, right - left - min(room, 0), 17)
@@ -82,17 +95,24 @@ def _add_formula(
 
 
 def _add_cells(
-    picture: Picture, function: NamedFunction, frame: Box, rows: list[int], columns: list[int]
+    picture: Picture,
+    function: NamedFunction,
+    filling: Filling,
+    frame: Box,
+    rows: list[int],
+    columns: list[int],
 ) -> None:
     """A cell's minterm is its row's number plus its column's."""
     marks = dict.fromkeys(function.minterms, "1") | dict.fromkeys(function.dont_cares, "x")
+    faint = {"ones": "0", "zeros": "1"}.get(filling)
+    cubes = {"ones": function.products, "zeros": function.sums}.get(filling, [])
     for (i, row), (j, column) in product(enumerate(rows), enumerate(columns)):
         x, y = frame.left + _CELL * (j + 0.5), frame.top + _CELL * (i + 0.5)
-        mark = marks.get(row + column, "0")
-        box, ink = around(x, y, _CELL, _CELL), FAINT if mark == "0" else INK
+        mark = "" if filling == "blank" else marks.get(row + column, "0")
+        box, ink = around(x, y, _CELL, _CELL), FAINT if mark == faint else INK
         picture.node(box, penwidth=1, color=QUIET, style="", label=mark, fontsize=19, fontcolor=ink)
         picture.text(x + 10, y + 10.5, str(row + column), 7.5, QUIET)
-    for number, (cube, colour) in enumerate(zip(function.products, cycle(_COLOURS))):
+    for number, (cube, colour) in enumerate(zip(cubes, cycle(_COLOURS))):
         inset, low = 3 + 2.5 * (number % 3), len(columns) - 1
         widths = _spans(cube, columns, low, frame.left, inset)
         for xs, ys in product(widths, _spans(cube, rows, ~low, frame.top, inset)):

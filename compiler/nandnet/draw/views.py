@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +61,10 @@ VIEWS: dict[str, View | LogicView] = {
     "boundary": View(boundary_picture, lambda _: True),
     "source": LogicView(source_picture),
     "kmap": LogicView(karnaugh_picture, takes_cone=True),
+    **{
+        f"kmap-{filling}": LogicView(partial(karnaugh_picture, filling=filling), takes_cone=True)
+        for filling in ("zeros", "unringed", "blank")
+    },
     "states": LogicView(state_picture),
 }
 SUFFIXES = (".svg", ".png", ".pdf", ".dot", ".html")

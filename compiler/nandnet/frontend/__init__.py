@@ -33,6 +33,8 @@ class ReadOptions:
     defines: Mapping[str, object] = field(default_factory=dict)
     include_dirs: PathLike | Sequence[PathLike] = ()
     output_columns: Sequence[str] | None = None
+    codes: str | Mapping[str, str] | None = None
+    """Of a state table: "binary", "gray", "one-hot", or the bits of each state."""
     levels: Sequence[float] | None = None
     tokens: int | range | str | Sequence[int | range] | None = None
     one_hot: int | range | str | Sequence[int | range] | None = None
@@ -83,6 +85,14 @@ FORMATS = (
     Format("Nand2Tetris", (".hdl",), "frontend.nand2tetris.flattening:read_hdl"),
     Format("PLA", (".pla",), "frontend.formats.pla:read_pla"),
     Format("truth bits", (".truth",), "frontend.formats.truth_bits:read_truth_bits"),
+    Format("KISS2", (".kiss2", ".kiss"), "frontend.formats.kiss:read_kiss", ("codes",)),
+    Format(
+        "state table",
+        CSV_SUFFIXES,
+        "frontend.formats.state_table:read_state_table",
+        ("output_columns", "codes"),
+        recogniser="frontend.formats.state_table:is_state_table",
+    ),
     Format(
         "CSV", CSV_SUFFIXES, "frontend.formats.truth_table:read_truth_table", ("output_columns",)
     ),

@@ -101,10 +101,15 @@ class Register(Port):
     """Its first value, which may be negative if it is signed. Its bit pattern may be given."""
     edge: Edge | None = field(default=None, kw_only=True, compare=False, repr=False)
     """The clock edge for which a forward pass stands, if the source names one."""
+    states: tuple[tuple[str, int], ...] = field(default=(), kw_only=True, compare=False, repr=False)
+    """The name and the code of each state, if a state table names them."""
 
     def __post_init__(self) -> None:
         if self.signed:
             object.__setattr__(self, "initial", self.value_of(self.initial))
+
+    def name_of(self, code: int) -> str | None:
+        return next((name for name, each in self.states if each == code), None)
 
     @classmethod
     def of(cls, port: Port, initial: int, edge: Edge | None = None) -> Self:

@@ -37,8 +37,7 @@ def metadata_of(network: Network) -> dict[str, Any]:
         "gain": network.gain,
         "inputs": [asdict(port) for port in network.inputs],
         "outputs": [asdict(port) for port in network.outputs],
-        # In hexadecimal, because a register may be wider than a JSON number.
-        "registers": [asdict(reg) | {"initial": hex(reg.initial)} for reg in network.registers],
+        "registers": [*map(_register_entry, network.registers)],
         "names": dict(network.names),
         "probes": dict(network.probes),
         "approximates": network.approximates and asdict(network.approximates),
@@ -47,6 +46,14 @@ def metadata_of(network: Network) -> dict[str, Any]:
         "hints": len(network.hints),
         "gives_bits": network.gives_bits,
     }
+
+
+def _register_entry(register: Register) -> dict[str, Any]:
+    """Values are in hexadecimal, because a register may be wider than a JSON number."""
+    entry = asdict(register) | {"initial": hex(register.initial)}
+    del entry["states"]
+    states = {name: hex(code) for name, code in register.states}
+    return entry | ({"states": states} if states else {})
 
 
 def arrays_of(network: Network) -> dict[str, NDArray[Any]]:
@@ -227,7 +234,12 @@ def _registers(entries: list[dict[str, Any]]) -> tuple[Register, ...]:
             raise ValueError("an initial value does not fit its register")
         if edge not in (None, *get_args(Edge)):
             raise ValueError("a register's clock edge is neither rising nor falling")
-        registers.append(Register.of(port, initial, edge))
+        states = tuple(
+            (x, int(code, 16)) for x, code in _typed(entry.get("states", {}), dict).items()
+        )
+        if not all(port.holds(code) for _, code in states):
+            raise ValueError("a state's code does not fit its register")
+        registers.append(replace(Register.of(port, initial, edge), states=states))
     return tuple(registers)
 
 

@@ -1,6 +1,8 @@
-"""How a .bool source was written: what a teacher wants to see again, and compiling ignores."""
+"""How a source was written: what a teacher wants to see again, and compiling ignores."""
 
 from typing import NamedTuple
+
+from nandnet.support.arrays import Bits
 
 
 class Symbol(NamedTuple):
@@ -21,3 +23,5 @@ class Written(NamedTuple):
     """The top module, if it is small."""
     declares_inputs: bool = True
     """If not, their order is an accident, and minterms are numbered as books do."""
+    transitions: tuple[Bits, Bits] | None = None
+    """Of a state table: each row's cube of sources, and which bits of the next state it gives."""

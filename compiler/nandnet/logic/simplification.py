@@ -13,7 +13,7 @@ from itertools import groupby
 import numpy as np
 
 from nandnet.ir import Netlist
-from nandnet.logic.cells.dont_cares import care_set
+from nandnet.logic.cells.dont_cares import care_set, specified
 from nandnet.logic.functions.specification import PartialFunction, netlist_of, output_tables
 from nandnet.logic.functions.two_level import Cube, irredundant
 from nandnet.logic.truth_tables import Table, everywhere, rows_of, split
@@ -21,6 +21,8 @@ from nandnet.logic.truth_tables import Table, everywhere, rows_of, split
 MAX_EXACT_VARIABLES = 8
 _MOST_BRANCHES = 200
 """Of the search for the cheapest cover. A few dense functions of 8 variables need more."""
+_MOST_COVERS, _MOST_STEPS = 64, 5_000
+"""Of the search for every minimal cover."""
 LETTER = re.compile(r"[^\W\d_₀-₉](?:_?[\d₀-₉]+)?")
 """A variable as textbooks write it: one letter, and perhaps a subscript."""
 
@@ -41,15 +43,15 @@ class NamedFunction:
 
     @property
     def minterms(self) -> list[int]:
-        return self._numbers(self.rows.on)
+        return self.numbers(self.rows.on)
 
     @property
     def maxterms(self) -> list[int]:
-        return self._numbers(self.rows.off)
+        return self.numbers(self.rows.off)
 
     @property
     def dont_cares(self) -> list[int]:
-        return self._numbers(everywhere(len(self.variables)) ^ self.rows.on ^ self.rows.off)
+        return self.numbers(everywhere(len(self.variables)) ^ self.rows.on ^ self.rows.off)
 
     @property
     def is_exact(self) -> bool:
@@ -61,15 +63,85 @@ class NamedFunction:
         return self._ones.cubes
 
     @property
+    def sums(self) -> list[Cube]:
+        """The rows on which each is 0."""
+        return self._zeros.cubes
+
+    @property
     def sum_of_products(self) -> str:
-        return " + ".join(map(self.product_text, self.products)) or "0"
+        return self.cover_text(self.products)
 
     @cached_property
     def product_of_sums(self) -> str:
-        cubes = self._zeros.cubes
-        sums = [" + ".join(self._literals(cube, negated=True)) or "0" for cube in cubes]
-        bracketed = [f"({text})" if len(sums) > 1 and " + " in text else text for text in sums]
-        return self._and.join(bracketed) or "1"
+        return self._and.join(self.sum_texts) or "1"
+
+    @property
+    def sum_texts(self) -> list[str]:
+        """With brackets where the product needs them."""
+        sums = [" + ".join(self._literals(cube, negated=True)) or "0" for cube in self.sums]
+        return [f"({text})" if len(sums) > 1 and " + " in text else text for text in sums]
+
+    @property
+    def in_nands(self) -> str:
+        """The sum of products by De Morgan's law, with each NAND as a primed product."""
+        return self._two_levels(self.products, self._and, negated=False) or self.sum_of_products
+
+    @property
+    def in_nors(self) -> str:
+        return self._two_levels(self.sums, " + ", negated=True) or self.product_of_sums
+
+    @cached_property
+    def primes(self) -> dict[Cube, Table]:
+        """Each prime implicant that has a minterm, with its minterms. Short ones come first."""
+        count, on = len(self.variables), self.rows.on
+        primes = _primes(everywhere(count) ^ self.rows.off, count)
+        return {x: primes[x] & on for x in sorted(primes, key=_book_order) if primes[x] & on}
+
+    @property
+    def essential_primes(self) -> list[Cube]:
+        once = twice = 0
+        for rows in self.primes.values():
+            once, twice = once | rows, twice | once & rows
+        return [cube for cube, rows in self.primes.items() if rows & ~twice]
+
+    def minimal_covers(self) -> tuple[list[list[Cube]], bool]:
+        """Those that cost what `products` does, and whether they are known to be all.
+
+        The search branches on the row with the fewest primes. A prime that has been tried for a
+        row is left out of the later branches, so no cover is found twice.
+        """
+        found, steps = list[list[Cube]](), _MOST_STEPS
+        cost = len(self.products), sum(map(len, self.products))
+        pending = [(list[Cube](), self.rows.on, list(self.primes))]
+        while pending and steps and len(found) <= _MOST_COVERS:
+            (chosen, left, allowed), steps = pending.pop(), steps - 1
+            if not left and (len(chosen), sum(map(len, chosen))) == cost:
+                found.append(sorted(chosen, key=_book_order))
+            elif left:
+                rows = [[x for x in allowed if self.primes[x] >> k & 1] for k in self.numbers(left)]
+                if len(chosen) + _independent(rows) > cost[0]:
+                    continue
+                for cube in min(rows, key=len):
+                    allowed = [each for each in allowed if each != cube]
+                    pending.append(([*chosen, cube], left & ~self.primes[cube], allowed))
+        found.sort(key=lambda cover: [*map(_book_order, cover)])
+        is_all = not pending and len(found) <= _MOST_COVERS and self._ones.is_minimal
+        return found[:_MOST_COVERS] or [self.products], is_all
+
+    def cover_text(self, cubes: Sequence[Cube]) -> str:
+        return " + ".join(map(self.product_text, cubes)) or "0"
+
+    def _two_levels(self, cubes: list[Cube], sign: str, *, negated: bool) -> str | None:
+        """A term of one literal needs no gate. A constant or a lone literal gives None."""
+        if sum(map(len, cubes)) <= 1:
+            return None
+        terms = [
+            f"({sign.join(self._literals(cube, negated=negated))})'"
+            if len(cube) > 1
+            else self._literals(cube, negated=not negated)[0]
+            for cube in cubes
+        ]
+        return f"({sign.join(terms)})'"
 
     def product_text(self, cube: Cube) -> str:
         return self._and.join(self._literals(cube)) or "1"
@@ -90,16 +162,20 @@ class NamedFunction:
         literals = sorted(cube, reverse=True)
         return [self.variables[~(x >> 1)] + "'" * (x & 1 ^ negated) for x in literals]
 
-    def _numbers(self, table: Table) -> list[int]:
+    def numbers(self, table: Table) -> list[int]:
         return [*map(int, np.flatnonzero(rows_of(table, len(self.variables))))]
 
 
-def named_functions(netlist: Netlist) -> list[NamedFunction]:
-    """Each sink over the sources, which are listed as in a table, or else as in a book."""
+def variables_of(netlist: Netlist) -> tuple[str, ...]:
+    """The sources, listed as in a table, or else as in a book."""
     ports = netlist.registers + netlist.inputs
-    variables = tuple(name for port in ports for name in reversed(port.bit_names))
-    if not netlist.written.declares_inputs:
-        variables = tuple(in_book_order(variables))
+    variables = [name for port in ports for name in reversed(port.bit_names)]
+    return tuple(variables if netlist.written.declares_inputs else in_book_order(variables))
+
+
+def named_functions(netlist: Netlist) -> list[NamedFunction]:
+    """Each sink over `variables_of` the netlist."""
+    variables = variables_of(netlist)
     places = [~variables.index(name) for name in netlist.source_names]
 
     def tables(gates: Netlist) -> list[Table]:
@@ -107,7 +183,8 @@ def named_functions(netlist: Netlist) -> list[NamedFunction]:
             netlist_of(len(places), lambda new, bus: new.sinks_of(gates, [bus[k] for k in places]))
         )
 
-    sinks = zip(netlist.sink_names, tables(netlist), tables(care_set(netlist)), strict=True)
+    cares = tables(specified(netlist) or care_set(netlist))
+    sinks = zip(netlist.sink_names, tables(netlist), cares, strict=True)
     return [
         NamedFunction(name, variables, PartialFunction(table & care, ~table & care))
         for name, table, care in sinks
@@ -143,8 +220,20 @@ def minimal_cover(function: PartialFunction, count: int) -> TwoLevelForm:
     if (is_minimal := count <= MAX_EXACT_VARIABLES) and cubes:
         cheapest, is_minimal = _cheapest(_primes(allowed, count), function.on, count)
         cubes = cheapest or cubes
-    cubes.sort(key=lambda cube: (len(cube), sorted(-(x ^ 1) for x in cube)))
-    return TwoLevelForm(cubes, is_minimal)
+    return TwoLevelForm(sorted(cubes, key=_book_order), is_minimal)
+
+
+def _book_order(cube: Cube) -> tuple[int, list[int]]:
+    return len(cube), sorted(-(x ^ 1) for x in cube)
+
+
+def _independent(rows: list[list[Cube]]) -> int:
+    """A number of rows of which no two share a prime, so that each needs its own."""
+    taken, count = set[Cube](), 0
+    for primes in sorted(rows, key=len):
+        if taken.isdisjoint(primes):
+            taken, count = taken.union(primes), count + 1
+    return count
 
 
 @lru_cache(maxsize=1 << 12)

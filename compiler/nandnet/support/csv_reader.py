@@ -54,7 +54,7 @@ class Sheet:
         if not rows:
             raise NandnetError("this file is empty", Location(file))
         self.header = _find_header(rows, wanted)
-        self.names = [_name(cell) for cell in self.header.cells]
+        self.names = [unmarked(cell) for cell in self.header.cells]
         while not self.names[-1]:
             self.names.pop()
         self._lines = chain(opening[self.header.line :], lines)
@@ -198,7 +198,7 @@ def heading(name: str) -> str:
     return f"'{name}" if name.startswith(_FORMULA_MARKS) else name
 
 
-def _name(cell: str) -> str:
+def unmarked(cell: str) -> str:
     """The inverse of `heading`."""
     cell = cell.strip()
     return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA_MARKS) else cell
@@ -235,7 +235,7 @@ def _find_header(rows: list[CsvRow], wanted: Sequence[str]) -> CsvRow:
     names = {name.casefold() for name in wanted}
 
     def matches(row: CsvRow) -> int:
-        return len(names & {_name(cell).casefold() for cell in row.cells})
+        return len(names & {unmarked(cell).casefold() for cell in row.cells})
 
     width = Counter(len(row.filled) for row in reversed(rows)).most_common(1)[0][0]
     numeric = (i for i, row in enumerate(rows) if 2 * sum(map(is_number, row.filled)) > width)

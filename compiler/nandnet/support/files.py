@@ -91,7 +91,9 @@ def record_input(file: PathLike | int) -> None:
     if (confinement := _confinement.get()) and not isinstance(file, int):
         (folders, inputs), real = confinement, Path(os.path.realpath(file))
         if not any(map(real.is_relative_to, folders)):
-            hint = f"only files in {folders[0]} are read here, so copy it there"
+            hint = (
+                f"only files in {folders[0]} are read here, so copy it there" if folders else None
+            )
             raise NandnetError(f"{file} is outside the folder", hint=hint)
         inputs.add(real)
     if (files := _current.get()) and (identity := _identity(file)):

@@ -104,6 +104,17 @@ def read_columns(sheet: Sheet) -> TableFile:
     return TableFile(sheet.file, np.array(lines), columns, dividers)
 
 
+def read_column(block: CsvBlock, at: int) -> TableColumn | None:
+    """One column of a state table, where `01` is two bits. None if it holds remarks."""
+    if _are_remarks(block.cells[at]):
+        return None
+    texts = {cell.strip() for cell in block.cells[at]} - DONT_CARE_MARKS
+    is_binary = len({*map(len, texts)}) == 1 and all(re.fullmatch("[-01xX]{2,}", x) for x in texts)
+    cells = _Cells(is_binary and texts != {"-1"})
+    cells.read(block, at)
+    return _column(block.sheet, at, cells, list(block.lines))
+
+
 def _are_remarks(cells: Sequence[str]) -> bool:
     """Text with no number in it. An empty column, or one like `yes` and `no`, was meant as bits."""
     texts = {cell.strip().lower() for cell in set(cells)}

@@ -78,7 +78,7 @@ def _design(
         builder.notes.append(
             f"`{ins[0].name}` is the input; if it only numbers the rows, delete it"
         )
-    _build(builder, _ports(table, ins), _ports(table, outs), rows)
+    _build(builder, ports_of(table.file, ins), ports_of(table.file, outs), rows)
     return builder.design()
 
 
@@ -198,12 +198,12 @@ def _could_be_the_inputs(columns: list[TableColumn], rows: int) -> bool:
     )
 
 
-def _ports(table: TableFile, columns: list[TableColumn]) -> list[tuple[Port, Bits]]:
+def ports_of(file: str, columns: list[TableColumn]) -> list[tuple[Port, Bits]]:
     """A port for each column, except that the bits `a[0]`, `a[1]`, … make the bus `a`."""
     names = [column.name for column in columns]
     if len(set(names)) < len(names):
         twice = next(name for name in names if names.count(name) > 1)
-        raise NandnetError(f"two columns are called `{twice}`", Location(table.file))
+        raise NandnetError(f"two columns are called `{twice}`", Location(file))
     ports = []
     for port, places in group_buses(names):
         members = [columns[at] for at in places]

@@ -16,7 +16,7 @@ from nandnet.logic.cells.dont_cares import masked, with_care
 from nandnet.logic.cells.synthesis import synthesise
 from nandnet.logic.graphs.aig import Aig
 from nandnet.logic.sat.cadical import Answer, Solver
-from nandnet.support.errors import summarise
+from nandnet.support.errors import NandnetError, summarise
 from nandnet.support.trampoline import Task, gather, run
 
 _MOST_CONFLICTS = 200_000
@@ -25,6 +25,10 @@ _LONGEST_ECHO = 400
 _IN_MODULES = {"nand": "nand({}, {})", "nor": "nor({}, {})", "xnor": "xnor({}, {})"}
 _IN_MODULES |= {"<->": "xnor({}, {})", "->": "~{} | {}"}
 """The operators of plain equations that a module spells otherwise."""
+
+
+class FalseStepError(NandnetError):
+    """Working that could be read, and is wrong."""
 
 
 def notes_on(module: syntax.Module, *, is_typed: bool) -> list[str]:
@@ -114,7 +118,8 @@ def _false_step(module: syntax.Module) -> list[str]:
             )
             if step.is_claimed:
                 return [fault]
-            raise step.after.at.error(fault, "each `=` of a chain must join equal expressions")
+            hint = "each `=` of a chain must join equal expressions"
+            raise FalseStepError(fault, step.after.at.location, hint)
     return []
 
 

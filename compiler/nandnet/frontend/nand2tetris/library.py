@@ -123,8 +123,8 @@ class _Connector:
     def __init__(self, file: CourseFile, inputs: Any, outputs: Any) -> None:
         self.file, self.nets = file, count(FIRST_INPUT)
         self.pins: Pins = {}
-        self.inputs = tuple(self._declare(*x.children, self.nets) for x in inputs.children)
-        self.outputs = tuple(self._declare(*x.children, None) for x in outputs.children)
+        self.inputs = tuple(self._declare(x, self.nets) for x in inputs.children)
+        self.outputs = tuple(self._declare(x, None) for x in outputs.children)
 
     def chip(self, trees: list[Any], chips: list[Chip]) -> Chip:
         driven = [*map(self._drive, trees, chips)]
@@ -136,7 +136,8 @@ class _Connector:
         ]
         return Chip(self.file.lines.path.stem, self.inputs, self.outputs, None, parts, self.pins)
 
-    def _declare(self, name: Token, size: Token | None, nets: Iterator[int] | None) -> Port:
+    def _declare(self, pin: Any, nets: Iterator[int] | None) -> Port:
+        name, size = pin.children
         if name in self.pins:
             raise self.file.error(f"there are two pins called `{name}`", name)
         if not 0 < (width := int(size or 1)) <= _MAX_PIN_BITS:

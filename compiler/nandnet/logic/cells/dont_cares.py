@@ -75,6 +75,18 @@ def care_set(netlist: Netlist) -> Netlist:
     return netlist.care or replace(netlist, output_wires=ones).pruned()
 
 
+def specified(netlist: Netlist) -> Netlist | None:
+    """As `care`, but a state table's next state matters only where a row gives it."""
+    if not netlist.written.transitions:
+        return netlist.care
+    builder = Builder(netlist.name)
+    sources = tuple(builder.sources_like(netlist))
+    outputs = builder.sinks_of(care_set(netlist), sources)[: netlist.output_bits]
+    given = CubeTable(*netlist.written.transitions).to_gates(builder, sources, shallow=False)
+    builder.sinks_like(netlist, [*outputs, *given])
+    return builder.finish()
+
+
 def masked(netlist: Netlist, care: Netlist | None) -> Netlist:
     """The netlist with 0 for each don't-care. Two that are equal where it matters become equal."""
     if care is None:

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self, get_args
 
 from numpy.typing import NDArray
 
-from nandnet.ir import Network, Port
+from nandnet.ir import Network, Port, Register
 from nandnet.support.arrays import Mask
 
 Role = Literal["output", "input", "register", "clock", "given"]
@@ -29,6 +29,13 @@ class Column:
     def patterns(self) -> NDArray[Any]:
         """The same, with a negative integer as its two's complement."""
         return self.port.patterns_of(self.values)
+
+    @property
+    def names(self) -> list[str] | None:
+        """The name of each state, if they have names."""
+        if not (isinstance(self.port, Register) and self.port.states):
+            return None
+        return [self.port.name_of(code) or str(code) for code in self.values.tolist()]
 
 
 @dataclass(frozen=True, eq=False)

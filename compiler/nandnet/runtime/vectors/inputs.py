@@ -1,6 +1,6 @@
 """Where vectors come from: CSV, a `.npy` array, or values that stay the same."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nandnet.ir import Network, Port, bit_ranges, column_names, port_bits, port_columns, total_width
+from nandnet.ir import (
+    Network,
+    Port,
+    bit_ranges,
+    column_names,
+    find_port,
+    port_bits,
+    port_columns,
+    total_width,
+)
 from nandnet.runtime.vectors.blocks import Block, Column, Constants, block_rows
 from nandnet.support import csv_reader
 from nandnet.support.errors import Location, NandnetError, counted, summarise
@@ -32,6 +41,14 @@ def empty_rows(network: Network, rows: int) -> Iterator[Block]:
     while count := min(rows - done, max(64, done), block_rows(network)):
         yield Block(count, [])
         done += count
+
+
+def sequence_rows(network: Network, sequences: Mapping[str, Sequence[int]]) -> Iterator[Block]:
+    columns = [
+        Column("input", find_port(network.inputs, name, "input"), np.array(values, object))
+        for name, values in sequences.items()
+    ]
+    yield Block(len(columns[0].values), columns)
 
 
 def _read_csv(

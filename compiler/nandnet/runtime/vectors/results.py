@@ -45,7 +45,8 @@ def write_csv(blocks: Iterable[Block], stream: IO[str], radix: Radix) -> None:
         writer = csv.writer(text, lineterminator="\n")
         if number == 0:
             writer.writerow(map(heading, block.headings()))
-        writer.writerows(zip(*(_texts(column, radix) for column in block.columns), strict=True))
+        texts = ([*map(heading, x.names)] if x.names else _texts(x, radix) for x in block.columns)
+        writer.writerows(zip(*texts, strict=True))
         stream.write(text.getvalue())
         stream.flush()
 
@@ -85,8 +86,9 @@ def _json_objects(block: Block, radix: Radix) -> Iterator[str]:
     """Built a column at a time, which is faster than a `json.dumps` for each row."""
     members = []
     for name, column in zip(block.headings(), block.columns, strict=True):
-        key, texts = json.dumps(name), _texts(column, radix)
-        is_text = column.role == "given" or (radix != "decimal" and column.port.width > 1)
+        key, texts = json.dumps(name), column.names or _texts(column, radix)
+        is_digits = radix != "decimal" and column.port.width > 1
+        is_text = column.role == "given" or is_digits or column.names
         members.append(
             [f"{key}: {text}" for text in (map(json.dumps, texts) if is_text else texts)]
         )

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from nandnet.ir import Network, Port, find_port
 from nandnet.runtime import Evaluator, Stepper
 from nandnet.runtime.vectors.blocks import Block, Column, Constants, Role
-from nandnet.runtime.vectors.inputs import empty_rows, read
+from nandnet.runtime.vectors.inputs import empty_rows, read, sequence_rows
 from nandnet.runtime.vectors.results import record
 from nandnet.support import progress
 from nandnet.support.arrays import Mask
@@ -30,6 +30,8 @@ class Run:
     """Inputs that are the same in every row, and the first values of registers."""
     clocks: Mapping[str, int] = field(default_factory=dict)
     """Those of the constants that toggle instead, each with the rows in its period."""
+    sequences: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """Inputs with a value for each row, in place of a file."""
     file: Path | None = None
     cycles: int | None = None
     until: str | None = None
@@ -47,11 +49,17 @@ class Run:
                 f"`{network.name}` has no registers, so it has no cycles",
                 hint="leave out --cycles, --until and --vcd",
             )
-        if network.registers and not (self.cycles or self.until or self.file):
+        if network.registers and not (self.cycles or self.until or self.file or self.sequences):
             raise NandnetError(
                 f"`{network.name}` has registers, so it runs cycle by cycle",
-                hint="add --cycles N, --until OUTPUT, or --input FILE with a row for each cycle",
+                hint="add --cycles N, --until OUTPUT, or --input FILE with a row for each cycle,"
+                " or give an input a sequence: x=0,1,1",
             )
+        if self.sequences and self.file:
+            raise NandnetError("give sequences or a file of vectors, not both")
+        if len({*map(len, self.sequences.values())}) > 1:
+            lengths = [f"`{name}` has {len(each)}" for name, each in self.sequences.items()]
+            raise NandnetError(f"the sequences must be equally long, and {', '.join(lengths)}")
         for name in filter(None, (self.until, self.when)):
             find_port(network.outputs, name, "output")
         for name, period in self.clocks.items():
@@ -62,12 +70,15 @@ class Run:
         network, constants = self.network, self.constants
         if self.file:
             blocks = read(network, self.file, constants)
+        elif self.sequences:
+            blocks = sequence_rows(network, self.sequences)
         else:
             blocks = empty_rows(network, self.cycles or (DEFAULT_CYCLE_LIMIT if self.until else 1))
         blocks = _toggle(self.clocks, blocks)
         constants = {name: value for name, value in constants.items() if name not in self.clocks}
         if network.registers:
-            blocks = _clock(network, blocks, constants, with_registers=bool(self.vcd or self.show))
+            is_shown = bool(self.vcd or self.show) or any(x.states for x in network.registers)
+            blocks = _clock(network, blocks, constants, with_registers=is_shown)
         else:
             blocks = _evaluate(network, blocks, constants)
         ended = self._to_the_end(blocks)
@@ -144,9 +155,10 @@ def _exposing_registers(network: Network) -> Network:
 
 
 def _select(block: Block, names: Sequence[str] | None) -> Block:
-    """The named columns or, by default, all but the registers."""
+    """The named columns or, by default, all but the registers whose states have no names."""
     if names is None:
-        return Block(block.count, [each for each in block.columns if each.role != "register"])
+        shown = [x for x in block.columns if x.role != "register" or x.names is not None]
+        return Block(block.count, sorted(shown, key=lambda x: x.role == "output"))
     columns = dict(zip(block.headings(), block.columns, strict=True))
     known = [Port(heading) for heading in columns]
     return Block(block.count, [columns[find_port(known, name, "column").name] for name in names])
