@@ -45,6 +45,9 @@ def test_a_failure_counts_though_an_assumption_must_fail_later():
 def test_assumptions_that_no_run_keeps_are_reported():
     with pytest.raises(NandnetError, match="no input meets the assumptions"):
         verify(counter("assume key > 9", "assume key < 9", "assert 0"))
+    with pytest.raises(NandnetError, match="no input meets the assumptions"):
+        verify("module m(a) -> (y) { y = a; assume a; assume !y; assert 0 }")
+    assert verify("module m(a) -> (y) { y = a; assume a; assert y }")
     verdict = verify(counter("assume up and n < 3", "assert n != 7"))
     assert "no run keeps the assumptions for more than 3 cycles" in verdict.notes
 

@@ -7,6 +7,7 @@ would prove anything, and those are looked for.
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from itertools import compress
 
 from nandnet.ir import (
@@ -92,18 +93,22 @@ def _on_vacuity(assertions: Assertions, limits: SearchLimits) -> tuple[str, ...]
     labels = [each.label for each in assertions.checks if each.is_assumption and not each.obstacle]
     if not labels:
         return ()
-    gates = cone_of_influence(synthesise(_Monitor(assertions).valid_runs()))
-    budget, note = limits.budget.at_most(_VACUITY_STEPS), f"given {summarise(labels)}"
+    runs, limits = _Monitor(assertions).valid_runs(), limits.at_most(_VACUITY_STEPS)
+    gates, note = cache(lambda: cone_of_influence(synthesise(runs))), f"given {summarise(labels)}"
 
     def can_last(cycles: int) -> bool:
-        return bounded_trace(gates, range(cycles - 1, cycles), budget) is not None
+        if runs.registers:
+            return bounded_trace(gates(), range(cycles - 1, cycles), limits.budget) is not None
+        if isinstance(found := search(runs, "input", limits), Unknown):
+            raise Exhausted
+        return isinstance(found, Trace)
 
     with suppress(Exhausted):
         if not can_last(1):
             raise NandnetError(
                 f"no input meets the assumptions, so they would prove anything: {summarise(labels)}"
             )
-        if not gates.registers or can_last(limits.cycles):
+        if not runs.registers or can_last(limits.cycles):
             return (note,)
         longest = next(n for n in range(1, limits.cycles) if not can_last(n + 1))
         return note, f"no run keeps the assumptions for more than {counted(longest, 'cycle')}"
