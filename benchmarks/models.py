@@ -1,6 +1,6 @@
 """Trained networks, brought in: their speed beside onnxruntime's, and what is proved of them.
 
-`python -m benchmarks.models pytorch` runs only the three that come from PyTorch.
+Arguments choose among the models: mnist, transformer, binarised and gates.
 """
 
 import csv
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+import torch
 from benchmarks.measuring import best_seconds, circuits_folder, cpu_seconds, print_header, print_row
 
 import nandnet
@@ -29,17 +30,26 @@ module flips(i[10], j[10]) -> (changed) {{
 }}
 """
 _COMPARED, _TIMED, _PRIME = 100_000, 1024, 113
+_PAIRS = torch.cartesian_prod(torch.arange(_PRIME), torch.arange(_PRIME))
 _MODULAR_SUM = "module m(a[4], b[4]) -> (y[4]) { y = (a + b) % 13 }"
 
 
 def main() -> None:
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     warnings.simplefilter("ignore", nandnet.GuaranteeWarning)
-    if sys.argv[1:] != ["pytorch"]:
+    torch.set_num_threads(1)
+    names = sys.argv[1:] or ["mnist", *_MODULES]
+    if "mnist" in names:
         _mnist()
         print()
+    speeds = "onnxruntime", "`evaluate`", "Ratio"
+    print_header("Model", "Way in", "Reading, s", "Inputs", "Wrong", "Exact", *speeds, texts=2)
     with tempfile.TemporaryDirectory() as scratch:
-        _from_pytorch(Path(scratch))
+        modules = {name: _from_pytorch(name, Path(scratch)) for name in _MODULES if name in names}
+    if transformer := modules.get("transformer"):
+        print()
+        print_header("Job", "Answer", "Seconds", texts=2)
+        _job(f"the transformer against `(a + b) % {_PRIME}`", lambda: _modular(transformer))
 
 
 def _mnist() -> None:
@@ -132,10 +142,7 @@ def _flips(net: nandnet.Network, digit: tuple[int, int], folder: str, **fixed: i
 
 
 def _trained(steps: int):
-    import torch
-
     torch.manual_seed(0)
-    torch.set_num_threads(1)
     module = torch.nn.Sequential(torch.nn.Linear(8, 128), torch.nn.ReLU(), torch.nn.Linear(128, 13))
     rows = torch.arange(256)
     bits, sums = (rows[:, None] >> torch.arange(8) & 1).float(), (rows % 16 + rows // 16) % 13
@@ -155,98 +162,72 @@ def _verdict(module) -> str:
     return "proved right" if verdict else "wrong at a = {a}, b = {b}".format(**verdict.inputs)
 
 
-def _from_pytorch(folder: Path) -> None:
-    """Each model by three ways in. PyTorch gives the classes that all must give."""
-    import torch
-
-    import trained_modules as modules
+def _from_pytorch(name: str, folder: Path) -> torch.nn.Module:
+    """One model by three ways in. PyTorch gives the classes that all must give."""
+    from trained_modules import exported
 
     torch.manual_seed(0)
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    pairs = torch.cartesian_prod(torch.arange(_PRIME), torch.arange(_PRIME))
-    transformer = _transformer(modules.Transformer(_PRIME, width=64), pairs)
-    pair_bits = (pairs[:, :, None] >> torch.arange(7) & 1).flatten(1).byte()
-    pixels = torch.randint(2, (_COMPARED, PIXELS), dtype=torch.uint8)
-    images = (2.0 * pixels - 1).view(-1, 1, 28, 28)
-    binarised = modules.binarised_convolutions(28, 16, 128, 10)
-    cases = [
-        ("transformer", transformer, pairs, pair_bits, {"tokens": _PRIME}),
-        (
-            "binarised",
-            modules.with_statistics(binarised, images[:256]),
-            images,
-            pixels,
-            {"levels": (-1, 1)},
-        ),
-        ("logic gates", modules.logic_gates(PIXELS, 8000, 6, 10), pixels.float(), pixels, {}),
-    ]
-    print_header(
-        "Model",
-        "Way in",
-        "Reading, s",
-        "Inputs",
-        "Wrong",
-        "Exact",
-        "onnxruntime",
-        "`evaluate`",
-        "Ratio",
-        texts=2,
-    )
-    for name, module, inputs, bits, options in cases:
-        with torch.no_grad():
-            expected = torch.cat([module(part).argmax(1) for part in inputs.split(64)]).numpy()
-        assert len(set(expected)) > 5
-        paths = [
-            modules.exported(module, inputs[:2], folder / f"{dynamo}.onnx", dynamo=dynamo)
-            for dynamo in (False, True)
-        ]
-        theirs = max(_onnxruntime_speed(path, inputs[:_TIMED].numpy()) for path in paths)
-        ways = {
-            "`from_torch`": partial(nandnet.from_torch, module, shape=inputs.shape[1:]),
-            "`dynamo=False`": partial(nandnet.load, paths[0]),
-            "`dynamo=True`": partial(nandnet.load, paths[1]),
-        }
-        for way, read in ways.items():
-            start = cpu_seconds()
-            net = read(argmax=True, **options)
-            reading, run = cpu_seconds() - start, partial(net.evaluate, bits.numpy(), threads=1)
-            wrong = int((run() @ 2 ** np.arange(net.output_bits) != expected).sum())
-            ours = len(bits) / best_seconds(run)
-            exact = "yes" if net.original.is_exact else "no"
-            speeds = round(theirs, -2), round(ours, -3)
-            print_row(
-                name,
-                way,
-                f"{reading:.1f}",
-                len(bits),
-                wrong,
-                exact,
-                *map(int, speeds),
-                f"{ours / theirs:.0f}",
-            )
-            assert not wrong
-    print()
-    print_header("Job", "Answer", "Seconds", texts=2)
-    _job(f"the transformer against `(a + b) % {_PRIME}`", lambda: _modular(transformer, pairs))
+    module, inputs, bits, options = _MODULES[name]()
+    with torch.no_grad():
+        expected = torch.cat([module(part).argmax(1) for part in inputs.split(64)]).numpy()
+    assert len(set(expected)) > 5
+    paths = [exported(module, inputs[:2], folder / f"{x}.onnx", dynamo=x) for x in (False, True)]
+    theirs = max(_onnxruntime_speed(path, inputs[:_TIMED].numpy()) for path in paths)
+    ways = {
+        "`from_torch`": partial(nandnet.from_torch, module, shape=inputs.shape[1:]),
+        "`dynamo=False`": partial(nandnet.load, paths[0]),
+        "`dynamo=True`": partial(nandnet.load, paths[1]),
+    }
+    for way, read in ways.items():
+        start = cpu_seconds()
+        net = read(argmax=True, **options)
+        reading, run = cpu_seconds() - start, partial(net.evaluate, bits.numpy(), threads=1)
+        wrong = int((run() @ 2 ** np.arange(net.output_bits) != expected).sum())
+        ours, exact = len(bits) / best_seconds(run), "yes" if net.original.is_exact else "no"
+        speeds = int(round(theirs, -2)), int(round(ours, -3)), f"{ours / theirs:.1f}"
+        print_row(name, way, f"{reading:.1f}", len(bits), wrong, exact, *speeds)
+        assert not wrong
+    return module
 
 
-def _transformer(module, pairs):
-    import torch
+def _transformer():
+    """The module, its inputs, the same as bits, and the options to read it with."""
+    from trained_modules import Transformer
 
+    module = Transformer(_PRIME, width=64)
     optimiser = torch.optim.AdamW(module.parameters(), lr=0.005)
     for _ in range(1000):
-        batch = pairs[torch.randint(len(pairs), (256,))]
+        batch = _PAIRS[torch.randint(len(_PAIRS), (256,))]
         optimiser.zero_grad()
         torch.nn.functional.cross_entropy(module(batch), batch.sum(1) % _PRIME).backward()
         optimiser.step()
-    return module.eval()
+    bits = (_PAIRS[:, :, None] >> torch.arange(7) & 1).flatten(1).byte()
+    return module.eval(), _PAIRS, bits, {"tokens": _PRIME}
 
 
-def _modular(module, pairs) -> str:
+def _binarised():
+    from trained_modules import binarised_convolutions, with_statistics
+
+    bits = torch.randint(2, (_COMPARED, PIXELS), dtype=torch.uint8)
+    images = (2.0 * bits - 1).view(-1, 1, 28, 28)
+    module = with_statistics(binarised_convolutions(28, 16, 128, 10), images[:256])
+    return module, images, bits, {"levels": (-1, 1)}
+
+
+def _gates():
+    from trained_modules import logic_gates
+
+    bits = torch.randint(2, (_COMPARED, PIXELS), dtype=torch.uint8)
+    return logic_gates(PIXELS, 8000, 6, 10), bits.float(), bits, {}
+
+
+_MODULES = {"transformer": _transformer, "binarised": _binarised, "gates": _gates}
+
+
+def _modular(module) -> str:
     net = nandnet.from_torch(module, tokens=_PRIME, inputs=["a", "b"], outputs="y", argmax=True)
     verdict = nandnet.verify(net, f"module m(a[7], b[7]) -> (y[7]) {{ y = (a + b) % {_PRIME} }}")
-    wrong = pairs[module(pairs).argmax(1) != pairs.sum(1) % _PRIME].tolist()
+    wrong = _PAIRS[module(_PAIRS).argmax(1) != _PAIRS.sum(1) % _PRIME].tolist()
     assert [*verdict.inputs.values()] in wrong if wrong else verdict
     if verdict:
         return "proved right"

@@ -16,6 +16,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -57,8 +58,10 @@ class Counters(Matrices):
     def __init__(self, network: Network) -> None:
         from nandnet.runtime.native.adder_chains import AdderChains
 
-        self._network, self._chunk_vectors = network, _CHUNK_VECTORS
-        self._adders = AdderChains(_lists(network))
+        self._network = network  # Each chunk clears a row for every unit.
+        self._chunk_vectors = _CHUNK_VECTORS * (1 + network.unit_count // _CHUNK_VECTORS)
+        self._places = _places(network)
+        self._adders = AdderChains(_lists(network, self._places))
 
     def evaluate_packed(self, words: Words, outputs: Words, threads: int) -> None:
         def run(part: slice) -> None:
@@ -70,7 +73,7 @@ class Counters(Matrices):
         return unpack_bits(self._packed_sinks(pack_bits(sources)), len(sources))
 
     def _packed_sinks(self, words: Words) -> Words:
-        rows, sink_rows = self._adders.new_rows(), _row(self._network.output_units)
+        rows, sink_rows = self._adders.new_rows(), _row(self._places[self._network.output_units])
         rows[_ONES] = ~rows[_ZEROS]
         sources = rows[_FIRST_UNIT : _row(len(words))]
         sinks = np.empty((len(sink_rows), words.shape[1]), dtype=np.uint64)
@@ -91,17 +94,28 @@ def _are_small(weights: Reals) -> Mask:
     return np.logical_and(weights % 1 == 0, abs(weights) < _LARGEST_WEIGHT)
 
 
-def _lists(network: Network) -> Iterator[Indices]:
+def _places(network: Network) -> Indices:
+    """Each layer in the order of its first sources, so that a convolution's channels are close
+    together in the cache."""
+    places, matrix = np.arange(network.unit_count), network.weights
+    firsts = matrix.indices.take(matrix.indptr[:-1], mode="clip")
+    for start, stop in pairwise(network.layer_starts):
+        own = firsts[start - network.source_count : stop - network.source_count]
+        places[start + np.argsort(places[own], kind="stable")] = np.arange(start, stop)
+    return places
+
+
+def _lists(network: Network, places: Indices) -> Iterator[Indices]:
     """The digits of a shared count are units after the network's own."""
     from nandnet.runtime.native.adder_chains import listed
 
     matrix, first_digit = network.weights, network.unit_count
     first_carry = _row(first_digit + _MOST_DIGITS)
-    sources = np.split(matrix.indices.astype(np.int64), matrix.indptr[1:-1])
+    sources = np.split(places[matrix.indices], matrix.indptr[1:-1])
     weights = np.split(matrix.data.astype(np.float64), matrix.indptr[1:-1])
     readers, known = defaultdict(list), {}
-    for neuron, read in enumerate(sources):
-        readers[read.tobytes()].append(neuron)
+    for neuron in np.argsort(own := places[network.source_count :]):
+        readers[sources[neuron].tobytes()].append(neuron)
     for neurons in readers.values():
         read = sources[neurons[0]]
         is_shared = len(neurons) > 1 and len(read) >= _WIDE_FAN_IN
@@ -114,7 +128,7 @@ def _lists(network: Network) -> Iterator[Indices]:
             bias = float(network.biases[neuron])
             if (key := (weights[neuron].tobytes(), bias, is_shared)) not in known:
                 known[key] = listed(_neuron(weights[neuron], bias, len(digits), first_carry))
-            rows = _row(np.concatenate([[network.source_count + neuron], read, digits]))
+            rows = _row(np.concatenate([[own[neuron]], read, digits]))
             place, is_not = np.divmod(known[key] - _row(_STAND_IN), 2)
             yield np.where(place < 0, known[key], rows.take(place, mode="clip") + is_not)
 
@@ -148,6 +162,9 @@ def _sum(
     for column in range(max(units) + 1):
         ones = np.full(constant >> column & 1, _ONES)
         added = np.concatenate([carries, rows[sizes >> column & 1 == 1], ones])
+        if len(added) < 2 and column not in units:  # It has no carry.
+            carries = added[:0]
+            continue
         added = np.append(added, np.full(max(3, len(added) | 1) - len(added), _ZEROS))
         # Each carry overwrites one of the column before, which has been read by then.
         carries = first_carry + np.arange(len(added) // 2)

@@ -156,7 +156,7 @@ class Tracer:
         """The highest of the entries at `places`, along its last axis."""
         shape, places = places.shape[:-1], places.reshape(-1, places.shape[-1])
         terms, everywhere = x.picked(places), np.full(len(places), np.inf)
-        if self.reads_bits(x) and x.is_whole.all() and (x.reach <= 1).all():
+        if self.reads_bits(x) and x.is_whole.all() and np.abs(x.range_on_bits()).max() <= 1:
             return replace(self._highest_sign(x, places), shape=shape)
         extreme = Extreme(replace(terms, extreme=None), everywhere > 0, -everywhere, everywhere)
         if (inner := terms.extreme) and inner.is_highest.all():

@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from nandnet.runtime.native.kernel import aligned
-from nandnet.runtime.native.llvm import MachineCode, host
+from nandnet.runtime.native.llvm import MachineCode, widest
 from nandnet.support.arrays import Indices, Words
 
 _REGISTERS_A_ROW = 4
@@ -70,7 +70,7 @@ def listed(chains: Iterable[tuple[Indices, Indices, int]]) -> Indices:
 
 class AdderChains:
     def __init__(self, lists: Iterable[Indices]) -> None:
-        self.tile_words = words = _REGISTERS_A_ROW * host().lanes
+        self.tile_words = words = _REGISTERS_A_ROW * widest().lanes
         self._list = np.concatenate([each.astype(np.int32) for each in lists])
         self._row_count = 1 + int(self._list.max())
         self._list *= words
@@ -93,5 +93,5 @@ def _compiled(words: int) -> tuple[MachineCode, int]:
     fields = {
         name: "".join(_FIELD.format(name=name, k=k) for k in range(3)) for name in ("head", "adder")
     }
-    code = MachineCode(host(), optimize=True)
+    code = MachineCode(widest(), optimize=True)
     return code, code.add("run", _LOOP.format(row=f"<{words} x i64>", words=words, **fields))

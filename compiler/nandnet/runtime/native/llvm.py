@@ -18,6 +18,7 @@ class Processor:
 
 
 AVX2 = Processor("+avx2", lanes=4, registers=14, and_not='"vpandn $2, $1, $0", "=x,x,x"')
+AVX512 = Processor("+avx512f", lanes=8, registers=30)
 SSE2 = Processor("", lanes=2, registers=13)
 NEON = Processor("", lanes=2, registers=29)
 
@@ -27,6 +28,12 @@ def host() -> Processor:
     if not binding.get_process_triple().startswith("x86_64"):
         return NEON
     return AVX2 if binding.get_host_cpu_features().get("avx2") else SSE2
+
+
+@cache
+def widest() -> Processor:
+    """For full adders, which take two instructions in AVX-512, and five in the others."""
+    return AVX512 if binding.get_host_cpu_features().get("avx512f") else host()
 
 
 class MachineCode:
