@@ -88,3 +88,18 @@ def test_a_cut_point_that_drives_itself_proves_nothing():
     builder.sources_like(ports)
     builder.sinks_like(ports, 2 * builder.cut(("t",)))
     assert steps.proved_steps(nandnet.parse("input a; y = 0"), [builder.finish()]) == 0
+
+
+def test_a_witness_cannot_bring_its_own_dont_cares(monkeypatch):
+    monkeypatch.setattr(bands, "_LEVELS", 8)
+    source = nandnet.parse(RIPPLE).pruned()
+    wrong = bands.in_bands(with_rare_fault, source)
+    opened, result = wrong.witness
+    nothing_matters = replace(opened, output_wires=0 * opened.output_wires)
+    forged = Bands(replace(opened, care=nothing_matters), result)
+    assert steps.proved_steps(source, [source, replace(wrong, witness=forged)]) == 1
+
+
+def test_a_step_must_keep_the_ports():
+    source, swapped = (nandnet.parse(f"input {a}, {b}; y = {a} & ~{b}") for a, b in ("ab", "ba"))
+    assert steps.proved_steps(source, [source, swapped]) == 1

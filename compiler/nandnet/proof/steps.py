@@ -8,6 +8,7 @@ Where each cut point depends only on earlier ones, no other values do that.
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from operator import attrgetter
 
 from nandnet.ir import Bands, Merges, Netlist, Rewrites
 from nandnet.layout import closed_gates
@@ -17,6 +18,8 @@ from nandnet.logic.sat.sweeping import confirming_sweep
 from nandnet.proof.miters import Miter, miter_of, proved_equal
 from nandnet.proof.rewrites import rewritten_by
 from nandnet.proof.satisfy import Impossible, after_merging
+
+_PORTS = attrgetter("inputs", "outputs", "registers", "cuts")
 
 
 def proved_steps(source: Netlist, steps: Sequence[Netlist]) -> int:
@@ -55,19 +58,24 @@ def _follows(before: Netlist, after: Netlist) -> bool:
             rest = Miter(*after_merging(miter.aig, miter.goals, equals))
             return isinstance(rest.solve(UNLIMITED), Impossible)
         case Bands(opened, result):
-            if _is_cut_from(before, opened) and proved_equal(opened, result, UNLIMITED):
+            if _is_cut_from(before, opened) and _equal(replace(opened, care=None), result):
                 before = replace(joined(result) or before, care=before.care)
-    return proved_equal(before, after, UNLIMITED)
+    return _equal(before, after)
+
+
+def _equal(a: Netlist, b: Netlist) -> bool:
+    """A miter pairs wires by their places, so the ports must agree. It takes `a`'s don't-cares."""
+    return _PORTS(a) == _PORTS(b) and proved_equal(a, b, UNLIMITED)
 
 
 def _is_cut_from(whole: Netlist, opened: Netlist) -> bool:
     """Whether the second netlist is the first, cut open at points that depend on no later one."""
     if opened.cuts == whole.cuts:
-        return proved_equal(whole, opened, UNLIMITED)
+        return _equal(whole, opened)
     count = len(opened.cut_points)
     latest = [-1] * (opened.first_gate - count) + [*range(count)]
     for a, b in zip(*opened.operands.T.tolist(), strict=True):
         latest.append(max(latest[a], latest[b]))
     drivers = enumerate(opened.output_wires[-count:].tolist())
     closed = all(latest[wire] < point for point, wire in drivers) and joined(opened)
-    return bool(closed and proved_equal(whole, closed, UNLIMITED))
+    return bool(closed and _equal(whole, closed))
