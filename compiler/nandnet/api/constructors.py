@@ -57,10 +57,12 @@ def compile(source: Circuit, **options: Any) -> PublicNetwork:
     found = load_circuit(source, ReadOptions(**reading))
     if isinstance(found, Network) and "neurons" not in options:
         return with_expression(_as_it_is(found, options), source)
-    network = _build(design := as_design(found), Options(**options))
+    from nandnet.api import pipeline
+
+    network = pipeline.build(design := as_design(found), Options(**options))
     if may_round(design) and network.check and network.check.startswith("proved"):
         network = replace(network, check=f"{network.check}, in exact arithmetic")
-    return with_expression(network, source)
+    return with_expression(PublicNetwork.of(network), source)
 
 
 @checks_keywords(ReadOptions, Options)
@@ -171,23 +173,6 @@ def with_expression(network: PublicNetwork, source: object) -> PublicNetwork:
     if isinstance(source, str) and len(source) <= _LONGEST_EXPRESSION:
         return replace(network, expression=source.strip())
     return network
-
-
-def _build(design: Design, options: Options) -> PublicNetwork:
-    """A gain multiplies the weights, so sigmoids may need steps with a tighter bound."""
-    from nandnet.api import pipeline
-
-    network, bound = pipeline.build(design, options), options.max_weight
-    while bound and network.gain and (largest := abs(network.weights.data).max(initial=0)) > bound:
-        if largest <= 2 * network.gain:
-            raise NandnetError(
-                f"--max-weight {bound} cannot be met: --sigmoid multiplies the weights by a gain of"
-                f" {network.gain:g}, which makes the smallest ±{largest:g}",
-                hint="raise --max-weight, or lower the gain with --tolerance or --gain",
-            )
-        tighter = max(2, int(bound // network.gain))
-        network = pipeline.build(design, replace(options, max_weight=tighter))
-    return PublicNetwork.of(network)
 
 
 def _as_it_is(network: Network, options: Mapping[str, Any]) -> PublicNetwork:

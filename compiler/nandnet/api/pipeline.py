@@ -19,10 +19,15 @@ from nandnet.optimize import candidate_forms
 from nandnet.proof import UnprovedStep, certify
 from nandnet.recovery import check_precision
 from nandnet.support import progress
+from nandnet.support.errors import NandnetError
 
 
 def build(design: Design, options: Options) -> Network:
     """A front end has read the design: see `nandnet.frontend`."""
+    return _with_sigmoids(design, options) if options.sigmoid else _proved_network(design, options)
+
+
+def _proved_network(design: Design, options: Options) -> Network:
     mapper = mapper_for(options)
 
     with progress.task("making gates"):
@@ -44,11 +49,6 @@ def build(design: Design, options: Options) -> Network:
     while isinstance(network, UnprovedStep):  # Such a step of the optimiser is not taken.
         network = proved(network.before, mapper.map(network.before))
     check_precision(network, options)
-
-    if options.sigmoid:
-        from nandnet.learning import to_sigmoid
-
-        return to_sigmoid(network, gain=options.gain, tolerance=options.tolerance)
     return network
 
 
@@ -74,3 +74,23 @@ def _cheapest(
         if not firsts[1:] or all(cost(mapped).is_near(cost(x)) for _, x, _ in firsts):
             found += [(each, mapper.map(each)) for each in family]
     return min(found, key=lambda x: cost(x[1])) if found[1:] else found[0]
+
+
+def _with_sigmoids(design: Design, options: Options) -> Network:
+    """A gain multiplies the weights, so sigmoids may need steps with a tighter bound."""
+    from nandnet.learning import to_sigmoid
+
+    bound = options.max_weight
+    while True:
+        steps = _proved_network(design, options)
+        network = to_sigmoid(steps, gain=options.gain, tolerance=options.tolerance)
+        largest = abs(network.weights.data).max(initial=0)
+        if not (bound and network.gain and largest > bound):
+            return network
+        if largest <= 2 * network.gain:
+            raise NandnetError(
+                f"--max-weight {bound} cannot be met: --sigmoid multiplies the weights by a gain of"
+                f" {network.gain:g}, which makes the smallest ±{largest:g}",
+                hint="raise --max-weight, or lower the gain with --tolerance or --gain",
+            )
+        options = replace(options, max_weight=max(2, int(bound // network.gain)))
