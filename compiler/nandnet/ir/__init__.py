@@ -17,6 +17,7 @@ from nandnet.ir.network import (
     Network,
     dense_size,
     locate_neuron,
+    matrix_of,
     source_ranges,
 )
 from nandnet.ir.neurons import Neurons, Unfolded

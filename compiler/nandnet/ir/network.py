@@ -5,10 +5,10 @@ matrix, a row for each neuron and a column for each unit, so that a pass over a 
 a few array operations. `layers` cuts it into the matrices of the textbook.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, Self, SupportsFloat, TypeAlias, get_args
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -28,6 +28,18 @@ else:
 MAX_NEURONS = 60_000_000
 _BLOCK = 1 << 18
 """Neurons worked on at a time, to keep temporary arrays small."""
+
+
+def matrix_of(rows: Iterable[Iterable[tuple[int, SupportsFloat]]], width: int) -> Matrix:
+    """Each row is its pairs of a column and a weight."""
+    columns, weights, starts = [], [], [0]
+    for row in rows:
+        for column, weight in row:
+            columns.append(column)
+            weights.append(float(weight))
+        starts.append(len(columns))
+    arrays = np.array(weights), np.array(columns, dtype=np.int32), np.array(starts, dtype=np.int32)
+    return csr_array(arrays, shape=(len(starts) - 1, width))
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array
 
-from nandnet.ir import Interface, Matrix, Netlist, Neurons, Options, Unfolded
+from nandnet.ir import Interface, Matrix, Netlist, Neurons, Options, Unfolded, matrix_of
 from nandnet.layout import join_cells, layers_matter
 from nandnet.logic.cells.counting import MAX_MAGNITUDE, Counting, most_total
 from nandnet.logic.cells.sums import Comparison
@@ -153,13 +153,11 @@ def _as_neurons(
     for literal in sorted(wanted - units.keys()):
         emit(literal, copy_of(literal))
 
-    data = [-2.0 * w if x & 1 else 2.0 * w for row in rows for w, x in row.terms()]
-    columns = np.array([(x >> 1) - 1 for row in rows for x in row.literals], dtype=np.int32)
-    offsets = np.cumsum([0, *(len(row.literals) for row in rows)], dtype=np.int32)
+    terms = ([((x >> 1) - 1, -2 * w if x & 1 else 2 * w) for w, x in row.terms()] for row in rows)
     biases = [1.0 + 2 * (sum(w for w, x in row.terms() if x & 1) - row.threshold) for row in rows]
     return Neurons(
         interface,
-        csr_array((np.array(data), columns, offsets), shape=(len(rows), sources + len(rows))),
+        matrix_of(terms, sources + len(rows)),
         np.array(biases),
         np.array([units[literal] for literal in outputs], dtype=np.int64),
     )

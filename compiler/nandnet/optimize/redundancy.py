@@ -66,8 +66,7 @@ def _nands(netlist: Netlist) -> int:
 def swept(netlist: Netlist, steps: int, *, any_depth: bool = False) -> Netlist:
     """Of equal gates the shallowest stays, or at `any_depth` whichever leaves the fewest."""
     aig = Aig(netlist.source_count)
-    literals = aig.include(netlist, aig.inputs)
-    sinks = [literals[wire] for wire in netlist.output_wires.tolist()]
+    sinks = aig.sinks_of(netlist, aig.inputs)
     equals = quick_sweep(aig, Budget(steps=steps))
     if equals == [*range(0, 2 * len(aig), 2)]:
         return netlist
@@ -110,8 +109,7 @@ def _in_order(aig: Aig, kept: int, sinks: list[Literal]) -> list[int]:
 def regrouped(netlist: Netlist) -> Netlist:
     """Each wide AND takes its most used operands first, so that others can share those gates."""
     aig = Aig(netlist.source_count)
-    literals = aig.include(netlist, aig.inputs)
-    sinks = [literals[wire] for wire in netlist.output_wires.tolist()]
+    sinks = aig.sinks_of(netlist, aig.inputs)
     wide = _wide_ands(aig, sinks)
     readers = defaultdict[Literal, list[int]](list)
     for gate, operands in wide.items():

@@ -105,8 +105,7 @@ def one_cycle(
     aig: Aig, question: Netlist, sources: Sequence[Literal], budget: Budget
 ) -> tuple[list[Literal], list[Literal]]:
     """Add a cycle's gates. Returns the goals, and the next state."""
-    wires = aig.include(question, sources, budget)
-    sinks = [wires[wire] for wire in question.output_wires.tolist()]
+    sinks = aig.sinks_of(question, sources, budget)
     return sinks[: question.output_bits], sinks[question.output_bits :]
 
 

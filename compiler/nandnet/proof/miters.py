@@ -36,7 +36,7 @@ def miter_of(a: Netlist, b: Netlist) -> tuple[Miter, list[Literal], list[Literal
     of_a, of_b = aig.include(a, aig.inputs), aig.include(b, aig.inputs)
     goals = aig.miter(_sinks(a, of_a), _sinks(b, of_b))
     if a.care:
-        matters = _sinks(a.care, aig.include(a.care, aig.inputs))
+        matters = aig.sinks_of(a.care, aig.inputs)
         goals = [aig.and_(goal, matters[k // 2]) for k, goal in enumerate(goals)]
     return Miter(aig, goals), of_a, of_b
 

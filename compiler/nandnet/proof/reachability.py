@@ -49,10 +49,9 @@ def _escape(question: Netlist, states: Indices, budget: Budget) -> Bits | None:
     cubes = [cube_of(f"{state:0{width}b}"[::-1]) for state in states.tolist()]
     among = netlist_of(width, lambda builder, bus: [SumsOfProducts(builder, bus).build(cubes)])
     aig = Aig(question.source_count)
-    wires = aig.include(question, aig.inputs, budget)
-    goal, *following = (wires[wire] for wire in question.output_wires)
+    goal, *following = aig.sinks_of(question, aig.inputs, budget)
     now, later = (
-        aig.include(among, state, budget)[among.output_wires[0]]
+        aig.sinks_of(among, state, budget)[0]
         for state in (aig.inputs[question.input_bits :], following)
     )
     found = satisfy(aig, [aig.and_(now, goal), aig.and_(now, later ^ 1)], budget)

@@ -42,10 +42,10 @@ def joined(opened: Netlist) -> Netlist | None:
     aig = Aig(closed.source_count)
     wires = aig.include(closed, aig.inputs)
     values = [wires[closed.names[name]] for name in points]
-    again = aig.include(opened, [*aig.inputs, *values])
+    again = aig.sinks_of(opened, [*aig.inputs, *values])
     wanted = [*(wires[wire] for wire in closed.output_wires.tolist()), *values]
-    goals = aig.miter([again[wire] for wire in opened.output_wires.tolist()], wanted)
-    return closed if isinstance(Miter(aig, goals).solve(UNLIMITED), Impossible) else None
+    outcome = Miter(aig, aig.miter(again, wanted)).solve(UNLIMITED)
+    return closed if isinstance(outcome, Impossible) else None
 
 
 def _follows(before: Netlist, after: Netlist) -> bool:

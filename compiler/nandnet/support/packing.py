@@ -6,7 +6,7 @@ has bits is transposed by swapping its corner quarters, then the corners of each
 on down. Each swap is a few array operations on all the squares at once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import prod
 from typing import Any
 
@@ -78,6 +78,13 @@ def bits_of_int(number: int, width: int) -> Bits:
 def int_of_bits(bits: Bits | Mask | Sequence[int]) -> int:
     """(width,) as one number."""
     return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
+
+
+def ones_of(number: int) -> Iterator[int]:
+    """The places of a number's ones, highest first."""
+    while number:
+        yield (place := number.bit_length() - 1)
+        number ^= 1 << place
 
 
 def signed_width(*values: int) -> int:

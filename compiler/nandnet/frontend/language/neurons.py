@@ -12,11 +12,10 @@ from fractions import Fraction
 from itertools import groupby
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from nandnet.frontend.language import equations, parser, syntax
 from nandnet.frontend.language.syntax import Call, Expression, Name, Operation, Source, Span
-from nandnet.ir import LINEAR, STEP, Interface, Layer, Network, Port, stacked
+from nandnet.ir import LINEAR, STEP, Interface, Layer, Network, Port, matrix_of, stacked
 from nandnet.logic.functions.margins import margins
 from nandnet.support.ordering import Definition, LoopError, in_order, loop_report
 from nandnet.support.trampoline import Task, gather, run
@@ -163,10 +162,8 @@ def _in_layers(interface: Interface, neurons: list[_Unit], named: dict[str, _Uni
 
 
 def _layer(units: list[_Unit], numbers: Mapping[_Unit, int]) -> Layer:
-    data = np.array([float(weight) for unit in units for weight in unit.weights.values()])
-    columns = np.array([numbers[each] for unit in units for each in unit.weights], dtype=np.int32)
-    offsets = np.cumsum([0, *(len(unit.weights) for unit in units)], dtype=np.int32)
-    weights = csr_array((data, columns, offsets), shape=(len(units), len(numbers)))
+    rows = ([(numbers[each], weight) for each, weight in unit.weights.items()] for unit in units)
+    weights = matrix_of(rows, len(numbers))
     biases = np.array([float(unit.bias) for unit in units])
     if units[0].activation == STEP.name:
         for row in np.flatnonzero(margins(weights, biases) <= 0):

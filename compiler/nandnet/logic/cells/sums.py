@@ -10,7 +10,7 @@ import numpy as np
 from nandnet.ir import FALSE, TRUE, Builder, Bus, Cell, DesignBuilder, TopDigit, Wire
 from nandnet.logic.adders import add_columns
 from nandnet.support.arrays import Bits
-from nandnet.support.packing import Integers, bits_of_integers, signed_width
+from nandnet.support.packing import Integers, bits_of_integers, ones_of, signed_width
 
 Term = tuple[int, Wire]
 """A weight and the bit that it multiplies."""
@@ -46,12 +46,12 @@ class WeightedSum:
         constant, mask = self.constant, (1 << width) - 1
         for weight, wire in zip(self.weights, inputs, strict=True):
             added, subtracted = _signed_digits(weight)
-            for place in _ones(added & mask):
+            for place in ones_of(added & mask):
                 columns[place].append(wire)
-            for place in _ones(subtracted & mask):  # -bit = ~bit - 1
+            for place in ones_of(subtracted & mask):  # -bit = ~bit - 1
                 columns[place].append(builder.not_(wire))
             constant -= subtracted
-        for place in _ones(constant & mask):
+        for place in ones_of(constant & mask):
             columns[place].append(TRUE)
         return columns
 
@@ -157,10 +157,3 @@ def _signed_digits(weight: int) -> tuple[int, int]:
     if digits.bit_count() < weight.bit_count():
         return digits & (weight + half), digits & half
     return weight, 0
-
-
-def _ones(number: int) -> Iterable[int]:
-    """The places of a number's ones."""
-    while number:
-        yield (place := number.bit_length() - 1)
-        number ^= 1 << place

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from nandnet.ir import Builder, Wire
 from nandnet.logic.functions.specification import TooLarge
 from nandnet.logic.functions.two_level import Cube, SumsOfProducts
+from nandnet.support.packing import ones_of
 
 _Divisor = tuple[int, ...]
 """One cube or two."""
@@ -44,7 +45,7 @@ def factor(builder: Builder, wires: Sequence[Wire], covers: Sequence[SignedCover
     built = dict(enumerate(wires))
     sums = SumsOfProducts(builder, built)
     nodes = {
-        node: [Cube(_literals(cube)) for cube in sorted(cover)]
+        node: [Cube(ones_of(cube)) for cube in sorted(cover)]
         for node, cover in enumerate(extraction.covers, len(wires))
     }
     reads = {node: sorted({x >> 1 for x in Cube().union(*cubes)}) for node, cubes in nodes.items()}
@@ -108,7 +109,7 @@ class _Extraction:
 
     def _divisions(self, cover: int, cube: int) -> Iterator[tuple[_Divisor, int, int]]:
         """Each divisor that takes in the cube, its quotient, and the literals that this saves."""
-        for a, b in combinations(_literals(cube), 2):
+        for a, b in combinations(ones_of(cube), 2):
             pair = 1 << a | 1 << b
             yield (pair,), cube ^ pair, 1
         for other in self.covers[cover]:
@@ -117,9 +118,3 @@ class _Extraction:
             if (common := cube & other) not in (cube, other):
                 divisor = min(cube, other) ^ common, max(cube, other) ^ common
                 yield divisor, common, (cube | other).bit_count() - 1
-
-
-def _literals(cube: int) -> Iterator[int]:
-    while cube:
-        yield (literal := cube.bit_length() - 1)
-        cube ^= 1 << literal

@@ -43,8 +43,7 @@ class Specification:
 def output_tables(netlist: Netlist) -> list[Table]:
     """Each output as a function of all the sources."""
     aig = Aig(netlist.source_count)
-    literals = aig.include(netlist, aig.inputs)
-    roots = [literals[wire] for wire in netlist.output_wires.tolist()]
+    roots = aig.sinks_of(netlist, aig.inputs)
     cuts = cone_functions(aig, [*roots, *aig.inputs], aig.cone(roots))
     return [cut.table for cut in cuts[: len(roots)]]
 

@@ -69,6 +69,13 @@ class Aig:
             wires.append(self.and_(wires[a], wires[b]) ^ 1)
         return wires
 
+    def sinks_of(
+        self, netlist: Netlist, sources: Sequence[Literal], budget: Budget = UNLIMITED
+    ) -> list[Literal]:
+        """As `include`, but returns only the literals of the outputs and of the next state."""
+        wires = self.include(netlist, sources, budget)
+        return [wires[wire] for wire in netlist.output_wires.tolist()]
+
     def _copy(self, other: "Aig", gate: int, images: Images) -> Literal:
         """Make another graph's gate here."""
         a, b = other.fanin0[gate], other.fanin1[gate]

@@ -16,12 +16,10 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from nandnet.ir import FALSE, RELU, TRUE, Interface, Neurons
+from nandnet.ir import FALSE, RELU, TRUE, Interface, Neurons, matrix_of
 from nandnet.logic.graphs.aig import Literal
 from nandnet.mapping.search.inequalities import Inequality, gather
-from nandnet.support.arrays import offsets
 
 Terms = Iterable[tuple[int, Literal]]
 
@@ -106,13 +104,9 @@ def unit_of(literal: Literal) -> int:
 
 
 def as_neurons(interface: Interface, rows: Sequence[Row], output_units: Sequence[int]) -> Neurons:
-    data = np.array([weight for row in rows for weight in row.weights.values()], dtype=np.float64)
-    columns = np.array([unit for row in rows for unit in row.weights], dtype=np.int32)
-    starts = offsets(np.array([len(row.weights) for row in rows], dtype=np.int32))
-    shape = len(rows), interface.source_count + len(rows)
     return Neurons(
         interface,
-        csr_array((data, columns, starts), shape=shape),
+        matrix_of((row.weights.items() for row in rows), interface.source_count + len(rows)),
         np.array([row.bias for row in rows], dtype=np.float64),
         np.array(output_units, dtype=np.int64),
         activation=RELU,
