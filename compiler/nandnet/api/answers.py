@@ -49,7 +49,7 @@ def _equations(text: str, key: Netlist) -> PublicNetlist:
     Failing that, it may have a letter that the key lacks, which then counts like any other input.
     """
     names = [name.replace("[", "").replace("]", "") for name in variables_of(key)]
-    names = [*filter(str.isidentifier, names)]
+    names = [*filter(str.isidentifier, names[key.state_bits :])]
     if not re.search(r"(?m)^\s*\w+\s*\([^\d()][^()]*\)\s*=", text):
         text = _BARE_TERMS.sub(lambda x: f"{x[1] or 'out'}({', '.join(names)}) =", text)
     if (turned := re.fullmatch(r"([^=]+)=\s*(\w+)", text)) and turned[2] in key.sink_names:

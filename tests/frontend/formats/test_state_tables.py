@@ -20,6 +20,7 @@ def write(folder, text, name="m.csv"):
     "text",
     [
         LONG,
+        "\n".join(",".join(line.split(",")[::-1]) for line in LONG.splitlines()),
         "Lab 4\nx;Present State;Next State;y\n0;c;a;0\n1;;b;1\n0;-> a;a;0\n1;;b;0\n0;b;c;0\n1;;b;0",
         "PS,x=0,x=1\n1,1/0,2/0\n2,3/0,2/0\n3,1/0,2/1\n",
         'state,0,1\nS0,"S0, 0","S1, 0"\nS1,"S2, 0","S1, 0"\nS2,"S0, 0","S1, 1"\n',

@@ -60,7 +60,8 @@ def read_state_table(path: Path, output_columns: Sequence[str] | None, codes: Co
         listed = zip(states[0].present, rows.cells[at], strict=True)
         codes = codes or {state: code for state, code in listed if code.strip()}
     read = {at: column for at in others if (column := read_column(rows, at))}
-    outputs = said or {at for at in read if at > min(pairs.values())}
+    present, following = min(pairs.items())
+    outputs = said or {at for at in read if (at > following) == (following > present)}
     remarks = [names[at] for at in others if at not in read]
     notes = [f"columns that hold no numbers were left out: {summarise(remarks)}"] * bool(remarks)
 
