@@ -547,7 +547,7 @@ def test_a_run_waits_for_an_input_and_nothing_moves_the_controls(visit, counter,
 
     def tops():
         script = "Math.round(e.getBoundingClientRect().top + scrollY)"
-        return each(page, "#controls :is(button, input, select)", script)
+        return each(page, "#controls :is(button, input, select):not([hidden])", script)
 
     before = tops()
     assert "Change an input" in page.inner_text("#rest")

@@ -84,7 +84,7 @@ def test_a_circuit_is_typed_broken_and_mended(page):
 
 
 @pytest.mark.slow
-def test_one_click_shrinks_the_full_adder_and_work_survives_a_reload(page, examples):
+def test_one_click_shrinks_the_full_adder_and_work_survives_a_reload(page):
     assert page.inner_text("#neurons") == "18 neurons"
     page.get_by_label("Threshold").check()
     assert settled(page).inner_text("#neurons") == "5 neurons"
@@ -147,6 +147,14 @@ def test_the_next_edit_cancels_a_long_compile(page):
     page.wait_for_selector("#task:text-matches('optimising')")
     write(page, "y = a nand b")
     assert page.inner_text("#neurons") == "1 neuron"
+
+
+@pytest.mark.slow
+def test_a_network_with_too_many_relays_offers_the_skip_layout(page):
+    page.get_by_label("0", exact=True).check()
+    write(page, "module m(a[800], b[800]) -> (y[801]) { y = a + b }")
+    page.get_by_role("button", name="--layout skip").click()
+    assert settled(page).inner_text("#size").endswith("with skip connections")
 
 
 @pytest.mark.slow

@@ -80,7 +80,7 @@ def test_a_port_that_is_taken_is_a_plain_error(cli):
 def test_a_compile_past_a_limit_is_stopped_and_the_next_one_runs(limit, message):
     async def last_reply(workers, version):
         async with aclosing(workers.replies(Job(version))) as replies:
-            return [reply async for reply in replies][-1]
+            return [json.loads(line) async for line in replies][-1]
 
     with closing(Workers(Setup(), **limit)) as workers:
         assert message in asyncio.run(last_reply(workers, LONG))["error"]["message"]

@@ -69,17 +69,15 @@ class Job(NamedTuple):
 
 
 def answer(setup: Setup, job: Job) -> Reply:
-    reply: Reply
     try:
         with warnings.catch_warnings(action="ignore", category=GuaranteeWarning):  # It is a note.
-            reply = _file(setup, job) if job.suffix else _live(setup, job.version)
+            return _file(setup, job) if job.suffix else _live(setup, job.version)
     except NandnetError as error:
-        reply = {"error": _described(error, setup, job.version.text)}
+        return {"error": _described(error, setup, job.version.text)}
     except MemoryError:
-        reply = failure("there is not enough memory")
+        return failure("there is not enough memory")
     except Exception:
-        reply = failure("this is a bug in nandnet, not in your input", traceback.format_exc())
-    return reply | {"files_read": setup.files_read}
+        return failure("this is a bug in nandnet, not in your input", traceback.format_exc())
 
 
 def failure(message: str, hint: str | None = None) -> Reply:

@@ -90,14 +90,12 @@ def _application(setup: Setup, workers: Workers) -> Starlette:
         return JSONResponse({"stamp": stamp, "text": _text_of(setup)} if is_new else None)
 
     async def job(request: Request) -> Response:
-        """The replies come as lines of JSON."""
         try:
             body = await request.json()
             asked = Job(Version(**body.pop("version")), **body)
         except (ValueError, TypeError, KeyError, AttributeError):
             return PlainTextResponse("This is not a job.", 400)
-        lines = (json.dumps(reply) + "\n" async for reply in workers.replies(asked))
-        return StreamingResponse(lines, media_type="application/x-ndjson")
+        return StreamingResponse(workers.replies(asked), media_type="application/x-ndjson")
 
     return Starlette(
         routes=[

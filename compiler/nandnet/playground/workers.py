@@ -5,14 +5,17 @@ cancellation, is killed. Starting another takes seconds, so a spare stands ready
 """
 
 import asyncio
+import json
 import multiprocessing
 import signal
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import psutil
 
@@ -23,9 +26,23 @@ MAX_SECONDS = 120
 MAX_BYTES = 2 * 10**9
 
 _SECONDS_TO_HEED, _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_REPORTS = 1, 0.01, 0.2
-_TOO_LARGE = "try -O0 and the skip layout, or `nandnet compile`, which has no such limit"
+_TOO_LARGE = "try -O0 and --layout skip, or `nandnet compile`, which has no such limit"
 _WARM_UP = Job(Version("y = a ^ b", "", "nand", "layered", "size", 2))
 """It loads the parser, the optimiser and Graphviz."""
+
+
+class _Message(NamedTuple):
+    line: str
+    """JSON. A large network takes a second to write, and the server must not spend it."""
+    is_last: bool
+    files_read: Iterable[Path] = ()
+
+    @classmethod
+    def of(cls, reply: Reply, files_read: Iterable[Path] = ()) -> Self:
+        return cls(json.dumps(reply) + "\n", "progress" not in reply, files_read)
+
+
+_Tell = Callable[[_Message], None]
 
 
 class Workers:
@@ -35,19 +52,20 @@ class Workers:
         self._thread = ThreadPoolExecutor(1)
         self._closing = threading.Event()
 
-    async def replies(self, job: Job) -> AsyncIterator[Reply]:
-        """Any progress, and then the answer. To stop listening is to cancel the job."""
-        replies: asyncio.Queue[Reply] = asyncio.Queue()
+    async def replies(self, job: Job) -> AsyncIterator[str]:
+        """Lines of JSON: any progress, and then the answer. To stop listening cancels the job."""
+        messages: asyncio.Queue[_Message] = asyncio.Queue()
         loop, cancelled = asyncio.get_running_loop(), threading.Event()
 
-        def tell(reply: Reply) -> None:
-            loop.call_soon_threadsafe(replies.put_nowait, reply)
+        def tell(message: _Message) -> None:
+            loop.call_soon_threadsafe(messages.put_nowait, message)
 
-        self._thread.submit(lambda: tell(self._run(job, tell, cancelled)))
+        self._thread.submit(self._run, job, tell, cancelled)
         try:
-            while "progress" in (reply := await replies.get()):
-                yield reply
-            yield reply
+            while not (message := await messages.get()).is_last:
+                yield message.line
+            self._setup.files_read.update(message.files_read)
+            yield message.line
         finally:
             cancelled.set()
 
@@ -57,14 +75,15 @@ class Workers:
         self._active.kill()
         self._spare.kill()
 
-    def _run(self, job: Job, tell: Callable[[Reply], object], cancelled: threading.Event) -> Reply:
+    def _run(self, job: Job, tell: _Tell, cancelled: threading.Event) -> None:
         if cancelled.is_set():
-            return {}
+            return
         if not self._active.process.is_alive():
             self._active, self._spare = self._spare, _Worker(self._setup)
         try:
             self._active.pipe.send(job)
-            return self._watch(self._active, tell, cancelled)
+            self._watch(self._active, tell, cancelled)
+            return
         except TimeoutError:
             message = f"this takes more than {self.seconds:g} seconds"
         except MemoryError:
@@ -72,22 +91,18 @@ class Workers:
         except (EOFError, OSError, psutil.Error):
             message = "the compiler stopped without an answer"
         self._active.kill()
-        return failure(message, _TOO_LARGE)
+        tell(_Message.of(failure(message, _TOO_LARGE)))
 
-    def _watch(
-        self, worker: "_Worker", tell: Callable[[Reply], object], cancelled: threading.Event
-    ) -> Reply:
+    def _watch(self, worker: "_Worker", tell: _Tell, cancelled: threading.Event) -> None:
         """A worker that is still starting is given time, or typing would kill one after another."""
         weighed = started = time.monotonic()
         told = None
         while (now := time.monotonic()) < started + self.seconds and not self._closing.is_set():
             if worker.pipe.poll(_SECONDS_BETWEEN_LOOKS):
-                reply: Reply = worker.pipe.recv()
+                tell(message := worker.pipe.recv())
                 worker.has_spoken = True
-                if "progress" not in reply:
-                    self._setup.files_read.update(reply.pop("files_read", ()))
-                    return reply
-                tell(reply)
+                if message.is_last:
+                    return
             if told is None and worker.has_spoken and cancelled.is_set():
                 worker.pipe.send(None)
                 told = now
@@ -146,9 +161,9 @@ def _work(pipe: Connection, setup: Setup) -> None:
         while True:
             if job := pipe.recv():
                 try:
-                    pipe.send(answer(setup, job))
+                    pipe.send(_Message.of(answer(setup, job), setup.files_read))
                 except _Cancelled:
-                    pipe.send({})
+                    pipe.send(_Message.of({}))
 
 
 def _watcher(pipe: Connection) -> progress.Watcher:
@@ -166,7 +181,8 @@ def _watcher(pipe: Connection) -> progress.Watcher:
                     raise _Cancelled
                 done += steps
                 if not done or time.monotonic() > last + _SECONDS_BETWEEN_REPORTS:
-                    pipe.send({"progress": description, "share": done / total if total else None})
+                    share = done / total if total else None
+                    pipe.send(_Message.of({"progress": description, "share": share}))
                     last = time.monotonic()
 
         advance(0)

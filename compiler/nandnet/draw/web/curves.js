@@ -54,7 +54,7 @@ class Curves {
     };
     const [here, sample] = [place(values[0], values[1]), place(x, y)];
     const against = `the target is ${numeral(target, 6)}, and the error ${numeral(error, 2)}`;
-    const rest = here === sample ? `, ${against}` : `. At the nearest sample, ${sample}, ${against}`;
+    const rest = `${here === sample ? "" : `. At the nearest sample, ${sample}`}, ${against}`;
     const output = numeral(values.at(-1), 6);
     byId("reading").textContent =
       `At ${here} the network gives ${output}${Number.isNaN(target) ? "" : rest}.`;

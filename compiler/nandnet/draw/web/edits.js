@@ -46,6 +46,8 @@ class Edits {
     const value = this.network.parameters[parameter];
     element.dataset.parameter = parameter;
     element.classList.toggle("edited", this.changes.has(parameter));
+    element.classList.toggle("positive", value > 0);
+    element.classList.toggle("negative", value < 0);
     if (element.matches("input")) {
       if (element !== document.activeElement) element.value = numeral(value, 6);
       element.style.setProperty("--digits", Math.max(element.value.length, 4));

@@ -93,7 +93,8 @@ class Stage {
   zoom(factor, about = null) {
     const scale = clamp(this.view.scale * factor, this.fitted, this.fitted * 2000);
     const to = about ?? this.sides.map((side) => side / 2);
-    const [x, y] = this.isPinned && !about ? this.picture.centreOf(this.pinned) : this.toPicture(to);
+    const isToPin = this.isPinned && !about;
+    const [x, y] = isToPin ? this.picture.centreOf(this.pinned) : this.toPicture(to);
     this.look(to[0] - scale * x, to[1] - scale * y, scale);
   }
 

@@ -115,7 +115,7 @@ class Matrix {
     if (unit === this.marked) return;
     const before = this.marked;
     this.marked = unit;
-    for (const each of [before, unit]) if (this.rows.has(each)) this.fill(this.rows.get(each), each);
+    for (const [own, row] of this.rows) if (own === before || own === unit) this.fill(row, own);
     const layer = unit === null ? 0 : this.network.columnOf(unit);
     if (!layer) return;
     if (!this.rows.has(unit)) {
@@ -170,10 +170,9 @@ class Matrix {
     const { network, edits } = this;
     const entry = (parameter, name) => {
       if (parameter === undefined) return html("td", {}, ["0"]);
-      const sign = ["negative", "", "positive"][Math.sign(network.parameters[parameter]) + 1];
       const isField = unit === this.marked;
       const number = isField ? edits.field(parameter, name) : edits.fill(html("span"), parameter);
-      return html("td", { class: sign }, [number]);
+      return html("td", {}, [number]);
     };
     const weights = new Map(network.row(unit).map(({ source, parameter }) => [source, parameter]));
     const label = html("span", { class: "aside" }, [` ${network.labels[unit]}`]);

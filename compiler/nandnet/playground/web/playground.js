@@ -5,7 +5,7 @@ const LIVE_TABS = ["network", "matrices", "table"];
 
 const start = JSON.parse(document.body.dataset.start);
 const storageKey = JSON.stringify(["nandnet", start.followed, start.text, start.options]);
-/** What survives a reload. `inputs` has a value for every input bit that was ever shown, by name. */
+/** What survives a reload. `inputs` has each input bit that was ever shown, by name. */
 const work = {
   text: start.text ?? start.examples.full_adder,
   options: start.options,
@@ -83,7 +83,9 @@ async function compileWithDraft() {
     const draft = await request({ opt: 0 });
     if (!draft) return;
     if (draft.error?.place || draft.hasOwnWeights) return finish(draft);
-    if (draft.live) {
+    if (draft.error) {
+      showError(draft.error); // It may only be too large until it is optimised.
+    } else {
       showNotes(draft.notes);
       if (!isSameNetwork(draft, lastDraft)) showAnswer(draft, "not optimised yet");
       lastDraft = draft;
@@ -164,19 +166,33 @@ function showKeepingInputs(live) {
   scrollTo(0, scroll);
 }
 
-function showError({ message, hint, place, elsewhere, fixes = [] }) {
-  editor.mark(place);
+function hintButtons({ hint, fixes = [] }) {
   const buttons = fixes.map((code) => {
     const button = html("button", { title: "Put this in the marked place" }, [code]);
     button.onclick = () => editor.marked && editor.replace(editor.marked, code);
     return button;
   });
+  const skip = byId("options").querySelector("[value=skip]");
+  if (hint?.includes("--layout skip") && !skip.checked) {
+    const button = html("button", {}, ["--layout skip"]);
+    button.onclick = () => {
+      skip.checked = true;
+      compileWithDraft();
+    };
+    buttons.push(button);
+  }
+  return buttons;
+}
+
+function showError(error) {
+  const { message, hint, place, elsewhere } = error;
+  editor.mark(place);
   const line = place?.line ? `Line ${place.line}: ` : "";
   showMessages([
     html("p", { class: "cause" }, [line, ...withCode(message)]),
     elsewhere && html("pre", {}, [elsewhere]),
     hint && html("p", {}, withCode(hint)),
-    ...buttons,
+    ...hintButtons(error),
     good && html("p", { class: "aside" }, ["The network in view is the last one that worked."]),
   ]);
   byId("messages").classList.add("broken");
