@@ -82,7 +82,9 @@ def _proved(
     outcome = miter.solve(short if len(steps) > 1 else UNLIMITED)
     if isinstance(outcome, Impossible):
         return labelled
-    if len(steps) > 1 and (count := proved_steps(source, steps)):
+    if len(steps) > 1:
+        if not (count := proved_steps(source, steps)):
+            return _proved(network, design, (), mapped)
         if count < len(steps):
             gates = replace(steps[count - 1].pruned(), notes=(*steps[count - 1].notes, _CUT_SHORT))
             return UnprovedStep(Form(gates, steps=steps[:count]))

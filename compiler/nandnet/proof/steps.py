@@ -52,7 +52,7 @@ def _follows(before: Netlist, after: Netlist) -> bool:
     match after.witness:
         case Rewrites() as rewrites:
             before = rewritten_by(before, rewrites) or before
-        case Merges(representatives):
+        case Merges(representatives) if _PORTS(before) == _PORTS(after):
             miter = miter_of(before, after)[0]
             equals = confirming_sweep(miter.aig, representatives)
             rest = Miter(*after_merging(miter.aig, miter.goals, equals))
