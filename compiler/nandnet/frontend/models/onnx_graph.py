@@ -243,7 +243,7 @@ def _as_scores(
     if (
         counts.size != scores.size
         or not counts.is_whole.all()
-        or scores.worst_error.max() > unit / 4
+        or scores.worst_error.max() >= unit / 4
     ):
         return scores.picked(places.ravel())
     # Equal counts are rounded alike, and the others are too far apart to change places.
