@@ -43,8 +43,8 @@ _SUMS = {
 _SHORT = {
     "16-bit `a / b`": "module m(a[16], b[16]) -> (y[16]) { y = a / b }",
     "8-bit `a * b % 251`": "module m(a[8], b[8]) -> (y[8]) { y = a * b % 251 }",
-    "256 × 8 RAM": "module m(at[8], d[8], write) -> (y[8]) { reg ram[256][8]; y = ram[at]\n"
-    "for k in 0..256 { next ram[k] = write & (at == k) ? d : ram[k] } }",
+    "256 × 8 RAM": "module m(at[8], d[8], write) -> (y[8]) "
+    "{ reg ram[256][8]; y = ram[at]; next ram[at] = write ? d : y }",
     "3,200-bit `a + b`": "module m(a[3200], b[3200]) -> (s[3201]) { s = a + b }",
 }
 _GATES = ["iscas85/c6288.aig", "bristol/adder64.txt", "bristol/mult64.txt", "epfl/multiplier.aig"]
