@@ -22,6 +22,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 import nandnet
 
 _BATCH = 1024
+_SHORT_CONTEXT = "-c 256 --context-shift -fa off -ctk f32 -ctv f32"
+"""The model reads only two lines, and attention over the whole text would take most of the time."""
 _OPERANDS = [divmod(each, 1000) for each in [0, 999_999, *Random(0).sample(range(10**6), 198)]]
 
 
@@ -54,7 +56,7 @@ def _cpu(path: Path) -> list[object]:
     """A line has the outputs of a row of `nandnet run`, and the registers of the row after."""
     source, path = EXAMPLES / "cpu.bool", path.with_suffix(".gguf")
     sizes, start = _export("cpu.bool", path, until="halted"), cpu_seconds()
-    text = _output("llama-completion", "-m", path, "--threads", 1)
+    text = _output("llama-completion", "-m", path, "--threads", 1, *_SHORT_CONTEXT.split())
     seconds = cpu_seconds() - start
     found = [[int(x, 16) for x in line.split(",")] for line in text.split(" [end")[0].splitlines()]
 

@@ -60,7 +60,7 @@ def llama_cpp(path, *prompts):
         pytest.skip("llama.cpp is not installed")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1"
+    options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 -fa off -ctk f32 -ctv f32"
     with subprocess.Popen(["llama-server", "-m", path, *options.split()]) as server:
 
         def complete(prompt):
