@@ -7,9 +7,8 @@ import numpy as np
 
 from nandnet.ir import Builder, Design, Interface, Port, Wire, bit_ranges
 from nandnet.logic.budget import Budget
-from nandnet.logic.cells.dont_cares import care_of
 from nandnet.proof.pairing import Pairing, pair_by_name, pair_by_position
-from nandnet.proof.questions import QuestionBuilder, run_trace
+from nandnet.proof.questions import QuestionBuilder, may_be_open, run_trace
 from nandnet.proof.satisfy import Impossible
 from nandnet.proof.search import SearchLimits, Trace, search
 from nandnet.proof.verdicts import Behaviour, Counterexample, Proved, Unknown, Verdict
@@ -40,7 +39,7 @@ def compare(
     if stand_ins and isinstance(found, Unknown):
         first, second = stand_ins(limits.budget)
         found = search(_miter(first, second, pairing), "difference", limits)
-    free = [each for each in (a, b) if care_of(each)]
+    free = [each for each in (a, b) if may_be_open(each)]
     verdict: Verdict
     if isinstance(found, Impossible):
         if free and not _leaves_some_out(a, b, free, pairing, limits):
@@ -105,7 +104,7 @@ def _replay(a: Design, b: Design, pairing: Pairing, miter: Design, found: Trace)
     inputs_a, inputs_b = trace[:, : a.input_bits], trace[:, list(pairing.inputs)]
     outputs_a, outputs_b = run_trace(a, inputs_a)[-1], run_trace(b, inputs_b)[-1]
     differ = outputs_a != outputs_b[list(pairing.outputs)]
-    if care_of(a) or care_of(b):
+    if may_be_open(a) or may_be_open(b):
         differ &= run_trace(miter, trace)[-1] > 0
     assert differ.any(), "a counterexample did not replay"
     bits_a = np.flatnonzero(differ).tolist()

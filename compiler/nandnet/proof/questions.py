@@ -11,9 +11,10 @@ from itertools import chain
 
 import numpy as np
 
-from nandnet.ir import FALSE, TRUE, Bus, Cell, Design, DesignBuilder, Port, Wire, by_port
+from nandnet.ir import FALSE, TRUE, Bus, Cell, Design, DesignBuilder, Port, Register, Wire, by_port
 from nandnet.logic.cells.dont_cares import care_of
 from nandnet.logic.cells.synthesis import synthesise
+from nandnet.logic.cells.tables import CubeTable
 from nandnet.proof.clocked import outputs_on
 from nandnet.proof.reference import evaluate, wire_values, with_checked_gates
 from nandnet.recovery import NetworkCell
@@ -37,7 +38,14 @@ class QuestionBuilder(DesignBuilder):
         for register, bus in by_port(registers, iter(sinks[width:])):
             self.set_next(register, bus)
         care = care_of(circuit)
-        return sinks[:width], self.copy(care, sources)[:width] if care else [TRUE] * width
+        matters = self.copy(care, sources)[:width] if care else [TRUE] * width
+        if transitions := circuit.written.transitions:
+            # Once a state table has given no next state, it says nothing of any later cycle.
+            [is_known] = self.register(known := Register(f"{label} is known", initial=1))
+            is_given = self.any(self.place(CubeTable(*transitions), tuple(sources)))
+            self.set_next(known, [self.and_(is_known, is_given)])
+            matters = [self.and_(is_known, each) for each in matters]
+        return sinks[:width], matters
 
     def copy(self, circuit: Design, sources: Sequence[Wire]) -> list[Wire]:
         """The circuit's sinks, with its cells kept whole."""
@@ -47,6 +55,11 @@ class QuestionBuilder(DesignBuilder):
     def asking(self, goals: Sequence[Wire]) -> Design:
         self.output(Port("goals", len(goals)), goals)
         return self.design()
+
+
+def may_be_open(circuit: Design) -> bool:
+    """Whether some output might not matter."""
+    return bool(circuit.written.transitions or care_of(circuit))
 
 
 def is_large_network(cell: Cell) -> bool:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, replace
 
 from nandnet.ir import FALSE, TRUE, Bus, Design, Port, bit_ranges
-from nandnet.logic.cells.dont_cares import care_of
-from nandnet.proof.questions import QuestionBuilder, run_trace
+from nandnet.proof.questions import QuestionBuilder, may_be_open, run_trace
 from nandnet.proof.satisfy import Impossible
 from nandnet.proof.search import SearchLimits, Trace, search
 from nandnet.proof.verdicts import Unknown, Values
@@ -38,7 +37,7 @@ def solve(
         trace = tuple({x.name: each[x.name] for x in design.inputs} for each in rows)
         return Solution(trace, found.notes)
     if isinstance(found, Impossible):
-        return replace(found, only_where_specified=care_of(design) is not None)
+        return replace(found, only_where_specified=may_be_open(design))
     return found
 
 

@@ -20,6 +20,10 @@ def write(folder, text, name="m.csv"):
     "text",
     [
         LONG,
+        LONG.replace("y\n", "y\n,(V),,[mA]\n"),
+        LONG.replace("x,next,y\n", "Input,next,Output\n,x,,y\n"),
+        "\n".join(f",{line}" for line in LONG.splitlines()),
+        "state,,x=0,x=1\na,,a/0,b/0\nb,,c/0,b/0\nc,,a/0,b/1\n",
         "\n".join(",".join(line.split(",")[::-1]) for line in LONG.splitlines()),
         "Lab 4\nx;Present State;Next State;y\n0;c;a;0\n1;;b;1\n0;-> a;a;0\n1;;b;0\n0;b;c;0\n1;;b;0",
         "PS,x=0,x=1\n1,1/0,2/0\n2,3/0,2/0\n3,1/0,2/1\n",
@@ -82,6 +86,15 @@ def test_a_missing_row_is_open_in_the_table_and_has_no_arrow(tmp_path):
     assert (tmp_path / "s.dot").read_text().count("->") == 5 + 1
 
 
+def test_nothing_is_compared_after_a_step_that_has_no_next_state(tmp_path):
+    key = write(tmp_path, "state,x=0,x=1,y\na,a,b,0\nb,-,b,1\n")
+    rows = {"stays": "b,b,b,1", "returns": "b,a,b,1", "open": "b,-,b,1", "drops": "b,b,a,1"}
+    paths = [write(tmp_path, f"state,x=0,x=1,y\na,a,b,0\n{rows[x]}", f"{x}.csv") for x in rows]
+    assert [*map(bool, nandnet.mark(key, paths))] == [True, True, True, False]
+    assert nandnet.verify(paths[0], key).only_where_specified
+    assert nandnet.mark(paths[1], [key])[0].verdict == "wrong"
+
+
 @pytest.mark.parametrize(
     "source",
     [
@@ -109,6 +122,7 @@ def test_equivalent_states(tmp_path, cli):
     ("name", "text", "message"),
     [
         ("m.csv", LONG + "b,-,b,0\n", "lines 4 and 8 .* disagree on the next `state`"),
+        ("m.csv", LONG.replace("y\n", "y\n,V,,mA\n"), "this state is empty"),
         ("m.csv", LONG + "d,0\n", "this state is empty"),
         ("m.csv", LONG + "d,0,a\n", "`y` is empty"),
         ("m.csv", LONG + "d,0,a,0,1\n", "beyond the 4 columns"),

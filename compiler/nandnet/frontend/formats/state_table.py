@@ -30,6 +30,8 @@ _PRESENT = re.compile(r"(present|current)([ _]?state)?|state|ps", re.IGNORECASE)
 _NEXT = re.compile(r"next([ _]?state)?|ns", re.IGNORECASE)
 _CONDITION = re.compile(r"(\w+) *= *(\d+)|(?<!\S)([01]+)$")
 """In a heading: `x=0`, or only the bits."""
+_SIDE = re.compile("(in|out)puts?", re.IGNORECASE)
+_UNIT = re.compile(r"\(.*\)|\[.*\]")
 _RESET_MARK = re.compile("^(->|→|>) *")
 
 
@@ -101,13 +103,20 @@ def _rows(block: CsvBlock) -> list[tuple[int, Sequence[str]]]:
 
 def _with_one_header(block: CsvBlock) -> CsvBlock:
     """Books put `Next state` over several columns, and `x=0` and `x=1` in a second row."""
-    (_, below), *rest = _rows(block)
-    if any(map(is_number, below)) and below[0].strip():
-        return block
-    if "" not in block.sheet.names[1:-1] and below[0].strip() and "=" not in "".join(below):
+    (_, first), *rest = _rows(block)
+    above, below = block.sheet.names, [cell.strip() for cell in first]
+    if all(_UNIT.fullmatch(x) and not any(x in row for _, row in rest) for x in below if x):
+        return _block(block.sheet, above, rest)
+    has_state = any(below[at] for at in _first(_PRESENT, above) or _pairs(above))
+    is_header = any(
+        "=" in cell or not name or (not has_state and _SIDE.fullmatch(name))
+        for name, cell in zip(above, below, strict=True)
+        if cell not in ("", BAR)
+    )
+    if not is_header or (has_state and any(map(is_number, below))):
         return block
     names, label = [], ""
-    for name, cell in zip(block.sheet.names, map(str.strip, below), strict=True):
+    for name, cell in zip(above, below, strict=True):
         label = name or label
         if cell and _NEXT.fullmatch(label):
             names.append(f"next {cell}")
