@@ -45,6 +45,13 @@ def test_sub_buses_constants_and_several_wires_from_one_pin(folder):
         assert net({"in": value}) == {"out": out, "top": out >> 7 & 1, "open": 2 * (out & 1)}
 
 
+def test_what_learners_do_with_constants(folder):
+    parts = """DMux(in=a, sel=b, a=False, b=false);
+        Not16(in[0]=False, in=true, in[1]=false, out[0..2]=out);"""
+    path = folder(T_hdl=f"CHIP T {{ IN a, b; OUT out[3]; PARTS: {parts} }}") / "T.hdl"
+    assert nandnet.verify(path, "module m(a, b) -> (out[3]) { out = a & ~b ? 2 : 3 }")
+
+
 def test_a_chip_beside_the_file_comes_before_the_built_in_one(folder):
     path = folder(T_hdl="CHIP T { IN a, b; OUT out; PARTS: Or(a=a, b=b, out=out); }") / "T.hdl"
     assert nandnet.verify(path, "out = a | b")

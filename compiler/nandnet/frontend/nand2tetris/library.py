@@ -149,7 +149,9 @@ class _Connector:
         outputs = {port.name: nets for port, nets in by_port(chip.outputs, self.nets)}
         for pin, bits, bus in self._connections(tree, chip, outputs):
             name, low, high = bus.children
-            if name.lower() in _CONSTANTS or any(port.name == name for port in self.inputs):
+            if name in ("true", "false"):  # As in the course, `carry=false` drops the carry.
+                continue
+            if any(port.name == name for port in self.inputs):
                 raise self.file.error(f"an output of `{chip.name}` cannot drive `{name}`", name)
             wire = self.pins.setdefault(str(name), [])
             if all(port.name != name for port in self.outputs) and (low or not wire):
@@ -176,9 +178,10 @@ class _Connector:
                 hint = None if name in self.pins else did_you_mean(name, self.pins)
                 raise self.file.error(f"nothing drives the pin `{name}`", name, hint)
             for bit, net in zip(bits, nets, strict=True):
-                if inputs[pin][bit] not in (_OPEN, FALSE, net):
+                if (old := inputs[pin][bit]) <= TRUE:  # A wire overrides a constant.
+                    inputs[pin][bit] = net
+                elif net not in (FALSE, TRUE, old):
                     raise self.file.error(f"the input `{pin}` is connected twice", pin)
-                inputs[pin][bit] = net
         return _or_false([*chain(*inputs.values())])
 
     def _connections(self, tree: Any, chip: Chip, side: Pins) -> Iterator[tuple[Token, range, Any]]:
