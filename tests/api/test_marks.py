@@ -19,7 +19,12 @@ def test_answers_as_students_write_them():
             "f = ab + acin + Bcin.",
             "=AB + CIN(a + b)",
             "Σm(3, 5, 6, 7)",
-            "AB + ACin + BCin = F",
+            "AB + ACin + BCin = f",
+            "Answer: F = AB + ACin + BCin,",
+            "F == AB + ACin + BCin",
+            "m3 + m5 + m6 + m7",
+            "m1 = AB\nm2 = Cin(A + B)\nF = m1 + m2",
+            "F = AB + ABCin + ACin + BCin\nF = AB + ACin + BCin",
             "AB + A'BCin + AB'Cin = AB + ACin + BCin",
             "F = AB + ABCin + ACin + BCin\n = AB + ACin + BCin [by absorption]",
             "module m(a, b, cin) -> (y) { y = a + b + cin > 1 }",
@@ -46,6 +51,15 @@ def test_the_keys_dont_cares_count_and_a_failing_input_is_given():
 
 def test_letter_case_matters_where_the_key_has_both():
     assert verdicts("input a, A; y = a & ~A", ["aA'", "Aa'"]) == ["right", "wrong"]
+
+
+def test_subscripts_and_variables_that_look_like_minterms():
+    assert verdicts("y = m0 & ~m1", ["m0m1'", "m₀m₁'", "M_0 M_1'"]) == ["right"] * 3
+
+
+def test_a_sheet_of_one_column_with_several_equations_in_a_cell(cli, tmp_path):
+    (tmp_path / "class.csv").write_text('answer\nS = A^B; C = AB\n"S = A^B, C = AB"\nS=A; C=B\n')
+    assert "3 answers: 2 right, 1 wrong" in cli("mark", "-e", "S=A^B; C=A&B", "class.csv").err
 
 
 def test_terms_literals_and_gates():

@@ -1,7 +1,7 @@
 """A student's answer as a netlist on the key's ports, read no further than its own folder."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,14 +15,21 @@ from nandnet.frontend.language import parser
 from nandnet.frontend.language.notes import FalseStepError
 from nandnet.frontend.language.syntax import Source
 from nandnet.ir import Builder, Bus, Netlist, Port
-from nandnet.logic.cells.dont_cares import care_set
+from nandnet.logic.cells.dont_cares import care_set, specified
 from nandnet.logic.simplification import LETTER, variables_of
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import read_text
 
 _BARE_TERMS = re.compile(
-    r"(?m)^[ \t]*(?:(\w+)[ \t]*=)?(?=[ \t]*(?:[Σ∑Π∏]|\\sum|\\prod|[mM][ \t]*\( *\d))"
+    r"(?m)^[ \t]*(?:(\w+)[ \t]*=)?(?=[ \t]*([Σ∑Π∏]|\\sum|\\prod|[mM] *\( *\d|[mM]\d+))"
 )
+_HABITS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    (r"(?i)\A(ans(wer)?\s*:|[=:])\s*", ""),  # A spreadsheet invites that `=`.
+    (r"(?m)(?<==)([^=;\n]*),(?=\s*\w+\s*=|\s*\Z)", r"\1;"),
+    # Working that repeats `F =` on each line.
+    (r"(?m)^ *(\w+) *=.*(\n\s*(\1 *)?=.*)+", lambda x: re.sub(rf"\n\s*{x[1]} *=", "\n=", x[0])),
+]
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def read_answer(answer: str | Path, key: Netlist) -> PublicNetlist:
@@ -32,7 +39,7 @@ def read_answer(answer: str | Path, key: Netlist) -> PublicNetlist:
         if not is_text or parser.has_modules(Source("", text := read_text(answer))):
             return _netlist(answer)
         answer = text
-    if not (answer := answer.strip().removeprefix("=")):  # A spreadsheet invites that `=`.
+    if not (answer := answer.strip()):
         raise NandnetError("the answer is empty")
     if parser.has_modules(Source("", answer)):
         return _netlist(answer)
@@ -50,11 +57,21 @@ def _equations(text: str, key: Netlist) -> PublicNetlist:
     """
     names = [name.replace("[", "").replace("]", "") for name in variables_of(key)]
     names = [*filter(str.isidentifier, names[key.state_bits :])]
-    if not re.search(r"(?m)^\s*\w+\s*\([^\d()][^()]*\)\s*=", text):
-        text = _BARE_TERMS.sub(lambda x: f"{x[1] or 'out'}({', '.join(names)}) =", text)
-    if (turned := re.fullmatch(r"([^=]+)=\s*(\w+)", text)) and turned[2] in key.sink_names:
+    outputs = _spellings(x for x in key.sink_names if x.lower() not in _spellings(names))
+    for habit, meaning in _HABITS:
+        text = re.sub(habit, meaning, text)
+    if (label := re.fullmatch(r"(?s)(\w+)\s*(?::=?|==)(.+)", text)) and label[1] in outputs:
+        text = f"{label[1]} = {label[2]}"
+    if (turned := re.fullmatch(r"([^=]+)=\s*(\w+)", text)) and turned[2] in outputs:
         text = f"{turned[2]} = {turned[1]}"
     assigned = re.findall(r"(?m)(?:^|;)\s*(\w+)\s*=", text)
+
+    def heading(terms: re.Match[str]) -> str:
+        is_variable = terms[2] in (*_spellings(names), *assigned)
+        return terms[0] if is_variable else f"{terms[1] or 'out'}({', '.join(names)}) ="
+
+    if not re.search(r"(?m)^\s*\w+\s*\([^\d()][^()]*\)\s*=", text):
+        text = _BARE_TERMS.sub(heading, text)
     others = [each for each in _spellings(names) if each not in (*names, *assigned)]
 
     def declaring(inputs: Iterable[str]) -> PublicNetlist:
@@ -78,11 +95,16 @@ def _further_letters(text: str, known: set[str]) -> list[str]:
 
 
 def _spellings(names: Iterable[str]) -> dict[str, str]:
-    """Each name in the usual letter cases, unless two names differ only in case."""
-    names = list(names)
+    """Each name in the usual letter cases, unless two differ only in case, and with subscripts."""
+    names = [*dict.fromkeys(names)]
     folded = [name.casefold() for name in names]
     clear = [name for name in names if folded.count(name.casefold()) == 1]
-    return {case(x): x for x in clear for case in (str.lower, str.upper, str.capitalize)}
+    return {
+        case(form): x
+        for x in clear
+        for form in (x, x.translate(_SUBSCRIPTS), re.sub(r"(?<=[^\d_])(?=\d+$)", "_", x))
+        for case in (str.lower, str.upper, str.capitalize)
+    } | {x: x for x in names}
 
 
 def completions(answer: PublicNetlist, key: Netlist) -> Iterator[Netlist]:
@@ -94,24 +116,20 @@ def completions(answer: PublicNetlist, key: Netlist) -> Iterator[Netlist]:
     outputs = _renaming([port.name for port in key.outputs], answer.outputs)
     if len({*outputs.values()}) < len(outputs):
         outputs = {name: name for name in outputs}
-    for is_one in (False, True) if answer.care else (False,):
+    care = specified(answer)
+    for is_one in (False, True) if care else (False,):
         builder, buses = Builder(answer.name), dict[Port, Bus]()
         sources: list[int] = []
         for port in (replace(each, name=inputs[each.name]) for each in answer.inputs):
             sources += buses.setdefault(port, buses.get(port) or builder.input(port))
         sources += [wire for register in answer.registers for wire in builder.register(register)]
-        values, cares = (builder.sinks_of(each, sources) for each in (gates, care_set(answer)))
-        sinks = [
-            builder.mux(care, value, is_one) for care, value in zip(cares, values, strict=True)
-        ]
+        values, cares = (builder.sinks_of(x, sources) for x in (gates, care or care_set(answer)))
+        sinks = [builder.mux(*pair, is_one) for pair in zip(cares, values, strict=True)]
         renamed = tuple(replace(port, name=outputs[port.name]) for port in answer.outputs)
         builder.sinks_like(replace(answer, outputs=renamed), sinks)
         yield builder.finish()
 
 
 def _renaming(names: Iterable[str], ports: Iterable[Port]) -> Mapping[str, str]:
-    names = [*dict.fromkeys(names)]
     spellings = _spellings(names)
-    return {
-        x.name: x.name if x.name in names else spellings.get(x.name.lower(), x.name) for x in ports
-    }
+    return {x.name: spellings.get(x.name) or spellings.get(x.name.lower(), x.name) for x in ports}

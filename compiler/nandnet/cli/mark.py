@@ -89,6 +89,8 @@ def _answers(path: Path, skipped: list[Path | None]) -> Iterator[_Answer]:
     elif path.suffix.lower() in CSV_SUFFIXES:
         with open_sheet(path, ["answer"]) as sheet:
             at, names = sheet.column("answer"), distinct_names(sheet.names, _OURS)
+            if len(names) == 1:  # Then no comma or semicolon parts two cells.
+                sheet.delimiter = "\t"
             for row in (row for block in sheet.blocks() for row in zip(*block.cells, strict=True)):
                 yield row[at], dict(zip(names, row, strict=True))
     else:
