@@ -59,6 +59,8 @@ def test_a_chip_beside_the_file_comes_before_the_built_in_one(folder):
     assert nandnet.verify(path, "out = a & ~b")
     folder(Or_hdl="CHIP Or { IN a, b; OUT out; BUILTIN Xor; CLOCKED a; }")
     assert nandnet.verify(path, "out = a ^ b")
+    wide = folder(Or16_hdl="CHIP Or16 { IN a[16], b[16]; OUT out[16]; BUILTIN Or; }") / "Or16.hdl"
+    assert nandnet.read(wide).output_bits == 16
 
 
 def test_as_written_every_nand_counts(folder, cli):

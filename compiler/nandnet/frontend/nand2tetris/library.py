@@ -79,7 +79,9 @@ class Library:
         file = CourseFile(path, "chip")
         name, inputs, outputs, built_in, parts = file.tree.children
         if built_in:
-            return replace(self.built_in(built_in.children[0] or name, file), name=path.stem)
+            kind = built_in.children[0] or name  # The course's own Mux16 says `BUILTIN Mux`.
+            chip = self.built_in(name if name == f"{kind}16" else kind, file)
+            return replace(chip, name=path.stem)
         self._open.append(path.stem)
         chips = [self._part(part.children[0], file) for part in parts.children]
         self._open.pop()
