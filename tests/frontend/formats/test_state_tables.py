@@ -20,6 +20,9 @@ def write(folder, text, name="m.csv"):
     "text",
     [
         LONG,
+        "state,x,Output,next\na,0,0,a\na,1,0,b\nb,0,0,c\nb,1,0,b\nc,0,0,a\nc,1,1,b\n",
+        "Present state,Next state,,y,\nq2q1,x=0,x=1,x=0,x=1\n"
+        "00,00,01,0,0\n01,10,01,0,0\n10,00,01,0,1\n11,dd,dd,d,d",
         LONG.replace("y\n", "y\n,(V),,[mA]\n"),
         LONG.replace("x,next,y\n", "Input,next,Output\n,x,,y\n"),
         "\n".join(f",{line}" for line in LONG.splitlines()),
@@ -36,6 +39,11 @@ def write(folder, text, name="m.csv"):
 )
 def test_the_layouts_of_books(tmp_path, text):
     assert nandnet.verify(write(tmp_path, text), FINDS_101)
+
+
+def test_a_next_state_of_dd_is_open(tmp_path):
+    machine = nandnet.read(write(tmp_path, "state,x=0,x=1,z\n00,00,01,0\n01,dd,00,1"))
+    assert machine.state_bits == 2
 
 
 def test_a_moore_table_with_two_inputs(tmp_path):
@@ -123,6 +131,7 @@ def test_equivalent_states(tmp_path, cli):
     [
         ("m.csv", LONG + "b,-,b,0\n", "lines 4 and 8 .* disagree on the next `state`"),
         ("m.csv", LONG.replace("y\n", "y\n,V,,mA\n"), "this state is empty"),
+        ("m.csv", LONG.replace(",y", ","), "this column has no name"),
         ("m.csv", LONG + "d,0\n", "this state is empty"),
         ("m.csv", LONG + "d,0,a\n", "`y` is empty"),
         ("m.csv", LONG + "d,0,a,0,1\n", "beyond the 4 columns"),

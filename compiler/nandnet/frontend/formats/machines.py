@@ -97,8 +97,8 @@ def design_of_machine(rows: Transitions, codes: Codes) -> Design:
 def _encoded(column: StateColumn, codes: Codes, notes: list[str]) -> tuple[Register, Bits, Bits]:
     """The register, and its bits before and after each row."""
     listed = [name for name in dict.fromkeys(column.present) if name not in _ANY_STATE]
-    is_open = {*DONT_CARE_MARKS, *_ANY_STATE} - {*listed}
-    is_open |= {name for name in column.following if len(name) > 1 and not name.strip("-xX")}
+    marks = {name for name in column.following if not name.strip("-xXdD")}
+    is_open = {*DONT_CARE_MARKS, *_ANY_STATE, *marks} - {*listed}
     states = [name for name in dict.fromkeys([*listed, *column.following]) if name not in is_open]
     if not states:
         raise NandnetError("this table has no states")

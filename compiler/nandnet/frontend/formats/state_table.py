@@ -30,7 +30,7 @@ _PRESENT = re.compile(r"(present|current)([ _]?state)?|state|ps", re.IGNORECASE)
 _NEXT = re.compile(r"next([ _]?state)?|ns", re.IGNORECASE)
 _CONDITION = re.compile(r"(\w+) *= *(\d+)|(?<!\S)([01]+)$")
 """In a heading: `x=0`, or only the bits."""
-_SIDE = re.compile("(in|out)puts?", re.IGNORECASE)
+_SIDE = re.compile(r"(in|out)puts?( \(?\w\d?\)?)?", re.IGNORECASE)
 _UNIT = re.compile(r"\(.*\)|\[.*\]")
 _RESET_MARK = re.compile("^(->|→|>) *")
 
@@ -54,6 +54,9 @@ def read_state_table(path: Path, output_columns: Sequence[str] | None, codes: Co
     names = rows.sheet.names
     if not (pairs := _pairs(names)):
         raise NandnetError("no column holds the next state", sheet.at(sheet.header))
+    for at in range(min(pairs), len(names)):
+        if not names[at] and any(map(is_number, rows.cells[at])):
+            raise NandnetError("this column has no name", rows.at(0, at))
     states = [_state_column(rows, *pair) for pair in pairs.items()]
     others = [at for at, name in enumerate(names) if name not in ("", BAR)]
     others = [at for at in others if at not in pairs and at not in pairs.values()]
@@ -63,9 +66,13 @@ def read_state_table(path: Path, output_columns: Sequence[str] | None, codes: Co
         codes = codes or {state: code for state, code in listed if code.strip()}
     read = {at: column for at in others if (column := read_column(rows, at))}
     present, following = min(pairs.items())
-    outputs = said or {at for at in read if (at > following) == (following > present)}
+    sides = {at: side[1].lower() for at in read if (side := _SIDE.fullmatch(names[at]))}
+    after = {at for at in read if (at > following) == (following > present)}
+    outputs = said or {at for at in read if sides.get(at, "out" if at in after else "in") == "out"}
     remarks = [names[at] for at in others if at not in read]
     notes = [f"columns that hold no numbers were left out: {summarise(remarks)}"] * bool(remarks)
+    if len(read) > 1 and not outputs:
+        notes.append("every column was taken as an input: name any outputs with --output-columns")
 
     def side(is_output: bool) -> Columns:
         return ports_of(sheet.file, [x for at, x in read.items() if (at in outputs) == is_output])
@@ -122,6 +129,9 @@ def _with_one_header(block: CsvBlock) -> CsvBlock:
             names.append(f"next {cell}")
         else:
             names.append(f"{label} {cell}" if _CONDITION.search(cell) else cell or name)
+    if not _pairs(names):  # The second row only has symbols for the states, such as `y` and `Y`.
+        for at in _first(_PRESENT, above) + _first(_NEXT, above):
+            names[at] = names[at] if _CONDITION.search(below[at]) else above[at]
     return _block(block.sheet, names, rest)
 
 
