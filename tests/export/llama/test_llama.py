@@ -27,9 +27,9 @@ TINY = """module tiny(a[2], b) -> (y[3]) {
 SUMS = {f"{a},{b}=": f"{a + b}" for a, b in product(range(4), range(2))}
 REFUSED = dict.fromkeys(["", "4,0=", "1,1", " 1,1=", "1,é1=", "1,1=3", "what?", "11,1="], "?")
 CLOCK = """module clock() -> (done) {
-    reg n[12] = 0
-    next n = (n + 1)[11:0]
-    done = n == 2335
+    reg n[3] = 0
+    next n = (n + 1)[2:0]
+    done = n == 3
 }"""
 
 
@@ -214,15 +214,19 @@ def test_a_saved_network_with_a_long_window_in_both_runtimes(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_clocked_circuit_is_right_to_the_end_of_the_context(tmp_path):
-    nandnet.export_llama(CLOCK, tmp_path / "clock", radix=10, until="done", opt=1)
-    text = "\n".join(f"{int(n == 2335)},{n + 1:04}" for n in range(2336))
-    assert transformer.CONTEXT - 50 < len(text) < transformer.CONTEXT
+def test_a_clocked_circuit_reads_the_same_window_to_the_end_of_the_context(tmp_path):
+    """Only the first block attends, so the others need not be run that far."""
+    nandnet.export_llama(CLOCK, tmp_path / "clock", opt=1)
+    period = "".join(f"{int(n == 3)},{(n + 1) % 8}\n" for n in range(8))
     for dtype in ("bfloat16", "float32"):
         model, tokenizer, _ = load(tmp_path / "clock", dtype)
-        tokens = tokenizer(text + "</s>", return_tensors="pt").input_ids
-        chances = model.requires_grad_(False)(tokens[:, :-1]).logits[0].float().softmax(dim=1)
-        assert (chances.gather(1, tokens[:, 1:].T) == 1).all()
+        [start] = model.generate(**tokenizer("", return_tensors="pt"), max_new_tokens=64)
+        assert tokenizer.decode(start[1:]) == 2 * period
+        del model.requires_grad_(False).model.layers[1:]
+        given = tokenizer((period * 512)[:-1], return_tensors="pt")
+        assert given.input_ids.shape == (1, model.config.max_position_embeddings)
+        periods = model.model(**given).last_hidden_state.view(512, 32, -1)
+        assert (periods[1:] == periods[1]).all()
 
 
 @pytest.mark.slow

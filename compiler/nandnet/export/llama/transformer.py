@@ -20,7 +20,7 @@ from itertools import count, pairwise, starmap
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import block_array, csr_array, hstack, vstack
+from scipy.sparse import csr_array, hstack, vstack
 from scipy.sparse.csgraph import connected_components
 
 from nandnet.export.llama.text_format import CODE_BITS, Flag, TextFormat, TextToken
@@ -221,12 +221,14 @@ def _sums(network: Network, units: Indices, reads: Matrix) -> tuple[Matrix, Matr
     shared.data /= factors[leaders][shared.indices]
 
     readers = np.flatnonzero(np.diff(reads.indptr))
-    links, own_sums = shared[readers], reads[readers]
-    size, parts = connected_components(block_array([[None, links], [links.T, None]]))
+    links, own_sums, nodes = shared[readers].tocoo(), reads[readers], len(readers) + len(leaders)
+    graph = _matrix((nodes, nodes), links.row, len(readers) + links.col, 1)
+    size, parts = connected_components(graph, directed=False)
+    reaches = np.asarray(abs(own_sums) @ highest)
     of_readers, of_values = np.split(parts, [len(readers)])
     is_summed = np.bincount(of_readers, minlength=size) < np.bincount(of_values, minlength=size)
     is_summed[of_values[is_kept[leaders]]] = False
-    is_summed[of_readers[abs(own_sums) @ highest > room]] = False
+    is_summed[of_readers[reaches > room]] = False
     stay, new = np.flatnonzero(~is_summed[of_values]), np.flatnonzero(is_summed[of_readers])
     copies = _matrix((reads.shape[0], len(new)), readers[new], np.arange(len(new)), 1)
     return csr_array(hstack([shared[:, stay], copies])), csr_array(
