@@ -239,12 +239,8 @@ def _onnxruntime_speed(path: Path, values: np.ndarray) -> float:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     session = onnxruntime.InferenceSession(path, options)
-
-    def run(batch: int) -> None:
-        for start in range(0, len(values), batch):
-            session.run(None, {"x": values[start : start + batch]})
-
-    return len(values) / min(best_seconds(partial(run, batch)) for batch in (1, 4, 16, 64, 256))
+    calls = {n: partial(session.run, None, {"x": values[:n]}) for n in (1, 4, 16, 64, 256, _TIMED)}
+    return max(batch / best_seconds(call) for batch, call in calls.items())
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ def _row(unit: _Units) -> _Units:
 
 
 def _are_small(weights: Reals) -> Mask:
-    return np.logical_and(weights % 1 == 0, abs(weights) < _LARGEST_WEIGHT)
+    return np.asarray((weights % 1 == 0) & (abs(weights) < _LARGEST_WEIGHT))
 
 
 def _places(network: Network) -> Indices:
