@@ -90,6 +90,42 @@ def test_an_adder_that_reads_its_own_digits_is_left_as_gates():
     assert np.array_equal(total, A + ((2 * total | B) & 63))
 
 
+def test_a_digit_that_is_added_again_in_a_higher_column():
+    builder, choose = Builder("again"), random.Random(0).choice
+    a, b = builder.input(Port("a", 6)), builder.input(Port("b", 6))
+    digits, carry = [], 0
+    for x, y in zip(a, b, strict=True):
+        digit, carry = odd_adder(builder, choose, x, digits[1] if y == b[5] else y, carry)
+        digits.append(digit)
+    builder.output(Port("y", 7), [*digits, carry])
+    design = with_sums(builder.finish(), only_tall=False)
+    assert np.array_equal(values(design), A + B % 32 + 16 * ((A + B) & 2))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_heap_of_adders_keeps_its_function(seed):
+    """Some wires are negated, go to the wrong column, are added twice, or are outputs too."""
+    chance = random.Random(seed)
+    rows = (np.arange(1 << 8)[:, None] >> np.arange(8) & 1).astype(np.uint8)
+    for _ in range(15):
+        builder = Builder("heap")
+        wires = [0, 1, *builder.input(Port("a", 8))]
+        columns, outputs = [chance.choices(wires, k=3) for _ in range(5)] + [[], []], []
+        for place, column in enumerate(columns[:5]):
+            while column[1:]:
+                column += [chance.randrange(2)] * (len(column) == 2)
+                digit, carry = odd_adder(builder, chance.choice, *column[:3])
+                column[:3] = [builder.not_(digit) if chance.random() < 0.1 else digit]
+                columns[place + 1 + (chance.random() < 0.05)].append(carry)
+                for readers in (outputs, columns[place + 1]):
+                    readers += [chance.choice([digit, carry])] * (chance.random() < 0.1)
+            outputs += column
+        builder.output(Port("y", len(outputs)), outputs)
+        design = with_sums(gates := builder.finish(), only_tall=False)
+        for each in (design, design.of(reference_gates(design))):
+            assert np.array_equal(evaluate(each, rows), evaluate(design.of(gates), rows))
+
+
 @pytest.mark.parametrize(("neurons", "most"), [("threshold", 36 + 12), ("relu", 36 + 3 * 12)])
 def test_a_multiplier_of_gates_takes_about_its_partial_products_and_digits(neurons, most):
     net = nandnet.compile(gates_of("a * b", 12), neurons=neurons, layout="skip", opt=1)

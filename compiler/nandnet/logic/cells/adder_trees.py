@@ -279,9 +279,10 @@ def _cell(tree: _Tree, sinks: set[Literal]) -> AdderTree:
     negate, top = against + constants[TRUE] > constants[FALSE], len(tree.digits) - 1
     adders = [FullAdder(top - column, *x.negated_if(negate)) for column, x in reversed(tree.adders)]
     digits = tuple(each ^ negate for each in reversed(tree.digits))
-    made = {x >> 1 for each in adders for x in (each.digit, each.carry) if x}
+    inner = {x >> 1 for each in adders for x in (each.digit, each.carry) if x}
+    inner -= {x >> 1 for x in digits}  # A digit that the tree reads again is one of its terms.
     terms = [
-        (1 << each.place, x) for each in adders for x in each.inputs if x and x >> 1 not in made
+        (1 << each.place, x) for each in adders for x in each.inputs if x and x >> 1 not in inner
     ]
     weights, inputs = zip(*terms, strict=True)
     return AdderTree(weights, tree.top_constant << top, top + 1, inputs, tuple(adders), digits)
