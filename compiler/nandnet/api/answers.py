@@ -1,7 +1,7 @@
 """A student's answer as a netlist on the key's ports, read no further than its own folder."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -23,12 +23,12 @@ from nandnet.support.files import read_text
 _BARE_TERMS = re.compile(
     r"(?m)^[ \t]*(?:(\w+)[ \t]*=)?(?=[ \t]*([Σ∑Π∏]|\\sum|\\prod|[mM] *\( *\d|[mM]\d+))"
 )
-_HABITS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
-    (r"(?i)\A(ans(wer)?\s*:|[=:])\s*", ""),  # A spreadsheet invites that `=`.
-    (r"(?m)(?<==)([^=;\n]*),(?=\s*\w+\s*=|\s*\Z)", r"\1;"),
-    # Working that repeats `F =` on each line.
-    (r"(?m)^ *(\w+) *=.*(\n\s*(\1 *)?=.*)+", lambda x: re.sub(rf"\n\s*{x[1]} *=", "\n=", x[0])),
-]
+_ASSIGNED = re.compile(r"(?m)(?:^|;)\s*(\w+)\s*=")
+_PREFIX = re.compile(r"(?i)\A(ans(wer)?\s*:|=)\s*")
+"""A spreadsheet invites that `=`."""
+_LAST_COMMA = re.compile(r"(?<==)([^=;\n]*),(?=\s*\w+\s*=(?!=)|\s*\Z)")
+_WORKING = re.compile(r"(?m)^ *(\w+) *=.*(\n\s*(\1 *)?=.*)+")
+"""Its lines may each repeat the `F` of `F =`."""
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -57,22 +57,8 @@ def _equations(text: str, key: Netlist) -> PublicNetlist:
     """
     names = [name.replace("[", "").replace("]", "") for name in variables_of(key)]
     names = [*filter(str.isidentifier, names[key.state_bits :])]
-    outputs = _spellings(x for x in key.sink_names if x.lower() not in _spellings(names))
-    for habit, meaning in _HABITS:
-        text = re.sub(habit, meaning, text)
-    if (label := re.fullmatch(r"(?s)(\w+)\s*(?::=?|==)(.+)", text)) and label[1] in outputs:
-        text = f"{label[1]} = {label[2]}"
-    if (turned := re.fullmatch(r"([^=]+)=\s*(\w+)", text)) and turned[2] in outputs:
-        text = f"{turned[2]} = {turned[1]}"
-    assigned = re.findall(r"(?m)(?:^|;)\s*(\w+)\s*=", text)
-
-    def heading(terms: re.Match[str]) -> str:
-        is_variable = terms[2] in (*_spellings(names), *assigned)
-        return terms[0] if is_variable else f"{terms[1] or 'out'}({', '.join(names)}) ="
-
-    if not re.search(r"(?m)^\s*\w+\s*\([^\d()][^()]*\)\s*=", text):
-        text = _BARE_TERMS.sub(heading, text)
-    others = [each for each in _spellings(names) if each not in (*names, *assigned)]
+    text = _tidied(text, names, key.sink_names)
+    others = [each for each in _spellings(names) if each not in (*names, *_ASSIGNED.findall(text))]
 
     def declaring(inputs: Iterable[str]) -> PublicNetlist:
         return _netlist(f"{text}\n;input {', '.join(inputs)}" if names else text)
@@ -83,6 +69,23 @@ def _equations(text: str, key: Netlist) -> PublicNetlist:
         raise
     except NandnetError:
         return declaring(names + others + _further_letters(text, {*names, *others}))
+
+
+def _tidied(text: str, names: Sequence[str], sinks: Sequence[str]) -> str:
+    """What students type, as equations. A list of terms gets the key's variables."""
+    text = _LAST_COMMA.sub(r"\1;", _PREFIX.sub("", text))
+    text = _WORKING.sub(lambda x: re.sub(rf"\n\s*{x[1]} *=", "\n=", x[0]), text)
+    outputs = _spellings(sinks).keys() - _spellings(names).keys()
+    if (label := re.fullmatch(r"(?s)(\w+)\s*(?::=?|==)(.+)", text)) and label[1] in outputs:
+        text = f"{label[1]} = {label[2]}"
+    if (turned := re.fullmatch(r"([^=]+)=\s*(\w+)", text)) and turned[2] in (*sinks, *outputs):
+        text = f"{turned[2]} = {turned[1]}"
+    if re.search(r"(?m)^\s*\w+\s*\([^\d()][^()]*\)\s*=", text):
+        return text
+    variables, listed = {*_spellings(names), *_ASSIGNED.findall(text)}, ", ".join(names)
+    return _BARE_TERMS.sub(
+        lambda x: x[0] if x[2] in variables else f"{x[1] or 'out'}({listed}) =", text
+    )
 
 
 def _further_letters(text: str, known: set[str]) -> list[str]:
