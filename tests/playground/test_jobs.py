@@ -69,17 +69,56 @@ def test_nothing_is_imported_from_outside_the_folder(name, tmp_path, monkeypatch
     assert error["message"].endswith("is outside the folder")
 
 
+ROM = "reg r[0:1]; assign y = r[a];"
+
+
 @pytest.mark.slow
-def test_verilog_includes_nothing_from_outside_the_folder(tmp_path):
+@pytest.mark.parametrize(
+    "body",
+    [
+        '`include "FOLDER/body.vh"',
+        '`define BODY "FOLDER/body.vh"\n`include `BODY',
+        f'{ROM} initial $readmemb("FOLDER/rom", r);',
+        f'{ROM} localparam F = {{"FOLDER/rom", ".", "txt"}}; initial $readmemb(F, r);',
+        f'{ROM} localparam string F = "FOLDER/rom"; initial $readmemb(F, r);',
+    ],
+)
+def test_verilog_reads_nothing_from_outside_the_folder(body, tmp_path):
     (folder := tmp_path / "folder").mkdir()
-    for place in (tmp_path, folder):
-        (place / "body.vh").write_text("assign y = ~a;")
-    for name, key in [("body.vh", "live"), ("../body.vh", "error")]:
-        (path := folder / "m.v").write_text(
-            f'module m(input a, output y);\n`include "{name}"\nendmodule'
-        )
+    for place, key in [(folder, "live"), (tmp_path, "error")]:
+        for name, text in [("body.vh", "assign y = ~a;"), ("rom", "1 0"), ("rom.txt", "1 0")]:
+            (place / name).write_text(text)
+        text = f"module m(input a, output y);\n{body}\nendmodule".replace("FOLDER", str(place))
+        (path := folder / "m.v").write_text(text)
         assert key in (reply := ask("", Setup(files=[path])))
     assert reply["error"]["message"].endswith("is outside the folder")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ('`line 1 "OUTSIDE" 0\nassign y = ;', "syntax error"),
+        (f'{ROM} reg [1600:1] f = "OUTSIDE"; initial $readmemb(f, r);', "must be a constant"),
+        ('`define BODY "m.v"\n`include `BODY', "a name from a macro"),
+    ],
+)
+def test_an_error_in_verilog_quotes_nothing_from_outside_the_folder(body, said, tmp_path):
+    (folder := tmp_path / "folder").mkdir()
+    (outside := tmp_path / "diary").write_text("private words")
+    text = f"module m(input a, output y);\n{body}\nendmodule".replace("OUTSIDE", str(outside))
+    (path := folder / "m.v").write_text(text)
+    error = str(ask("", Setup(files=[path]))["error"])
+    assert (said in error, "private words" in error) == (True, False)
+
+
+def test_a_chip_has_no_part_from_outside_the_folder(tmp_path):
+    (folder := tmp_path / "folder").mkdir()
+    chip = "CHIP {} {{ IN a; OUT out; PARTS: {}(a=a, {}out=out); }}"
+    (tmp_path / "Part.hdl").write_text(chip.format("Part", "Nand", "b=a, "))
+    (path := folder / "Top.hdl").write_text(chip.format("Top", "Part", ""))
+    (folder / "Part.hdl").symlink_to(tmp_path / "Part.hdl")
+    assert ask("", Setup(files=[path]))["error"]["message"].endswith("is outside the folder")
 
 
 def test_a_missing_file_or_a_bad_option_is_refused_before_the_server_starts(cli):

@@ -86,6 +86,10 @@ def confined_to(folders: Iterable[Path], inputs: set[Path]) -> Iterator[None]:
         _confinement.reset(token)
 
 
+def is_confined() -> bool:
+    return _confinement.get() is not None
+
+
 def record_input(file: PathLike | int) -> None:
     """Keep the transaction from replacing this file, given by its path or its descriptor."""
     if (confinement := _confinement.get()) and not isinstance(file, int):

@@ -1,6 +1,7 @@
 """What the source declares and slang's netlist does not keep, read from slang's syntax tree."""
 
 import json
+import os
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -46,6 +47,8 @@ class Declarations:
     """Keywords that slang would pass over in silence."""
     has_signed_address: bool = False
     """Whether an array has a narrow signed index, whose sign a Yosys memory would lose."""
+    data_files: list[str | None] = field(default_factory=list)
+    """What each `$readmemh` or `$readmemb` names, or None if that is not a constant."""
     _types: dict[str, str] = field(default_factory=dict)
 
     def read(self, log: str) -> str:
@@ -59,13 +62,15 @@ class Declarations:
         return log[:start] + log[end:]
 
     def _pruned(self, node: Json) -> Json | None:
-        """Nearly all of the tree is expressions, of which only a type is kept while parsing."""
+        """Nearly all of the tree is expressions, of which only a type and a value are kept."""
         if "name" not in node:
             if node.get("kind") == "ElementSelect" and "$[" in node["value"]["type"]:
                 index = self._plain(node["selector"].get("type", ""))
                 is_narrow = not re.search(r"\bint(eger)?$|\[31:0]$", index)
                 self.has_signed_address |= bool(_SIGNED.match(index)) and is_narrow
-            return {"type": node.get("type", "")}
+            if node.get("subroutine") in ("$readmemh", "$readmemb"):
+                self.data_files += [_text(each["constant"]) for each in node["arguments"][:1]]
+            return {"type": node.get("type", ""), "constant": node.get("constant", "")}
         kind = node.get("kind")
         if kind in ("TypeAlias", "EnumType"):
             base = self._plain(node.get("target") or node["baseType"])
@@ -110,6 +115,14 @@ class Declarations:
             bits[0] if len(bits) == 1 else None,
             _ranges(f"[{unpacked}"),
         )
+
+
+def _text(constant: str) -> str | None:
+    """A string is in quotes, or is a number with a byte for each character."""
+    if not (number := re.fullmatch(r"\d+'s?([dh])([\da-f]+)", constant)):
+        return constant[1:-1] if constant.startswith('"') else None
+    value = int(number[2], 16 if number[1] == "h" else 10)
+    return os.fsdecode(value.to_bytes(len(number[2])).replace(b"\0", b""))
 
 
 def _ranges(text: str) -> list[Range]:

@@ -7,6 +7,7 @@ finds again. What no rewrite matches is refused, by slang or by `declarations`.
 """
 
 import re
+import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,8 +16,10 @@ from nandnet.frontend.verilog import syntax
 from nandnet.frontend.verilog.syntax import Edit, Statement, after_brackets, edit, split, words
 from nandnet.support.verilog_names import LATER_KEYWORDS
 
-CHECKING = "NANDNET_CHECKING"
-"""The macro under which slang only checks the design, and sees what it could not build."""
+CHECKING = f"NANDNET_CHECKING_{secrets.token_hex(8)}"
+"""The macro under which slang only checks the design, and sees what it could not build.
+
+No source can know it, and so none can hide from the check."""
 STRENGTH = r"(?:supply|strong|pull|weak|highz)[01]"
 
 _UNKNOWN = "nandnet$unknown"

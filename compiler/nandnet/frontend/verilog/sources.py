@@ -7,13 +7,14 @@ stand for the files that `$readmemh` names.
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from nandnet.frontend.verilog import assertions, rewrites, syntax
 from nandnet.support.errors import Location, NandnetError, summarise
-from nandnet.support.files import read_bytes, reading, record_input
+from nandnet.support.files import is_confined, read_bytes, reading, record_input
 
 _COPY = "nandnet-source.sv"
 _INCLUDE = rf"`include\s*{syntax.STRING}"
@@ -127,6 +128,22 @@ class VerilogSources:
                 is_new = True
         return is_new
 
+    def record(self, paths: Iterable[Path]) -> None:
+        """What Yosys opens by a name that a macro or a parameter gives is an input too."""
+        for path in paths:
+            if not path.parent.resolve().is_relative_to(self.scratch.resolve()):
+                record_input(path)
+
+    def record_data(self, names: Iterable[str | None]) -> None:
+        """Yosys looks in the current folder, and then beside the copy."""
+        for name in names:
+            if name is not None:
+                folders = [Path(), *(self._copy(path).parent for path in self.texts)]
+                self.record(filter(os.path.isfile, (folder / name for folder in folders)))
+            elif is_confined():
+                message = "only files in the folder are read here, so this name must be a constant"
+                raise NandnetError(message, self.search(r"\$readmem"))
+
     # Back from the copies
 
     def restore(self, said: str) -> str:
@@ -138,8 +155,10 @@ class VerilogSources:
     def locate(self, file: str | None = None, line: int = 0) -> Location:
         if file is None or line < 1:
             return Location(summarise(self.given, most=3))
-        path = Path(self.restore(file))
-        lines = path.read_text("utf-8-sig", "replace").split("\n") if path.is_file() else []
+        path, lines = Path(self.restore(file)), []
+        with suppress(NandnetError):  # A `line directive can name any file.
+            data = read_bytes(path) if os.path.isfile(path) else b""  # noqa: PTH113
+            lines = re.split(r"\r\n?|\n", data.decode("utf-8-sig", "replace")) if data else []
         return Location(str(path), line, text=lines[line - 1] if line <= len(lines) else None)
 
     def locate_attribute(self, source: str) -> Location:
@@ -151,6 +170,8 @@ class VerilogSources:
         location = self.search(re.escape(f'"{name}"'))
         folders = summarise(self.folders(Path(location.file) if location.line else self.given[0]))
         hint = f"it is in none of these folders: {folders}; add its own with -I"
+        if self._find(Path(location.file), f'"{name}"'):
+            hint = f'a name from a macro is not looked for in folders; write `include "{name}"'
         return NandnetError(f"cannot find the included file `{name}`", location, hint)
 
     def search(self, pattern: str) -> Location:

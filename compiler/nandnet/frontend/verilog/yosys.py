@@ -48,6 +48,7 @@ _LOST = {
 _VAGUE = re.compile(r"(?:unsupported language|unsynthesizable) feature\n(.*)\n(\s*)\^")
 _ESCAPED_BYTE = re.compile(rb"\\u(?:FFFFFF|00)([89A-F][0-9A-F])")
 _NO_INCLUDE = re.compile(r"^'(.*)': No such file")
+_INCLUDED = re.compile(r"Parsing include file '(.*)'\.")
 _LONG_LOOP = re.compile(r"ERROR: unroll limit.*\n(.*)\n(\s*)\^")
 _REWORDED = {
     r"^(?=expected )": "syntax error: ",
@@ -151,6 +152,7 @@ class FlatModule:
         done.stdout = self.declarations.read(syntax.in_unicode(done.stdout))
         if done.returncode:
             raise _failure(done, sources)
+        sources.record_data(self.declarations.data_files)
         for word in self.declarations.not_modelled + re.findall(
             "`(unconnected_drive)", sources.code
         ):
@@ -196,7 +198,7 @@ class FlatModule:
             "result": str(sources.scratch / _RESULT),
         }
         try:
-            return subprocess.run(
+            done = subprocess.run(
                 [sys.executable, "-P", Path(__file__).with_name("yosys_script.py")],
                 input=json.dumps(job),
                 stdout=subprocess.PIPE,
@@ -209,6 +211,8 @@ class FlatModule:
         except subprocess.TimeoutExpired:
             message = f"Yosys has not finished in {MAX_SECONDS} seconds, the limit"
             raise NandnetError(message, sources.locate(), _ENDLESS) from None
+        sources.record(map(Path, _INCLUDED.findall(done.stdout)))
+        return done
 
     def _result(self) -> tuple[str, Json]:
         """Yosys's JSON escapes each byte of a UTF-8 character on its own, often sign-extended."""

@@ -34,7 +34,7 @@ _NEW_NAMES = (f"$nandnet${number}" for number in count())
 _ROLE = "\\nandnet"
 _SLANG_OPTIONS = """
     -j1 --single-unit --timescale 1ns/1ps --compat vcs --no-proc
-    --ignore-timing --allow-dual-edge-ff --no-default-translate-off-format
+    --show-parsed-files --ignore-timing --allow-dual-edge-ff --no-default-translate-off-format
     --translate-off-format synopsys,translate_off,translate_on
     --translate-off-format synthesis,translate_off,translate_on
     --allow-use-before-declare --allow-merging-ansi-ports
