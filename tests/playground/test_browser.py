@@ -98,6 +98,15 @@ def test_one_click_shrinks_the_full_adder_and_work_survives_a_reload(page):
 
 
 @pytest.mark.slow
+def test_nand_is_never_chosen_beside_a_flat_network(page):
+    page.get_by_label("Flat").check()
+    assert settled(page).get_by_label("Threshold").is_checked()
+    page.get_by_label("NAND", exact=True).check()
+    assert settled(page).inner_text("#neurons") == "18 neurons"
+    assert page.get_by_label("Size").is_checked()
+
+
+@pytest.mark.slow
 def test_the_examples_open_with_their_imports_and_the_tabs_that_apply(page, examples):
     names = page.locator("#examples option").evaluate_all("all => all.map((each) => each.value)")
     assert names[1:] == sorted(path.stem for path in examples.glob("*.bool"))
@@ -135,6 +144,8 @@ def test_an_edited_weight_marks_rows_and_takes_back_the_verdict(page):
     page.click("#n2 > ellipse", force=True)
     page.locator("#fields").get_by_label("bias").fill("1")
     assert (page.locator("#rows .flips").count(), page.is_visible("#verdict")) == (2, False)
+    write(page, "y = a nand b  # The same network keeps its edit.")
+    assert (last_column(page), page.is_visible("#verdict")) == ("1000", False)
     page.get_by_role("button", name="Restore").click()
     assert (last_column(page), page.is_visible("#verdict")) == ("1110", True)
 

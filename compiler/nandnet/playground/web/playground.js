@@ -53,7 +53,17 @@ function setUpFollowing() {
 function setUpOptions() {
   const { elements } = byId("options");
   for (const name in work.options) if (elements[name]) elements[name].value = work.options[name];
-  byId("options").onchange = compile;
+  // NANDs cannot be flat, so one of the two gives way, and the controls say what is in view.
+  const settle = (changed) => {
+    if (elements.neurons.value !== "nand" || elements.goal.value !== "flat") return;
+    if (changed === "neurons") elements.goal.value = "size";
+    else elements.neurons.value = "threshold";
+  };
+  settle();
+  byId("options").onchange = ({ target }) => {
+    settle(target.name);
+    compile();
+  };
 }
 
 function chosenOptions() {
@@ -87,7 +97,7 @@ async function compileWithDraft() {
       showError(draft.error); // It may only be too large until it is optimised.
     } else {
       showNotes(draft.notes);
-      if (!isSameNetwork(draft, lastDraft)) showAnswer(draft, "not optimised yet");
+      if (draft.key !== lastDraft?.key) showAnswer(draft, "not optimised yet");
       lastDraft = draft;
     }
   }
@@ -104,7 +114,8 @@ async function request(changes = {}) {
   document.body.setAttribute("aria-busy", true);
   const answer = await compiles.ask({ version });
   save();
-  return answer && { version, ...answer };
+  // The key is taken now, because showing a network adds to its data.
+  return answer && { version, key: JSON.stringify(answer.live?.network), ...answer };
 }
 
 function finish(answer) {
@@ -112,10 +123,6 @@ function finish(answer) {
   if (answer.error) return showError(answer.error);
   showNotes(answer.notes);
   showAnswer(answer, answer.check ?? "its own weights, with nothing to prove");
-}
-
-function isSameNetwork(answer, other) {
-  return JSON.stringify(answer.live.network) === JSON.stringify(other?.live.network);
 }
 
 function showProgress({ progress, share }) {
@@ -134,7 +141,7 @@ function showNotes(notes) {
 /** A change that leaves the network as it was also leaves its zoom, its clock and its edits. */
 function showAnswer(answer, verdict) {
   const { live, neurons, size, views, hasOwnWeights } = answer;
-  if (!isSameNetwork(answer, good)) showKeepingInputs(live);
+  if (answer.key !== good?.key) showKeepingInputs(live);
   good = answer;
   byId("neurons").textContent = `${neurons.toLocaleString("en")} neuron${neurons === 1 ? "" : "s"}`;
   byId("size").textContent = size;
