@@ -2,6 +2,7 @@
 
 import base64
 
+import onnx
 import pytest
 
 import nandnet
@@ -119,6 +120,14 @@ def test_a_chip_has_no_part_from_outside_the_folder(tmp_path):
     (path := folder / "Top.hdl").write_text(chip.format("Top", "Part", ""))
     (folder / "Part.hdl").symlink_to(tmp_path / "Part.hdl")
     assert ask("", Setup(files=[path]))["error"]["message"].endswith("is outside the folder")
+
+
+def test_the_weights_beside_a_model_are_followed_too(tmp_path):
+    nandnet.compile("y = a & b", opt=0).export(path := tmp_path / "net.onnx")
+    options = {"save_as_external_data": True, "location": "weights", "size_threshold": 0}
+    onnx.save(onnx.load(path), path, **options)
+    assert "live" in ask("", setup := Setup(files=[path]))
+    assert {file.name for file in setup.files_read} == {"net.onnx", "weights"}
 
 
 def test_a_missing_file_or_a_bad_option_is_refused_before_the_server_starts(cli):

@@ -20,6 +20,7 @@ from nandnet.frontend.models.thresholds import WIDE_FAN_IN
 from nandnet.frontend.models.tracer import Tracer, Unreadable, check_size, note_on_threshold
 from nandnet.ir import Network
 from nandnet.support.errors import NandnetError, summarise
+from nandnet.support.files import record_input
 from nandnet.support.ordering import LoopError, in_order
 
 _RANDOM = ("Bernoulli", "Multinomial", "Random")
@@ -39,6 +40,9 @@ def parse(data: bytes, folder: Path | None = None) -> ModelProto:
     check_size(sum(math.prod(tensor.dims) for tensor in model.graph.initializer))
     if folder:
         try:
+            entries = (entry for each in model.graph.initializer for entry in each.external_data)
+            for name in {entry.value for entry in entries if entry.key == "location"}:
+                record_input(folder / name)
             onnx.load_external_data_for_model(model, str(folder.resolve()))
         except (OSError, RuntimeError, ValueError, onnx.checker.ValidationError) as error:
             raise NandnetError(
