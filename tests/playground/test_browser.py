@@ -88,6 +88,10 @@ def test_one_click_shrinks_the_full_adder_and_work_survives_a_reload(page):
     assert page.inner_text("#neurons") == "18 neurons"
     page.get_by_label("Threshold").check()
     assert settled(page).inner_text("#neurons") == "5 neurons"
+    page.click("#n4 > ellipse", force=True)
+    page.locator("#fields").get_by_label("bias").fill("7")
+    write(page, page.input_value("#text") + "# A comment changes nothing.")
+    assert page.is_visible("#edits")
     write(page, "y = a & b & ~c")
     flip(page, "a"), flip(page, "b")
     page.get_by_role("tab", name="Matrices").click()
@@ -145,7 +149,7 @@ def test_an_edited_weight_marks_rows_and_takes_back_the_verdict(page):
     page.locator("#fields").get_by_label("bias").fill("1")
     assert (page.locator("#rows .flips").count(), page.is_visible("#verdict")) == (2, False)
     write(page, "y = a nand b  # The same network keeps its edit.")
-    assert (last_column(page), page.is_visible("#verdict")) == ("1000", False)
+    assert (page.locator("#rows .flips").count(), page.is_visible("#verdict")) == (2, False)
     page.get_by_role("button", name="Restore").click()
     assert (last_column(page), page.is_visible("#verdict")) == ("1110", True)
 

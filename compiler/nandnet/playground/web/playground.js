@@ -37,7 +37,7 @@ function setUpEditing() {
     menu.value = "";
   };
   editor.text = work.text;
-  compileWithDraft();
+  compile();
 }
 
 function setUpFollowing() {
@@ -46,7 +46,7 @@ function setUpFollowing() {
   editor.area.placeholder = "This file is long or is not text, so it is not shown.";
   follow((text, newStamp) => {
     [editor.text, stamp] = [text, newStamp];
-    compileWithDraft();
+    compile();
   }, showError);
 }
 
@@ -84,11 +84,11 @@ function compileSoon() {
   compiles.cancel();
   document.body.setAttribute("aria-busy", true);
   clearTimeout(pause);
-  pause = setTimeout(compileWithDraft, PAUSE_AFTER_A_KEY);
+  pause = setTimeout(compile, PAUSE_AFTER_A_KEY);
 }
 
 /** Optimising takes longer than a key does, so a circuit that has changed is first shown at -O0. */
-async function compileWithDraft() {
+async function compile() {
   if (chosenOptions().opt > 0) {
     const draft = await request({ opt: 0 });
     if (!draft) return;
@@ -101,10 +101,6 @@ async function compileWithDraft() {
       lastDraft = draft;
     }
   }
-  await compile();
-}
-
-async function compile() {
   const answer = await request();
   if (answer) finish(answer);
 }
@@ -184,7 +180,7 @@ function hintButtons({ hint, fixes = [] }) {
     const button = html("button", {}, ["--layout skip"]);
     button.onclick = () => {
       skip.checked = true;
-      compileWithDraft();
+      compile();
     };
     buttons.push(button);
   }
