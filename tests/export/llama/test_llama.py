@@ -198,6 +198,11 @@ def test_only_an_earlier_export_is_replaced(cli, tmp_path):
     for name in ("first", "second"):
         assert cli("export", "-e", f"{name} = ~a", "-O0", "--llama", "-o", "m").status == 0
     assert "`second`" in (tmp_path / "m" / "README.md").read_text()
+    for file in (tmp_path / "m" / name for name in ("README.md", "model.safetensors")):
+        file.write_bytes(changed := file.read_bytes() + b"mine")
+        assert f"{file.name}, and nandnet did" in cli("export", "-e", "a", "--llama", "-o", "m").err
+        assert file.read_bytes() == changed
+        file.unlink()
 
 
 @pytest.mark.slow

@@ -1,7 +1,7 @@
 """A Llama's files: a folder for transformers or a GGUF file for llama.cpp, and the ground truth."""
 
 import json
-from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -17,36 +17,36 @@ from nandnet.ir import Matrix
 from nandnet.support.errors import NandnetError
 from nandnet.support.files import record_output, replacing, writing
 
-_WIRES, _WEIGHTS, _README = "wires.json", "model.safetensors", "README.md"
+_WIRES, _FORMAT = "wires.json", "nandnet wires"
 _SETTINGS = "config.json", "generation_config.json", "tokenizer.json", "tokenizer_config.json"
-_SIGNATURE = {"format": "nandnet wires"}
+_FILES = "model.safetensors", "README.md", *_SETTINGS
 _START_ID, _END_ID = SPECIALS.index(START), SPECIALS.index(END)
 _MOST_FLOAT32_BYTES = 10**9
 """A GGUF file is float32 up to this size: llama.cpp's portable builds are slow in bfloat16."""
 
 
 def check_destination(path: Path) -> None:
-    """A file whose name the user did not give is replaced only if it is from an earlier export."""
+    """A file whose name the user did not give is replaced only if it is as an export left it."""
     if _is_gguf(path) or not path.exists():
         record_output(path)
     elif not path.is_dir():
         raise NandnetError(f"cannot write the folder {path}: a file has that name")
     wires = _wires_file(path)
-    others = [] if _is_gguf(path) else [path / name for name in (_WEIGHTS, _README, *_SETTINGS)]
     with writing(path):
-        is_ours = wires.is_file() and json.dumps(_SIGNATURE)[1:-1].encode() in wires.read_bytes()
-    for file in filter(Path.exists, [wires, *others]):
-        if not is_ours:
-            raise NandnetError(
-                f"there is already a {file}, and nandnet did not write it",
-                hint="choose another name",
-            )
-        record_output(file)
+        record = wires.read_bytes() if wires.is_file() else b""
+        for file in filter(Path.exists, [wires, *(path / name for name in _FILES)]):
+            record_output(file)
+            if (_FORMAT if file == wires else _digest(file.read_bytes())).encode() not in record:
+                raise NandnetError(
+                    f"there is already a {file}, and nandnet did not write it as it is",
+                    hint="move that file, or choose another name",
+                )
 
 
 def write_checkpoint(path: Path, model: Llama, text: TextFormat, example: str, check: str) -> int:
     """Returns the bytes of the weights' file. `example` is the first line of a text."""
     card = _model_card(path, model, text, example, check)
+    files: dict[Path, bytes] = {}
     if _is_gguf(path):
         with replacing(path) as scratch:
             _write_gguf(scratch, model, text, card)
@@ -54,13 +54,21 @@ def write_checkpoint(path: Path, model: Llama, text: TextFormat, example: str, c
     else:
         with writing(path):
             path.mkdir(exist_ok=True)
-        with replacing(path / _WEIGHTS) as scratch:
-            tensors = {name: _dense(each) for name, each in model.tensors.items()}
-            size = scratch.write_bytes(safetensors.numpy.save(tensors, {"format": "pt"}))
-        for name, settings in zip(_SETTINGS, _settings(model, text), strict=True):
-            _write_text(path / name, json.dumps(settings, indent=2) + "\n")
-        _write_text(path / _README, card)
-    _write_text(_wires_file(path), json.dumps(_ground_truth(model, text), indent=2) + "\n")
+        tensors = {name: _dense(each) for name, each in model.tensors.items()}
+        size = len(weights := safetensors.numpy.save(tensors, {"format": "pt"}))
+        contents = weights, card.encode(), *map(_json, _settings(model, text))
+        files = {path / name: data for name, data in zip(_FILES, contents, strict=True)}
+    truth = {
+        "format": _FORMAT,
+        "circuit": text.circuit.name,
+        "positions": [*range(text.prompt_length, len(text.columns))],  # The start token is at 0.
+        "period": len(text.columns) if text.circuit.registers else None,
+        "wires": {name: {"layer": k, "dimension": d} for name, (k, d) in model.wires.items()},
+        "files": {file.name: _digest(data) for file, data in files.items()},
+    }
+    for file, data in (files | {_wires_file(path): _json(truth)}).items():
+        with replacing(file) as scratch:
+            scratch.write_bytes(data)
     return size
 
 
@@ -72,9 +80,12 @@ def _wires_file(path: Path) -> Path:
     return path.with_suffix(f".{_WIRES}") if _is_gguf(path) else path / _WIRES
 
 
-def _write_text(path: Path, text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(text.encode())
+def _digest(data: bytes) -> str:
+    return sha256(data).hexdigest()
+
+
+def _json(value: object) -> bytes:
+    return json.dumps(value, indent=2).encode() + b"\n"
 
 
 def _dense(matrix: Matrix) -> NDArray[Any]:
@@ -83,17 +94,7 @@ def _dense(matrix: Matrix) -> NDArray[Any]:
     return dense[0] if len(dense) == 1 else dense
 
 
-def _ground_truth(model: Llama, text: TextFormat) -> dict[str, Any]:
-    """The start token is at position 0, so position k is where column k is written."""
-    return _SIGNATURE | {
-        "circuit": text.circuit.name,
-        "positions": [*range(text.prompt_length, len(text.columns))],
-        "period": len(text.columns) if text.circuit.registers else None,
-        "wires": {name: {"layer": k, "dimension": d} for name, (k, d) in model.wires.items()},
-    }
-
-
-def _settings(model: Llama, text: TextFormat) -> list[Mapping[str, Any]]:
+def _settings(model: Llama, text: TextFormat) -> list[object]:
     shape = model.shape
     ids = {"bos_token_id": _START_ID, "eos_token_id": _END_ID, "pad_token_id": _END_ID}
     config = ids | {
