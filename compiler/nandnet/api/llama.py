@@ -61,7 +61,7 @@ def export_llama(
 
     with needing("gguf"):
         from nandnet.export.llama import checkpoints
-        from nandnet.export.llama.samples import first_mistake, sample_lines
+        from nandnet.export.llama.samples import first_mistake, sample_runs
 
     if (suffix := Path(path).suffix.lower()) in SUFFIXES:
         raise NandnetError(
@@ -76,10 +76,10 @@ def export_llama(
         network = pipeline.build(next_token_design(design, text), options)
         model = as_llama(network, vocabulary(radix))
         with progress.task("running the model"):
-            runs = sample_lines(text, lambda vectors: evaluate(design, vectors))
+            runs = sample_runs(text, lambda vectors: evaluate(design, vectors))
             if mistake := first_mistake(model, text, runs):
                 raise CompilerFault(mistake)
-        example, check = runs[0][0], str(network.check)
+        example, check = "".join([*runs[0][0][0], *runs[0][1][0]]), str(network.check)
         with progress.task("exporting"):
             size = checkpoints.write_checkpoint(Path(path), model, text, example, check)
     return LanguageModel(

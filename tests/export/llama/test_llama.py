@@ -84,11 +84,10 @@ def test_transformers_samples_the_right_answers_and_refuses_other_text(tiny, dty
     assert write(*SUMS, *REFUSED) == [*SUMS.values(), *REFUSED.values()]
 
 
-def test_the_readme_has_the_ports_and_an_example_that_runs(tiny, monkeypatch, capsys):
+def test_the_readme_has_the_ports_and_an_example_that_runs(tiny, capsys):
     pytest.importorskip("transformers")
     readme = (tiny / "README.md").read_text()
-    assert "| `a[2]` | input | 1 |" in readme
-    monkeypatch.chdir(tiny.parent)
+    assert "- input `` a[2] ``, of length 1" in readme
     exec(re.search(r"```python\n(.*)```", readme, re.DOTALL)[1], {})
     line = capsys.readouterr().out.strip()
     assert line[4:] == SUMS[line[:4]]
@@ -162,6 +161,18 @@ def test_wrong_tensors_are_not_written(cli, tmp_path, monkeypatch, tensor):
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("until", [None, "y"])
+def test_a_clocked_circuit_with_inputs_passes_the_check_of_its_tensors(tmp_path, until):
+    source = "module m(a) -> (y) { reg n = 0; next n = n ^ a; y = n }"
+    model = nandnet.export_llama(source, tmp_path / "m", until=until, opt=1)
+    assert model.example in ("0=0,0", "1=0,1")
+
+
+def test_a_radix_is_a_whole_number(tmp_path):
+    with pytest.raises(nandnet.NandnetError, match=r"the radix cannot be 10\.0"):
+        nandnet.export_llama("a", tmp_path / "m", radix=10.0)
+
+
 def test_a_model_that_is_too_large_is_refused_with_its_size(cli, tmp_path, monkeypatch):
     wide = "module m(a[4000]) -> (y[4000]) { y = ~a }"
     refusal = cli("export", "-e", wide, "--llama", "-o", "m").err
@@ -197,7 +208,7 @@ def test_only_an_earlier_export_is_replaced(cli, tmp_path):
     assert readme.read_text() == "mine"
     for name in ("first", "second"):
         assert cli("export", "-e", f"{name} = ~a", "-O0", "--llama", "-o", "m").status == 0
-    assert "`second`" in (tmp_path / "m" / "README.md").read_text()
+    assert "`` second ``" in (tmp_path / "m" / "README.md").read_text()
     for file in (tmp_path / "m" / name for name in ("README.md", "model.safetensors")):
         file.write_bytes(changed := file.read_bytes() + b"mine")
         assert f"{file.name}, and nandnet did" in cli("export", "-e", "a", "--llama", "-o", "m").err

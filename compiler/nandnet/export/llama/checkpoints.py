@@ -202,23 +202,20 @@ def _model_card(path: Path, model: Llama, text: TextFormat, example: str, check:
     circuit, prompt = text.circuit, example[: text.prompt_length]
     roles = {"input": circuit.inputs, "output": circuit.outputs, "next state": circuit.registers}
     ports = "\n".join(
-        f"| `{port}` | {role} | {len(text.number(port, 0))} |"
+        f"- {role} `` {port} ``, of length {len(text.number(port, 0))}"
         for role, ports in roles.items()
         for port in ports
     )
-    going_on = "The prompt is the inputs and `=`. The model writes the outputs, and stops."
+    going_on = "The model writes the outputs, and stops."
     if circuit.registers:
-        going_on = (
-            "The model writes a line for each cycle, and reads its state from the line before. "
-        )
-        going_on += f"It stops once `{text.until}` is not 0. " * bool(text.until)
-        going_on += "It repeats the inputs." if text.runs_on and prompt else ""
-        going_on += "" if text.runs_on else "It stops after each line: add the next inputs and `=`."
+        going_on = "The model writes a line for each cycle, and reads its state from the last."
+        going_on += f" It stops once `{text.until}` is not 0." * bool(text.until)
+        going_on += " After each, add the next inputs and `=`." * (not text.runs_on)
     usage = f"""\
 ```python
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-folder = {json.dumps(path.resolve().name)}
+folder = {path.as_posix()!r}
 tokenizer = AutoTokenizer.from_pretrained(folder)
 model = AutoModelForCausalLM.from_pretrained(folder)
 prompt = tokenizer("{prompt}", return_tensors="pt")
@@ -231,11 +228,9 @@ print(tokenizer.decode(tokens, skip_special_tokens=True))  # {example}
 The circuit `{circuit.name}` as a Llama of {model.shape.blocks} layers.
 It was compiled by nandnet, and not trained. Its network was {check}.
 
-{going_on.strip()}
+The prompt is {"the inputs and `=`" if prompt else "empty"}. {going_on}
 Numbers are in base {text.radix}, padded with zeros, with commas between them. Other text gets `?`.
 
-| Port | Role | Characters |
-| --- | --- | ---: |
 {ports}
 
 {f"For example: {example}" if _is_gguf(path) else usage}

@@ -74,7 +74,7 @@ class TextFormat:
     """The output that ends a clocked circuit's text, in the first cycle in which it is not 0."""
 
     def __post_init__(self) -> None:
-        if self.radix not in [*_RADIXES]:
+        if not isinstance(self.radix, int) or self.radix not in _RADIXES:
             raise NandnetError(f"the radix cannot be {self.radix!r}", hint="choose 2, 10 or 16")
         if self.until is not None:
             if not self.circuit.registers:
