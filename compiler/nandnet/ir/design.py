@@ -128,6 +128,8 @@ class Assertions:
     design: Design
     """Its last output bits are one for each check, which is 0 only where that fails."""
     checks: tuple[Check, ...]
+    synthesised: Design | None = None
+    """The circuit itself, if `design` was read as a simulator reads it, and so may differ."""
 
 
 ASSERTIONS_LEFT_OUT = (

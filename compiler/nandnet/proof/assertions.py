@@ -10,6 +10,8 @@ from dataclasses import replace
 from functools import cache
 from itertools import compress
 
+import numpy as np
+
 from nandnet.ir import (
     ASSERTIONS_LEFT_OUT,
     TRUE,
@@ -25,7 +27,7 @@ from nandnet.logic.budget import Exhausted
 from nandnet.logic.cells.synthesis import synthesise
 from nandnet.logic.cells.tables import TableCell
 from nandnet.proof.clocked import bounded_trace, cone_of_influence
-from nandnet.proof.equivalence import behaviour
+from nandnet.proof.equivalence import behaviour, compare, difference_in_edges
 from nandnet.proof.questions import QuestionBuilder, run_trace
 from nandnet.proof.satisfy import Impossible
 from nandnet.proof.search import SearchLimits, Trace, search
@@ -70,7 +72,23 @@ def _proved(assertions: Assertions, method: str, limits: SearchLimits) -> Proved
     if left := len(asserted) - len(proved):
         reason = f"{counted(left, 'assertion')} cannot be checked; the rest are proved, by {method}"
         return Unknown(reason=reason, notes=notes)
+    if not _is_what_is_synthesised(assertions, limits):
+        reason = "the assertions hold as a simulator reads the design, but synthesis skips some"
+        return Unknown(reason=f"{reason} text, and its circuit is not proved equal", notes=notes)
     return Proved(method=method, assertions=proved, notes=notes)
+
+
+def _is_what_is_synthesised(assertions: Assertions, limits: SearchLimits) -> bool:
+    design, circuit = assertions.design, assertions.synthesised
+    if not circuit or not circuit.outputs:
+        return True
+    checks = range(design.output_bits - len(assertions.checks), design.output_bits)
+    wires = np.delete(design.output_wires, checks)
+    simulated = replace(design, outputs=design.outputs[:-1], output_wires=wires, netlist=None)
+    with suppress(NandnetError):  # Their ports differ.
+        verdict = compare(circuit, simulated, limits)
+        return isinstance(verdict, Proved) and not difference_in_edges(circuit, simulated)
+    return False
 
 
 def _broken(assertions: Assertions, found: Trace) -> Counterexample | Unknown:

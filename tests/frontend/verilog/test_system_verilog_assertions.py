@@ -55,7 +55,7 @@ def test_what_cannot_be_taken_is_named_and_nothing_is_called_proved(design):
     verdict = verify(
         design(
             "assert property (@(posedge clk) n < 6);",
-            "assert property (@(posedge clk) up |=> n > 0);",
+            "assert property (@(posedge clk) up |-> ##[1:2] n > 0);",
             "initial assert (n == 1);",
             "always @(posedge clk) if (up) assume property (rst ##1 rst);",
             "`ifdef NEVER",
@@ -65,17 +65,90 @@ def test_what_cannot_be_taken_is_named_and_nothing_is_called_proved(design):
     )
     assert isinstance(verdict, Unknown)
     notes = "\n".join(verdict.notes)
-    for words in ("4 is not checked", "5 is not checked", "6 is not assumed", "8 is left out"):
+    for words in ("4 is not checked", "5 is not checked", "6 is not assumed", "8 is not checked"):
         assert f"d.sv:{words}" in notes
 
 
+def clocked(body):
+    return f"assert property (@(posedge clk) {body});"
+
+
+def test_text_for_simulators_is_read_and_fixed_delays_are_taken(design):
+    path = design(
+        "`ifndef SYNTHESIS",
+        "reg started = 0; always @(posedge clk) started <= 1;",
+        clocked("disable iff (rst) n == 1 && up |=> n == 2"),
+        clocked("disable iff (rst) n == 0 && up ##1 up |-> n == 1 ##1 n == 2"),
+        clocked("##1 started"),
+        "`endif",
+        "// synopsys translate_off",
+        clocked("rst |-> ##2 n < 2"),
+        "// synopsys translate_on",
+        "`define HOLDS(x) assert property (x);",
+        "`ifdef FORMAL // A branch that is not built is no part of the design.",
+        "`HOLDS(n < 6) if (0) always @* assert (0);",
+        "`endif",
+    )
+    assert isinstance(verdict := verify(path), Proved)
+    assert len(verdict.assertions) == 5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("body", "cycle"),
+    [
+        ("n == 1 && up |=> n == 2", 2),
+        ("disable iff (rst) n == 0 |-> ##3 n < 3", 3),
+        ("disable iff (rst) up |=> n == 0 ##1 1", 1),
+        ("##2 0", 2),
+    ],
+)
+def test_a_delayed_condition_fails_in_its_own_cycle(design, body, cycle):
+    assert verify(design("`ifndef SYNTHESIS", clocked(body), "`endif")).cycle == cycle
+
+
+def test_an_assertion_that_is_lost_or_reads_a_free_wire_forbids_a_proof(design):
+    path = design(
+        "(* anyconst *) reg k; always @* assert (!k);",
+        "final assert (0);",
+        "always @(posedge clk) if (rst) assert property (@(posedge clk) 1 |=> n == 0);",
+        "`ifdef CHECKS",
+        "`define HOLDS(x) assert property (x);",
+        "bind d checks bound();",
+        "`else",
+        "`define HOLDS(x)",
+        "`endif",
+        "`HOLDS(0)",
+        clocked("n < 6"),
+        before="module checks; assert property (0); endmodule ",
+    )
+    assert isinstance(verdict := verify(path), Unknown)
+    for line in (1, 3, 4, 5, 12):
+        assert any(f"d.sv:{line} is not checked" in note for note in verdict.notes)
+
+
+@pytest.mark.slow
+def test_text_for_simulators_that_cannot_be_built_forbids_a_proof(design):
+    hidden = "real r; always @(posedge clk) r = $random; assert property (0);"
+    verdict = verify(design(clocked("n < 6"), "`ifndef SYNTHESIS", hidden, "`endif"))
+    assert "1 assertion cannot be checked" in verdict.reason
+
+
+def test_what_holds_only_in_a_simulator_is_not_proved(tmp_path):
+    (path := tmp_path / "d.sv").write_text(
+        "module d(input a, output y);\n`ifdef SYNTHESIS\nassign y = !a;\n`else\nassign y = a;\n"
+        "`endif\nalways @* assert (y == a);\nendmodule"
+    )
+    assert "not proved equal" in verify(path).reason
+
+
 def test_a_failure_is_undecided_while_an_assumption_is_left_out(design):
-    path = design("assert property (n < 2);", "assume property (@(posedge clk) up |=> rst);")
+    path = design("assert property (n < 2);", "assume property (@(posedge clk) up until rst);")
     assert "unless an assumption" in verify(path).reason
 
 
 def test_a_circuit_is_read_without_its_assertions_and_says_so(design):
-    netlist = nandnet.read(design("assert property (@(posedge clk) $past(up) ##1 up);"))
+    netlist = nandnet.read(design("assert property (@(posedge clk) $past(up) ##[1:2] up);"))
     assert netlist.state_bits == 3
     assert any("`nandnet verify` checks them" in note for note in netlist.notes)
     with pytest.raises(NandnetError, match="no assertion that can be checked"):

@@ -51,16 +51,30 @@ def read_verilog(
     design = assemble((reader := read(with_assertions=False)).wiring)
     if not reader.module.sources.has_assertions:
         return design
+    synthesised = design if reader.module.sources.has_simulation_text else None
+    later = partial(_assertions, read, synthesised)
     notes = (*design.notes, ASSERTIONS_LEFT_OUT)
     netlist = design.netlist and replace(design.netlist, notes=notes)
-    return replace(design, notes=notes, netlist=netlist, read_assertions=partial(_assertions, read))
+    return replace(design, notes=notes, netlist=netlist, read_assertions=later)
 
 
-def _assertions(read: Callable[..., "_CellReader"]) -> Assertions:
-    reader = read(with_assertions=True)
-    reader.check_cells.connect()
-    reader.wiring.notes += reader.check_cells.unbuilt(reader.module.sources.texts)
-    return Assertions(assemble(reader.wiring), reader.check_cells.checks)
+def _assertions(read: Callable[..., "_CellReader"], synthesised: Design | None) -> Assertions:
+    """`synthesised` is given if some text is for simulators. That is read too, if it can be."""
+
+    def attempt(synthesised: Design | None, *notes: str) -> Assertions:
+        reader = read(with_assertions=True, as_simulated=bool(synthesised))
+        reader.check_cells.add_unbuilt(reader.module.sources.texts, reader.module.branches_read())
+        reader.check_cells.connect()
+        reader.wiring.notes += notes
+        return Assertions(assemble(reader.wiring), reader.check_cells.checks, synthesised)
+
+    try:
+        return attempt(synthesised)
+    except NandnetError as error:
+        if not synthesised:
+            raise
+        where = f" at {error.location}" if error.location else ""
+        return attempt(None, f"the text for simulators cannot be read{where}: {error.message}")
 
 
 def _read(
@@ -71,9 +85,16 @@ def _read(
     include_dirs: Sequence[Path],
     *,
     with_assertions: bool,
+    as_simulated: bool = False,
 ) -> "_CellReader":
     with tempfile.TemporaryDirectory() as scratch, progress.task("running Yosys"):
-        sources = VerilogSources(paths, include_dirs, Path(scratch), with_assertions)
+        sources = VerilogSources(
+            paths,
+            include_dirs,
+            Path(scratch),
+            with_assertions=with_assertions,
+            as_simulated=as_simulated,
+        )
         reader = _CellReader(FlatModule(sources, top, params, defines))
         reader.drop_latches_of_full_cases()
     return reader
@@ -289,6 +310,7 @@ class _CellReader:
             raise wiring.error(message, self._place(self.declarations.get(kept[0], {})), hint)
         self.constants |= dict.fromkeys(undriven, FALSE)
         if named := [bit for bit in undriven if bit in self.names and bit not in kept]:
+            self.check_cells.refuse_readers(named, self._listing)
             wiring.notes.append(
                 f"{counted(len(named), 'bit')} without a driver will be don't-cares: "
                 + self._listing(named)

@@ -21,11 +21,12 @@ _INCLUDE = rf"`include\s*{syntax.STRING}"
 _FILE_NAME = r'"[^"\\\n]+\.\w+"'
 _SOURCE = re.compile(r"([^|]+):(\d+)\.\d+")
 _NOT_UTF8 = re.compile(r"[\udc80-\udcff]")
+_IF_SYNTHESIS = r"`(?:ifn?def|elsif)\s+SYNTHESIS\b"
 _DIFFERENCES = {
-    "`SYNTHESIS` is defined, as it is not in a simulator": r"`(?:ifn?def|elsif)\s+SYNTHESIS\b",
+    "`SYNTHESIS` is defined, as it is not in a simulator": _IF_SYNTHESIS,
     "text after `translate_off` is skipped, though a simulator reads it": r"\btranslate_off\b",
     "delays are ignored, so an `initial` block only leaves its last values": (
-        r"(?:[=;)]|\b(?:begin|end|else|initial|always|forever|assign|wire))\s*#(?!\s*\([^)]*=)"
+        r"(?:[=;)]|\b(?:begin|end|else|initial|always|forever|assign|wire))\s*#(?!#|\s*\([^)]*=)"
     ),
     "sensitivity lists are read as `@*`, even if they leave out a signal": (
         r"\balways\s*@(?!\s*\(?\s*(?:\*|(?:pos|neg)edge\b))"
@@ -40,9 +41,11 @@ class VerilogSources:
         paths: Sequence[Path],
         include_dirs: Sequence[Path],
         scratch: Path,
+        *,
         with_assertions: bool,
+        as_simulated: bool,
     ) -> None:
-        self.with_assertions = with_assertions
+        self.with_assertions, self.as_simulated = with_assertions, as_simulated
         self.given = sorted(paths, key=lambda path: path.suffix.lower() not in (".vh", ".svh"))
         self.include_dirs, self.scratch = include_dirs, scratch
         self.is_json = self.given[0].suffix.lower() == ".json"
@@ -55,10 +58,12 @@ class VerilogSources:
 
     @property
     def has_assertions(self) -> bool:
-        find = (
-            partial(re.search, assertions.IN_JSON) if self.is_json else assertions.statement_lines
-        )
+        find = partial(re.search, assertions.IN_JSON) if self.is_json else assertions.has_statements
         return any(map(find, self.texts.values()))
+
+    @property
+    def has_simulation_text(self) -> bool:
+        return bool(re.search(rf"{_IF_SYNTHESIS}|\btranslate_off\b", self.code))
 
     def folders(self, path: Path) -> list[Path]:
         """Where a file that `path` names is looked for, in order."""
@@ -68,12 +73,13 @@ class VerilogSources:
     def notes(self) -> Iterator[str]:
         for note, pattern in _DIFFERENCES.items():
             places = [Path(str(place)).name for place in self._first_in_each_file(pattern)]
-            if places:
+            if places and not (self.as_simulated and pattern == _IF_SYNTHESIS):
                 yield f"{note}: {summarise(places, most=3)}"
 
     def _load(self, path: Path, data: bytes) -> None:
         """Take in a file and what it includes. A byte that is not UTF-8 may stand in a comment."""
         source = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "surrogateescape"))
+        source = syntax.unskipped(source) if self.as_simulated else source
         source = self.texts[path] = rewrites.without_simulation_tasks(source)
         code = self.codes[path] = syntax.code(source)
         if byte := _NOT_UTF8.search(code):

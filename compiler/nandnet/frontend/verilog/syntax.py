@@ -19,7 +19,7 @@ _ESCAPED_NAME = r"\\\S+"
 _NAME = rf"{_ESCAPED_NAME}|[A-Za-z_][\w$]*"
 _PRAGMA = r"(?://|/\*)\s*(?:synopsys|synthesis)\s+"
 
-_SKIPPED = re.compile(rf"{_PRAGMA}translate_off[\s\S]*?(?={_PRAGMA}translate_on)")
+SKIPPED = re.compile(rf"{_PRAGMA}translate_off[\s\S]*?(?={_PRAGMA}translate_on)")
 _TOKEN = re.compile(f"{STRING}|{COMMENT}|{_ESCAPED_NAME}")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _BRACKET = re.compile(r"[\[({]|([\])}])")
@@ -31,7 +31,7 @@ _INSTANCE = re.compile(rf"(?<![\w$])({_NAME})(?=\s*#|\s+(?:{_NAME})\s*[\[(])")
 
 def code(text: str) -> str:
     """The text that synthesis reads: no comments, and one word for each skipped stretch."""
-    text = _SKIPPED.sub(lambda skipped: "translate_off" + blank(skipped[0])[13:], text)
+    text = SKIPPED.sub(lambda skipped: "translate_off" + blank(skipped[0])[13:], text)
     return _TOKEN.sub(lambda token: blank(token[0]) if token[0][0] == "/" else token[0], text)
 
 
@@ -44,7 +44,12 @@ def mask(text: str) -> str:
             return '"' + "_" * (len(found) - 2) + '"'
         return "$" + re.sub(r"\W", "_", found[1:])
 
-    return _TOKEN.sub(hidden, _SKIPPED.sub(lambda skipped: blank(skipped[0]), text))
+    return _TOKEN.sub(hidden, SKIPPED.sub(lambda skipped: blank(skipped[0]), text))
+
+
+def unskipped(text: str) -> str:
+    """The text as a simulator reads it, to which `translate_off` is a comment like any other."""
+    return re.sub(rf"({_PRAGMA}translate)_", r"\1 ", text)
 
 
 def blank(text: str) -> str:

@@ -14,9 +14,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from nandnet.frontend.verilog import rewrites, syntax
+from nandnet.frontend.verilog.assertions import BRANCH_MARK
 from nandnet.frontend.verilog.declarations import Declarations, Json
 from nandnet.frontend.verilog.sources import VerilogSources, is_systemverilog
-from nandnet.support.errors import NandnetError, summarise
+from nandnet.support.errors import Location, NandnetError, summarise
 
 _Done = subprocess.CompletedProcess[str]
 
@@ -83,6 +84,7 @@ class FlatModule:
         self._options = [f"-D{name}={value}" for name, value in defines.items()]
         self._options += [f"-G{name}={_literal(value)}" for name, value in params.items()]
         self._options.append("-DFORMAL" if sources.with_assertions else "--ignore-assertions")
+        self._options += ["--no-synthesis-define"] * sources.as_simulated
         self._files = sources.stage()
         if not sources.is_json:
             self._find_top()
@@ -108,6 +110,11 @@ class FlatModule:
         yield from warnings[:_MOST_WARNINGS]
         if len(warnings) > _MOST_WARNINGS:
             yield f"Yosys has {len(warnings) - _MOST_WARNINGS:,} more warnings"
+
+    def branches_read(self) -> list[Location]:
+        """Where each branch of an `ifdef` starts that was read, with the assertions."""
+        marks = re.findall(rf"^(.+?):(\d+)\S* Warning: .*{BRANCH_MARK}", self._log, re.MULTILINE)
+        return [Location(self.sources.restore(file), int(line)) for file, line in marks]
 
     def keeps_a_latch_of(self, bits: set[int]) -> bool:
         """If `full_case` and its kin are obeyed, as synthesis does and a simulator does not."""
