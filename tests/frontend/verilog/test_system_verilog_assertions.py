@@ -134,6 +134,12 @@ def test_text_for_simulators_that_cannot_be_built_forbids_a_proof(design):
     assert "1 assertion cannot be checked" in verdict.reason
 
 
+def test_no_assumption_is_taken_without_the_default_disable_of_another_file(design, tmp_path):
+    (tmp_path / "defaults.svh").write_text("default disable iff (rst);")
+    lines = "assume property (@(posedge clk) !up);", "always @* assert (!up);"
+    assert isinstance(verify(design('`include "defaults.svh"', *lines)), Unknown)
+
+
 def test_what_holds_only_in_a_simulator_is_not_proved(tmp_path):
     (path := tmp_path / "d.sv").write_text(
         "module d(input a, output y);\n`ifdef SYNTHESIS\nassign y = !a;\n`else\nassign y = a;\n"

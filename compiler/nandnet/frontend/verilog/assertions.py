@@ -60,7 +60,10 @@ _CONDITIONAL = re.compile(r"`(?:(ifn?def|elsif|else)\b(?:(?<!else)\s+\w+)?((?=[ 
 BRANCH_MARK = "nandnet_branch"
 """A pragma that starts each branch of an `ifdef`, so that slang warns of those that it reads."""
 _PROCEDURE = re.compile(words(r"always(?:_comb|_ff|_latch)?|initial|final(?!\s*\()|endmodule"))
-_OVER_CYCLES = "it is more than conditions joined by `|->`, `|=>` and delays such as `##2`"
+_OVER_CYCLES = (
+    "only conditions joined by `|->`, `|=>` and `##2` are taken, none with `default disable iff`,"
+    " and a delay only in a property that names its clock, outside procedures and macros"
+)
 _SKIPPED = "its text is skipped; if a macro guards it, set that with -D"
 
 
@@ -73,8 +76,8 @@ def _without_comments(source: str) -> str:
     return re.sub(f"{STRING}|{COMMENT}", lambda found: blank(found[0]), source)
 
 
-def as_conditions(source: str) -> str:
-    """The text with nothing in its assertions that slang would refuse."""
+def as_conditions(source: str, all_code: str) -> str:
+    """One file's text, with nothing in its assertions that slang would refuse."""
     masked = mask(source)
     declared = [*_DECLARATION.finditer(masked)]
     counts = Counter(each[2] for each in declared)
@@ -83,9 +86,10 @@ def as_conditions(source: str) -> str:
         for each in declared
         if counts[each[2]] == 1 and not each[3].strip() and each[4].count(";") <= 1
     }
-    # Its scope is not known here, so with a default disable no property is taken.
+    # Its scope is not known here, so with a default disable in any file no property is taken.
     defaults = [*_DEFAULT_DISABLE.finditer(masked)]
-    refused = "|".join([_TEMPORAL, *map(words, counts), *["."] * bool(defaults)])
+    has_default = bool(_DEFAULT_DISABLE.search(all_code))
+    refused = "|".join([_TEMPORAL, *map(words, counts), *["."] * has_default])
     edits: list[Edit] = [(*each.span(), "") for each in declared + defaults]
     for found in _COVER.finditer(masked):
         edits.append((found.start(), after_brackets(masked, found.end()), "cover property (1)"))

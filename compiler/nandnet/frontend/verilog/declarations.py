@@ -89,7 +89,8 @@ class Declarations:
 
     def _read_scope(self, scope: Json, path: str) -> None:
         members = scope.get("members") or scope.get("body", {}).get("members", ())
-        for position, member in enumerate(filter(None, members)):
+        named = (x for x in members if x and "name" in x)  # A `default disable iff` is not.
+        for position, member in enumerate(named):
             name = path + member["name"]
             if member["kind"] in ("Net", "Variable"):
                 self.signals[name] = self._signal_type(member)

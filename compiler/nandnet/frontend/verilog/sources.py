@@ -105,7 +105,8 @@ class VerilogSources:
             if plain_verilog and not is_systemverilog(path):
                 source = rewrites.with_later_keywords_as_names(source)
             if not self.is_json:
-                source = assertions.as_conditions(source) if self.with_assertions else source
+                if self.with_assertions:
+                    source = assertions.as_conditions(source, self.code)
                 source = rewrites.for_slang(source, case_directives=case_directives)
                 source = syntax.edit(source, _INCLUDE, partial(self._include, path))
                 source = syntax.in_ascii(source)
