@@ -310,3 +310,30 @@ def test_a_logic_gate_network_becomes_gates_that_are_optimised_proved_and_export
     inputs = [{"x": int(row @ 2 ** torch.arange(22))} for row in rows]
     words = icarus.simulate([tmp_path / "gates.v"], small, inputs)
     assert [int(word, 2) for (word,) in words] == module(rows.float()).argmax(1).tolist()
+
+
+@pytest.mark.parametrize("weights", [[1] * 6, [2, 3, -5, 7, -7], [11, 13, -24]])
+@pytest.mark.parametrize("threshold", [-0.5, 0.5])
+def test_a_sum_of_0_is_still_0_after_a_division(weights, threshold):
+    """Tenths are rounded, even in float64, so that 2/10 + 3/10 - 5/10 need not be 0."""
+    matrix = torch.tensor(weights, dtype=torch.float32)
+    module = Composed(lambda x: (x @ matrix / 10).sign())
+    rows = torch.randint(2, (200, 7, len(weights)), generator=torch.Generator().manual_seed(0))
+    net = nandnet.from_torch(module, shape=rows.shape[1:], threshold=threshold, **BIPOLAR)
+    assert net.original.is_exact
+    assert (net.evaluate(rows.flatten(1)) == (module(2.0 * rows - 1) > threshold).numpy()).all()
+
+
+def test_a_rare_sum_of_0_that_a_division_blurs_is_warned_of():
+    weights = torch.tensor([3.0] * 29 + [-87])
+    module = Composed(lambda x: (x.relu() @ weights[:, None] / 10).sign())
+    with pytest.warns(GuaranteeWarning, match="may have a sum so near 0"):
+        nandnet.from_torch(module, shape=(30,), threshold=-1.5)
+
+
+@pytest.mark.parametrize("bounds", [(-3e38, 2), (-1e12, 1e12), (-1e15, None), (-50, -40)])
+def test_a_bound_that_no_sum_reaches_costs_no_precision(bounds):
+    module = Composed(lambda x: (x.sum(1, keepdim=True) / 8 - 1).clamp(*bounds))
+    rows = torch.ones(31, 30).tril(-1)
+    net = nandnet.from_torch(module, shape=(30,))
+    assert net.to_torch()(rows).tolist() == module(rows).tolist()

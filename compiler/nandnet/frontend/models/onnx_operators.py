@@ -422,7 +422,7 @@ def _with_ties(reader: OnnxInterpreter, sums: Signal, level: Constant) -> Signal
     if extreme := sums.extreme:
         terms = _with_ties(reader, extreme.terms, levels[:, None])
         return replace(sums, extreme=replace(extreme, terms=terms))
-    if not (sums.error.any() and reader.tracer.reads_bits(sums)):
+    if not (sums.worst_error.any() and reader.tracer.reads_bits(sums)):
         return sums
     weights, offsets = with_exact_ties(sums.weights, sums.offsets, levels)
     return replace(sums, weights=weights, offsets=offsets)

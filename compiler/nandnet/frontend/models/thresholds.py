@@ -15,6 +15,8 @@ from nandnet.support.arrays import Mask, Reals
 WIDE_FAN_IN = 16
 """Up to this, a neuron keeps its own weights, which a picture can show."""
 _LARGEST_MULTIPLE = 1 << 16
+_PARTS = math.lcm(*range(1, 13))
+"""A common factor may be the least weight over any divisor of this."""
 _NOISE = 1e-14
 """What folding in float64 may move a number by, as a share of it."""
 _FINEST_GRAIN = 2.0**-80
@@ -50,14 +52,17 @@ def _by_counts(weights: Reals, bias: float) -> float:
 
 
 def common_factors(weights: Matrix) -> tuple[Reals, Matrix]:
-    """Each row as a factor times whole numbers, if its least weight will do as the factor."""
+    """Each row as a factor times whole numbers, if a part of its least weight is such a factor."""
     owners = np.repeat(np.arange(weights.shape[0]), np.diff(weights.indptr))
-    factors = np.full(weights.shape[0], np.inf)
-    np.minimum.at(factors, owners, np.abs(weights.data))
-    multiples = weights.data / factors[owners]
-    whole = np.rint(multiples)
-    has_one = np.isfinite(factors)
-    has_one[owners[~_is_nearly_whole(multiples) | (abs(whole) > _LARGEST_MULTIPLE)]] = False
+    least, grains = np.full(weights.shape[0], np.inf), np.full(weights.shape[0], _PARTS)
+    np.minimum.at(least, owners, np.abs(weights.data))
+    parts = weights.data / least[owners] * _PARTS
+    fits = _is_nearly_whole(parts) & (abs(parts) <= _LARGEST_MULTIPLE * _PARTS)
+    has_one = np.isfinite(least)
+    has_one[owners[~fits]] = False
+    whole = np.rint(np.where(fits, parts, 0)).astype(np.int64)
+    np.gcd.at(grains, owners[is_finer := whole % _PARTS != 0], whole[is_finer])
+    factors, whole = least / (_PARTS // grains), whole // grains[owners]
     data = np.where(has_one[owners], whole, weights.data)
     rows: Matrix = csr_array((data, weights.indices, weights.indptr), shape=weights.shape)
     return np.where(has_one, factors, 1.0), rows
@@ -113,6 +118,12 @@ def raised(weights: Matrix, biases: Reals, earlier: Sequence[Layer]) -> Reals:
 def has_whole_weights(weights: Matrix) -> Mask:
     fractions = csr_array((weights.data % 1, weights.indices, weights.indptr), shape=weights.shape)
     return np.asarray(fractions.sum(axis=1) == 0)
+
+
+def has_rounded_weights(weights: Matrix) -> Mask:
+    """Whether some weight has so many binary digits that folding may have rounded it."""
+    digits = np.ldexp(np.frexp(weights.data)[0], 40)
+    return ~has_whole_weights(csr_array((digits, weights.indices, weights.indptr), weights.shape))
 
 
 def _is_nearly_whole(values: Reals) -> Mask:

@@ -101,6 +101,8 @@ class Tracer:
         if extreme := _across_zero(sums):
             bits = self.step(extreme.terms, or_equal=or_equal)
             return replace(self._any_or_all(bits, extreme.is_highest), shape=sums.shape)
+        folding = _ROUNDING * sums.reach * thresholds.has_rounded_weights(sums.weights)
+        sums = replace(sums, error=sums.error + folding)
         clearance = self._clearance(sums, matters)
         least = clearance * (1 - sums.relative_error)
         self.close_calls += int(((sums.error > 0) & (least <= sums.error)).sum())
@@ -132,7 +134,9 @@ class Tracer:
 
     def clipped(self, x: Signal, low: float, high: float) -> Signal:
         """low + relu(x - low) - relu(x - high). Either bound may be infinite."""
-        low = min(low, high)
+        low, reach = min(low, high), x.reach.max()
+        # Adding a far bound, and taking it off again, would round x away.
+        low, high = -np.inf if low < -reach else low, np.inf if high > reach else high
         bounds = np.array([each for each in (low, high) if np.isfinite(each)])
         if not len(bounds):
             return x
