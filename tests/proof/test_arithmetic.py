@@ -1,14 +1,16 @@
 """The checker of sums takes every true witness, and no altered one that has become false."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import nandnet
 from nandnet.ir import DesignBuilder, Port
-from nandnet.logic.cells import sums
+from nandnet.logic.cells import counting, linear, sums
 from nandnet.logic.cells.counting import Counting
 from nandnet.proof.arithmetic import Unconfirmed, check_merges
 from nandnet.proof.reference import counted_reference, evaluate, reference_gates
@@ -57,6 +59,41 @@ def test_every_way_of_counting_is_confirmed(cells, unary, fan_in, weight):
     design, expected = design_and_values(cells)
     counted = counted_reference(design, Counting(unary, fan_in, weight), kept=())
     assert np.array_equal(evaluate(counted, VECTORS), expected)
+
+
+def with_lookahead(design):
+    """In blocks of two columns, however narrow the sum."""
+    limits = {"_MOST_RIPPLED_BLOCKS": 0, "_MOST_COLUMNS_OF_GATES": 0, "_MOST_UNARY_COLUMNS": 2}
+    with patch.multiple(counting, **limits, _BLOCK_OF_LOOKAHEAD=(2, 2)):
+        return counted_reference(design, Counting(unary=True), kept=())
+
+
+@given(cells)
+def test_a_lookahead_is_confirmed(cells):
+    design, expected = design_and_values(cells)
+    assert np.array_equal(evaluate(with_lookahead(design), VECTORS), expected)
+
+
+@pytest.mark.parametrize("fault", ["generate", "propagate", "gates"])
+def test_each_part_of_a_lookahead_is_checked(fault, monkeypatch):
+    design = nandnet.parse("module m(a[6], b[6]) -> (y[7]) { y = a + b }").design
+    with_lookahead(design)
+
+    def divide(self, number, divisor, late=0, right=linear.Divider.divide):
+        """The remainder agrees with the wrong carry, so only its cases can give that away."""
+        division, remainder = right(self, number, divisor, late)
+        if not division.cases:
+            return division, remainder
+        [(generate, propagate)] = division.cases
+        cases = {"generate": (0, propagate), "propagate": (generate, 1)}.get(fault)
+        carry = self._builder.or_(cases[0], self._builder.and_(late, cases[1])) if cases else late
+        division = replace(division, quotient=(carry,), cases=(cases or (generate, propagate),))
+        weights = number.plus(linear.Linear.count([carry]), -divisor).weights
+        return division, replace(remainder, weights=weights, terms=((1, division),))
+
+    monkeypatch.setattr(linear.Divider, "divide", divide)
+    with pytest.raises(Unconfirmed):
+        with_lookahead(design)
 
 
 def test_a_narrow_sum_is_not_taken_for_its_terms_in_a_wider_one():
