@@ -56,24 +56,29 @@ def _cheapest(
     mapper: Mapper, families: Iterable[Iterator[Form]], options: Options
 ) -> tuple[Form, Mapped]:
     """Each family's first form is mapped, and then the rest of those that can still win."""
-    cost = cache(lambda mapped: cost_of(mapped.neurons, options))
     firsts, refusals = [], []
     for family in families:
+        form = next(family)
         try:
-            firsts.append((form := next(family), mapped := mapper.map(form), family))
+            mapped = mapper.map(form)
         except OverLimit as refusal:
             refusals.append(refusal)
             continue
         if mapper.whole_cells and earliest_layers(mapped.neurons).max() <= 1:
             return form, mapped  # A neuron for each output and no other cannot be beaten.
+        firsts.append((form, mapped, family))
     if not firsts:
         raise refusals[0]
+
+    # To count relays takes a layering, so nothing is costed twice, or without a rival.
+    cost = cache(lambda mapped: cost_of(mapped.neurons, options))
     found = []
     for form, mapped, family in firsts:
         found.append((form, mapped))
-        if not firsts[1:] or all(cost(mapped).is_near(cost(x)) for _, x, _ in firsts):
+        rivals = [other for _, other, _ in firsts if other is not mapped]
+        if all(cost(mapped).is_near(cost(rival)) for rival in rivals):
             found += [(each, mapper.map(each)) for each in family]
-    return min(found, key=lambda x: cost(x[1])) if found[1:] else found[0]
+    return min(found, key=lambda each: cost(each[1])) if len(found) > 1 else found[0]
 
 
 def _with_sigmoids(design: Design, options: Options) -> Network:
