@@ -194,7 +194,7 @@ class CheckCells:
         label = (
             f"`{one_line(at.text.strip())}` at {at}"
             if at.text
-            else f"`{name}`, of a macro or a netlist"
+            else f"`{name}` (its line is not known)"
         )
         obstacle = ""
         if int(parameters.get("TRG_ENABLE", "0"), 2) and not edges:
