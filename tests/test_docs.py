@@ -64,7 +64,11 @@ def check_set_up(text):
         assert is_a_target or words[:2] in (["pip", "install"], ["nandnet", "play"])
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(x, marks=[pytest.mark.slow] * (x.parent.name == "guides")) for x in PAGES],
+    ids=lambda page: page.name,
+)
 def test_the_examples_on_a_page_do_what_it_says(page, tmp_path, monkeypatch):
     text = page.read_text(encoding="utf-8")
     for library in OPTIONAL.intersection(re.findall(r"(?:import|from) (\w+)", text)):

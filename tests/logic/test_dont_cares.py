@@ -102,6 +102,7 @@ def test_the_care_set_is_a_netlist_like_any_other():
     assert nandnet.parse(ANSWERS[0]).care is None
 
 
+@pytest.mark.slow
 def test_a_netlist_compiles_like_its_source():
     direct, parsed = (nandnet.compile(source) for source in (KMAP, nandnet.parse(KMAP)))
     assert (direct.weights != parsed.weights).nnz == 0

@@ -14,6 +14,7 @@ def test_one_more_gate_never_means_fewer_moves_nor_twice_as_many(level):
     assert all(less <= more < 2 * less for less, more in pairwise(moves))
 
 
+@pytest.mark.slow
 def test_classroom_circuits_do_not_wait_for_numba(examples):
     script = f"""if True:
         import sys, nandnet

@@ -150,6 +150,7 @@ def late_lock(opens="n == 40 and key == 0x600df00d"):
     }}"""
 
 
+@pytest.mark.slow
 def test_the_search_goes_as_far_as_it_is_told(without_abc):
     verdict = verify(late_lock(), late_lock("0"), cycles=40)
     assert (type(verdict), verdict.cycles) == (Unknown, 40)

@@ -79,6 +79,7 @@ def llama_cpp(path, *prompts):
 
 
 @pytest.mark.parametrize("dtype", ["bfloat16", "float32"])
+@pytest.mark.slow
 def test_transformers_samples_the_right_answers_and_refuses_other_text(tiny, dtype):
     *_, write = load(tiny, dtype)
     assert write(*SUMS, *REFUSED) == [*SUMS.values(), *REFUSED.values()]

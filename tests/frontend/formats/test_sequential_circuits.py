@@ -14,8 +14,8 @@ from nandnet.ir import bit_names
 
 CYCLES, RUNS = 1000, 8
 BENCH_GATES = {"AND": "&", "NAND": "&", "OR": "|", "NOR": "|", "NOT": "&", "BUFF": "&"}
-QUICK = ["iscas89/s27.bench", "iscas89/s344.bench", "mcnc/lion.blif", "mcnc/shiftreg.blif"]
-SLOW = ["iscas89/s298.bench", "iscas89/s1196.bench", "mcnc/bbara.blif"]
+QUICK = ["iscas89/s27.bench", "mcnc/lion.blif", "mcnc/shiftreg.blif"]
+SLOW = ["iscas89/s298.bench", "iscas89/s344.bench", "iscas89/s1196.bench", "mcnc/bbara.blif"]
 LARGE = ["iscas89/s5378.bench", "iscas89/s38417.bench"]
 
 

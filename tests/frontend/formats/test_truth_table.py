@@ -236,6 +236,7 @@ def test_a_column_that_says_its_base_is_not_in_doubt(table, cells, values):
     assert [net(a=a)["y"] for a in (0, 1)] == values
 
 
+@pytest.mark.slow
 def test_the_search_for_a_missing_row_gives_up(table, monkeypatch):
     """Ten pigeons in nine holes: every row has one with no hole, or two that share one."""
     monkeypatch.setattr("nandnet.logic.cells.cubes._CONFLICTS", 2_000)

@@ -81,6 +81,7 @@ def test_the_textbook_circuits_have_their_known_sizes(name, gates, examples):
     assert nandnet.read(examples / f"{name}.bool").gate_count == gates
 
 
+@pytest.mark.slow
 def test_sha256_matches_hashlib(examples):
     net = nandnet.compile_file(examples / "sha256.bool", opt=0, layout="skip")
     for message in (b"", b"abc", bytes(range(200, 255))):
@@ -89,6 +90,7 @@ def test_sha256_matches_hashlib(examples):
         assert digest.to_bytes(32) == hashlib.sha256(message).digest()
 
 
+@pytest.mark.slow
 def test_aes_gives_the_cipher_texts_of_fips_197(examples):
     """Appendix C.1 with the key that is built in, and appendix B with the key as an input."""
     fixed, keyed = (nandnet.read(examples / "aes.bool", top=top) for top in ("aes", "encrypt"))

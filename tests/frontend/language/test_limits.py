@@ -15,6 +15,7 @@ def as_module(body):
 both_forms = pytest.mark.parametrize("form", [str, as_module], ids=["equations", "module"])
 
 
+@pytest.mark.slow
 def test_a_chain_of_100_000_terms_compiles():
     net = nandnet.compile("y = " + "^".join("abc"[i % 3] for i in range(100_000)), opt=0)
     assert net(a=1, b=0, c=0) == {"y": 33_334 % 2}
@@ -22,12 +23,14 @@ def test_a_chain_of_100_000_terms_compiles():
 
 
 @both_forms
+@pytest.mark.slow
 def test_10_000_nested_brackets_compile(form):
     netlist = nandnet.parse(form("y = " + "(a ^ " * (DEEP + 1) + "b" + ")" * (DEEP + 1)))
     assert [evaluate(netlist, a=a, b=1)["y"] for a in (0, 1)] == [1, 0]
 
 
 @both_forms
+@pytest.mark.slow
 def test_a_long_chain_of_statements_compiles_in_reverse_order(form):
     steps = [f"t{i + 1} = ~t{i}" for i in reversed(range(DEEP // 2))]
     netlist = nandnet.parse(form("\n".join([f"y = t{DEEP // 2} & b", *steps, "t0 = a"])))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -194,6 +195,7 @@ def test_the_netlist_agrees_with_python(program):
 
 @settings(max_examples=30)
 @given(programs)
+@pytest.mark.slow
 def test_every_evaluator_agrees_with_python_in_both_layouts(program):
     for opt, layout in [(0, "layered"), (0, "skip"), (1, "layered"), (1, "skip")]:
         net = nandnet.compile(program.text, opt=opt, layout=layout)

@@ -37,6 +37,7 @@ FROM_ABC = """read plain.blif; write_blif a.blif; write_verilog a.v; write_bench
 
 
 @pytest.mark.parametrize("name", DESIGNS)
+@pytest.mark.slow
 def test_every_netlist_equals_its_source(tmp_path, name):
     (tmp_path / "source.v").write_text(DESIGNS[name])
     script = FROM_YOSYS.replace("\n", "; ") + FOR_ABC

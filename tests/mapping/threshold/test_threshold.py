@@ -171,6 +171,7 @@ def test_abc_confirms_a_public_circuit(circuits, tmp_path):
     assert cec(source, path, by_order=True)
 
 
+@pytest.mark.slow
 def test_a_small_circuit_gives_the_same_bytes_and_needs_no_numba(examples, tmp_path):
     script = """if True:
         import sys, nandnet

@@ -27,6 +27,7 @@ def test_rewiring_keeps_the_rows_that_matter_however_hot(table, stages):
     assert computes(rewired(table, HOT[:stages], PYTHON), table)
 
 
+@pytest.mark.slow
 def test_numba_and_plain_python_give_the_same_netlist_on_tables_of_many_words():
     table = table_of(lambda row: [row % 3 == 0, FREE if row % 5 else row >> 4 > row % 16], 10)
     first, second = (rewired(table, HOT, backend) for backend in (PYTHON, NUMBA))
