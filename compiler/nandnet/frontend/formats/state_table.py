@@ -66,7 +66,7 @@ def read_state_table(path: Path, output_columns: Sequence[str] | None, codes: Co
         codes = codes or {state: code for state, code in listed if code.strip()}
     read = {at: column for at in others if (column := read_column(rows, at))}
     present, following = min(pairs.items())
-    sides = {at: side[1].lower() for at in read if (side := _SIDE.fullmatch(names[at]))}
+    sides = {at: found[1].lower() for at in read if (found := _SIDE.fullmatch(names[at]))}
     after = {at for at in read if (at > following) == (following > present)}
     outputs = said or {at for at in read if sides.get(at, "out" if at in after else "in") == "out"}
     remarks = [names[at] for at in others if at not in read]

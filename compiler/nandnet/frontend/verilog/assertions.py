@@ -252,7 +252,8 @@ class CheckCells:
         codes = {path: _without_comments(source) for path, source in texts.items()}
         read, unread = {}, ""
         for path, code in codes.items():
-            for part in _skipped(texts[path], [x.line for x in branches if x.file == str(path)]):
+            lines = [x.line for x in branches if x.line and x.file == str(path)]
+            for part in _skipped(texts[path], lines):
                 unread += " ".join(["", code[part], *re.findall("`include.*", texts[path][part])])
                 code = code[: part.start] + blank(code[part]) + code[part.stop :]
             read[path] = code
