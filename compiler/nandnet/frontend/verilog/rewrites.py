@@ -367,11 +367,11 @@ def _one_kind_of_assignment(text: str, masked: str) -> Iterator[Edit]:
             names = Counter(name for each in later for name in _targets(each))
             uses = Counter(re.findall(r"[\w$]+", body))
             if "#" not in body and any(uses[name] > count for name, count in names.items()):
-                yield from _deferred(text, process.parts[0], later, set(names))
+                yield from _deferred(text, process.parts[0], later, set(names), is_initial=True)
             else:
                 yield from ((*each.span(2), "=") for each in later)
         elif process.kind.startswith("always"):
-            yield from _deferred(text, process.parts[0], later, blocking)
+            yield from _deferred(text, process.parts[0], later, blocking, is_initial=False)
 
 
 def _targets(assignment: re.Match[str]) -> set[str]:
@@ -380,7 +380,7 @@ def _targets(assignment: re.Match[str]) -> set[str]:
 
 
 def _deferred(
-    text: str, body: Statement, ends: dict[re.Match[str], int], names: set[str]
+    text: str, body: Statement, ends: dict[re.Match[str], int], names: set[str], *, is_initial: bool
 ) -> Iterator[Edit]:
     """A `<=` to one of `names` notes which bits it sets, and to what. The block's end sets them."""
     while more := [each for each in map(_targets, ends) if each & names and each - names]:
@@ -394,7 +394,9 @@ def _deferred(
         before += (
             f"var automatic type({name}) nandnet$bits${name} = {zero}, nandnet$new${name} = {zero};"
         )
-        after += f" foreach ({old})" * indexed + f" if ({bits}) {old} = {old} & ~{bits} | {new};"
+        # At first a word has no value, and slang cannot read it.
+        after += f" foreach ({old})" * indexed + f" if (&{bits}) {old} = {new}; else" * is_initial
+        after += f" if ({bits}) {old} = {old} & ~{bits} | {new};"
     if chosen:
         yield body.start, body.start, f"begin {before} "
     for each in chosen:
