@@ -28,7 +28,7 @@ from nandnet.ir import (
 )
 from nandnet.logic.functions.margins import margins
 from nandnet.recovery.logic import recover_logic
-from nandnet.support.arrays import Indices, Mask, Reals
+from nandnet.support.arrays import Indices, Mask, Reals, lowest_digits
 from nandnet.support.errors import NandnetError
 
 _FEW_INPUTS = 16
@@ -108,8 +108,8 @@ def _sums(network: Network) -> _SumBounds:
     is_plain[np.searchsorted(weights.indptr, fractions, side="right") - 1] = False
     neurons = np.flatnonzero(~is_plain)
     weights, biases, reach = weights[neurons], biases[neurons], reach[neurons]
-    grain, leeway = _grain(biases), np.zeros(len(neurons))
-    np.minimum.at(grain, weights.tocoo().row, _grain(weights.data))
+    grain, leeway = lowest_digits(biases), np.zeros(len(neurons))
+    np.minimum.at(grain, weights.tocoo().row, lowest_digits(weights.data))
     if network.has_only_steps:
         trained = np.flatnonzero(~_holds(NUMBER_TYPES["float32"], reach, grain))
         leeway[trained] = _harmless_error(weights[trained], biases[trained]) / reach[trained]
@@ -128,13 +128,6 @@ def _highest_values(network: Network) -> Reals:
 
 def _holds(kind: NumberType, reach: Reals, grain: Reals) -> Mask:
     return (reach / kind.whole <= grain) & (grain >= kind.finest)
-
-
-def _grain(values: Reals) -> Reals:
-    """The value of the lowest binary digit that is set."""
-    fractions, exponents = np.frexp(values)
-    digits = np.ldexp(fractions, 53).astype(np.int64)
-    return np.where(values == 0, np.inf, np.ldexp(digits & -digits, exponents - 53))
 
 
 def _harmless_error(weights: Matrix, biases: Reals) -> Reals:

@@ -32,3 +32,10 @@ def follow(parents: Indices) -> Indices:
     while not np.array_equal(grandparents := parents[parents], parents):
         parents = grandparents
     return parents
+
+
+def lowest_digits(values: Reals) -> Reals:
+    """The value of the lowest binary digit that is set in each, or infinity for 0."""
+    fractions, exponents = np.frexp(values)
+    digits = np.ldexp(fractions, 53).astype(np.int64)
+    return np.where(values == 0, np.inf, np.ldexp(digits & -digits, exponents - 53))

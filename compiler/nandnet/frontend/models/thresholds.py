@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from nandnet.ir import SIGMOID, Layer, Matrix
 from nandnet.logic.functions.margins import margins
-from nandnet.support.arrays import Mask, Reals
+from nandnet.support.arrays import Mask, Reals, lowest_digits
 
 WIDE_FAN_IN = 16
 """Up to this, a neuron keeps its own weights, which a picture can show."""
@@ -132,6 +132,4 @@ def _is_nearly_whole(values: Reals) -> Mask:
 
 def _grain(values: Reals) -> float:
     """The largest power of 2, up to 1, of which all are multiples."""
-    mantissas, exponents = np.frexp(values[values != 0])
-    whole = np.ldexp(mantissas, 53).astype(np.int64)
-    return float(np.ldexp(whole & -whole, exponents - 53).min(initial=1))
+    return float(lowest_digits(values).min(initial=1))
