@@ -4,12 +4,26 @@ Carries can ripple, which takes the fewest gates, or meet in a prefix tree, whic
 layers and so the fewest relays.
 """
 
+from bisect import insort
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
+from typing import NamedTuple
 
 from nandnet.ir import FALSE, Builder, FullAdder, Wire
 
 _FULL_ADDER_GATES = 9
+_XOR_LAYERS, _CARRY_LAYERS = 3, 2
+
+
+class _Addend(NamedTuple):
+    wire: Wire
+    ready: int = 0
+    """Layers after the columns that were given."""
+
+
+_Column = deque[_Addend]
+"""The earliest first."""
 
 
 def add_columns(
@@ -19,7 +33,7 @@ def add_columns(
 
     If `top_only`, the gates are the fewest for a reader of the last digit alone.
     """
-    queues = [deque(wire for wire in column if wire != FALSE) for column in columns]
+    queues = [deque(_Addend(wire) for wire in column if wire != FALSE) for column in columns]
     builder.expect(_FULL_ADDER_GATES * (sum(map(len, queues)) - 2 * len(queues)))
     first = next((place for place, queue in enumerate(queues) if len(queue) > 1), 0)
     for place, (queue, above) in enumerate(zip(queues, [*queues[1:], deque()], strict=True)):
@@ -27,7 +41,7 @@ def add_columns(
         if place == first and len(queue) % 2:  # A carry in, unless the columns above are tall too.
             height = 3 if len(above) <= 2 else 1
         _compress(builder, queue, above, height, place)
-    a, b, third = zip(*([*queue, FALSE, FALSE, FALSE][:3] for queue in queues), strict=True)
+    a, b, third = zip(*([*_wires(queue), FALSE, FALSE, FALSE][:3] for queue in queues), strict=True)
     differ = list(map(builder.xor, a, b))
     # OR is shallower than XOR, and smaller too unless the XOR is needed for a bit of the sum.
     propagate = list(map(builder.or_, a, b)) if shallow or top_only else differ
@@ -42,25 +56,29 @@ def add_columns(
 
 def count_column(builder: Builder, wires: Sequence[Wire]) -> tuple[Wire, tuple[Wire, ...]]:
     """The lowest digit of the number of true wires, and the carries into the next column."""
-    column, carries = deque(wires or [FALSE]), deque[Wire]()
+    column, carries = deque(map(_Addend, wires or [FALSE])), _Column()
     _compress(builder, column, carries, height=1, place=0)
-    return column[0], tuple(carry for carry in carries if carry != FALSE)
+    return column[0].wire, tuple(carry for carry in _wires(carries) if carry != FALSE)
 
 
-def _compress(
-    builder: Builder, column: deque[Wire], above: deque[Wire], height: int, place: int
-) -> None:
+def _wires(column: _Column) -> Iterable[Wire]:
+    return (addend.wire for addend in column)
+
+
+def _compress(builder: Builder, column: _Column, above: _Column, height: int, place: int) -> None:
     """Leave `height` wires at most: two for the final adder, and in one column its carry in.
 
-    Full adders take three wires from the front and put their sum at the back, which makes a tree.
-    A half adder first, where one must be used, keeps carries from rippling upwards.
+    Each full adder takes the three earliest wires, which makes a tree, with the last of them on its
+    quick input. A half adder first, where one must be used, keeps carries from rippling upwards.
     """
     while len(column) > height:
         is_half = (len(column) - height) % 2
-        a, b, carry = column.popleft(), column.popleft(), FALSE if is_half else column.popleft()
-        digit, carry = full_adder(builder, a, b, carry, place)
-        column.append(digit)
-        above.append(carry)
+        a, b = column.popleft(), column.popleft()
+        c = _Addend(FALSE) if is_half else column.popleft()
+        digit, carry = full_adder(builder, a.wire, b.wire, c.wire, place)
+        ready = b.ready if is_half else max(b.ready + _XOR_LAYERS, c.ready)
+        insort(column, _Addend(digit, ready + _XOR_LAYERS), key=attrgetter("ready"))
+        insort(above, _Addend(carry, ready + _CARRY_LAYERS), key=attrgetter("ready"))
 
 
 def full_adder(builder: Builder, a: Wire, b: Wire, c: Wire, place: int) -> tuple[Wire, Wire]:
