@@ -38,11 +38,12 @@ _REGIMES = {
     2: [_Regime("classroom",                     0,          0,       80),
         _Regime("a second of Python",           50,      4_000,        0),
         _Regime("up to the compiled rate",      80,      4_000,    2_800),
-        _Regime("in proportion",               100,     60_000,      600),
-        _Regime("a few seconds",               834,    500_000,        0),
-        _Regime("shared by the cores",      20_000,    500_000,       25),
-        _Regime("some ten seconds",         60_000,  1_500_000,        0),
-        _Regime("four sweeps",             375_000,  1_500_000,        4)],
+        _Regime("in proportion",               100,     60_000,      500),
+        _Regime("past the textbook's sizes",   300,    160_000,    1_600),
+        _Regime("a few seconds",               450,    400_000,        0),
+        _Regime("shared by the cores",      20_000,    400_000,       20),
+        _Regime("some ten seconds",         60_000,  1_200_000,        0),
+        _Regime("four sweeps",             300_000,  1_200_000,        4)],
     3: [_Regime("in proportion",                 0,          0,    8_000),
         _Regime("half a minute",               350,  2_800_000,        0),
         _Regime("shared by the cores",      18_667,  2_800_000,      150),
@@ -50,9 +51,12 @@ _REGIMES = {
         _Regime("ten sweeps",            1_000_000, 10_000_000,       10)],
 }
 # fmt: on
+MOST_GATES_FOR_SUMS = 200_000
+"""Looking for adder trees takes 25 microseconds a gate, whatever it finds."""
 _MOST_MOVES_IN_PYTHON = 4_000
-_GATES_IN_FAILED_PASSES = {2: 100_000, 3: 1_000_000}
-"""A pass takes time for each gate, so this bounds the time that passes may waste."""
+_GATES_IN_FAILED_PASSES = {2: 4_000, 3: 200_000}
+"""A pass and its proof take time for each gate, so this bounds the time that passes may waste."""
+_MOST_FAILED_PASSES = {2: 2, 3: 12}
 _TINY = 20
 """Gates. Up to here one layer less is worth most, and many short, hot trials find it best."""
 _LARGE = 30_000
@@ -65,18 +69,19 @@ class AnnealingEffort:
     trial_moves: int = 0
     """The share of each candidate that is tried: 0 if there is no time to try any."""
     patience: int = 0
-    """How many restructuring passes may fail before the rest goes to annealing."""
-    only_if_redundant: bool = False
-    """Whether the passes are left out for a netlist that its first trial hardly shrinks."""
+    """How many restructuring passes may fail. A netlist that proves redundant gets one more."""
+    repeats_trials: bool = True
+    """Whether, where layers matter, trials go on without the passes."""
     margin: int = 2
     """For rebalancing the source into one more starting point."""
     hopeless: float = 2
     """A starting point so many times larger than another is not worth a trial."""
     least_gain: float = 0
     """Neurons a move. A region that gains less is left alone, unless this is 0."""
-    early_temperature: float = 0.3
+    early_temperature: float = 0.9
     """Where the half of a trial starts that moves gates to earlier layers."""
-    most_leaves: int = 8
+    leaves: tuple[int, int] = (6, 8)
+    """The fewest and the most that a window may have."""
     sweeping_steps: int = 0
     """For each SAT sweep. A step is about a microsecond."""
     fewest_to_split: int = 8_000
@@ -90,28 +95,29 @@ def annealing_effort(level: int, gates: int, relays: bool) -> AnnealingEffort:
     moves = regime.moves + regime.per_gate * (gates - regime.gates)
     effort = AnnealingEffort(moves=moves)
     if moves <= _MOST_MOVES_IN_PYTHON:
-        effort = replace(effort, most_leaves=7, backend=_PYTHON)
+        effort = replace(effort, leaves=(6, 7), early_temperature=0.7, backend=_PYTHON)
     if level == 1:
         return effort
     if effort.backend is _PYTHON:
         if relays and gates <= _TINY:
-            return replace(effort, trial_moves=moves // 20, patience=12, early_temperature=0.6)
+            return replace(effort, trial_moves=moves // 20, patience=12)
         return replace(effort, trial_moves=moves // (14 if relays else 8), patience=8)
-    patience = 1 + _GATES_IN_FAILED_PASSES[level] // (gates + 1)
+    patience = min(_MOST_FAILED_PASSES[level], _GATES_IN_FAILED_PASSES[level] // (gates + 1))
     trial = _trial_moves(moves, gates)
-    effort = replace(effort, trial_moves=trial, patience=patience, most_leaves=8 + level)
-    effort = replace(effort, sweeping_steps=moves if trial else 0)
+    effort = replace(effort, trial_moves=trial, patience=patience, leaves=(7, 12))
+    effort = replace(effort, sweeping_steps=5 * moves // 4 if trial else 0)
     if level == 2 and gates > _LARGE:
-        effort = replace(effort, least_gain=0.0003)
+        effort = replace(
+            effort, trial_moves=trial and 2 * gates, least_gain=0.0003, early_temperature=0.3
+        )
         if relays:
-            effort = replace(effort, only_if_redundant=True, margin=4, hopeless=1.15, most_leaves=8)
+            effort = replace(effort, repeats_trials=False, margin=4, hopeless=1.15, leaves=(6, 8))
     return effort
 
 
 def _trial_moves(moves: int, gates: int) -> int:
-    """Thirty sweeps, if 12 to 40 such trials fit. Under two sweeps or four trials tell nothing."""
-    shortest, longest = moves // 40, moves // 12
-    trial = max(min(30 * gates, longest), shortest, 2 * gates)
+    """Sixty sweeps if 10 to 40 such trials fit, and six if 6 do. Under two tell nothing."""
+    trial = max(min(60 * gates, moves // 10), moves // 40, min(6 * gates, moves // 6), 2 * gates)
     return trial if 4 * trial <= moves else 0
 
 

@@ -7,6 +7,7 @@ share the cores, and the next round splits it elsewhere, so that no gate stays o
 from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from nandnet.optimize.levelled_netlist import INFINITY, LevelledNetlist
 from nandnet.optimize.mffc import new_mffc
 from nandnet.optimize.move_log import new_log
 from nandnet.optimize.moves import Sweep, visit_gates
-from nandnet.optimize.nand_graph import load, unload
+from nandnet.optimize.nand_graph import NEURON, load, unload
 from nandnet.optimize.regions import Region, borders, merge, split
 from nandnet.optimize.resubstitution import new_terms
 from nandnet.optimize.window import new_window
@@ -27,6 +28,10 @@ from nandnet.support.chunks import PROCESSORS, in_chunks
 
 _STEPS = 16
 _LAST_TEMPERATURE = 0.1
+_LEAST_NOT_COST, _NOTS_RISE = 0.25, (0.2, 0.6)
+"""In neurons, and the shares of a run between which it rises to 1."""
+_LEVEL_COST = 3 * NEURON // 2
+"""About what a gate costs with its reads, so that one more gate for one level less is even."""
 _SWEEPS_IN_A_ROUND = 1.5
 """A sweep is a move for each gate."""
 _LAYERING_WORK = 12_000_000
@@ -35,15 +40,25 @@ _LAYERING_WORK = 12_000_000
 
 class Objective(Enum):
     GATES = "fewer gates, at any depth"
+    GATES_BY_CHEAP_NOTS = "the same in the end, but at first a NOT costs little"
     GATES_AT_DEPTH = "fewer gates, in no more layers"
     NEURONS = "fewer gates and relays, in no more layers"
     EARLY = "every gate as early as it can be, which may leave the last layers empty"
+
+    @property
+    def allows_any_depth(self) -> bool:
+        return self in (Objective.GATES, Objective.GATES_BY_CHEAP_NOTS)
+
+
+class _Step(NamedTuple):
+    temperature: float
+    not_cost: int
 
 
 @dataclass(frozen=True)
 class _Round:
     objective: Objective
-    temperatures: list[float]
+    steps: list[_Step]
     sweeps: float
     number: int
     first_id: int
@@ -66,14 +81,13 @@ class Annealer:
         gates = max(1, len(whole.fanins))
         rounds = min(_STEPS, 1 + int(moves / gates / _SWEEPS_IN_A_ROUND))
         rounds = rounds if len(borders(gates, 0, self.effort)) > 2 else 1
-        schedule = np.array_split(np.linspace(temperature, _LAST_TEMPERATURE, _STEPS), rounds)
+        schedule = _schedule(objective, temperature)
         logs, next_id = [], netlist.wire_count
         improving = np.ones(gates, dtype=np.bool_)
-        for number, temperatures in enumerate(schedule):
+        for number in range(rounds):
             improving |= number == rounds - 1  # Only the cold shows what a region has gained.
-            round_ = _Round(
-                objective, temperatures.tolist(), moves / rounds / gates, number, next_id
-            )
+            steps = schedule[number * _STEPS // rounds : (number + 1) * _STEPS // rounds]
+            round_ = _Round(objective, steps, moves / rounds / gates, number, next_id)
             whole, log = self._anneal_regions(whole, round_, improving)
             logs.append(log)
             next_id += int(np.count_nonzero(log == GATE))
@@ -114,21 +128,22 @@ class Annealer:
 
     def _anneal(self, region: Region, round_: _Round, seed: int) -> tuple[LevelledNetlist, Indices]:
         backend, objective = self.effort.backend, round_.objective
-        graph = load(region.netlist, region.context, int(objective is Objective.NEURONS), seed)
-        moves = 1 + int(round_.sweeps * len(region.netlist.fanins) / len(round_.temperatures))
+        relay_cost = NEURON * (objective is Objective.NEURONS)
+        graph = load(region.netlist, region.context, relay_cost, seed)
+        moves = 1 + int(round_.sweeps * len(region.netlist.fanins) / len(round_.steps))
         log = new_log(region.netlist.ids, graph.node_count, round_.first_id, moves)
         state = graph, new_window(graph.node_count), new_mffc(), new_terms(), log
         graph, window, mffc, terms, log = map(backend.data, state)
         sweep = Sweep(
             moves=moves,
-            temperature=round_.temperatures[0],
-            most_leaves=self.effort.most_leaves,
-            level_cost=int(objective is Objective.EARLY),
-            any_depth=objective is Objective.GATES,
+            fewest_leaves=self.effort.leaves[0],
+            most_leaves=self.effort.leaves[1],
+            level_cost=_LEVEL_COST * (objective is Objective.EARLY),
+            any_depth=objective.allows_any_depth,
         )
         entries = []
-        for temperature in round_.temperatures:
-            sweep.temperature, log.count = temperature, 0
+        for step in round_.steps:
+            sweep.temperature, graph.not_cost, log.count = step.temperature, step.not_cost, 0
             backend.run(visit_gates, graph, window, mffc, terms, log, sweep)
             entries.append(np.array(log.entries[: log.count], dtype=np.int32))
         return unload(graph, np.asarray(log.ids)).in_order(backend), np.concatenate(entries)
@@ -136,10 +151,18 @@ class Annealer:
     def _has_improved(
         self, before: LevelledNetlist, after: LevelledNetlist, round_: _Round
     ) -> bool:
-        if not self.effort.least_gain or round_.objective is Objective.EARLY:
+        adds_gates = round_.objective is Objective.EARLY or round_.steps[0].not_cost < NEURON
+        if adds_gates or not self.effort.least_gain:
             return True
         old, new = (x.neuron_count(round_.objective is Objective.NEURONS) for x in (before, after))
         return old - new > self.effort.least_gain * round_.sweeps * len(before.fanins)
+
+
+def _schedule(objective: Objective, temperature: float) -> list[_Step]:
+    least = _LEAST_NOT_COST if objective is Objective.GATES_BY_CHEAP_NOTS else 1
+    temperatures = NEURON * np.linspace(temperature, _LAST_TEMPERATURE, _STEPS)
+    not_costs = NEURON * np.interp(np.linspace(0, 1, _STEPS), _NOTS_RISE, [least, 1])
+    return [*map(_Step, temperatures.tolist(), not_costs.astype(int).tolist())]
 
 
 def _levelled(netlist: Netlist, objective: Objective) -> LevelledNetlist:
@@ -151,7 +174,7 @@ def _levelled(netlist: Netlist, objective: Objective) -> LevelledNetlist:
         layers = earliest_layers(neurons)
     levels = np.concatenate([[0, 0], layers[units[: netlist.wire_count - FIRST_INPUT]]])
     top = max(1, int(levels.max())) + 1
-    if objective is Objective.GATES:
+    if objective.allows_any_depth:
         # The levels are only an order here, so leave room for new gates between any two.
         spacing = INFINITY // 2 // top
         levels, top = levels * spacing, top * spacing

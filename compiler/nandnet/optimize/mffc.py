@@ -2,15 +2,20 @@
 
 The saving is the pivot's maximum fanout-free cone (MFFC), the gates that nothing else needs, with
 their relays. A divisor is a literal of the window: 2 · slot for a node, and one more for its NOT.
-Costs are in neurons.
+
+Reading a literal costs a little too, and less the more readers it has. So among moves that keep the
+number of gates, those are favoured that take readers from a gate with few, until it has none.
 """
 
 from dataclasses import dataclass
 
 from nandnet.optimize.levelled_netlist import INFINITY, NONE
-from nandnet.optimize.nand_graph import NandGraph, is_gate, owner, pins_of
+from nandnet.optimize.nand_graph import NEURON, NandGraph, is_gate, owner, pins_of
 from nandnet.optimize.window import MOST_SLOTS, Window
 from nandnet.support.jit import Ints, kernel, zeros
+
+_FIRST_READ = NEURON // 2
+"""A literal's k-th reader costs a k-th of this."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -40,7 +45,7 @@ def divisor_of(window: Window, literal: int) -> int:
 
 @kernel
 def mffc_size(graph: NandGraph, window: Window, mffc: Mffc) -> int:
-    """Find the cone, and count its neurons."""
+    """Find the cone, and add up what it costs."""
     for divisor in range(2 * window.size):
         mffc.lost_fanout[divisor] = mffc.holds[divisor] = mffc.cost_to_keep[divisor] = 0
         mffc.reach[divisor] = max(1, graph.last_read[literal_of(window, divisor)])
@@ -51,14 +56,18 @@ def mffc_size(graph: NandGraph, window: Window, mffc: Mffc) -> int:
             continue
         literal = literal_of(window, divisor)
         if is_gate(graph, literal) and (divisor >= pivot or lost == graph.fanout[literal]):
-            mffc.holds[divisor] = mffc.cost_to_keep[divisor] = 1
-            size += 1
+            own = graph.not_cost if divisor & 1 else NEURON
+            mffc.holds[divisor], mffc.cost_to_keep[divisor] = 1, own
+            size += own
             if divisor & 1 or divisor >= first_inner:
                 for pin in pins_of(literal):
                     mffc.lost_fanout[divisor_of(window, graph.fanin[pin])] += 1
+        else:
+            for reader in range(lost):
+                size += _FIRST_READ // (graph.fanout[literal] - reader)
         if graph.relay_cost and graph.fanout[literal]:
             mffc.reach[divisor] = _reach_without_cone(graph, window, mffc, divisor)
-            size += graph.last_read[literal] - mffc.reach[divisor]
+            size += graph.relay_cost * (graph.last_read[literal] - mffc.reach[divisor])
     for divisor in range(first_inner, pivot, 2):
         if mffc.holds[divisor]:
             literal = literal_of(window, divisor)
@@ -75,10 +84,12 @@ def cost_of(
     """The cost of reading a divisor from level `first` to level `last`: INFINITY if too early."""
     literal, cost = literal_of(window, divisor), 0
     if divisor & 1 and (mffc.holds[divisor] or not is_gate(graph, literal)):
-        cost = 1 + graph.relay_cost * (last - first)
+        cost = graph.not_cost + graph.relay_cost * (last - first)
         divisor, literal, first, last = divisor - 1, literal - 1, first - 1, first - 1
     if graph.level[literal] >= first:
         return INFINITY
+    if not mffc.holds[divisor]:
+        cost += _FIRST_READ // (1 + graph.fanout[literal] - mffc.lost_fanout[divisor])
     relays = max(0, last - mffc.reach[divisor])
     return cost + mffc.cost_to_keep[divisor] + graph.relay_cost * relays
 

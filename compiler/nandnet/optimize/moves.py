@@ -26,16 +26,15 @@ from nandnet.optimize.window import Window, close_window, open_window
 from nandnet.support.jit import kernel
 from nandnet.support.lehmer import acceptance_threshold, random_below
 
-_FEWEST_LEAVES = 6
-
 
 @dataclass(slots=True, kw_only=True)
 class Sweep:
     moves: int
-    temperature: float
+    fewest_leaves: int
     most_leaves: int
     level_cost: int  # what a gate's being one level later costs
     any_depth: bool
+    temperature: float = 0.0  # in the units of costs
     pivot: int = 0  # the node that was visited last
 
 
@@ -61,8 +60,8 @@ def _move(
     free_count = graph.free_count
     if free_count < 3 or log.count > log.room:
         return
-    leaves = _FEWEST_LEAVES + random_below(graph.generator, sweep.most_leaves - _FEWEST_LEAVES + 1)
-    open_window(graph, window, sweep.pivot, leaves)
+    more = random_below(graph.generator, sweep.most_leaves - sweep.fewest_leaves + 1)
+    open_window(graph, window, sweep.pivot, sweep.fewest_leaves + more)
     if sweep.any_depth:
         _make_room(graph, window)
     budget = mffc_size(graph, window, mffc)
@@ -96,7 +95,9 @@ def _shift(graph: NandGraph, literal: int, temperature: float, level_cost: int) 
             last = graph.last_read[graph.fanin[pin]]
             others = last if last > now else fanout_levels(graph, graph.fanin[pin], literal)[1]
             change += max(others, level) - last
-        if change > 0 and change > acceptance_threshold(graph.generator, temperature):
+        if change > 0 and change * graph.relay_cost > acceptance_threshold(
+            graph.generator, temperature
+        ):
             return
     set_level(graph, literal, level)
 

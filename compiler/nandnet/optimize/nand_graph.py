@@ -15,6 +15,9 @@ from nandnet.support.arrays import Indices
 from nandnet.support.jit import Ints, ints, kernel, zeros
 from nandnet.support.lehmer import new_generator
 
+NEURON = 64
+"""What a neuron costs. Smaller amounts only steer the search."""
+
 
 @dataclass(slots=True, kw_only=True)
 class NandGraph:
@@ -32,6 +35,7 @@ class NandGraph:
     first_gate: int  # node numbers
     node_count: int
     relay_cost: int
+    not_cost: int = NEURON
 
 
 def load(netlist: LevelledNetlist, context: Indices, relay_cost: int, seed: int) -> NandGraph:

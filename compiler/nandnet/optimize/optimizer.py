@@ -1,8 +1,8 @@
 """The optimiser's plan: restructure, anneal, keep the better, and go round again.
 
-Annealing takes small steps, so each round runs a restructuring pass on the best netlist so far: a
-refactoring, or a rebalancing where layers matter. The result gets a short anneal, its trial, before
-it is compared, since most look worse at first. The rest of the effort goes to the winner alone.
+Annealing takes small steps, so a round may begin with a restructuring pass on the best netlist so
+far: a refactoring, or a rebalancing where layers matter. The result gets a short anneal, its trial,
+before it is compared, since most look worse at first. The rest of the effort goes to the winner.
 """
 
 from collections.abc import Callable, Iterable
@@ -24,14 +24,7 @@ Pass = Callable[[Netlist], Netlist]
 
 _REFACTOR, _REWRITE = partial(in_bands, refactored), partial(in_bands, rewritten)
 _AREA_PASSES: list[Pass] = [_REFACTOR, _REWRITE]
-_DEPTH_PASSES: list[Pass] = [
-    partial(rebalance, margin=2),
-    _REWRITE,
-    partial(rebalance, margin=4),
-    _REFACTOR,
-    partial(rebalance, margin=1),
-    partial(rebalance, margin=3),
-]
+_DEPTH_PASSES: list[Pass] = [partial(rebalance, margin=1), _REWRITE, partial(rebalance, margin=3)]
 _AREA_SCRIPTS = (
     "dc2; dch; dc2; resub -K 10 -N 2; dc2",
     "&get; &dch; &if -a -K 4; &mfs; &st; &put; dc2; dc2",
@@ -41,10 +34,12 @@ _DEPTH_SCRIPTS = (
     "dch; if -g; strash; dc2 -l; dch; if -g; strash; dc2 -l",
     "&get; &dch; &if -K 4; &mfs; &st; &dsdb; &st; &put; dc2 -l",
 )
-_SHARE_OF_TRIALS = 0.6
+_SHARE_OF_TRIALS = {Objective.GATES: 0.6, Objective.GATES_AT_DEPTH: 0.85, Objective.NEURONS: 0.85}
 _REDUNDANT = 0.9
 """A netlist that one trial shrinks to this share of its gates has much for the passes to find."""
-_FIRST_TEMPERATURE = {Objective.GATES: 0.28, Objective.GATES_AT_DEPTH: 0.28, Objective.NEURONS: 0.6}
+_WORTH_A_PASS = 0.985
+"""A pass has failed unless its trial ends below this share of the best so far."""
+_FIRST_TEMPERATURE = dict.fromkeys(Objective, 0.3) | {Objective.NEURONS: 0.4}
 
 
 @dataclass(frozen=True, order=True)
@@ -55,39 +50,50 @@ class _Candidate:
     netlist: Netlist = field(compare=False)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _NetlistSearch:
     """Turns netlists into candidates, which compare by the cost that the options ask for."""
 
     objective: Objective
     options: Options
     annealer: Annealer
+    trials: int = 0
+    """So far."""
 
     def best_from(self, starts: Iterable[Netlist]) -> Netlist:
         """Trials for the starts and then for the passes, and one long anneal of the winner."""
         effort = self.annealer.effort
-        candidates = sorted(map(self._as_it_is, starts))
-        best, trials = (
-            self._best_by_trials(candidates) if effort.trial_moves else (candidates[0], 0)
-        )
-        rest = effort.moves - trials * effort.trial_moves
+        first, *others = sorted(map(self._as_it_is, starts))
+        best = self._best_by_trials(first, others) if effort.trial_moves else first
+        rest = effort.moves - self.trials * effort.trial_moves
         return min(best, self._annealed(best.netlist, rest)).netlist
 
-    def _best_by_trials(self, starts: list[_Candidate]) -> tuple[_Candidate, int]:
-        """The best that the starts and then the passes lead to, and how many trials that took."""
-        first, effort = starts[0], self.annealer.effort
-        hopeful = [x for x in starts if x.cost.neurons <= effort.hopeless * first.cost.neurons]
-        best = min(first, *(self._after_trial(each.netlist) for each in hopeful))
-        trials, failed = len(hopeful), 0
-        if effort.only_if_redundant and best.gates > _REDUNDANT * first.gates:
-            return best, trials
-        most_trials = int(_SHARE_OF_TRIALS * effort.moves / effort.trial_moves)
+    def _best_by_trials(self, first: _Candidate, others: list[_Candidate]) -> _Candidate:
+        effort = self.annealer.effort
+        hopeful = [x for x in others if x.cost.neurons <= effort.hopeless * first.cost.neurons]
+        best = min(first, *(self._after_trial(each.netlist) for each in [first, *hopeful]))
+        most_trials = int(_SHARE_OF_TRIALS[self.objective] * effort.moves / effort.trial_moves)
         passes = cycle(_passes(self.objective, self.options.opt))
-        while failed < effort.patience and trials < most_trials:
+        if self.objective is Objective.GATES:
+            best = self._with_cheap_nots(best)
+        patience = effort.patience + (best.gates < _REDUNDANT * first.gates)
+        while self.trials < most_trials and patience:
             candidate = self._after_trial(next(passes)(best.netlist).after(best.netlist))
-            trials, failed = trials + 1, failed + (best < candidate)
+            patience -= candidate.cost.first > _WORTH_A_PASS * best.cost.first
             best = min(candidate, best)
-        return best, trials
+        # Only a trial removes layers, so they go on without the passes.
+        repeats = effort.repeats_trials and not self.objective.allows_any_depth
+        while self.trials < most_trials and repeats:
+            best = min(self._after_trial(best.netlist), best)
+        return best
+
+    def _with_cheap_nots(self, best: _Candidate) -> _Candidate:
+        """They let ANDs and ORs regroup, but break up the best XORs. So a trial decides."""
+        self.objective = Objective.GATES_BY_CHEAP_NOTS
+        candidate = self._after_trial(best.netlist)
+        if best < candidate:
+            self.objective = Objective.GATES
+        return min(candidate, best)
 
     def _as_it_is(self, netlist: Netlist) -> _Candidate:
         if self.objective is not Objective.NEURONS:
@@ -100,13 +106,18 @@ class _NetlistSearch:
     def _after_trial(self, netlist: Netlist) -> _Candidate:
         """Where layers matter, half of a trial goes to emptying the last ones."""
         moves = self.annealer.effort.trial_moves
-        if self.objective is not Objective.GATES:
+        self.trials += 1
+        if not self.objective.allows_any_depth:
             moves //= 2
             netlist, _ = self._anneal(netlist, Objective.EARLY, moves)
         return self._annealed(netlist, moves)
 
     def _anneal(self, netlist: Netlist, objective: Objective, moves: int) -> tuple[Netlist, int]:
-        temperature = _FIRST_TEMPERATURE.get(objective, self.annealer.effort.early_temperature)
+        temperature = (
+            self.annealer.effort.early_temperature
+            if objective is Objective.EARLY
+            else _FIRST_TEMPERATURE[objective]
+        )
         result, cost = self.annealer.run(netlist, objective, moves, temperature)
         return result.after(netlist), cost
 

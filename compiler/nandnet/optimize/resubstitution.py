@@ -4,6 +4,9 @@ The target, which is the pivot or its NOT, is either a divisor or the NAND of tw
 `nand(x, y)` to be the target, x and y must both be 1 on its off-set, and never both 1 on its
 on-set. So the terms that cover the off-set are collected first: unate divisors, and new NANDs and
 ANDs of two divisors. Then the cheapest pair that is disjoint on the on-set wins.
+
+Most pairs fail, and one word tells: each set has a sample of 64 of its rows, however few of the
+window's rows it holds. Only a pair that passes on the samples is tried on every row.
 """
 
 from dataclasses import dataclass
@@ -11,6 +14,7 @@ from dataclasses import dataclass
 from nandnet.optimize.levelled_netlist import INFINITY, NONE
 from nandnet.optimize.mffc import Mffc, cost_of, literal_of
 from nandnet.optimize.nand_graph import (
+    NEURON,
     NandGraph,
     add_nand,
     fanin0,
@@ -22,6 +26,8 @@ from nandnet.support.jit import Ints, kernel, zeros
 from nandnet.support.lehmer import random_below
 
 _MOST_TERMS = 64
+_NOISE = NEURON // 2
+"""Pairs that differ by less are drawn. Else the costs of reading would always pick the same."""
 _DIVISOR, _NAND, _AND = 0, 1, 2
 """The forms of a term. Each is also the number of gates that the form adds."""
 
@@ -33,11 +39,17 @@ class Terms:
     right: Ints
     cost: Ints
     on_part: Ints  # the term's table on the on-set
+    on_word: Ints  # and its values on that set's sample
     binate: Ints  # the divisors that are no terms themselves
     binate_cost: Ints
-    binate_off: Ints  # the first word of each one's table on the off-set
+    binate_on: Ints  # their values on the two samples
+    binate_off: Ints
     on_set: Ints
     off_set: Ints
+    on_sample: Ints  # rows of the set, no two at the same place in their words
+    off_sample: Ints
+    on_places: int = 0  # those places
+    off_places: int = 0
     count: int = 0
     unate_count: int = 0  # the first terms, which are divisors
     binate_count: int = 0
@@ -52,11 +64,15 @@ def new_terms() -> Terms:
         right=zeros(_MOST_TERMS),
         cost=zeros(_MOST_TERMS),
         on_part=zeros(_MOST_TERMS * WORDS),
+        on_word=zeros(_MOST_TERMS),
         binate=zeros(2 * MOST_SLOTS),
         binate_cost=zeros(2 * MOST_SLOTS),
+        binate_on=zeros(2 * MOST_SLOTS),
         binate_off=zeros(2 * MOST_SLOTS),
         on_set=zeros(WORDS),
         off_set=zeros(WORDS),
+        on_sample=zeros(WORDS),
+        off_sample=zeros(WORDS),
     )
 
 
@@ -78,11 +94,11 @@ def resubstitute(
         negated ^= 1
         (first, last), (first_of_not, last_of_not) = spans[negated], spans[negated ^ 1]
         level = min(first - 1, first_of_not - 2)
-        if not random_below(graph.generator, 2):
+        if (level_cost or graph.relay_cost) and random_below(graph.generator, 2):
             level = min(level, graph.level[pivot] + 1 - random_below(graph.generator, 4))
-        cost = 1 + level_cost * (level - graph.level[pivot])
+        cost = NEURON + level_cost * (level - graph.level[pivot])
         if last_of_not:
-            cost += 1 + graph.relay_cost * (last_of_not - first_of_not)
+            cost += graph.not_cost + graph.relay_cost * (last_of_not - first_of_not)
             last = max(last, first_of_not - 1)
         cost += graph.relay_cost * (last - level - 1)
         if cost <= budget:
@@ -129,17 +145,27 @@ def _equal_divisor(
 def _collect_terms(
     graph: NandGraph, window: Window, mffc: Mffc, terms: Terms, negated: int
 ) -> None:
-    for k in range(window.words):
-        target = _word(window, 2 * window.slot[window.pivot] + negated, k)
-        terms.on_set[k], terms.off_set[k] = target & window.care[k], ~target & window.care[k]
+    _find_sets(window, terms, 2 * window.slot[window.pivot] + negated)
     terms.count = terms.binate_count = 0
     _sort_divisors(graph, window, mffc, terms)
     terms.unate_count = terms.count
     if not random_below(graph.generator, 6):
         _add_masked_nots(graph, window, mffc, terms)
     _add_nands(window, terms)
-    if terms.budget >= _AND:
+    if terms.budget >= NEURON + graph.not_cost:
         _add_ands(graph, window, mffc, terms)
+
+
+@kernel
+def _find_sets(window: Window, terms: Terms, target: int) -> None:
+    on_places = off_places = 0
+    for k in range(window.words):
+        on = _word(window, target, k) & window.care[k]
+        off = on ^ window.care[k]
+        terms.on_set[k], terms.on_sample[k] = on, on & ~on_places
+        terms.off_set[k], terms.off_sample[k] = off, off & ~off_places
+        on_places, off_places = on_places | on, off_places | off
+    terms.on_places, terms.off_places = on_places, off_places
 
 
 @kernel
@@ -151,25 +177,28 @@ def _sort_divisors(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms) -
         slot = slot + 1 if slot + 1 < size else 0
         if window.in_fanout[slot] or graph.level[2 * window.nodes[slot]] >= level:
             continue
-        ones = zeros = 0
+        row, on, off = slot * WORDS, 0, 0
         for k in range(window.words):
-            ones |= window.tables[slot * WORDS + k] & terms.off_set[k]
-            zeros |= ~window.tables[slot * WORDS + k] & terms.off_set[k]
-            if ones and zeros:
-                break
+            on |= window.tables[row + k] & terms.on_sample[k]
+            off |= window.tables[row + k] & terms.off_sample[k]
+        ones, zeros = off, off ^ terms.off_places
+        for k in range(0 if ones and zeros else window.words):
+            ones |= window.tables[row + k] & terms.off_set[k]
+            zeros |= ~window.tables[row + k] & terms.off_set[k]
         if not (ones and zeros):
             divisor = 2 * slot + (not ones)
             cost = cost_of(graph, window, mffc, divisor, level, level)
             if cost <= budget and terms.count < _MOST_TERMS // 2:
                 _add_term(window, terms, _DIVISOR, divisor, divisor, cost)
-        elif budget:
+        elif budget >= NEURON:
             for divisor in range(2 * slot, 2 * slot + 2):
                 cost = cost_of(graph, window, mffc, divisor, level - 1, level - 1)
-                if cost < budget:
+                if on and NEURON + cost <= budget:
                     at = terms.binate_count
                     terms.binate[at], terms.binate_cost[at] = divisor, cost
-                    terms.binate_off[at] = _word(window, divisor, 0) & terms.off_set[0]
+                    terms.binate_on[at], terms.binate_off[at] = on, off
                     terms.binate_count += 1
+                on, off = on ^ terms.on_places, off ^ terms.off_places
 
 
 @kernel
@@ -180,13 +209,13 @@ def _add_masked_nots(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms)
     """
     level = terms.level - _NAND
     for i in range(terms.unate_count):
-        if terms.left[i] & 1 and terms.cost[i]:
+        if terms.left[i] & 1 and terms.cost[i] >= graph.not_cost:
             b = terms.left[i] - 1
-            cost = _NAND + cost_of(graph, window, mffc, b, level, level)
+            cost = NEURON + cost_of(graph, window, mffc, b, level, level)
             for j in range(terms.unate_count if cost <= terms.budget else 0):
                 x = terms.left[j]
                 if (
-                    not terms.on_part[i * WORDS] & terms.on_part[j * WORDS]
+                    not terms.on_word[i] & terms.on_word[j]
                     and cost_of(graph, window, mffc, x, level, level) < INFINITY
                     and terms.count < terms.unate_count + 8
                 ):
@@ -195,23 +224,22 @@ def _add_masked_nots(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms)
 
 @kernel
 def _add_nands(window: Window, terms: Terms) -> None:
-    """The NANDs of two binate divisors that are never both 1 on the off-set."""
-    words = window.words
+    """The NANDs of two binate divisors that meet in the on-set's sample, and not in the off-set."""
     for i in range(terms.binate_count):
-        a, off_a = terms.binate[i], terms.binate_off[i]
-        for j in range(i):
-            if off_a & terms.binate_off[j]:
+        a, on, off = terms.binate[i], terms.binate_on[i], terms.binate_off[i]
+        has_partner = False
+        for j in range(i):  # With no branch, this loop runs on vectors.
+            has_partner |= (on & terms.binate_on[j] != 0) & (off & terms.binate_off[j] == 0)
+        for j in range(i if has_partner else 0):
+            if off & terms.binate_off[j] or not on & terms.binate_on[j]:
                 continue
-            b, cost = terms.binate[j], _NAND + terms.binate_cost[i] + terms.binate_cost[j]
-            if cost > terms.budget or a ^ b == 1:
+            b, cost = terms.binate[j], NEURON + terms.binate_cost[i] + terms.binate_cost[j]
+            if cost > terms.budget:
                 continue
-            k = useful = 0
-            while k < words:
-                both = _word(window, a, k) & _word(window, b, k)
-                if both & terms.off_set[k]:
-                    break
-                useful, k = useful | both & terms.on_set[k], k + 1
-            if k == words and useful:
+            both = 0
+            for k in range(window.words):
+                both |= _word(window, a, k) & _word(window, b, k) & terms.off_set[k]
+            if not both:
                 _add_term(window, terms, _NAND, a, b, cost)
                 if terms.count == _MOST_TERMS - 8:
                     return
@@ -223,7 +251,7 @@ def _add_ands(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms) -> Non
     level = terms.level - _AND
     for i in range(terms.unate_count):
         a = terms.left[i]
-        cost_a = _AND + cost_of(graph, window, mffc, a, level, level)
+        cost_a = NEURON + graph.not_cost + cost_of(graph, window, mffc, a, level, level)
         for j in range(i if cost_a <= terms.budget else 0):
             b = terms.left[j]
             cost = cost_a + cost_of(graph, window, mffc, b, level, level)
@@ -237,25 +265,27 @@ def _add_ands(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms) -> Non
 def _add_term(window: Window, terms: Terms, form: int, a: int, b: int, cost: int) -> None:
     at = terms.count
     terms.form[at], terms.left[at], terms.right[at], terms.cost[at] = form, a, b, cost
-    terms.count += 1
+    on_word = 0
     for k in range(window.words):
-        both = _word(window, a, k) & _word(window, b, k)
-        terms.on_part[at * WORDS + k] = (~both if form == _NAND else both) & terms.on_set[k]
+        value = _word(window, a, k) & _word(window, b, k) ^ -int(form == _NAND)
+        terms.on_part[at * WORDS + k] = value & terms.on_set[k]
+        on_word |= value & terms.on_sample[k]
+    terms.on_word[at], terms.count = on_word, at + 1
 
 
 @kernel
 def _cheapest_nand(graph: NandGraph, window: Window, terms: Terms) -> int:
-    """Build the cheapest NAND of two terms, other than the pivot as it is. Ties are drawn."""
+    """Build the cheapest NAND of two terms, other than the pivot as it is."""
     old_a, old_b = fanin0(graph, window.pivot), fanin1(graph, window.pivot)
     on_part, words = terms.on_part, window.words
     best_x = best_y = NONE
-    budget, ties = terms.budget, 0
+    least = INFINITY
     for x in range(terms.count):
         for y in range(x):
-            if on_part[x * WORDS] & on_part[y * WORDS]:
+            if terms.on_word[x] & terms.on_word[y]:
                 continue
-            cost, k = terms.cost[x] + terms.cost[y], 1
-            if cost > budget:
+            cost, k = terms.cost[x] + terms.cost[y], 0
+            if cost > terms.budget or cost >= least:
                 continue
             while k < words and not on_part[x * WORDS + k] & on_part[y * WORDS + k]:
                 k += 1
@@ -263,9 +293,9 @@ def _cheapest_nand(graph: NandGraph, window: Window, terms: Terms) -> int:
             same_fanins = (a == old_a and b == old_b) or (a == old_b and b == old_a)
             if k < words or (x < terms.unate_count and same_fanins):
                 continue
-            ties = ties + 1 if cost == budget else 1
-            if random_below(graph.generator, ties) == 0:
-                best_x, best_y, budget = x, y, cost
+            cost += random_below(graph.generator, _NOISE)
+            if cost < least:
+                best_x, best_y, least = x, y, cost
     if best_x == NONE:
         return NONE
     a = _build_term(graph, window, terms, best_x)

@@ -16,11 +16,13 @@ from nandnet.support.jit import Ints, ints, kernel, zeros
 from nandnet.support.lehmer import random_below, shuffled
 
 MOST_LEAVES = 12
-WORDS = 1 << (MOST_LEAVES - 6)
-"""The stride of every array of truth tables."""
-MOST_SLOTS = 128
-_SLOTS_PER_LEAF = 8
-_FANOUT_TRIED = 12
+WORDS = 8 + (1 << MOST_LEAVES - 6)
+"""The stride of every array of truth tables. A power of two would crowd a few sets of the cache."""
+_SLOTS_PER_LEAF = 7
+MOST_SLOTS = _SLOTS_PER_LEAF * MOST_LEAVES
+_FORWARD_NODES = 4
+"""Growing further forward uses up leaves that find more behind the pivot."""
+_FANOUT_TRIED = 8
 _LEAF, _INNER = -2, -3
 
 
@@ -58,7 +60,7 @@ def new_window(node_count: int) -> Window:
 
 @cache
 def _variables() -> Ints:
-    """Rows are shuffled, so that the first word alone is a fair sample, and rejects early."""
+    """Rows are shuffled, so that any word is a fair sample, and rejects early."""
     tables = np.zeros((MOST_LEAVES + 1, MOST_LEAVES, WORDS), dtype=np.int64)
     for leaves in range(MOST_LEAVES + 1):
         count = 1 << max(6, leaves)
@@ -108,7 +110,7 @@ def _expand(graph: NandGraph, window: Window, node: int) -> None:
 def _grow_forward(graph: NandGraph, window: Window, most_leaves: int) -> None:
     """Take in the pivot's fanout and theirs, which is where don't-cares come from."""
     room, done = 3 + random_below(graph.generator, most_leaves - 2), 0
-    while done < window.inner_count < 8:
+    while done < window.inner_count < _FORWARD_NODES:
         node = window.inner[done]
         done += 1
         if window.leaf_count + graph.fanout[2 * node] + graph.fanout[2 * node + 1] > room:
