@@ -1,15 +1,17 @@
 """Sums that are recovered from gates."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import nandnet
-from nandnet.ir import Builder, Port
+from nandnet.ir import Builder, Port, RebuiltSums
 from nandnet.logic.cells.adder_trees import with_sums
 from nandnet.logic.cells.synthesis import synthesise
 from nandnet.proof.reference import evaluate, reference_gates
+from nandnet.proof.steps import proved_steps
 
 
 def gates_of(expression, width, *, shallow=False):
@@ -43,19 +45,24 @@ def odd_adder(builder, choose, *inputs):
     return sense(digit), sense(carry)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_an_array_multiplier_of_any_kinds_of_adder_is_one_sum(seed):
+def array_multiplier(bits, seed=0):
+    """Row by row, each with a rippling carry."""
     builder, choose = Builder("product"), random.Random(seed).choice
-    a, b = builder.input(Port("a", 6)), builder.input(Port("b", 6))
-    total = [builder.and_(x, b[0]) for x in a] + [0] * 6
-    for row in range(1, 6):
+    a, b = builder.input(Port("a", bits)), builder.input(Port("b", bits))
+    total = [builder.and_(x, b[0]) for x in a] + [0] * bits
+    for row in range(1, bits):
         carry = 0
         for place, x in enumerate(a, row):
             operands = total[place], builder.and_(x, b[row]), carry
             total[place], carry = odd_adder(builder, choose, *operands)
-        total[row + 6] = carry
-    builder.output(Port("y", 12), total)
-    design = with_sums(builder.finish(), only_tall=True)
+        total[row + bits] = carry
+    builder.output(Port("y", 2 * bits), total)
+    return builder.finish()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_array_multiplier_of_any_kinds_of_adder_is_one_sum(seed):
+    design = with_sums(array_multiplier(6, seed), only_tall=True)
     assert [len(each.outputs) for each in design.cells] == [11]
     assert np.array_equal(values(design), A * B)
 
@@ -141,3 +148,35 @@ def test_the_saved_network_of_a_multiplier_of_gates_is_verified(tmp_path):
     nandnet.compile(gates, opt=0, layout="skip").export(source := tmp_path / "m.aig")
     nandnet.compile_file(source, neurons="threshold", layout="skip", opt=1).save(tmp_path / "m.npz")
     assert nandnet.verify(nandnet.load(tmp_path / "m.npz"), nandnet.read(source), timeout=60)
+
+
+def test_rebuilt_sums_are_proved_but_do_not_vouch_for_a_wrong_result():
+    source = array_multiplier(20)
+    tree = synthesise(with_sums(source, only_tall=True), shallow=True)
+    assert proved_steps(source, [source, replace(tree, witness=RebuiltSums())]) == 2
+    wrong = replace(tree, output_wires=np.roll(tree.output_wires, 1), witness=RebuiltSums())
+    assert proved_steps(source, [source, wrong]) == 1
+
+
+def test_a_sum_that_is_misread_from_the_gates_proves_nothing(monkeypatch):
+    """The compile and the proof make the same mistake here, so their gates agree."""
+    source = array_multiplier(6)
+    found = with_sums(source, only_tall=True)
+    [tree] = found.cells
+    misread = replace(tree, cell=replace(tree.cell, weights=tree.cell.weights[::-1]))
+    found = replace(found, cells=(misread,))
+    monkeypatch.setattr("nandnet.proof.steps.with_tall_sums", lambda _: found)
+    wrong = replace(synthesise(found, shallow=True), witness=RebuiltSums())
+    with pytest.raises(nandnet.NandnetError, match="failed their check"):
+        proved_steps(source, [source, wrong])
+
+
+@pytest.mark.slow
+def test_an_array_of_adders_becomes_a_tree_in_layers_and_is_verified(tmp_path):
+    nandnet.compile(array_multiplier(20), opt=0, layout="skip").export(tmp_path / "m.aig")
+    net = nandnet.compile(source := nandnet.read(tmp_path / "m.aig"))
+    assert (net.check, net.notes) == ("proved equal to its source", ())
+    assert len(net.layers) < source.depth / 3
+    assert net(a=999_983, b=1_000_003) == {"y": 999_983 * 1_000_003}
+    net.save(tmp_path / "m.npz")
+    assert nandnet.verify(nandnet.load(tmp_path / "m.npz"), source, timeout=60)

@@ -3,6 +3,7 @@ import pytest
 
 import nandnet
 from abc_oracle import cec
+from nandnet.logic.cells.synthesis import synthesise
 
 SUM_OF_PRODUCTS = "S = A'B'C + A'BC' + AB'C' + ABC; K = A'BC + AB'C + ABC' + ABC"
 ADDER = "module adder[N = 4, M = 5](a[N], b[N]) -> (s[M]) { s = (a + b)[M - 1:0] }"
@@ -24,6 +25,17 @@ def test_a_four_bit_adder_matches_the_best_known():
 def test_a_layered_adder_too_large_for_the_classroom_gets_a_full_search():
     """The 4,000 moves of plain Python leave 327 neurons, and 600 for each gate reach 293."""
     assert nandnet.compile("module m(a[12], b[12]) -> (p[13]) { p = a + b }").neuron_count <= 305
+
+
+def test_a_ripple_adder_keeps_nine_gates_for_each_bit():
+    """Cheap NOTs would trade its XORs for gates that are fewer only without their NOTs."""
+    assert nandnet.compile(ADDER, params={"N": 32, "M": 33}, layout="skip").neuron_count <= 9 * 32
+
+
+def test_a_product_is_added_in_a_tree():
+    """Dadda's tree for 16 rows has six levels of full adders, each of up to six NANDs."""
+    design = nandnet.parse("module m(a[16], b[16]) -> (p[32]) { p = a * b }").design
+    assert synthesise(design, shallow=True).depth <= 2 + 6 * 6 + 16
 
 
 def test_a_wide_adder_takes_its_prefix_form_when_layered():

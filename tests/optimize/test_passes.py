@@ -16,7 +16,7 @@ SMALL_REGIONS = {"fewest_to_split": 4, "region_gates": 12}
 
 
 def annealer(use_numba, **settings):
-    effort = AnnealingEffort(moves=0, most_leaves=9, backend=Backend(use_numba), **settings)
+    effort = AnnealingEffort(moves=0, leaves=(6, 9), backend=Backend(use_numba), **settings)
     return Annealer(effort, lambda _: None)
 
 
@@ -49,12 +49,22 @@ def test_a_chain_becomes_a_tree(step):
     assert tree.depth < 32 < 256 <= chain.depth
 
 
+@pytest.mark.parametrize("negate", ["", "~"])
+def test_a_chain_that_forks_at_every_step_becomes_a_tree(negate):
+    """Each step is the majority of the last and two inputs, and reads the last one twice."""
+    steps = (f"c{i + 1} = {negate}(c{i} & a[{i}] | (c{i} | a[{i}]) & b[{i}])" for i in range(64))
+    chain = nandnet.parse(f"module m(c0, a[64], b[64]) -> (c64) {{ {'; '.join(steps)} }}")
+    tree = rebalance(chain, margin=2)
+    assert_equal(chain, tree)
+    assert tree.depth < 32 < 128 <= chain.depth
+
+
 @pytest.mark.parametrize("objective", Objective)
 @given(netlists(most_inputs=12, most_steps=60))
 def test_annealing_keeps_the_function_however_hot(objective, netlist):
     result, _ = annealer(use_numba=True).run(netlist, objective, moves=2000, temperature=2.0)
     assert_equal(netlist, result)
-    assert objective is Objective.GATES or result.depth <= max(1, netlist.depth)
+    assert objective.allows_any_depth or result.depth <= max(1, netlist.depth)
 
 
 @pytest.mark.parametrize("objective", Objective)
@@ -74,7 +84,7 @@ def test_annealing_in_regions_keeps_the_function_and_the_depth(objective, monkey
         netlist = nandnet.compile(redundant, opt=0, layout="skip").to_netlist()
         result, _ = annealer(True, **SMALL_REGIONS).run(netlist, objective, 400, temperature=2.0)
         assert_equal(netlist, result)
-        assert objective is Objective.GATES or result.depth <= max(1, netlist.depth)
+        assert objective.allows_any_depth or result.depth <= max(1, netlist.depth)
 
 
 def test_the_result_does_not_depend_on_the_number_of_cores(monkeypatch):

@@ -7,11 +7,23 @@ import numpy as np
 import pytest
 
 import nandnet
-from nandnet.ir import GATE, SAME, WINDOW, Bands, Builder, Interface, Merges, Port, Rewrites
+from nandnet.ir import (
+    GATE,
+    SAME,
+    WINDOW,
+    Bands,
+    Builder,
+    Interface,
+    Matches,
+    Merges,
+    Port,
+    Rewrites,
+)
 from nandnet.logic.effort import AnnealingEffort
 from nandnet.logic.graphs.passes import rewritten
 from nandnet.optimize import bands
 from nandnet.optimize.annealer import Annealer, Objective
+from nandnet.optimize.prefix_trees import rebalance
 from nandnet.optimize.redundancy import swept
 from nandnet.proof import rewrites, steps
 from nandnet.proof.miters import miter_of
@@ -78,6 +90,17 @@ def test_claimed_merges_are_checked_and_vouch_for_nothing_else():
     all_constant = Merges(np.zeros(10 * source.wire_count, dtype=np.int64))
     assert steps.proved_steps(source, [source, replace(right, witness=all_constant)]) == 2
     for witness in (right.witness, all_constant):
+        wrong = replace(with_rare_fault(right), witness=witness)
+        assert steps.proved_steps(source, [source, wrong]) == 1
+
+
+def test_claimed_matches_are_checked_and_vouch_for_nothing_else():
+    source = nandnet.parse(RIPPLE).pruned()
+    right = rebalance(source, margin=1)
+    assert right.depth < source.depth
+    shuffled = Matches(np.random.default_rng(0).permutation(right.witness.wires))
+    for witness in (right.witness, shuffled):
+        assert steps.proved_steps(source, [source, replace(right, witness=witness)]) == 2
         wrong = replace(with_rare_fault(right), witness=witness)
         assert steps.proved_steps(source, [source, wrong]) == 1
 

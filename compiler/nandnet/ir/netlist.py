@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from nandnet.ir.ports import Interface
-from nandnet.ir.witnesses import Merges, Rewrites
+from nandnet.ir.witnesses import Matches, Merges, RebuiltSums, Rewrites
 from nandnet.ir.written import Written
 from nandnet.support.arrays import Indices, Mask, frozen
 
@@ -31,7 +31,7 @@ class Netlist(Interface):
     matter. The next state always does."""
     steps: "tuple[Netlist, ...]" = ()
     """The netlists that this one was made from, earliest first, for a proof to go through."""
-    witness: "Rewrites | Merges | Bands | None" = None
+    witness: "Rewrites | Merges | Matches | RebuiltSums | Bands | None" = None
     """How it was made from the last of those."""
 
     written = Written()

@@ -69,3 +69,15 @@ class Merges:
     """For each node of a netlist's AIG, the first that is claimed to equal it or its NOT."""
 
     representatives: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """For each wire of a netlist, the wire of the next that is claimed to equal it, or NO_WIRE."""
+
+    wires: Indices
+
+
+@dataclass(frozen=True)
+class RebuiltSums:
+    """The sums that a netlist's adder trees compute were built anew, as written sums are."""

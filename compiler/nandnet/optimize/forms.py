@@ -8,10 +8,11 @@ netlists, alone and merged, and the design with its sums left whole.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from typing import get_args
 
-from nandnet.ir import TRUE, Bus, Cell, Design, Netlist, Options
+from nandnet.ir import TRUE, Bus, Cell, Design, Layout, Netlist, Options, RebuiltSums
 from nandnet.layout import layers_matter
-from nandnet.logic.cells.adder_trees import with_sums
+from nandnet.logic.cells.adder_trees import with_sums, with_tall_sums
 from nandnet.logic.cells.counting import as_comparisons
 from nandnet.logic.cells.cut_points import CutCell, cut_at_cells
 from nandnet.logic.cells.synthesis import alternatives
@@ -20,6 +21,7 @@ from nandnet.logic.effort import (
     FEW_GATES,
     MAPPING_EFFORTS,
     MOST_GATES_BESIDE_CELLS,
+    MOST_GATES_FOR_SUMS,
     MOST_GATES_REBUILT,
 )
 from nandnet.logic.forms import Form, WholeCells
@@ -64,8 +66,17 @@ def _for_nands(design: Design, gates: Netlist, options: Options) -> Iterator[Net
     is_small = gates.care and gates.gate_count <= FEW_GATES
     for start in [gates, replace(gates, care=None)] if is_small else [gates]:
         smallest, *larger = resynthesised(design, start, options)
-        others = chain(larger, (without_redundancy(x, options) for x in alternatives(design)))
+        shallow = chain(alternatives(design), _with_shallow_sums(design, start, options))
+        others = chain(larger, (without_redundancy(each, options) for each in shallow))
         yield optimize(without_redundancy(smallest, options), others, options).after(start)
+
+
+def _with_shallow_sums(design: Design, gates: Netlist, options: Options) -> Iterator[Netlist]:
+    """No small step leads from an array of adders to a tree of them."""
+    if design.cells or design.cuts or options.opt < 2 or gates.gate_count > MOST_GATES_FOR_SUMS:
+        return
+    for each in alternatives(with_tall_sums(gates)):
+        yield replace(each, witness=RebuiltSums()).after(gates)
 
 
 def _with_cells(design: Design, gates: Netlist, options: Options) -> Design:
@@ -118,7 +129,7 @@ def _groups(gates: Netlist, others: list[Netlist], options: Options) -> Iterator
     """In a group, the first netlist's structure wins."""
     restructured = refactored(rewritten(refactored(gates)))
     yield [gates, restructured, *others]
-    for_nands = Options(opt=options.opt - 1, layout=options.layout, goal=options.goal)
-    yield [optimize(gates, others, for_nands), gates]
-    yield [restructured]
-    yield [gates]
+    for_nands = Options(opt=options.opt, layout=options.layout, goal=options.goal)
+    yield [optimised := optimize(gates, others, for_nands), gates]
+    quick = (optimize(gates, others, Options(opt=1, layout=each)) for each in get_args(Layout))
+    yield [gates, optimised, *quick, restructured]

@@ -4,15 +4,18 @@ Follow each gate back through its later operand. Along that chain, every step is
 or `u ^ s` for a side input s, and any run of the first two kinds is one `g | p & u`. Such
 segments compose without waiting for u, as in a prefix adder. Each gate keeps a stack of the
 segments that lead to it, merged like the digits of a binary counter, and jumps over as many as
-make it usefully earlier. Times are counted in AND gates; a NOT is free.
+make it usefully earlier. Times are in layers.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial, reduce
 
-from nandnet.ir import FALSE, TRUE, Builder, Netlist, Wire
+from nandnet.ir import FALSE, TRUE, Builder, Matches, Netlist, Wire
 from nandnet.logic.graphs.xag import XOR, to_xag
 
 _LONGEST_STACK = 12
+_LONGEST_FORK = 5
+"""Steps for which a chain may run in two branches."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,8 @@ class _Link:
     segment: _Segment | None = None
     """How to get the wire, or its NOT if `inverted`, from earlier in its chain."""
     inverted: bool = False
+    step: _Segment | None = None
+    """The shortest such segment."""
 
 
 class _TimedBuilder(Builder):
@@ -47,8 +52,7 @@ class _TimedBuilder(Builder):
     def nand(self, a: Wire, b: Wire) -> Wire:
         wire = super().nand(a, b)
         if wire > max(a, b):
-            is_and = a != b and min(a, b) > TRUE
-            self._times.setdefault(wire, max(self.time(a), self.time(b)) + is_and)
+            self._times.setdefault(wire, max(self.time(a), self.time(b)) + 1)
         return wire
 
 
@@ -73,19 +77,50 @@ def rebalance(netlist: Netlist, margin: int) -> Netlist:
             step, inverted = _Segment(builder.not_(side.wire), TRUE, start), False
         else:
             step, inverted = _Segment(FALSE, side.wire, start), True
+        if not xor and (joined := _joined(builder, chain, side)):
+            step = joined
         segment = _merged(builder, step)
         wire = _earliest(builder, segment)
         if builder.time(wire) + margin > builder.time(plain):
             wire = plain
         elif inverted:
             wire = builder.not_(wire)
-        links.append(_Link(wire, segment, inverted))
+        links.append(_Link(wire, segment, inverted, step))
     builder.sinks_like(netlist, (links[wire].wire for wire in netlist.output_wires.tolist()))
-    return builder.finish()
+    result, renumbered = builder.finish_with_wires()
+    return replace(result, witness=Matches(renumbered[[link.wire for link in links]]))
 
 
 def _negated(builder: Builder, link: _Link) -> _Link:
-    return _Link(builder.not_(link.wire), link.segment, not link.inverted)
+    return _Link(builder.not_(link.wire), link.segment, not link.inverted, link.step)
+
+
+def _joined(builder: _TimedBuilder, chain: _Link, side: _Link) -> _Segment | None:
+    """One step over two branches of a chain, as in `u & a | (u | a) & b`, from where they fork."""
+    if chain.inverted != side.inverted:
+        return None
+    left, right = _steps_back(builder, chain), _steps_back(builder, side)
+    if (fork := next((wire for wire in left if wire in right), None)) is None:
+        return None
+    a, b = (reduce(partial(_composed, builder), each[fork]) for each in (left, right))
+    if chain.inverted:  # nand(~a, ~b) = a | b
+        generate = builder.or_(a.generate, b.generate)
+        propagate = builder.any(each.propagate or FALSE for each in (a, b))
+    else:
+        generate = builder.and_(a.generate, b.generate)
+        propagate = builder.all(_applied(builder, each, TRUE) for each in (a, b))
+    step = _Segment(generate, propagate, a.start)
+    return step if _ready(builder, step) < builder.time(side.wire) else None
+
+
+def _steps_back(builder: Builder, link: _Link) -> dict[Wire, list[_Segment]]:
+    """For the last few wires of a chain of ANDs and ORs, the steps from there, the last first."""
+    start = _negated(builder, link) if link.inverted else link
+    steps = [_Segment(FALSE, TRUE, start)]
+    found = {start.wire: steps}
+    while (step := steps[-1].start.step) and step.propagate and len(steps) <= _LONGEST_FORK:
+        steps = found[step.start.wire] = [*steps, step]
+    return found
 
 
 def _xors(netlist: Netlist) -> dict[Wire, tuple[Wire, Wire, bool]]:

@@ -35,7 +35,7 @@ from nandnet.support.packing import WORD_BITS, unpack_bits, word_count
 
 _SAMPLES, _SAMPLED_WEIGHTS = 256, 20_000_000
 """Every compile runs so many vectors, or fewer if they would take more multiplications."""
-_SHORT_STEPS, _SHORT_STEPS_PER_GATE = 200_000, 12
+_SHORT_STEPS, _SHORT_STEPS_PER_GATE = 100_000, 12
 """About what it costs to go through the optimiser's netlists."""
 _HINTS = 3
 """About so many of those are saved with the network, for `verify`."""

@@ -25,7 +25,11 @@ from nandnet.proof.arithmetic import Unconfirmed
 from nandnet.proof.comparisons import without_cells
 from nandnet.proof.miters import proved_equal
 from nandnet.proof.reference import reference_gates
+from nandnet.proof.steps import with_plain_sums
 from nandnet.recovery import exact_types
+
+_STEPS_PER_GATE = 500
+"""For a network that may have been made from rebuilt sums. If it was not, no budget is enough."""
 
 
 def stand_in(network: Network, logic: Netlist, source: Design | None, budget: Budget) -> Netlist:
@@ -44,6 +48,10 @@ def stand_in(network: Network, logic: Netlist, source: Design | None, budget: Bu
         if not proved_equal(earlier, logic, budget):
             break
         logic = earlier
+    if source and not source.cells and network.hints and _ports(source) == _ports(network):
+        plain = with_plain_sums(written, budget)
+        if plain and proved_equal(plain, logic, budget.at_most(_STEPS_PER_GATE * plain.gate_count)):
+            return written
     return logic
 
 

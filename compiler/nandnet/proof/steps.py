@@ -10,14 +10,20 @@ from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 
-from nandnet.ir import Bands, Merges, Netlist, Rewrites
+import numpy as np
+
+from nandnet.ir import Bands, Matches, Merges, Netlist, RebuiltSums, Rewrites
 from nandnet.layout import closed_gates
-from nandnet.logic.budget import UNLIMITED
+from nandnet.logic.budget import UNLIMITED, Budget
+from nandnet.logic.cells.adder_trees import with_tall_sums
+from nandnet.logic.cells.sums import Sum
 from nandnet.logic.graphs.aig import Aig
 from nandnet.logic.sat.sweeping import confirming_sweep
 from nandnet.proof.miters import Miter, miter_of, proved_equal
+from nandnet.proof.reference import reference_gates
 from nandnet.proof.rewrites import rewritten_by
 from nandnet.proof.satisfy import Impossible, after_merging
+from nandnet.support.arrays import Indices
 
 _PORTS = attrgetter("inputs", "outputs", "registers", "cuts")
 
@@ -48,19 +54,48 @@ def joined(opened: Netlist) -> Netlist | None:
     return closed if isinstance(outcome, Impossible) else None
 
 
+def with_plain_sums(gates: Netlist, budget: Budget) -> Netlist | None:
+    """A netlist that is proved equal, with the gates of a written sum for each tree of adders."""
+    found = with_tall_sums(gates)
+    if not (found.cells and proved_equal(gates, reference_gates(found), budget)):
+        return None
+    plain = tuple(
+        replace(each, cell=Sum(cell.weights, cell.constant, cell.width))
+        if isinstance(cell := each.cell, Sum)
+        else each
+        for each in found.cells
+    )
+    return replace(reference_gates(replace(found, cells=plain)), care=gates.care)
+
+
 def _follows(before: Netlist, after: Netlist) -> bool:
     match after.witness:
         case Rewrites() as rewrites:
             before = rewritten_by(before, rewrites) or before
         case Merges(representatives) if _PORTS(before) == _PORTS(after):
-            miter = miter_of(before, after)[0]
-            equals = confirming_sweep(miter.aig, representatives)
-            rest = Miter(*after_merging(miter.aig, miter.goals, equals))
-            return isinstance(rest.solve(UNLIMITED), Impossible)
+            return _confirmed(miter_of(before, after)[0], representatives)
+        case Matches(wires) if _PORTS(before) == _PORTS(after):
+            miter, of_before, of_after = miter_of(before, after)
+            nodes = (
+                (np.array(of_before) >> 1)[wires >= 0],
+                (np.array(of_after) >> 1)[wires[wires >= 0]],
+            )
+            representatives = np.arange(len(miter.aig))
+            np.minimum.at(representatives, np.maximum(*nodes), np.minimum(*nodes))
+            return _confirmed(miter, representatives)
+        case RebuiltSums():
+            before = with_plain_sums(before, UNLIMITED) or before
         case Bands(opened, result):
             if _is_cut_from(before, opened) and _equal(replace(opened, care=None), result):
                 before = replace(joined(result) or before, care=before.care)
     return _equal(before, after)
+
+
+def _confirmed(miter: Miter, representatives: Indices) -> bool:
+    """SAT is asked about the claimed pairs alone, and not about all that simulation confuses."""
+    equals = confirming_sweep(miter.aig, representatives)
+    rest = Miter(*after_merging(miter.aig, miter.goals, equals))
+    return isinstance(rest.solve(UNLIMITED), Impossible)
 
 
 def _equal(a: Netlist, b: Netlist) -> bool:

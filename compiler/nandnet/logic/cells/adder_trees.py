@@ -58,14 +58,19 @@ _CARRIES = _carries()
 
 @dataclass(frozen=True)
 class AdderTree(Sum):
-    """A sum whose gates are the adders that it was found in. The proof checks those as any sum's,
-    and can then match them with the source. All else here is in literals of the source's graph."""
+    """A sum whose gates are the adders that it was found in, unless they are to be shallow.
+
+    The proof checks those as any sum's, and can then match them with the source. All else here is
+    in literals of the source's graph.
+    """
 
     inputs: tuple[Literal, ...]
     adders: tuple[FullAdder, ...]
     digits: tuple[Literal, ...]
 
     def to_gates(self, builder: Builder, inputs: Bus, *, shallow: bool) -> Sequence[Wire]:
+        if shallow:
+            return super().to_gates(builder, inputs, shallow=True)
         wires = _by_node(builder, zip(self.inputs, inputs, strict=True))
         for place, operands, *results in self.adders:
             a, b, c = (builder.literal(wires, each) for each in operands)
@@ -109,16 +114,17 @@ class _Tree:
 
 
 @no_cycle_collection()
-def with_sums(gates: Netlist, *, only_tall: bool) -> Design:
+def with_sums(gates: Netlist, *, only_tall: bool, hidden_carries: bool = True) -> Design:
     """An equal design, in which each tree of adders is a cell, unless they are too little of it.
 
     Where layers matter, the gates of one row of adders map better, so ask for `only_tall` trees.
+    Finding `hidden_carries` takes a SAT sweep.
     """
     aig = Aig(gates.source_count)
     literals = aig.include(gates, aig.inputs)
     aig, roots = aig.extract([literals[wire] for wire in gates.output_wires.tolist()])
     parts = _parts(aig)
-    if carries := _hidden_carries(aig, parts):
+    if hidden_carries and (carries := _hidden_carries(aig, parts)):
         aig, roots = _replaced(aig, roots, carries)
         parts = _parts(aig)
     sinks = set(roots)
@@ -144,6 +150,12 @@ def with_sums(gates: Netlist, *, only_tall: bool) -> Design:
             builder.drive(wires[digit >> 1], builder.not_(wire) if digit & 1 else wire)
     builder.sinks_like(gates, (builder.literal(wires, each) for each in roots))
     return builder.design()
+
+
+def with_tall_sums(gates: Netlist) -> Design:
+    """As `with_sums`, but most netlists have no tall tree, and those are spared the sweep."""
+    found = with_sums(gates, only_tall=True, hidden_carries=False)
+    return with_sums(gates, only_tall=True) if found.cells else found
 
 
 def _parts(aig: Aig) -> _Parts:
