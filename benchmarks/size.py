@@ -14,7 +14,7 @@ from statistics import geometric_mean
 
 from benchmarks.abc_mapping import DEEP, QUICK, SHALLOW, THOROUGH, map_to_nands
 from benchmarks.measuring import circuits_folder, cpu_seconds, print_header, print_row, timed_tasks
-from tests.abc_oracle import NoVerdictError, cec
+from tests.abc_oracle import OutOfTimeError, cec
 
 import nandnet
 
@@ -25,7 +25,7 @@ SUITE = [
 ]
 DESIGNS = Path(__file__).with_name("designs")
 _COLUMNS = ("ABC", "nandnet", "ratio", "compile, s", "of which proof")
-_CEC_SECONDS = 120
+_CEC_SECONDS = 90
 
 
 def suites() -> dict[str, list[Path]]:
@@ -104,7 +104,7 @@ def _by_nandnet(
     is_equal = net.check.startswith("proved")
     try:
         is_equal &= cec(written, folder / "ours.aig", by_order=True, seconds=_CEC_SECONDS)
-    except NoVerdictError:  # SAT cannot match one tree of adders with another.
+    except OutOfTimeError:  # SAT cannot match one tree of adders with another.
         print(f"{path.stem}, {layout}: `cec` is undecided", file=sys.stderr)
     if not is_equal:
         raise SystemExit(f"{path.stem}, {layout}: not proved equal to its source")

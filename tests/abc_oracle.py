@@ -13,6 +13,10 @@ class NoVerdictError(Exception):
     """ABC could not read a file, pair the ports, or decide."""
 
 
+class OutOfTimeError(NoVerdictError):
+    pass
+
+
 def run_abc(script, folder, seconds=3600):
     """What ABC prints when it runs `script` in `folder`."""
     try:
@@ -20,7 +24,7 @@ def run_abc(script, folder, seconds=3600):
             [ABC, "-s", "-c", script], cwd=folder, capture_output=True, timeout=seconds
         )
     except subprocess.TimeoutExpired:
-        raise NoVerdictError(f"`{script}` took more than {seconds} s") from None
+        raise OutOfTimeError(f"`{script}` took more than {seconds} s") from None
     return (done.stdout + done.stderr).decode(errors="replace")
 
 

@@ -173,9 +173,9 @@ def test_a_sum_that_is_misread_from_the_gates_proves_nothing(monkeypatch):
 
 @pytest.mark.slow
 def test_an_array_of_adders_becomes_a_tree_in_layers_and_is_verified(tmp_path):
-    nandnet.compile(array_multiplier(20), opt=0, layout="skip").export(tmp_path / "m.aig")
-    net = nandnet.compile(source := nandnet.read(tmp_path / "m.aig"))
-    assert (net.check, net.notes) == ("proved equal to its source", ())
+    net = nandnet.compile(source := array_multiplier(20))
+    assert net.check == "proved equal to its source"
+    assert ["became a tree" in note for note in net.notes] == [True]
     assert len(net.layers) < source.depth / 3
     assert net(a=999_983, b=1_000_003) == {"y": 999_983 * 1_000_003}
     net.save(tmp_path / "m.npz")

@@ -249,7 +249,8 @@ class _Logic:
     """One side as a design. The other side may be its source, which helps with a network."""
 
     def __init__(self, circuit: Side, other: Side) -> None:
-        self._circuit, self._source = circuit, _design_of(other)
+        self._circuit = circuit
+        self._source = as_design(other) if isinstance(other, Netlist) else _design_of(other)
         self.is_helped = isinstance(circuit, Network) and proof.may_help(circuit, self._source)
         if isinstance(circuit, Network) and (self.is_helped or is_small(circuit)):
             self.design = Design.of(PublicNetwork.of(circuit).to_netlist())

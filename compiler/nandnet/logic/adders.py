@@ -70,6 +70,9 @@ def _compress(builder: Builder, column: _Column, above: _Column, height: int, pl
 
     Each full adder takes the three earliest wires, which makes a tree, with the last of them on its
     quick input. A half adder first, where one must be used, keeps carries from rippling upwards.
+
+    SAT cannot match one tree with another, so a new order here stops `verify` from proving the
+    products that were saved before.
     """
     while len(column) > height:
         is_half = (len(column) - height) % 2

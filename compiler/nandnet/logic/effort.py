@@ -57,6 +57,8 @@ _MOST_MOVES_IN_PYTHON = 4_000
 _GATES_IN_FAILED_PASSES = {2: 4_000, 3: 200_000}
 """A pass and its proof take time for each gate, so this bounds the time that passes may waste."""
 _MOST_FAILED_PASSES = {2: 2, 3: 12}
+_TRIAL_LENGTHS = (math.inf, 40), (60, 10), (6, 6), (2, 1)
+"""A trial is so many sweeps long, or shorter where so many trials would not fit."""
 _TINY = 20
 """Gates. Up to here one layer less is worth most, and many short, hot trials find it best."""
 _LARGE = 30_000
@@ -116,8 +118,8 @@ def annealing_effort(level: int, gates: int, relays: bool) -> AnnealingEffort:
 
 
 def _trial_moves(moves: int, gates: int) -> int:
-    """Sixty sweeps if 10 to 40 such trials fit, and six if 6 do. Under two tell nothing."""
-    trial = max(min(60 * gates, moves // 10), moves // 40, min(6 * gates, moves // 6), 2 * gates)
+    """The longest that `_TRIAL_LENGTHS` gives, or 0 if four of those do not fit."""
+    trial = max(int(min(sweeps * gates, moves // count)) for sweeps, count in _TRIAL_LENGTHS)
     return trial if 4 * trial <= moves else 0
 
 

@@ -21,7 +21,6 @@ from nandnet.logic.effort import (
     FEW_GATES,
     MAPPING_EFFORTS,
     MOST_GATES_BESIDE_CELLS,
-    MOST_GATES_FOR_SUMS,
     MOST_GATES_REBUILT,
 )
 from nandnet.logic.forms import Form, WholeCells
@@ -31,6 +30,11 @@ from nandnet.optimize.completion import completed
 from nandnet.optimize.optimizer import optimize
 from nandnet.optimize.redundancy import without_redundancy
 from nandnet.optimize.resynthesis import resynthesised
+
+_REBUILT = (
+    "an array of adders became a tree, so SAT alone cannot match an export of this network with"
+    " its source; -O1 keeps the array"
+)
 
 
 def candidate_forms(
@@ -73,15 +77,18 @@ def _for_nands(design: Design, gates: Netlist, options: Options) -> Iterator[Net
 
 def _with_shallow_sums(design: Design, gates: Netlist, options: Options) -> Iterator[Netlist]:
     """No small step leads from an array of adders to a tree of them."""
-    if design.cells or design.cuts or options.opt < 2 or gates.gate_count > MOST_GATES_FOR_SUMS:
-        return
-    for each in alternatives(with_tall_sums(gates)):
-        yield replace(each, witness=RebuiltSums()).after(gates)
+    if options.opt >= 2 and _may_hide_sums(design):
+        for each in alternatives(with_tall_sums(gates)):
+            yield replace(each, witness=RebuiltSums(), notes=(*each.notes, _REBUILT)).after(gates)
+
+
+def _may_hide_sums(design: Design) -> bool:
+    """A design of gates alone may. But a kept wire could be inside one."""
+    return not (design.cells or design.cuts)
 
 
 def _with_cells(design: Design, gates: Netlist, options: Options) -> Design:
-    """A design of gates alone may hold sums. A kept wire could be inside one."""
-    if design.cells or design.cuts or not options.opt:
+    if not (options.opt and _may_hide_sums(design)):
         return design
     return with_sums(gates, only_tall=layers_matter(options))
 

@@ -16,7 +16,7 @@ from nandnet.support.jit import Ints, ints, kernel, zeros
 
 _LONGEST_MOVE = 16 + 6 * MOST_SLOTS
 _ENTRIES_PER_MOVE = 48
-"""More than twice what moves take on average, counting those that are not taken."""
+"""Twice what moves take on average when it is hot, counting those that are not taken."""
 
 
 @dataclass(slots=True, kw_only=True)

@@ -34,12 +34,12 @@ _DEPTH_SCRIPTS = (
     "dch; if -g; strash; dc2 -l; dch; if -g; strash; dc2 -l",
     "&get; &dch; &if -K 4; &mfs; &st; &dsdb; &st; &put; dc2 -l",
 )
-_SHARE_OF_TRIALS = {Objective.GATES: 0.6, Objective.GATES_AT_DEPTH: 0.85, Objective.NEURONS: 0.85}
+_SHARE_OF_AREA_TRIALS, _SHARE_OF_DEPTH_TRIALS = 0.6, 0.85
 _REDUNDANT = 0.9
 """A netlist that one trial shrinks to this share of its gates has much for the passes to find."""
 _WORTH_A_PASS = 0.985
 """A pass has failed unless its trial ends below this share of the best so far."""
-_FIRST_TEMPERATURE = dict.fromkeys(Objective, 0.3) | {Objective.NEURONS: 0.4}
+_FIRST_TEMPERATURE, _FIRST_TEMPERATURE_WITH_RELAYS = 0.3, 0.4
 
 
 @dataclass(frozen=True, order=True)
@@ -65,30 +65,31 @@ class _NetlistSearch:
         effort = self.annealer.effort
         first, *others = sorted(map(self._as_it_is, starts))
         best = self._best_by_trials(first, others) if effort.trial_moves else first
-        rest = effort.moves - self.trials * effort.trial_moves
+        rest = max(0, effort.moves - self.trials * effort.trial_moves)
         return min(best, self._annealed(best.netlist, rest)).netlist
 
     def _best_by_trials(self, first: _Candidate, others: list[_Candidate]) -> _Candidate:
         effort = self.annealer.effort
         hopeful = [x for x in others if x.cost.neurons <= effort.hopeless * first.cost.neurons]
         best = min(first, *(self._after_trial(each.netlist) for each in [first, *hopeful]))
-        most_trials = int(_SHARE_OF_TRIALS[self.objective] * effort.moves / effort.trial_moves)
+        any_depth = self.objective.allows_any_depth
+        share = _SHARE_OF_AREA_TRIALS if any_depth else _SHARE_OF_DEPTH_TRIALS
+        most_trials = int(share * effort.moves / effort.trial_moves)
         passes = cycle(_passes(self.objective, self.options.opt))
-        if self.objective is Objective.GATES:
-            best = self._with_cheap_nots(best)
+        if any_depth:
+            best = self._choose_objective(best)
         patience = effort.patience + (best.gates < _REDUNDANT * first.gates)
         while self.trials < most_trials and patience:
             candidate = self._after_trial(next(passes)(best.netlist).after(best.netlist))
             patience -= candidate.cost.first > _WORTH_A_PASS * best.cost.first
             best = min(candidate, best)
         # Only a trial removes layers, so they go on without the passes.
-        repeats = effort.repeats_trials and not self.objective.allows_any_depth
-        while self.trials < most_trials and repeats:
+        while self.trials < most_trials and effort.repeats_trials and not any_depth:
             best = min(self._after_trial(best.netlist), best)
         return best
 
-    def _with_cheap_nots(self, best: _Candidate) -> _Candidate:
-        """They let ANDs and ORs regroup, but break up the best XORs. So a trial decides."""
+    def _choose_objective(self, best: _Candidate) -> _Candidate:
+        """A trial decides whether NOTs are cheap from here on: that can break up the best XORs."""
         self.objective = Objective.GATES_BY_CHEAP_NOTS
         candidate = self._after_trial(best.netlist)
         if best < candidate:
@@ -113,11 +114,10 @@ class _NetlistSearch:
         return self._annealed(netlist, moves)
 
     def _anneal(self, netlist: Netlist, objective: Objective, moves: int) -> tuple[Netlist, int]:
-        temperature = (
-            self.annealer.effort.early_temperature
-            if objective is Objective.EARLY
-            else _FIRST_TEMPERATURE[objective]
-        )
+        temperature = {
+            Objective.EARLY: self.annealer.effort.early_temperature,
+            Objective.NEURONS: _FIRST_TEMPERATURE_WITH_RELAYS,
+        }.get(objective, _FIRST_TEMPERATURE)
         result, cost = self.annealer.run(netlist, objective, moves, temperature)
         return result.after(netlist), cost
 
@@ -151,8 +151,8 @@ def _objective(options: Options) -> Objective:
 
 
 def _passes(objective: Objective, level: int) -> list[Pass]:
-    passes = _AREA_PASSES if objective is Objective.GATES else _DEPTH_PASSES
+    passes = _AREA_PASSES if objective.allows_any_depth else _DEPTH_PASSES
     if level < 3 or not abc_program():
         return passes
-    scripts = _AREA_SCRIPTS if objective is Objective.GATES else _DEPTH_SCRIPTS
+    scripts = _AREA_SCRIPTS if objective.allows_any_depth else _DEPTH_SCRIPTS
     return [*(partial(by_abc, script=script) for script in scripts), *passes]

@@ -57,7 +57,7 @@ class _TimedBuilder(Builder):
 
 
 def rebalance(netlist: Netlist, margin: int) -> Netlist:
-    """A gate jumps ahead if that gains at least `margin`: the lower, the shallower and larger."""
+    """A gate jumps ahead if that gains `margin` layers: the fewer, the shallower and larger."""
     builder = _TimedBuilder(netlist.name)
     links = [_Link(wire) for wire in (FALSE, TRUE, *builder.sources_like(netlist))]
     xors = _xors(netlist)

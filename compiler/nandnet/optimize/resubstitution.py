@@ -181,12 +181,12 @@ def _sort_divisors(graph: NandGraph, window: Window, mffc: Mffc, terms: Terms) -
         for k in range(window.words):
             on |= window.tables[row + k] & terms.on_sample[k]
             off |= window.tables[row + k] & terms.off_sample[k]
-        ones, zeros = off, off ^ terms.off_places
-        for k in range(0 if ones and zeros else window.words):
-            ones |= window.tables[row + k] & terms.off_set[k]
-            zeros |= ~window.tables[row + k] & terms.off_set[k]
-        if not (ones and zeros):
-            divisor = 2 * slot + (not ones)
+        has_one, has_zero = off, off ^ terms.off_places
+        for k in range(0 if has_one and has_zero else window.words):
+            has_one |= window.tables[row + k] & terms.off_set[k]
+            has_zero |= ~window.tables[row + k] & terms.off_set[k]
+        if not (has_one and has_zero):
+            divisor = 2 * slot + (not has_one)
             cost = cost_of(graph, window, mffc, divisor, level, level)
             if cost <= budget and terms.count < _MOST_TERMS // 2:
                 _add_term(window, terms, _DIVISOR, divisor, divisor, cost)

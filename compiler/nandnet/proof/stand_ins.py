@@ -33,25 +33,31 @@ _STEPS_PER_GATE = 500
 
 
 def stand_in(network: Network, logic: Netlist, source: Design | None, budget: Budget) -> Netlist:
-    """A netlist that is proved equal to the network's `logic`, and is as near its source as any."""
-    if source and _ports(source) == _ports(network):
-        written = reference_gates(source)
-        has_kept_constants = any(written.names.get(x, TRUE + 1) <= TRUE for x in network.names)
-        if has_kept_constants and proved_equal(
-            reference_gates(source, network.names), logic, budget
-        ):
-            return written
-        if proved_by_counting(source, _likely_countings(network), network, budget):
-            return written
+    """A netlist that is proved equal to the network's `logic`, and is as near its source as any.
+
+    It is only to be compared with that source, since it may differ where that has don't-cares.
+    """
+    if not (source and _ports(source) == _ports(network)):
+        return _earliest_hint(network, logic, budget)
+    written = reference_gates(source)
+    has_kept_constants = any(written.names.get(x, TRUE + 1) <= TRUE for x in network.names)
+    if has_kept_constants and proved_equal(reference_gates(source, network.names), logic, budget):
+        return written
+    if proved_by_counting(source, _likely_countings(network), network, budget):
+        return written
+    logic = _earliest_hint(network, logic, budget)
+    plain = with_plain_sums(written, budget) if network.hints and not source.cells else None
+    if plain and proved_equal(plain, logic, budget.at_most(_STEPS_PER_GATE * plain.gate_count)):
+        return written
+    return logic
+
+
+def _earliest_hint(network: Network, logic: Netlist, budget: Budget) -> Netlist:
     for hint in reversed(network.hints):
         earlier = replace(logic, operands=hint.operands, output_wires=hint.output_wires)
         if not proved_equal(earlier, logic, budget):
             break
         logic = earlier
-    if source and not source.cells and network.hints and _ports(source) == _ports(network):
-        plain = with_plain_sums(written, budget)
-        if plain and proved_equal(plain, logic, budget.at_most(_STEPS_PER_GATE * plain.gate_count)):
-            return written
     return logic
 
 

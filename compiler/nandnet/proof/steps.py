@@ -12,7 +12,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from nandnet.ir import Bands, Matches, Merges, Netlist, RebuiltSums, Rewrites
+from nandnet.ir import NO_WIRE, Bands, Matches, Merges, Netlist, RebuiltSums, Rewrites
 from nandnet.layout import closed_gates
 from nandnet.logic.budget import UNLIMITED, Budget
 from nandnet.logic.cells.adder_trees import with_tall_sums
@@ -75,20 +75,23 @@ def _follows(before: Netlist, after: Netlist) -> bool:
         case Merges(representatives) if _PORTS(before) == _PORTS(after):
             return _confirmed(miter_of(before, after)[0], representatives)
         case Matches(wires) if _PORTS(before) == _PORTS(after):
-            miter, of_before, of_after = miter_of(before, after)
-            nodes = (
-                (np.array(of_before) >> 1)[wires >= 0],
-                (np.array(of_after) >> 1)[wires[wires >= 0]],
-            )
-            representatives = np.arange(len(miter.aig))
-            np.minimum.at(representatives, np.maximum(*nodes), np.minimum(*nodes))
-            return _confirmed(miter, representatives)
+            return _confirmed(*_with_matches(before, after, wires))
         case RebuiltSums():
             before = with_plain_sums(before, UNLIMITED) or before
         case Bands(opened, result):
             if _is_cut_from(before, opened) and _equal(replace(opened, care=None), result):
                 before = replace(joined(result) or before, care=before.care)
     return _equal(before, after)
+
+
+def _with_matches(before: Netlist, after: Netlist, wires: Indices) -> tuple[Miter, Indices]:
+    """The miter, and for each of its nodes the first that is claimed to equal it."""
+    miter, of_before, of_after = miter_of(before, after)
+    claimed = np.flatnonzero(wires != NO_WIRE)
+    old, new = np.take(of_before, claimed) >> 1, np.take(of_after, wires[claimed]) >> 1
+    representatives = np.arange(len(miter.aig))
+    np.minimum.at(representatives, np.maximum(old, new), np.minimum(old, new))
+    return miter, representatives
 
 
 def _confirmed(miter: Miter, representatives: Indices) -> bool:

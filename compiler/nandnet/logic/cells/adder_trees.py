@@ -22,6 +22,7 @@ from nandnet.ir import FALSE, TRUE, Builder, Bus, Design, DesignBuilder, FullAdd
 from nandnet.logic.adders import full_adder
 from nandnet.logic.budget import Budget
 from nandnet.logic.cells.sums import Sum
+from nandnet.logic.effort import MOST_GATES_FOR_SUMS
 from nandnet.logic.graphs.aig import Aig, Literal, mapped
 from nandnet.logic.graphs.cuts import Leaves, priority_cuts, trivial_cut
 from nandnet.logic.sat.sweeping import quick_sweep
@@ -153,7 +154,9 @@ def with_sums(gates: Netlist, *, only_tall: bool, hidden_carries: bool = True) -
 
 
 def with_tall_sums(gates: Netlist) -> Design:
-    """As `with_sums`, but most netlists have no tall tree, and those are spared the sweep."""
+    """As `with_sums`, but quicker: it finds nothing unless some tree shows without the sweep."""
+    if gates.gate_count > MOST_GATES_FOR_SUMS:
+        return Design.of(gates)
     found = with_sums(gates, only_tall=True, hidden_carries=False)
     return with_sums(gates, only_tall=True) if found.cells else found
 
