@@ -53,7 +53,8 @@ def candidate_forms(
         if cells:
             # The gates cannot see that each layer of theirs holds up the whole network.
             hurried = replace(options, goal="depth") if layers_matter(options) else options
-            yield (replace(x, cells=cells, steps=()) for x in _with_choices(around, [], hurried))
+            forms = _with_choices(around, [], hurried, level=options.opt - 1)
+            yield (replace(each, cells=cells, steps=()) for each in forms)
             is_mostly_cells = gates.gate_count > max(MOST_GATES_BESIDE_CELLS, 2 * around.gate_count)
     if not is_mostly_cells:
         yield _with_choices(written, alternatives(design), options)
@@ -109,8 +110,13 @@ def _rebuilt(design: Design, gates: Netlist, options: Options) -> Iterator[Netli
             yield rebuilt
 
 
-def _with_choices(gates: Netlist, others: Iterable[Netlist], options: Options) -> Iterator[Form]:
-    """As many groups of equal netlists as the effort allows. `others` are equal to `gates`."""
+def _with_choices(
+    gates: Netlist, others: Iterable[Netlist], options: Options, level: int = 2
+) -> Iterator[Form]:
+    """As many groups of equal netlists as the effort allows. `others` are equal to `gates`.
+
+    One netlist in them is optimised for NANDs, at the given `level`.
+    """
     if not options.opt or options.goal == "flat":
         yield Form(gates)
         return
@@ -123,7 +129,9 @@ def _with_choices(gates: Netlist, others: Iterable[Netlist], options: Options) -
     tried, nodes = [first], effort.further_nodes
     if nodes <= len(first.nodes):
         return
-    for group in _groups(gates, [each.pruned() for each in others], options):
+    if nodes < 2 * len(first.nodes):  # A long search would be wasted if its result did not fit.
+        level = 1
+    for group in _groups(gates, [each.pruned() for each in others], options, level):
         if len((choices := merged(group)).nodes) <= nodes and choices not in tried:
             tried.append(choices)
             nodes -= len(choices.nodes)
@@ -132,11 +140,15 @@ def _with_choices(gates: Netlist, others: Iterable[Netlist], options: Options) -
             return
 
 
-def _groups(gates: Netlist, others: list[Netlist], options: Options) -> Iterator[list[Netlist]]:
+def _groups(
+    gates: Netlist, others: list[Netlist], options: Options, level: int
+) -> Iterator[list[Netlist]]:
     """In a group, the first netlist's structure wins."""
+    optimised = optimize(
+        gates, others, Options(opt=level, layout=options.layout, goal=options.goal)
+    )
+    yield [optimised, gates]
     restructured = refactored(rewritten(refactored(gates)))
     yield [gates, restructured, *others]
-    for_nands = Options(opt=options.opt, layout=options.layout, goal=options.goal)
-    yield [optimised := optimize(gates, others, for_nands), gates]
     quick = (optimize(gates, others, Options(opt=1, layout=each)) for each in get_args(Layout))
     yield [gates, optimised, *quick, restructured]
