@@ -14,7 +14,7 @@ from statistics import geometric_mean
 
 from benchmarks.abc_mapping import DEEP, QUICK, SHALLOW, THOROUGH, map_to_nands
 from benchmarks.measuring import circuits_folder, cpu_seconds, print_header, print_row, timed_tasks
-from tests.abc_oracle import OutOfTimeError, cec
+from tests.abc_oracle import cec
 
 import nandnet
 
@@ -25,7 +25,6 @@ SUITE = [
 ]
 DESIGNS = Path(__file__).with_name("designs")
 _COLUMNS = ("ABC", "nandnet", "ratio", "compile, s", "of which proof")
-_CEC_SECONDS = 90
 
 
 def suites() -> dict[str, list[Path]]:
@@ -102,10 +101,10 @@ def _by_nandnet(
         net = nandnet.compile_file(path, opt=opt, layout=layout)
     net.export(folder / "ours.aig")
     is_equal = net.check.startswith("proved")
-    try:
-        is_equal &= cec(written, folder / "ours.aig", by_order=True, seconds=_CEC_SECONDS)
-    except OutOfTimeError:  # SAT cannot match one tree of adders with another.
-        print(f"{path.stem}, {layout}: `cec` is undecided", file=sys.stderr)
+    if any("became a tree" in note for note in net.notes):  # `cec` would never finish.
+        print(f"{path.stem}, {layout}: only the compile's own proof", file=sys.stderr)
+    else:
+        is_equal &= cec(written, folder / "ours.aig", by_order=True)
     if not is_equal:
         raise SystemExit(f"{path.stem}, {layout}: not proved equal to its source")
     return net.neuron_count, seconds["all"], seconds["proving the weights"]

@@ -13,29 +13,20 @@ class NoVerdictError(Exception):
     """ABC could not read a file, pair the ports, or decide."""
 
 
-class OutOfTimeError(NoVerdictError):
-    pass
-
-
-def run_abc(script, folder, seconds=3600):
+def run_abc(script, folder):
     """What ABC prints when it runs `script` in `folder`."""
-    try:
-        done = subprocess.run(
-            [ABC, "-s", "-c", script], cwd=folder, capture_output=True, timeout=seconds
-        )
-    except subprocess.TimeoutExpired:
-        raise OutOfTimeError(f"`{script}` took more than {seconds} s") from None
+    done = subprocess.run([ABC, "-s", "-c", script], cwd=folder, capture_output=True, timeout=3600)
     return (done.stdout + done.stderr).decode(errors="replace")
 
 
-def cec(path_a, path_b, *, by_order=False, seconds=3600):
+def cec(path_a, path_b, *, by_order=False):
     """Whether two circuits are equal. Ports and latches are paired by name, or `by_order`."""
     with tempfile.TemporaryDirectory() as folder:
         # Copies, because ABC's command line cannot spell every path.
         names = [f"a{Path(path_a).suffix}", f"b{Path(path_b).suffix}"]
         for path, name in zip((path_a, path_b), names, strict=True):
             shutil.copy(path, Path(folder, name))
-        said = run_abc(f"cec -T 3000 {'-n' if by_order else ''} {' '.join(names)}", folder, seconds)
+        said = run_abc(f"cec -T 3000 {'-n' if by_order else ''} {' '.join(names)}", folder)
     if "Networks are equivalent" in said:
         return True
     if "NOT EQUIVALENT" in said:
