@@ -52,7 +52,8 @@ _REGIMES = {
 }
 # fmt: on
 MOST_GATES_FOR_SUMS = 200_000
-"""Looking for adder trees takes 25 microseconds a gate, whatever it finds."""
+"""Looking for adder trees takes 25 to 100 microseconds a gate, whatever it finds. And the gates
+around the trees have no witness, so in a larger netlist their neurons may not be proved."""
 _MOST_MOVES_IN_PYTHON = 4_000
 _GATES_IN_FAILED_PASSES = {2: 4_000, 3: 200_000}
 """A pass and its proof take time for each gate, so this bounds the time that passes may waste."""

@@ -121,6 +121,8 @@ def with_sums(gates: Netlist, *, only_tall: bool, hidden_carries: bool = True) -
     Where layers matter, the gates of one row of adders map better, so ask for `only_tall` trees.
     Finding `hidden_carries` takes a SAT sweep.
     """
+    if gates.gate_count > MOST_GATES_FOR_SUMS:
+        return Design.of(gates)
     aig = Aig(gates.source_count)
     literals = aig.include(gates, aig.inputs)
     aig, roots = aig.extract([literals[wire] for wire in gates.output_wires.tolist()])
@@ -155,8 +157,6 @@ def with_sums(gates: Netlist, *, only_tall: bool, hidden_carries: bool = True) -
 
 def with_tall_sums(gates: Netlist) -> Design:
     """As `with_sums`, but quicker: it finds nothing unless some tree shows without the sweep."""
-    if gates.gate_count > MOST_GATES_FOR_SUMS:
-        return Design.of(gates)
     found = with_sums(gates, only_tall=True, hidden_carries=False)
     return with_sums(gates, only_tall=True) if found.cells else found
 
