@@ -89,7 +89,8 @@ def _proved(
             gates = replace(steps[count - 1].pruned(), notes=(*steps[count - 1].notes, _CUT_SHORT))
             return UnprovedStep(Form(gates, steps=steps[:count]))
         if last := joined(steps[-1]):
-            outcome = _miter(replace(last, care=source.care), emitted)[0].solve(UNLIMITED)
+            miter, of_last, _ = _miter(replace(last, care=source.care), emitted)
+            outcome = miter.with_halves_matched(max(of_last) >> 1).solve(UNLIMITED)
         if isinstance(outcome, Impossible):
             hints = steps[-1 : 0 : -max(1, len(steps) // _HINTS)][::-1]
             return replace(labelled, hints=tuple(closed_gates(each).pruned() for each in hints))

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nandnet.ir import Netlist
-from nandnet.logic.budget import Budget, Exhausted
+import numpy as np
+
+from nandnet.ir import FALSE, Netlist
+from nandnet.logic.budget import UNLIMITED, Budget, Exhausted
 from nandnet.logic.graphs.aig import Aig, Literal
-from nandnet.proof.satisfy import Impossible, satisfy
-from nandnet.support.arrays import Bits
+from nandnet.logic.sat.candidates import Candidates
+from nandnet.logic.sat.sweeping import confirming_sweep
+from nandnet.proof.satisfy import Impossible, after_merging, satisfy
+from nandnet.support.arrays import Bits, Indices
 
 _STEPS, _STEPS_PER_GATE = 25_000_000, 30
 
@@ -28,6 +32,25 @@ class Miter:
             return satisfy(self.aig, self.goals, budget.at_most(min(steps, budget.steps)))
         except Exhausted as exhausted:
             return exhausted
+
+    def with_claims(self, representatives: Indices) -> "Miter":
+        """What is left once SAT has been asked about these pairs of nodes, and about no others."""
+        equals = confirming_sweep(self.aig, representatives)
+        return Miter(*after_merging(self.aig, self.goals, equals))
+
+    def with_halves_matched(self, last_of_first: int) -> "Miter":
+        """Claims that each node of the second netlist is the node of the first that it looks like.
+
+        In a deep circuit thousands of nodes look constant, and take SAT far longer than these do.
+        """
+        if not any(self.goals):
+            return self
+        alike, own = (
+            Candidates(self.aig, [], [], UNLIMITED).representatives,
+            np.arange(len(self.aig)),
+        )
+        is_across = (alike > FALSE) & (alike <= last_of_first) & (own > last_of_first)
+        return self.with_claims(np.where(is_across, alike, own))
 
 
 def miter_of(a: Netlist, b: Netlist) -> tuple[Miter, list[Literal], list[Literal]]:

@@ -18,11 +18,10 @@ from nandnet.logic.budget import UNLIMITED, Budget
 from nandnet.logic.cells.adder_trees import with_tall_sums
 from nandnet.logic.cells.sums import Sum
 from nandnet.logic.graphs.aig import Aig
-from nandnet.logic.sat.sweeping import confirming_sweep
 from nandnet.proof.miters import Miter, miter_of, proved_equal
 from nandnet.proof.reference import reference_gates
 from nandnet.proof.rewrites import rewritten_by
-from nandnet.proof.satisfy import Impossible, after_merging
+from nandnet.proof.satisfy import Impossible
 from nandnet.support.arrays import Indices
 
 _PORTS = attrgetter("inputs", "outputs", "registers", "cuts")
@@ -95,10 +94,7 @@ def _with_matches(before: Netlist, after: Netlist, wires: Indices) -> tuple[Mite
 
 
 def _confirmed(miter: Miter, representatives: Indices) -> bool:
-    """SAT is asked about the claimed pairs alone, and not about all that simulation confuses."""
-    equals = confirming_sweep(miter.aig, representatives)
-    rest = Miter(*after_merging(miter.aig, miter.goals, equals))
-    return isinstance(rest.solve(UNLIMITED), Impossible)
+    return isinstance(miter.with_claims(representatives).solve(UNLIMITED), Impossible)
 
 
 def _equal(a: Netlist, b: Netlist) -> bool:
